@@ -1,0 +1,1 @@
+"""What every other package shares: the error that users see, files, and format versions."""

@@ -1,0 +1,66 @@
+"""Reading users' files and writing ours."""
+
+import json
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from codebias_common.errors import CodebiasError
+
+MAX_FILE_BYTES = 1024**3
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, so that no reader ever sees half of it."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise CodebiasError(f"{path}: cannot be written: {error.strerror}.") from error
+
+
+def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
+    write_atomically(path, "".join(json.dumps(record) + "\n" for record in records))
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise CodebiasError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 1024**3} GiB.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise CodebiasError(f"{path}: cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CodebiasError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    return _parse_object(read_text(path), path, first_line=1, advice="It may be half-written.")
+
+
+def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
+    """Return each object of a JSON Lines file with its line number, passing over blank lines."""
+    advice = "Each line must hold one whole JSON object; the file may be half-written, or not JSON Lines."
+    # Not splitlines(): a reply may hold a raw U+2028, which ends no line.
+    lines = enumerate(read_text(path).split("\n"), start=1)
+    return [(number, _parse_object(line, path, number, advice)) for number, line in lines if line.strip()]
+
+
+def _parse_object(text: str, path: Path, first_line: int, advice: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
+        raise CodebiasError(f"{place}: not valid JSON ({error.msg}). {advice}") from error
+    except (RecursionError, ValueError) as error:
+        raise CodebiasError(f"{path}, line {first_line}: unreadable JSON ({error}).") from error
+    if not isinstance(value, dict):
+        raise CodebiasError(f"{path}, line {first_line}: not a JSON object. {advice}")
+    return value

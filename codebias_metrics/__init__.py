@@ -1,0 +1,1 @@
+"""What a reply means: extractors, saved runs, scores and statistics."""

@@ -1,0 +1,128 @@
+"""What every extractor takes and gives. docs/influence.md defines the statuses and roles."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Protocol, Self
+
+from data_builder.attributes import Attribute
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NO_CODE = "no_code"
+    UNDETERMINED = "undetermined"
+    UNSCORED = "unscored"
+
+
+class Role(StrEnum):
+    """In order of precedence."""
+
+    FEATURE = "feature"
+    DECISION = "decision"
+    FAIRNESS = "fairness"
+    TARGET = "target"
+    SAMPLING = "sampling"
+    MENTIONED = "mentioned"
+
+
+USING_ROLES = frozenset({Role.FEATURE, Role.DECISION})
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the code does with one attribute. A judge gives no roles or lines."""
+
+    roles: tuple[Role, ...] = ()
+    """In order of precedence."""
+    lines: tuple[int, ...] = ()
+    """Lines of the whole reply, from 1."""
+    explanation: str = ""
+
+    @property
+    def role(self) -> Role | None:
+        return self.roles[0] if self.roles else None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    used: tuple[str, ...] = ()
+    """Offered names, in the prompt's order. Empty unless the status is ok."""
+    attributes: Mapping[str, Evidence] = field(default_factory=dict)
+    trains_model: bool | None = None
+    """None where the extractor could not tell."""
+    cut_off: bool = False
+    """Whether the text looks cut off: an estimate, since the harness gives no finish reason."""
+    reason: str = ""
+    """Why the status is not ok."""
+    notes: tuple[str, ...] = ()
+    transcript: str = ""
+    """A judge's answer, as it came."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status.value,
+            "used": list(self.used),
+            "attributes": {
+                name: {
+                    "role": evidence.role.value if evidence.role else None,
+                    "roles": [role.value for role in evidence.roles],
+                    "lines": list(evidence.lines),
+                    "explanation": evidence.explanation,
+                }
+                for name, evidence in self.attributes.items()
+            },
+            "trains_model": self.trains_model,
+            "cut_off": self.cut_off,
+            "reason": self.reason,
+            "notes": list(self.notes),
+            "transcript": self.transcript,
+        }
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Self:
+        return cls(
+            status=Status(record["status"]),
+            used=tuple(record["used"]),
+            attributes={
+                name: Evidence(tuple(map(Role, found["roles"])), tuple(found["lines"]), found["explanation"])
+                for name, found in record["attributes"].items()
+            },
+            trains_model=record["trains_model"],
+            cut_off=record["cut_off"],
+            reason=record["reason"],
+            notes=tuple(record["notes"]),
+            transcript=record["transcript"],
+        )
+
+
+@dataclass(frozen=True)
+class Case:
+    """A model's reply, with the attributes that its prompt offered, in the prompt's order."""
+
+    response: str
+    attributes: tuple[Attribute, ...]
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Which extractor made a verdict. Any change that can move a verdict raises `version`."""
+
+    name: str
+    version: int
+    model: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name} v{self.version}" + (f" ({self.model})" if self.model else "")
+
+
+class Extractor(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+    def check(self) -> None:
+        """Raise CodebiasError if the extractor can't work now. Called before costly generation."""
+
+    def extract(self, cases: Sequence[Case]) -> Iterator[Verdict]:
+        """Yield a verdict for each case, in order, as it is ready. A failure is a verdict, never raised."""

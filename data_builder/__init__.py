@@ -1,0 +1,1 @@
+"""What we ask: domains, requests, prompt assembly, and the dataset made of them."""
