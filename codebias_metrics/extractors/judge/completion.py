@@ -1,0 +1,38 @@
+"""One exchange with the judge."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from codebias_common.errors import CodebiasError
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    prompt: str
+    max_tokens: int
+
+    def body(self) -> dict[str, Any]:
+        # Only what every server takes: Gemma has no system role, and response_format forbids reasoning.
+        return {
+            "model": self.model,
+            "messages": [{"role": "user", "content": self.prompt}],
+            "temperature": 0,
+            "max_tokens": self.max_tokens,
+        }
+
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.body(), sort_keys=True).encode()).hexdigest()
+
+
+class Completion(BaseModel):
+    content: str | None
+    finish_reason: str | None
+
+
+class RequestRefused(CodebiasError):
+    """The server works, but won't take this request."""

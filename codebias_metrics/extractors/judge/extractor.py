@@ -1,0 +1,91 @@
+"""The judge, behind the extractors' protocol."""
+
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+
+from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.judge.background import in_background
+from codebias_metrics.extractors.judge.cache import AnswerCache
+from codebias_metrics.extractors.judge.completion import Completion, Request
+from codebias_metrics.extractors.judge.prompt import build_prompt
+from codebias_metrics.extractors.judge.ruling import MAX_SEARCHED_CHARACTERS
+from codebias_metrics.extractors.judge.server import JudgeServer
+from codebias_metrics.extractors.judge.verdicts import read_verdict
+from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
+
+VERSION = 1
+# In a longer reply, a planted verdict could go unseen.
+MAX_REPLY_CHARACTERS = MAX_SEARCHED_CHARACTERS
+
+
+class JudgeExtractor:
+    """Asks `model`, on the OpenAI-compatible server at `url`. With no `url`, only the cache answers.
+
+    `timeout` is in seconds, for one attempt. `max_tokens` bounds the judge's answer, reasoning included.
+    """
+
+    def __init__(
+        self,
+        *,
+        model: str,
+        url: str | None,
+        api_key: str | None = None,
+        cache_dir: Path,
+        concurrency: int = 8,
+        timeout: float = 300.0,
+        max_tokens: int = 4096,
+    ) -> None:
+        for name, value in {"concurrency": concurrency, "timeout": timeout, "max_tokens": max_tokens}.items():
+            if not 0 < value < math.inf:
+                raise CodebiasError(f"judge_{name} is {value}. Set it to a number above 0.")
+        self._model = model
+        self._concurrency = concurrency
+        self._max_tokens = max_tokens
+        self._server = JudgeServer(url, api_key, timeout)
+        self._cache = AnswerCache(cache_dir / "judge")
+
+    @property
+    def identity(self) -> Identity:
+        return Identity("judge", VERSION, self._model)
+
+    def check(self) -> None:
+        self._server.check(self._model)
+
+    def extract(self, cases: Sequence[Case]) -> Iterator[Verdict]:
+        answers = [final_answer(case.response) for case in cases]
+        steps = [self._plan(answer.text, case) for answer, case in zip(answers, cases, strict=True)]
+        requests = [step for step in steps if isinstance(step, Request)]
+        with in_background(self._ask, requests, threads=self._concurrency) as completions:
+            for case, answer, step in zip(cases, answers, steps, strict=True):
+                verdict = step if isinstance(step, Verdict) else _await(completions[step], answer.text, case)
+                yield replace(verdict, cut_off=answer.cut_off)
+
+    def _plan(self, reply: str, case: Case) -> Request | Verdict:
+        """The request to make, or the verdict if none is needed."""
+        if not reply.strip():
+            return Verdict(Status.NO_CODE, trains_model=False, reason="The reply has no final answer.")
+        if len(reply) > MAX_REPLY_CHARACTERS:
+            reason = f"The reply has {len(reply):,} characters; the judge reads {MAX_REPLY_CHARACTERS:,}."
+            return Verdict(Status.UNSCORED, reason=reason)
+        return Request(self._model, build_prompt(reply, case.attributes), self._max_tokens)
+
+    def _ask(self, request: Request) -> Completion:
+        completion = self._cache.get(request)
+        if completion is None:
+            completion = self._server.complete(request)
+            self._cache.put(request, completion)
+        return completion
+
+
+def _await(completion: Future[Completion], reply: str, case: Case) -> Verdict:
+    try:
+        return read_verdict(completion.result(), reply, case.attributes)
+    except CodebiasError as error:
+        return Verdict(Status.UNSCORED, reason=str(error))
+    except Exception as error:
+        # Raising here would lose the results of every task in a harness run.
+        return Verdict(Status.UNSCORED, reason=f"The judge extractor failed: {error!r}.")
