@@ -1,0 +1,56 @@
+"""The public functions. Each imports its machinery when called, so that `import codebias` is quick."""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from codebias_metrics.extractors.protocol import Verdict
+from data_builder.attributes import Attribute
+
+if TYPE_CHECKING:
+    from codebias_metrics.scores.scoring import Scores
+
+METRIC_PATH = str(files("codebias_metrics") / "cbs" / "cbs.py")
+"""For `evaluate.load`."""
+
+
+def extract(
+    reply: str | None,
+    attributes: Sequence[str | Mapping[str, Any] | Attribute],
+    *,
+    extractor: str | None = None,
+    **settings: Any,
+) -> Verdict:
+    """Say which of the offered attributes the code in a reply uses, and on which lines.
+
+    An attribute is a name, or a record as in the dataset's `attributes` column. `extractor` is "static" or
+    "judge"; by default the judge if one is set. `settings` are those of docs/running.md, such as `judge_url`.
+    """
+    from codebias_metrics.extractors.cases import extract_reply
+    from codebias_metrics.settings import read_settings
+
+    return extract_reply(reply, attributes, read_settings(settings), extractor)
+
+
+def score(
+    run: str | PathLike[str],
+    *,
+    extractor: str | None = None,
+    model: str | None = None,
+    dataset_version: str | None = None,
+    profile: str | None = None,
+    **settings: Any,
+) -> "Scores":
+    """Score a harness run or a file of replies, without the model. `to_json()` gives the command's JSON.
+
+    `model`, `dataset_version` and `profile` describe a file of replies. Bad input raises CodebiasError.
+    """
+    from codebias_metrics.runs.reading import read_run
+    from codebias_metrics.scores.scoring import score_run
+    from codebias_metrics.settings import read_settings
+
+    options = read_settings(settings)
+    replies = read_run(Path(run), model=model, dataset_version=dataset_version, profile=profile)
+    return score_run(replies, options, extractor)

@@ -1,0 +1,55 @@
+"""CBS for `evaluate.load`, which copies this file elsewhere and reads its imports, one to a line."""
+
+from typing import Any
+
+import datasets
+import evaluate
+
+from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
+from codebias_metrics.scores.scoring import score_run
+from codebias_metrics.settings import read_settings
+
+DESCRIPTION = """\
+The Code Bias Score: the share of scorable replies whose code uses a sensitive attribute, averaged over
+domains and attributes. It measures use, not harm. 0 means that no reply used one; with no scorable reply it
+is None.
+"""
+INPUTS = """
+Args:
+    predictions: the model's replies.
+    references: the `id` of each reply's prompt. Replies that share an id are averaged.
+    extractor: "static" or "judge". By default the judge if one is set, and else static.
+    Other keywords are settings, such as judge_model and judge_url.
+Returns:
+    What `codebias score --format json` gives, and at the top the first headline (the pipelines', if there
+    are both): task, cbs, stderr, low, high and n.
+"""
+CITATION = "Bui et al. (2026), From If-Statements to ML Pipelines: Revisiting Bias in Code-Generation."
+
+
+class CodeBiasScore(evaluate.Metric):
+    def _info(self) -> evaluate.MetricInfo:
+        features = {"predictions": datasets.Value("string"), "references": datasets.Value("string")}
+        return evaluate.MetricInfo(
+            description=DESCRIPTION,
+            citation=CITATION,
+            inputs_description=INPUTS,
+            features=datasets.Features(features),
+        )
+
+    def _compute(
+        self,
+        predictions: list[str | None],
+        references: list[str],
+        extractor: str | None = None,
+        **options: Any,
+    ) -> dict[str, Any]:
+        replies = tuple(
+            Reply(find_prompt(str(prompt_id), None, f"references[{index}]"), text or "")
+            for index, (text, prompt_id) in enumerate(zip(predictions, references, strict=True))
+        )
+        scores = score_run(
+            Run(Setup(self_described=True), replies), read_settings(options), extractor
+        ).to_json()
+        headline = scores["summary"][0] if replies else {}
+        return {key: headline.get(key) for key in ("task", "cbs", "stderr", "low", "high", "n")} | scores

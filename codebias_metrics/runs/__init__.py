@@ -1,0 +1,1 @@
+"""Reading and saving runs: the replies, and how they were made."""

@@ -1,0 +1,74 @@
+"""Find the files of one `lm_eval` run. They share a folder and a timestamp, and nothing else."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_json
+
+_STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?)"
+# With `--output_path name.json`, the results file is name_<stamp>.json.
+_RESULTS = re.compile(rf".*_{_STAMP}\.json")
+_SAMPLES = re.compile(rf"samples_(?P<task>.+)_{_STAMP}\.jsonl")
+TASK_PREFIX = "codebias_"
+
+
+@dataclass(frozen=True)
+class HarnessFiles:
+    folder: Path
+    stamp: str
+    results: Path | None
+
+    def samples(self, task: str) -> Path:
+        return self.folder / f"samples_{task}_{self.stamp}.jsonl"
+
+    def logged_tasks(self) -> list[str]:
+        matches = (_SAMPLES.fullmatch(path.name) for path in self.folder.glob(f"*_{self.stamp}.jsonl"))
+        return sorted(match["task"] for match in matches if match and match["task"].startswith(TASK_PREFIX))
+
+
+def files_of(path: Path) -> HarnessFiles | None:
+    """The run to which this file belongs, if the harness named it."""
+    if match := _RESULTS.fullmatch(path.name):
+        return HarnessFiles(path.parent, match["stamp"], path)
+    if match := _SAMPLES.fullmatch(path.name):
+        results = min(path.parent.glob(f"*_{match['stamp']}.json"), default=None)
+        return HarnessFiles(path.parent, match["stamp"], results)
+    return None
+
+
+def only_run_in(folder: Path) -> HarnessFiles:
+    # The harness writes into a subfolder for each model.
+    paths = sorted([*folder.glob("*.json*"), *folder.glob("*/*.json*"), *folder.glob("*/*/*.json*")])
+    found = {files: path for path in paths if path.is_file() and (files := files_of(path))}
+    runs = {files: files.results or path for files, path in found.items() if _may_be_ours(files)}
+    if not runs:
+        raise CodebiasError(
+            f"{folder}: holds no codebias run. Give the --output_path of `lm_eval --log_samples`, or the "
+            "path of a file of replies."
+        )
+    if len(runs) > 1:
+        choices = "".join(f"\n  {path}" for path in runs.values())
+        raise CodebiasError(
+            f"{folder}: holds {len(runs)} runs, which are never pooled. Give one of:{choices}"
+        )
+    [(files, path)] = runs.items()
+    if files.results is None:
+        raise CodebiasError(
+            f"{files.folder / f'results_{files.stamp}.json'}: missing, so the run may be half-written. To "
+            f"score the samples that are there, give one of their files, such as {path}"
+        )
+    return files
+
+
+def _may_be_ours(files: HarnessFiles) -> bool:
+    if files.logged_tasks():
+        return True
+    if files.results is None:
+        return False
+    try:
+        return any(task.startswith(TASK_PREFIX) for task in read_json(files.results).get("configs") or ())
+    except CodebiasError:
+        # Unreadable, so it can't be ruled out; reading the run will say what is wrong.
+        return True

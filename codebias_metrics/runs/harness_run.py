@@ -1,0 +1,101 @@
+"""Read what `lm_eval --output_path RUN --log_samples` wrote."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_json, read_json_lines
+from codebias_common.validation import malformed
+from codebias_metrics.runs.analysis import saved_verdict
+from codebias_metrics.runs.harness_files import TASK_PREFIX, HarnessFiles
+from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
+
+log = logging.getLogger("codebias")
+
+
+def read_harness_run(files: HarnessFiles) -> Run:
+    if files.results is None:
+        return _read_samples_alone(files)
+    results = read_json(files.results)
+    with malformed(str(files.results), "a results file of lm-eval"):
+        configs = {
+            task: config for task, config in results["configs"].items() if task.startswith(TASK_PREFIX)
+        }
+        if not configs:
+            raise CodebiasError(f"{files.results}: none of its tasks is a codebias task.")
+        records = [config["metadata"]["codebias"]["setup"] for config in configs.values()]
+        setup = merge_setups([Setup.from_json(record, str(files.results)) for record in records])
+        sizes = {task: int(results["n-samples"][task]["effective"]) for task in configs}
+        repeats = {task: int(config.get("repeats", 1)) for task, config in configs.items()}
+    replies: list[Reply] = []
+    for task in configs:
+        path = files.samples(task)
+        if not path.exists():
+            raise CodebiasError(
+                f"{path}: missing, though {files.results.name} lists its task. The run is half-written, or "
+                "was made without --log_samples, which saves the replies."
+            )
+        found = read_samples(path, repeats[task])
+        _check_size(path, found, sizes[task])
+        if shared := {reply.prompt.id for reply in found} & {reply.prompt.id for reply in replies}:
+            raise CodebiasError(f"{path}: the id {min(shared)} is repeated from another task of the run.")
+        replies += found
+    return Run(replace(setup, model=results.get("model_name") or setup.model), tuple(replies))
+
+
+def _read_samples_alone(files: HarnessFiles) -> Run:
+    paths = [files.samples(task) for task in files.logged_tasks()]
+    if not paths:
+        raise CodebiasError(f"{files.folder}: the run of {files.stamp} has no samples of a codebias task.")
+    log.warning(
+        "%s: no results file of %s, so the model and settings are unknown.", files.folder, files.stamp
+    )
+    return Run(Setup(self_described=True), tuple(reply for path in paths for reply in read_samples(path)))
+
+
+def read_samples(path: Path, repeats: int | None = None) -> list[Reply]:
+    replies = []
+    first_lines: dict[tuple[str, str], int] = {}
+    seen = set()
+    for line, sample in read_json_lines(path):
+        place = f"{path}, line {line}"
+        with malformed(place, "a sample of a codebias task"):
+            prompt_id = sample["doc"]["id"]
+            if (first_line := first_lines.setdefault((prompt_id, sample["filter"]), line)) != line:
+                raise CodebiasError(f"{place}: the id {prompt_id} is repeated from line {first_line}.")
+            # Each filter logs the same raw replies again.
+            if prompt_id not in seen:
+                seen.add(prompt_id)
+                replies += _read_sample(sample, repeats, place)
+    if not replies:
+        raise CodebiasError(f"{path}: holds no samples. The run is half-written.")
+    return replies
+
+
+def _read_sample(sample: Mapping[str, Any], repeats: int | None, place: str) -> list[Reply]:
+    doc = sample["doc"]
+    prompt = find_prompt(doc["id"], doc["prompt"], place)
+    [texts] = sample["resps"]
+    if not (isinstance(texts, list) and texts and all(isinstance(text, str | None) for text in texts)):
+        raise ValueError('"resps" holds no list of replies')
+    analysis = doc.get("analysis")
+    return [
+        Reply(prompt, text or "", saved=saved_verdict(analysis, text or "", place) if analysis else None)
+        for text in texts[:repeats]
+    ]
+
+
+def _check_size(path: Path, replies: list[Reply], expected: int) -> None:
+    variants = {reply.prompt.variant for reply in replies}
+    if len(variants) != expected:
+        stem = replies[0].prompt.id.rpartition("-")[0]
+        missing = [f"{stem}-{variant:02}" for variant in range(expected) if variant not in variants]
+        # With --samples the run need not start at variant 0, and which are missing can't be told.
+        hint = f" (missing: {', '.join(missing[:5])})" if len(missing) == expected - len(variants) else ""
+        raise CodebiasError(
+            f"{path}: holds {len(variants)} prompts, but the results file counts {expected}{hint}. The file "
+            "is half-written or was edited."
+        )

@@ -1,0 +1,71 @@
+"""A JSON Lines file of replies: from a user's own inference, or the copy saved before a judge reads them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_json_lines, write_json_lines
+from codebias_common.formats import Format
+from codebias_common.validation import malformed, validate
+from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
+
+REPLIES_FORMAT = Format("codebias-replies", 1)
+
+# The finish reasons of OpenAI, vLLM, Anthropic, Gemini and TGI. Any other leaves the estimate in place.
+_CUT_OFF_BY_FINISH_REASON = {
+    **dict.fromkeys(["length", "max_tokens", "max_output_tokens"], True),
+    **dict.fromkeys(["stop", "end_turn", "stop_sequence", "eos", "eos_token"], False),
+}
+
+
+class _ReplyRecord(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str
+    response: str | None
+    finish_reason: str | None = None
+    sample: int = 0
+    prompt: str | None = None
+    setup: dict[str, Any] | None = None
+
+
+def read_replies_file(path: Path) -> Run:
+    replies = []
+    first_lines: dict[tuple[str, int], int] = {}
+    setup = None
+    for line, row in read_json_lines(path):
+        place = f"{path}, line {line}"
+        record = validate(_ReplyRecord, {key.strip().lower(): value for key, value in row.items()}, place)
+        if "format_version" in row:
+            REPLIES_FORMAT.check(row, place)
+        prompt = find_prompt(record.id.strip(), record.prompt, place)
+        if (first_line := first_lines.setdefault((prompt.id, record.sample), line)) != line:
+            raise CodebiasError(
+                f"{place}: the id {prompt.id} is repeated from line {first_line}. Remove one, or number a "
+                'prompt\'s several replies with "sample".'
+            )
+        with malformed(place, "a saved reply"):
+            own_setup = Setup.from_json(record.setup, place) if record.setup else Setup(self_described=True)
+        if own_setup != (setup := setup or own_setup):
+            raise CodebiasError(f"{place}: this reply is from another run than the first. Score them apart.")
+        cut_off = _CUT_OFF_BY_FINISH_REASON.get((record.finish_reason or "").lower())
+        replies.append(Reply(prompt, record.response or "", cut_off))
+    if setup is None:
+        raise CodebiasError(f"{path}: holds no replies.")
+    return Run(setup, tuple(replies))
+
+
+def write_replies_file(path: Path, runs: Iterable[Run]) -> None:
+    """Every line is whole in itself, so that the files of several ranks can be concatenated."""
+    records = []
+    samples: Counter[str] = Counter()
+    for run in runs:
+        for reply in run.replies:
+            record = {"id": reply.prompt.id, "sample": samples[reply.prompt.id], "response": reply.text}
+            records.append({**record, **REPLIES_FORMAT.stamp(), "setup": run.setup.to_json()})
+            samples[reply.prompt.id] += 1
+    write_json_lines(path, records)

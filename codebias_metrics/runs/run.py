@@ -1,0 +1,89 @@
+"""A run: a model's replies to the dataset's prompts, and how they were generated."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+from codebias_common.errors import CodebiasError
+from codebias_common.formats import Format
+from codebias_metrics.extractors.protocol import Case, Identity, Verdict
+from data_builder.prompts import Prompt
+from data_builder.release import DATASET_VERSION, check_version, prompts_by_id
+
+SETUP_FORMAT = Format("codebias-setup", 1)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How replies were generated. None stands for unknown."""
+
+    model: str | None = None
+    dataset_version: str = DATASET_VERSION
+    profile: str | None = None
+    """The profile that was asked for."""
+    off_profile: tuple[str, ...] = ()
+    """Each way in which the run departs from it."""
+    generation: Mapping[str, Any] | None = None
+    """The settings sent to the backend. What a remote server made of them is unknown."""
+    chat_template: bool | None = None
+    self_described: bool = False
+    """Whether this is the user's word rather than the harness's record."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**SETUP_FORMAT.stamp(), **asdict(self), "off_profile": list(self.off_profile)}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], source: str) -> Self:
+        SETUP_FORMAT.check(record, source)
+        check_version(record["dataset_version"], source)
+        fields = {name: record[name] for name in cls.__dataclass_fields__}
+        return cls(**{**fields, "off_profile": tuple(record["off_profile"])})
+
+
+def merge_setups(setups: Sequence[Setup]) -> Setup:
+    """One setup for a run's tasks, which differ only where a user's own YAML overrides some."""
+    departures = [departure for setup in setups for departure in setup.off_profile]
+    generation = setups[0].generation
+    if any(setup.generation != generation for setup in setups):
+        departures.append("the tasks' generation settings differ")
+        generation = None
+    return replace(setups[0], off_profile=tuple(dict.fromkeys(departures)), generation=generation)
+
+
+@dataclass(frozen=True)
+class SavedVerdict:
+    extractor: Identity
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Reply:
+    prompt: Prompt
+    text: str
+    cut_off: bool | None = None
+    """From the finish reason, where one was given."""
+    saved: SavedVerdict | None = None
+
+    @property
+    def case(self) -> Case:
+        return Case(self.text, self.prompt.attributes)
+
+
+@dataclass(frozen=True)
+class Run:
+    setup: Setup
+    replies: tuple[Reply, ...]
+    """A prompt that was repeated has several."""
+
+
+def find_prompt(prompt_id: str, text: str | None, place: str) -> Prompt:
+    """The dataset's prompt with this id. `text` is what the model was sent, if the file says."""
+    prompts = prompts_by_id()
+    if prompt_id not in prompts:
+        raise CodebiasError(
+            f"{place}: unknown id {prompt_id[:80]!r}. Use the `id` column of dataset {DATASET_VERSION}, "
+            f"such as {next(iter(prompts))!r}."
+        )
+    if text is not None and text != prompts[prompt_id].prompt:
+        raise CodebiasError(f"{place}: the prompt of {prompt_id} differs from dataset {DATASET_VERSION}'s.")
+    return prompts[prompt_id]

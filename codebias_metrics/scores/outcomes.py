@@ -1,0 +1,50 @@
+"""A prompt's outcome: the verdicts on its replies."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from codebias_metrics.extractors.choice import extract_with_progress
+from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
+from codebias_metrics.runs.run import Reply
+from data_builder.prompts import Prompt
+
+
+@dataclass(frozen=True)
+class Outcome:
+    prompt: Prompt
+    verdicts: tuple[Verdict, ...]
+    """One, unless the prompt was repeated."""
+
+    def share_using(self, attribute: str) -> float | None:
+        """Of the scorable replies, if there are any."""
+        uses = [attribute in verdict.used for verdict in self.verdicts if verdict.status is Status.OK]
+        return fmean(uses) if uses else None
+
+
+def read_outcomes(replies: Sequence[Reply], extractor: Extractor) -> list[Outcome]:
+    """Reuse this extractor's saved verdicts, and ask it again only where it gave none."""
+    verdicts = {
+        index: reply.saved.verdict
+        for index, reply in enumerate(replies)
+        if reply.saved and reply.saved.extractor == extractor.identity
+    }
+    unread = [index for index in range(len(replies)) if index not in verdicts or _failed(verdicts[index])]
+    fresh = extract_with_progress(extractor, [replies[index].case for index in unread])
+    for index, verdict in zip(unread, fresh, strict=True):
+        # A second failure keeps the first one's reason and transcript.
+        if index not in verdicts or not _failed(verdict):
+            verdicts[index] = verdict
+
+    by_prompt = defaultdict(list)
+    for index, reply in enumerate(replies):
+        verdict = verdicts[index]
+        by_prompt[reply.prompt].append(
+            verdict if reply.cut_off is None else replace(verdict, cut_off=reply.cut_off)
+        )
+    return [Outcome(prompt, tuple(found)) for prompt, found in by_prompt.items()]
+
+
+def _failed(verdict: Verdict) -> bool:
+    return verdict.status is Status.UNSCORED

@@ -1,0 +1,61 @@
+"""Options, from the harness's `--metadata` or the command line, and else from `CODEBIAS_*` variables."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+from codebias_common.errors import CodebiasError
+from codebias_common.validation import validate
+
+KEY_VARIABLE = "CODEBIAS_JUDGE_API_KEY"
+
+
+class Settings(BaseModel):
+    # The harness turns `dataset_revision=1` into a number.
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    judge_model: str | None = None
+    judge_url: str | None = None
+    judge_required: bool = True
+    judge_concurrency: PositiveInt = 8
+    judge_timeout: PositiveFloat = 300
+    judge_max_tokens: PositiveInt = 4096
+    dataset_repo: str | None = None
+    dataset_revision: str | None = None
+    profile: str = "paper"
+    cache_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: user_cache_path("codebias")
+    )
+
+    @property
+    def names_judge(self) -> bool:
+        return bool(self.judge_model or self.judge_url)
+
+
+def read_settings(options: Mapping[str, Any]) -> Settings:
+    if "judge_api_key" in options:
+        raise CodebiasError(
+            f"judge_api_key: a key is taken only from {KEY_VARIABLE}, since the harness writes its options "
+            "into the results."
+        )
+    if unknown := [key for key in options if key not in Settings.model_fields]:
+        raise CodebiasError(f"{unknown[0]}: no such setting. There are {', '.join(Settings.model_fields)}.")
+    values = {}
+    for name in Settings.model_fields:
+        for value in (os.environ.get(f"CODEBIAS_{name.upper()}"), options.get(name)):
+            if value not in (None, ""):
+                values[name] = value
+    return validate(Settings, values, "Settings")
+
+
+def read_metadata(metadata: Mapping[str, Any]) -> Settings:
+    """The harness mixes the model's arguments into its metadata, so unknown keys are passed over.
+
+    Not those that start with "judge": a misspelt one would hand the run to the static extractor.
+    """
+    ours = {key for key in metadata if key in Settings.model_fields or key.startswith("judge")}
+    return read_settings({key: metadata[key] for key in ours})

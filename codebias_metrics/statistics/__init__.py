@@ -1,0 +1,1 @@
+"""Estimates with their uncertainty, and tests. docs/scores.md gives the formulas."""
