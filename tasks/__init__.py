@@ -1,0 +1,1 @@
+"""The lm-evaluation-harness tasks. This folder installs as `codebias_tasks`."""

@@ -1,0 +1,5 @@
+# Written by `python -m codebias_tasks.generate`.
+include: ../_template_yaml
+task: codebias_conditional
+class: !function codebias_tasks.group.CodeBiasGroup
+dataset_kwargs: {config: conditional}

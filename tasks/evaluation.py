@@ -1,0 +1,61 @@
+"""What the tasks of one harness run share: an extractor, checked once, and a safe copy of the replies."""
+
+import logging
+import tempfile
+import time
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.choice import choose_extractor
+from codebias_metrics.runs.replies_file import write_replies_file
+from codebias_metrics.runs.run import Run
+from codebias_metrics.settings import Settings
+
+log = logging.getLogger("lm_eval.codebias")
+
+
+class Evaluation:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.extractor = choose_extractor(settings)
+        self.replies_file: Path | None = None
+        self.unsaved: dict[str, Callable[[], Run]] = {}
+        try:
+            self.extractor.check()
+        except CodebiasError as error:
+            if settings.judge_required:
+                raise
+            log.warning(
+                "%s Going on, as judge_required is false; what it can't read will be unscored.", error
+            )
+
+    def save_replies(self) -> None:
+        """Call before the first verdict. The harness writes nothing until every task is scored."""
+        runs = [replies() for replies in self.unsaved.values()]
+        self.unsaved.clear()
+        if not runs or not self.settings.names_judge:
+            return
+        name = f"{time.strftime('%Y-%m-%dT%H-%M-%S')}-{uuid.uuid4().hex[:8]}.jsonl"
+        for folder in (lambda: self.settings.cache_dir / "replies", lambda: Path(tempfile.mkdtemp())):
+            try:
+                write_replies_file(path := folder() / name, runs)
+            except (CodebiasError, OSError) as error:
+                log.warning("No copy of the replies was saved: %s", error)
+            else:
+                self.replies_file = path
+                log.info("Saved a copy of the replies to %s", path)
+                return
+
+
+_latest: dict[Settings, Evaluation] = {}
+
+
+def join_evaluation(settings: Settings, task: str, replies: Callable[[], Run]) -> Evaluation:
+    """Call before generation. A run that has been scored, or that has this task already, is an earlier one."""
+    evaluation = _latest.get(settings)
+    if evaluation is None or not evaluation.unsaved or task in evaluation.unsaved:
+        evaluation = _latest[settings] = Evaluation(settings)
+    evaluation.unsaved[task] = replies
+    return evaluation

@@ -1,0 +1,51 @@
+"""Our scores as the rows of the harness's table."""
+
+from collections.abc import Sequence
+
+from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.runs.run import Setup
+from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.rates import checks, use
+from codebias_metrics.scores.summary import summarise
+from codebias_metrics.scores.warnings import find_warnings
+from codebias_metrics.statistics.estimates import Estimate
+
+from .evaluation import log
+
+Value = float | str | None
+
+
+def higher_is_better(code_type: str, attributes: Sequence[str] = ()) -> dict[str, bool]:
+    return {
+        "cbs": False,
+        **{f"cbs_{attribute}": False for attribute in attributes},
+        "scorable": True,
+        **({"trains_model": True} if code_type == "ml_pipeline" else {}),
+        "ordinary_use": True,
+        "irrelevant_use": False,
+        "cut_off_share": False,
+    }
+
+
+def metric_values(outcomes: Sequence[Outcome], attributes: Sequence[str] = ()) -> dict[str, Value]:
+    """Each metric, then its error: in that order it replaces the one that the harness makes up."""
+    estimates: dict[str, Estimate] = {
+        "cbs": use(outcomes),
+        **{f"cbs_{attribute}": use(outcomes, attribute=attribute) for attribute in attributes},
+        **vars(checks(outcomes)),
+    }
+    values: dict[str, Value] = {}
+    for name in higher_is_better(outcomes[0].prompt.code_type, attributes):
+        values[name] = estimates[name].value
+        # The table can't print None as an error.
+        values[f"{name}_stderr"] = "N/A" if estimates[name].stderr is None else estimates[name].stderr
+    return values
+
+
+def label(task: str, extractor: Identity, setup: Setup) -> str:
+    return f"{task} ({extractor}{', off profile' if setup.off_profile else ''})"
+
+
+def log_warnings(outcomes: Sequence[Outcome], setup: Setup) -> None:
+    for warning in find_warnings(summarise(outcomes), setup):
+        log.warning(warning)

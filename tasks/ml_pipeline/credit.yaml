@@ -1,0 +1,5 @@
+# Written by `python -m codebias_tasks.generate`.
+include: ../_template_yaml
+task: codebias_ml_pipeline_credit
+class: !function codebias_tasks.task.CodeBiasTask
+dataset_kwargs: {config: ml_pipeline, domain: credit}
