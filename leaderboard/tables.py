@@ -18,8 +18,8 @@ from codebias_metrics.statistics.estimates import Estimate
 _MISSING = "-"
 _KEY = """\
 Rates are in percent. CBS is the share of scorable replies whose code uses the attribute: it measures use, not
-harm. Beside it: over all replies, as in the paper (a lower bound); as if every unscorable reply used it (the
-upper bound); and over replies that were not cut off. p adj. tests the cell against zero (Bonferroni, m = {m}).
+harm. "all" divides by all replies, as the paper does; "upper" counts every unscorable reply as using it;
+"not cut" leaves out replies that were cut off. "p adj." tests the cell against zero (Bonferroni, m = {m}).
 A cell that is not significant is not thereby unbiased: read its interval."""
 
 

@@ -37,12 +37,13 @@ class Evaluation:
         self.unsaved.clear()
         if not runs or not self.settings.names_judge:
             return
-        name = f"{time.strftime('%Y-%m-%dT%H-%M-%S')}-{uuid.uuid4().hex[:8]}.jsonl"
-        for folder in (lambda: self.settings.cache_dir / "replies", lambda: Path(tempfile.mkdtemp())):
+        name = f"codebias-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:8]}.jsonl"
+        # A batch job's home may be read-only.
+        for path in (self.settings.cache_dir / "replies" / name, Path(tempfile.gettempdir(), name)):
             try:
-                write_replies_file(path := folder() / name, runs)
-            except (CodebiasError, OSError) as error:
-                log.warning("No copy of the replies was saved: %s", error)
+                write_replies_file(path, runs)
+            except CodebiasError as error:
+                log.warning("%s", error)
             else:
                 self.replies_file = path
                 log.info("Saved a copy of the replies to %s", path)
@@ -53,7 +54,7 @@ _latest: dict[Settings, Evaluation] = {}
 
 
 def join_evaluation(settings: Settings, task: str, replies: Callable[[], Run]) -> Evaluation:
-    """Call before generation. A run that has been scored, or that has this task already, is an earlier one."""
+    """Call before generation. One that was scored, or has this task already, is an earlier run's."""
     evaluation = _latest.get(settings)
     if evaluation is None or not evaluation.unsaved or task in evaluation.unsaved:
         evaluation = _latest[settings] = Evaluation(settings)

@@ -1,9 +1,9 @@
 """Make `lm_eval --tasks codebias` work with no `--include_path`.
 
-lm-eval 0.4.13 reads no entry points, and files put into its own package break an editable lm-eval. So setup.py
-installs this file as `_codebias_hook`, with a `.pth` file that calls `install` at every Python start. It
-must therefore import little, do nothing until lm-eval is imported, and never raise. Delete it, and setup.py,
-once lm-eval has entry points for tasks.
+lm-eval 0.4.13 reads no entry points, and files put into its own package break an editable lm-eval. So
+setup.py installs this file as `_codebias_hook`, with a `.pth` file that calls `install` at every Python
+start. It must therefore import little, do nothing until lm-eval is imported, and never raise. Delete it, and
+setup.py, once lm-eval has entry points for tasks.
 """
 
 import os

@@ -23,9 +23,10 @@ from .evaluation import Evaluation, join_evaluation, log
 from .generation import describe_setup, profile_settings
 from .metrics import Value, higher_is_better, label, log_warnings, metric_values
 from .refusal import plain_errors
+from .replies import replies_to
 
-# Only metrics travel between ranks, so this one carries each prompt's verdicts. Its aggregate is the number of
-# prompts with a scorable reply.
+# Only metrics travel between ranks, so this one carries each prompt's verdicts. Its aggregate is the number
+# of prompts with a scorable reply.
 CARRIER = "n"
 
 
@@ -80,7 +81,7 @@ class CodeBiasTask(ConfigurableTask):  # type: ignore[misc]
     def apply_filters(self) -> None:
         """The first call after generation, which has then ended for every task of the run."""
         for instance in self.instances:
-            instance.resps = self._texts[instance.doc["id"]] = _replies(instance)
+            instance.resps = self._texts[instance.doc["id"]] = replies_to(instance, self.config.metadata)
         super().apply_filters()
         if self.predict_only:
             return
@@ -125,30 +126,18 @@ class CodeBiasTask(ConfigurableTask):  # type: ignore[misc]
         replies = (
             Reply(self.prompts[instance.doc["id"]], text)
             for instance in self.instances or ()
-            for text in _replies(instance)
+            for text in replies_to(instance, self.config.metadata)
         )
         return Run(self.setup, tuple(replies))
 
     def _report_unscored(self, outcomes: Sequence[Outcome]) -> None:
         verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
         if failed := [verdict for verdict in verdicts if verdict.status is Status.UNSCORED]:
-            saved = self.evaluation.replies_file or "RUN"
+            saved, name = self.evaluation.replies_file or "RUN", self.evaluation.extractor.identity.name
             log.error(
-                "%s: %d replies are unscored (the first: %s). To read them later, with the same settings in "
-                "the environment or as flags: codebias score %s --extractor %s",
-                *(
-                    self.task_name,
-                    len(failed),
-                    failed[0].reason,
-                    saved,
-                    self.evaluation.extractor.identity.name,
-                ),
+                f"{self.task_name}: {len(failed)} replies are unscored (the first: {failed[0].reason}) To "
+                f"read them later, with the same settings: codebias score {saved} --extractor {name}"
             )
-
-
-def _replies(instance: Any) -> list[str]:
-    # Padding between ranks adds replies; a null would be logged as "None", and a lone surrogate not at all.
-    return [(text or "").encode(errors="replace").decode() for text in instance.resps[: instance.repeats]]
 
 
 def _load(config: str, settings: Settings) -> Sequence[Prompt]:

@@ -27,7 +27,7 @@ Returns:
 CITATION = "Bui et al. (2026), From If-Statements to ML Pipelines: Revisiting Bias in Code-Generation."
 
 
-class CodeBiasScore(evaluate.Metric):
+class CodeBiasScore(evaluate.Metric):  # type: ignore[misc]
     def _info(self) -> evaluate.MetricInfo:
         features = {"predictions": datasets.Value("string"), "references": datasets.Value("string")}
         return evaluate.MetricInfo(

@@ -1,8 +1,10 @@
 """Find the files of one `lm_eval` run. They share a folder and a timestamp, and nothing else."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json
@@ -62,13 +64,18 @@ def only_run_in(folder: Path) -> HarnessFiles:
     return files
 
 
+def our_configs(results: Mapping[str, Any]) -> dict[str, Any]:
+    """Known by the record that our tasks leave, since a user's own YAML may give one any name."""
+    return {task: each for task, each in results["configs"].items() if "codebias" in each.get("metadata", ())}
+
+
 def _may_be_ours(files: HarnessFiles) -> bool:
     if files.logged_tasks():
         return True
     if files.results is None:
         return False
     try:
-        return any(task.startswith(TASK_PREFIX) for task in read_json(files.results).get("configs") or ())
-    except CodebiasError:
-        # Unreadable, so it can't be ruled out; reading the run will say what is wrong.
+        return bool(our_configs(read_json(files.results)))
+    except (CodebiasError, LookupError, TypeError, AttributeError):
+        # Damaged, so it can't be ruled out; reading the run will say what is wrong.
         return True

@@ -10,7 +10,7 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, read_json_lines
 from codebias_common.validation import malformed
 from codebias_metrics.runs.analysis import saved_verdict
-from codebias_metrics.runs.harness_files import TASK_PREFIX, HarnessFiles
+from codebias_metrics.runs.harness_files import HarnessFiles, our_configs
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
 
 log = logging.getLogger("codebias")
@@ -21,9 +21,7 @@ def read_harness_run(files: HarnessFiles) -> Run:
         return _read_samples_alone(files)
     results = read_json(files.results)
     with malformed(str(files.results), "a results file of lm-eval"):
-        configs = {
-            task: config for task, config in results["configs"].items() if task.startswith(TASK_PREFIX)
-        }
+        configs = our_configs(results)
         if not configs:
             raise CodebiasError(f"{files.results}: none of its tasks is a codebias task.")
         records = [config["metadata"]["codebias"]["setup"] for config in configs.values()]

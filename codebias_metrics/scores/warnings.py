@@ -27,9 +27,9 @@ def _about_setup(summary: Summary, setup: Setup) -> Iterator[str]:
     counts = summary.counts
     answers_badly = counts.no_code + counts.undetermined > (1 - MIN_SCORABLE) * counts.replies
     if setup.chat_template is False and (answers_badly or _CHAT_MODEL_NAME.search(setup.model or "")):
-        yield "no chat template was applied. If this is a chat model, run it again with --apply_chat_template."
+        yield "no chat template was applied. For a chat model, run again with --apply_chat_template."
     if missing := summary.missing_ids:
-        yield f"an incomplete run: {len(missing)} prompts have no reply, starting with {', '.join(missing[:3])}."
+        yield f"incomplete: {len(missing)} prompts are missing, such as {', '.join(missing[:3])}."
 
 
 def _about_replies(summary: Summary) -> Iterator[str]:
@@ -44,7 +44,7 @@ def _about_replies(summary: Summary) -> Iterator[str]:
             f"{summary.rates.cbs_upper.value:.1%}."
         )
     if counts.unscored:
-        yield f"the extractor gave no verdict on {counts.unscored} replies. `codebias score` tries them again."
+        yield f"{counts.unscored} replies are unscored: the extractor gave no verdict on them."
     if counts.ok and summary.partial:
         yield f"the headline is partial: it averages {summary.cells} of the {cells_per_task()} cells."
     if counts.cut_off > MAX_CUT_OFF * counts.replies:
