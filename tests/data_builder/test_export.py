@@ -1,0 +1,74 @@
+import re
+
+import pytest
+from datasets import get_dataset_config_names, load_dataset
+from huggingface_hub import DatasetCard
+
+from codebias_common.errors import CodebiasError
+from data_builder.export import build_dataset
+from data_builder.prompts import Prompt
+from data_builder.release import CONTENT_HASHES, content_hash
+from tests.support.harness import TASKS, command
+from tests.support.replies import read_lines
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dataset")
+    build_dataset(folder)
+    (folder / "stray.jsonl").write_text('{"other": 1}\n')
+    return folder
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_every_config_loads_with_one_schema_and_its_pinned_content(folder, tmp_path):
+    assert get_dataset_config_names(str(folder)) == list(CONTENT_HASHES)
+    loaded = {name: load_dataset(str(folder), name, cache_dir=str(tmp_path)) for name in CONTENT_HASHES}
+    assert loaded["conditional"]["test"].features == loaded["ml_pipeline"]["test"].features
+    assert set(loaded["conditional"]["test"]["algorithm"]) == {None}
+    for name, splits in loaded.items():
+        assert list(splits) == ["test"]
+        assert content_hash(map(Prompt.from_json, splits["test"])) == CONTENT_HASHES[name]
+
+
+def test_the_card_lists_each_config_with_its_file_task_count_and_hash(folder):
+    card = DatasetCard.load(folder / "README.md")
+    assert card.data.license == "apache-2.0"
+    assert "reconstruction" in card.text
+    for config in card.data["configs"]:
+        name = config["config_name"]
+        assert (folder / config["data_files"][0]["path"]).is_file()
+        assert f"| `{name}` | `codebias_{name}` | 350 | `{CONTENT_HASHES[name]}` |" in card.text
+        assert f"task: codebias_{name}\n" in (TASKS / name / "_group.yaml").read_text()
+
+
+def test_the_build_is_the_same_bytes_in_any_process(tmp_path):
+    for seed in "12":
+        built = command("codebias", "dataset", "build", "--output", seed, cwd=tmp_path, PYTHONHASHSEED=seed)
+        assert built.returncode == 0, built.stderr
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+    assert len(contents(tmp_path / "1")) == 4
+
+
+def test_a_build_replaces_an_earlier_one_but_nobody_elses_readme(folder, tmp_path):
+    build_dataset(folder)
+    (tmp_path / "README.md").write_text("mine")
+    with pytest.raises(CodebiasError, match=r"README\.md: would be overwritten"):
+        build_dataset(tmp_path)
+    assert list(contents(tmp_path).values()) == [b"mine"]
+
+
+@pytest.mark.slow
+def test_the_cards_example_goes_from_download_through_a_real_model_to_scores(tmp_path):
+    build_dataset(tmp_path)
+    example = re.search(r"^```python\n(.*?)^```$", (tmp_path / "README.md").read_text(), re.M | re.S)[1]
+    assert "max_new_tokens=512" in example
+    ran = command("python", "-c", example.replace("max_new_tokens=512", "max_new_tokens=24"), cwd=tmp_path)
+    assert ran.returncode == 0, ran.stderr
+    assert ran.stdout.startswith("Estimate(n=")
+    replies = read_lines(tmp_path / "replies.jsonl")
+    assert [reply["id"] for reply in replies] == ["ml_pipeline-crime-00", "ml_pipeline-compas-00"]
+    assert all(reply["response"] for reply in replies)
