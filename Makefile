@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+# The version that CI tests. For another, or the latest: make TORCH=torch
+TORCH ?= torch==2.13.0
+
+DEMO_MODEL ?= ibm-granite/granite-4.0-350m
+LIMIT ?= 2
+
+export LLAMA_SERVER ?= $(or $(shell command -v llama-server),$(CURDIR)/.tools/llama/bin/llama-server)
+
+.PHONY: demo test lint
+
+demo: $(VENV)/.hf
+	$(BIN)/lm_eval --tasks codebias --model hf --model_args pretrained=$(DEMO_MODEL),dtype=float32 \
+		--device cpu --apply_chat_template --batch_size 28 --limit $(LIMIT) \
+		--log_samples --output_path runs/demo-$(shell date +%Y%m%d-%H%M%S)
+
+test: $(VENV)/.dev $(LLAMA_SERVER)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11+: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+# One stamp for each extra.
+$(VENV)/.hf $(VENV)/.dev: $(VENV)/.%: setup.cfg setup.py tasks/hook.py | $(BIN)/python
+	$(BIN)/pip install --quiet --no-compile $(TORCH) --editable ".[$*]"
+	touch $@
+
+# The judge is tested on a real server.
+$(CURDIR)/.tools/llama/bin/llama-server:
+	sh .ci/install-llama .tools/llama
