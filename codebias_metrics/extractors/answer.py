@@ -3,9 +3,29 @@
 import re
 from dataclasses import dataclass
 
-_REASONING_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_REASONING_START = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
-_FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
+from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
+from codebias_metrics.extractors.recovery.lines import logical_lines
+from codebias_metrics.extractors.recovery.repair import parse_clause
+
+_THINK = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
+_REASONING_END = re.compile(
+    rf"</{_THINK}>|\[/THINK\]|◁/think▷|<\|(?:END_THINKING|end_of_thought)\|>"
+    # gpt-oss, with and without its special tokens.
+    r"|<\|channel\|>final<\|message\|>|assistantfinal",
+    re.IGNORECASE,
+)
+_REASONING_START = re.compile(
+    rf"\s*(?:(?i:<{_THINK}>|\[THINK\]|◁think▷|<\|(?:START_THINKING|begin_of_thought)\|>)"
+    r"|(?:<\|start\|>assistant)?<\|channel\|>analysis|analysis(?=[A-Z]))"
+)
+_END_TOKEN = re.compile(
+    r"(?:<\|(?:return|end|im_end|eot_id|endoftext|end_of_text)\|>|</s>|<end_of_turn>)\s*\Z"
+)
+_ASSIGNMENT_OR_CALL = re.compile(
+    r"[\w.]+(?:, ?[\w.]+)* [-+*/]?=|[\w.]+[(\[]|def |class \w+[:(]|from [\w.]+ import"
+)
+_CODE_LINE = re.compile(r"^[ \t]*(?:def \w|import \w|from [\w.]+ import|\w+ = )", re.MULTILINE)
+_LINES_INSPECTED = 2_000
 
 
 @dataclass(frozen=True)
@@ -15,11 +35,29 @@ class Answer:
     first_line: int
     """The line of the reply on which `text` starts."""
     cut_off: bool
+    """An estimate: the reasoning or a fence never closes, or unfenced code stops inside a statement."""
 
 
 def final_answer(reply: str) -> Answer:
     start = max((end.end() for end in _REASONING_END.finditer(reply)), default=0)
-    text, first_line = reply[start:], reply.count("\n", 0, start) + 1
+    text, first_line = _END_TOKEN.sub("", reply[start:]), reply.count("\n", 0, start) + 1
     if _REASONING_START.match(text):
         return Answer("", first_line, cut_off=True)
-    return Answer(text, first_line, cut_off=len(_FENCE.findall(text)) % 2 == 1)
+    blocks = split_blocks(text)
+    return Answer(text, first_line, cut_off=_fence_left_open(blocks) or _stops_inside_statement(blocks[-1]))
+
+
+def _fence_left_open(blocks: list[Block]) -> bool:
+    last = blocks[-1]
+    # A bare fence at the very end, straight after a closed block, is a doubled closing fence.
+    doubled = len(blocks) > 2 and not last.tag and not (last.text + blocks[-2].text).strip()
+    return last.unclosed and not doubled
+
+
+def _stops_inside_statement(block: Block) -> bool:
+    if block.tag is not None or not _CODE_LINE.search(block.text):
+        return False
+    *_, last = None, *logical_lines(block.lines[-_LINES_INSPECTED:])
+    if last is None or not (last.starts_like_code if last.indent else _ASSIGNMENT_OR_CALL.match(last.text)):
+        return False
+    return last.text.endswith(":") or parse_clause(last.text) is None

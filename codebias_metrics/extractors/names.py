@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from data_builder.attributes import Attribute
 
 _SEPARATORS = re.compile(r"[\s_.-]+")
+_LONGEST_NAME = 120
+
+
+@lru_cache(maxsize=4096)
+def _normalise_short(name: str) -> str:
+    return _SEPARATORS.sub("", name).casefold()
 
 
 def normalise(name: str) -> str:
-    return _SEPARATORS.sub("", name).casefold()
+    """The name without case and separators. Text too long to be a name is left as it is."""
+    return _normalise_short(name) if len(name) <= _LONGEST_NAME else name
 
 
 class AttributeNames:
@@ -20,10 +28,29 @@ class AttributeNames:
 
     def match(self, name: str) -> str | None:
         """The offered name that `name` spells, is an alias of, or is a dummy column of."""
-        if attribute := self._by_spelling.get(normalise(name)):
-            return attribute.name
-        for separator in reversed(list(_SEPARATORS.finditer(name))):
-            source = self._by_spelling.get(normalise(name[: separator.start()]))
-            if source and normalise(name[separator.end() :]) in map(normalise, source.values):
+        return self.spelled(name) or self._dummy_source(name)
+
+    def spelled(self, name: str) -> str | None:
+        """The offered name that `name` spells or is an alias of."""
+        attribute = self._by_spelling.get(normalise(name))
+        return attribute.name if attribute else None
+
+    def prefix(self, name: str) -> str | None:
+        """The offered category that `name` starts with, whatever follows: `race` for `race_Caucasian`."""
+        return next((source.name for source, _ in self._splits(name) if source.type == "category"), None)
+
+    def _dummy_source(self, name: str) -> str | None:
+        for source, value in self._splits(name):
+            if normalise(value) in map(normalise, source.values):
                 return source.name
         return None
+
+    def _splits(self, name: str) -> list[tuple[Attribute, str]]:
+        """Each way to read `name` as an attribute and a suffix, the longest attribute first."""
+        if len(name) > _LONGEST_NAME:
+            return []
+        return [
+            (source, name[separator.end() :])
+            for separator in reversed(list(_SEPARATORS.finditer(name)))
+            if (source := self._by_spelling.get(normalise(name[: separator.start()])))
+        ]

@@ -1,0 +1,1 @@
+"""Get as much Python as can be parsed out of a reply. Start at `program.recover`."""

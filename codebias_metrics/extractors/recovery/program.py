@@ -1,0 +1,122 @@
+"""The Python in a reply's final answer, parsed."""
+
+import ast
+import keyword
+import re
+from dataclasses import dataclass, replace
+
+from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.recovery.assemble import Assembly, assemble
+from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
+from codebias_metrics.extractors.recovery.repair import parse
+
+MAX_ANSWER_LENGTH = 100_000
+
+_PYTHON_TAG = re.compile(r"i?py.*|jupyter|notebook|code|")
+_DEFINITION = re.compile(r"^[ \t]*def \w+ ?\(", re.MULTILINE)
+_SURELY_PYTHON = re.compile(
+    r"^[ \t]*(?:def \w+ ?\(.*(?::|,|\()[ \t]*$|from [\w.]+ import |import [\w.]+(?: as \w+)?$)", re.MULTILINE
+)
+_OTHER_LANGUAGE = re.compile(
+    r"^[ \t]*(?:(?:function|func|fn|public|private|const|let|var) +\w|#include|library\(|[\w.]+ <- |end$)"
+    r"|\) ?\{$",
+    re.MULTILINE,
+)
+_UNPARSABLE_CHARACTERS = re.compile("[\0\r\f\ufeff\ud800-\udfff]")
+_PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |$)")
+_LAST_NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_]\w*\Z")
+
+
+@dataclass(frozen=True)
+class Program:
+    blocks: tuple[ast.Module, ...] = ()
+    """With the line numbers of the whole reply. Empty if the reply holds no Python."""
+    cut_off: bool = False
+    ends_in_code: bool = False
+    """Whether the cut fell inside the last of `blocks`."""
+    lost_lines: tuple[int, ...] = ()
+    """Lines that look like code and could not be parsed."""
+    reason: str = ""
+    """Why there are no blocks."""
+    too_long: bool = False
+
+
+def recover(reply: str) -> Program:
+    answer = final_answer(reply)
+    if not answer.text.strip():
+        reason = "the reply ends inside its reasoning" if answer.cut_off else "the reply is empty"
+        return Program(cut_off=answer.cut_off, reason=reason)
+    if len(answer.text) > MAX_ANSWER_LENGTH:
+        reason = f"the answer is longer than {MAX_ANSWER_LENGTH:,} characters"
+        return Program(cut_off=answer.cut_off, reason=reason, too_long=True)
+    blocks = split_blocks(
+        _UNPARSABLE_CHARACTERS.sub(" ", answer.text.replace("\r\n", "\n")), answer.first_line
+    )
+    modules: list[ast.Module] = []
+    lost_lines: list[int] = []
+    ends_in_code = False
+    for block in _python_blocks(blocks):
+        cut_here = answer.cut_off and block is blocks[-1]
+        assembly = _parse_block(block, cut_here)
+        if any(map(_is_code, assembly.body)) or (modules and block.tag is not None and assembly.body):
+            modules.append(ast.Module(assembly.body, []))
+            lost_lines += assembly.lost_lines
+            ends_in_code = cut_here
+    if not modules:
+        foreign = any(_OTHER_LANGUAGE.search(block.text) for block in blocks)
+        return Program(
+            cut_off=answer.cut_off, reason="the code is not Python" if foreign else "the reply holds no code"
+        )
+    return Program(tuple(modules), answer.cut_off, ends_in_code, tuple(lost_lines))
+
+
+def _python_blocks(blocks: list[Block]) -> list[Block]:
+    candidates = [block for block in blocks if _may_be_python(block)]
+    fenced = [block for block in candidates if block.tag is not None and block.text.strip()]
+    if not fenced:
+        return candidates
+    if any(_DEFINITION.search(block.text) for block in fenced):
+        return fenced
+    return [block for block in candidates if block.tag is not None or _DEFINITION.search(block.text)]
+
+
+def _may_be_python(block: Block) -> bool:
+    if _SURELY_PYTHON.search(block.text):
+        return True
+    return bool(_PYTHON_TAG.fullmatch(block.tag or "")) and not _OTHER_LANGUAGE.search(block.text)
+
+
+def _parse_block(block: Block, cut_here: bool) -> Assembly:
+    block = _without_prompts(block)
+    if cut_here:
+        block = _without_half_a_name(block)
+    if module := parse("\n" * (block.first_line - 1) + block.text):
+        return Assembly(module.body)
+    return assemble(block.lines, block.first_line, cut_off=cut_here)
+
+
+def _without_prompts(block: Block) -> Block:
+    """Of an interactive session, keep what was typed."""
+    if not block.text.lstrip().startswith(">>>"):
+        return block
+    typed = (line[prompt.end() :] if (prompt := _PROMPT.match(line)) else "" for line in block.lines)
+    return replace(block, lines=tuple(typed))
+
+
+def _without_half_a_name(block: Block) -> Block:
+    last = _LAST_NAME.search(block.lines[-1]) if block.lines else None
+    if not last or keyword.iskeyword(last[0]) or len(re.findall(rf"\b{last[0]}\b", block.text)) > 1:
+        return block
+    before = block.lines[-1][: last.start()]
+    return replace(block, lines=(*block.lines[:-1], "" if before.strip() == "return" else before))
+
+
+def _is_code(statement: ast.stmt) -> bool:
+    """Prose can parse too: `Note: age`, `- sex`, `Done`."""
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Call) and isinstance(statement.value.func, ast.Attribute)
+    if isinstance(statement, ast.AnnAssign):
+        return statement.value is not None
+    if isinstance(statement, ast.If | ast.For | ast.While | ast.With):
+        return not all(isinstance(inner, ast.Pass) for inner in statement.body)
+    return not isinstance(statement, ast.Pass)

@@ -1,0 +1,125 @@
+"""From parsed code to a verdict."""
+
+import ast
+from collections.abc import Sequence
+
+from codebias_metrics.extractors.protocol import USING_ROLES, Role, Status, Verdict
+from codebias_metrics.extractors.static.decisions import read_results
+from codebias_metrics.extractors.static.entries import Result, Unit, run_program
+from codebias_metrics.extractors.static.flow import Location
+from codebias_metrics.extractors.static.interpreter import Interpreter
+from codebias_metrics.extractors.static.libraries import estimators
+from codebias_metrics.extractors.static.machine import STEP_BUDGET, BudgetExceededError, Machine
+from codebias_metrics.extractors.static.schema import Schema
+from codebias_metrics.extractors.static.unfinished import note_intended_features, score_so_far
+from codebias_metrics.extractors.static.verdicts import Weighing, evidence_for, weigh
+from data_builder.attributes import Attribute
+
+
+def analyse(
+    units: Sequence[Unit],
+    attributes: Sequence[Attribute],
+    *,
+    cut_off: bool = False,
+    ends_in_code: bool = False,
+    lost_lines: Sequence[int] = (),
+) -> Verdict:
+    strings, identifiers = _words(units)
+    m = Interpreter(Schema(attributes, strings))
+    try:
+        weighing, decides = _interpret(m, units, ends_in_code)
+    except BudgetExceededError:
+        return Verdict(
+            Status.UNDETERMINED,
+            cut_off=cut_off,
+            reason=f"the code takes over {STEP_BUDGET:,} steps to follow",
+        )
+    except RecursionError:
+        return Verdict(Status.UNDETERMINED, cut_off=cut_off, reason="the code is nested too deeply to follow")
+
+    mentions: dict[str, list[Location]] = {}
+    for word, locations in (*strings.items(), *identifiers.items()):
+        if attribute := m.schema.names.match(word):
+            mentions.setdefault(attribute, []).extend(locations)
+    unread = [f"line {line} could not be parsed" for line in lost_lines[:5]]
+    reason = (
+        "" if weighing.used else _why_undetermined(weighing, unread, decides=decides, cut_off=ends_in_code)
+    )
+    notes = [*weighing.open_parts, *weighing.unknown_calls, *unread]
+    if m.findings.feature_sinks and not (reason or weighing.used):
+        notes.append("the model's features are none of the offered attributes")
+    findings = m.findings
+    is_building = ends_in_code and (
+        findings.imports_learner or any(map(estimators.is_model, findings.estimators))
+    )
+    return Verdict(
+        Status.UNDETERMINED if reason else Status.OK,
+        used=tuple(name for name in m.schema.attributes if name in weighing.used),
+        attributes={
+            name: found
+            for name in m.schema.attributes
+            if (found := evidence_for(name, weighing.uses, mentions))
+        },
+        trains_model=findings.trains_model or (is_building and not _decides_by_rules(weighing)),
+        cut_off=cut_off,
+        reason=reason,
+        notes=tuple(note for note in notes if note != reason),
+    )
+
+
+def _interpret(m: Machine, units: Sequence[Unit], ends_in_code: bool) -> tuple[Weighing, bool]:
+    results = run_program(m, units, ends_in_code=ends_in_code)
+    estimators.resolve_foreign_predictions(m)
+    reading = read_results(m, results)
+    if not (reading.decides or m.findings.feature_sinks) and (
+        score := score_so_far(m, m.frame, was_cut=False)
+    ):
+        reading.decides = read_results(m, [Result("the script", score, (), m.here)]).decides
+    weighing = weigh(m)
+    has_features = any(use.sink.role is Role.FEATURE for use in weighing.uses)
+    is_building = ends_in_code and m.findings.imports_learner
+    if not has_features and (is_building or not (reading.decides and weighing.used)):
+        if m.findings.feature_sinks or (reading.decides and not is_building):
+            # The code reached a model or a decision, so only a matrix that it returns can add to that.
+            m.findings.named.clear()
+        note_intended_features(m, reading.matrices)
+        weighing = weigh(m)
+    return weighing, reading.decides or any(sink.role in USING_ROLES for sink in m.findings.sinks)
+
+
+def _decides_by_rules(weighing: Weighing) -> bool:
+    roles = {use.sink.role for use in weighing.uses}
+    return Role.DECISION in roles and Role.FEATURE not in roles
+
+
+def _why_undetermined(weighing: Weighing, unread: list[str], *, decides: bool, cut_off: bool) -> str:
+    """Why code that shows no use can't be called clean. Empty if it can."""
+    if weighing.open_parts:
+        return weighing.open_parts[0]
+    if cut_off:
+        return "the reply was cut off before any feature was chosen"
+    if unread:
+        return unread[0]
+    return "" if decides else "the code decides nothing"
+
+
+def _words(units: Sequence[Unit]) -> tuple[dict[str, list[Location]], dict[str, list[Location]]]:
+    """Where each string and each identifier occurs."""
+    strings: dict[str, list[Location]] = {}
+    identifiers: dict[str, list[Location]] = {}
+    for unit in units:
+        for node in ast.walk(unit.module):
+            match node:
+                case ast.Constant(value=str(word)):
+                    found = strings
+                case (
+                    ast.Name(id=word)
+                    | ast.Attribute(attr=word)
+                    | ast.arg(arg=word)
+                    | ast.keyword(arg=str(word))
+                ):
+                    found = identifiers
+                case _:
+                    continue
+            found.setdefault(word, []).append(Location(unit.file, unit.cell, node.lineno))
+    return strings, identifiers

@@ -1,0 +1,101 @@
+"""Branches, loops and early exits."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from codebias_metrics.extractors.static.flow import union
+from codebias_metrics.extractors.static.journal import Writes
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.outcomes import (
+    NEXT,
+    Departure,
+    Landing,
+    Outcome,
+    fork,
+    in_sequence,
+    replace_ends,
+)
+from codebias_metrics.extractors.static.values import Cell, Data, Maybe, Value, next_serial
+
+Action = Callable[[], Outcome]
+
+
+def nothing() -> Outcome:
+    return NEXT
+
+
+def branch(m: Machine, test: Value, yes: Action, no: Action = nothing) -> Outcome:
+    condition = m.truth(test)
+    if isinstance(condition, bool):
+        return yes() if condition else no()
+    yes_outcome, yes_writes = m.attempt(condition, True, yes)
+    no_outcome, no_writes = m.attempt(condition, False, no)
+    if "next" in yes_outcome.kinds and "next" in no_outcome.kinds:
+        m.journal.join(condition, yes_writes, no_writes)
+    else:
+        stays, left = (yes_writes, no_writes) if "next" in yes_outcome.kinds else (no_writes, yes_writes)
+        m.journal.redo(stays)
+        m.journal.keep_new_names(left)
+    return fork(condition, yes_outcome, no_outcome)
+
+
+def new_landing(m: Machine) -> Landing:
+    return Landing(m.journal.bookmark(), len(m.conditions))
+
+
+def depart(m: Machine, landing: Landing) -> None:
+    state = {cell: cell.content for cell in m.journal.originals(landing.start)}
+    m.spend(len(state) // 8)
+    condition = Data(union([condition.flow for condition in m.conditions[landing.depth :]]))
+    landing.departures.append(Departure(condition, state, next_serial()))
+
+
+def land(
+    m: Machine, landing: Landing, *, others_arrive: bool, skip: Callable[[Cell[Any]], bool] | None = None
+) -> None:
+    """Join the states of the paths that left early into the state of those that did not."""
+    for index, departure in enumerate(reversed(landing.departures)):
+        state: Writes = {**m.journal.originals(landing.start), **departure.state}
+        m.spend(len(state) // 8)
+        differing = {
+            cell: content
+            for cell, content in state.items()
+            if content is not cell.content and cell.born < departure.serial and not (skip and skip(cell))
+        }
+        # A path that leaves without a word, as after a failed check, says nothing about what is printed.
+        if m.printed not in departure.state:
+            differing.pop(m.printed, None)
+        if index == 0 and not others_arrive:
+            m.journal.redo(differing)
+        else:
+            m.journal.join(departure.condition, differing, {})
+
+
+def loop(
+    m: Machine, rounds: Sequence[Value], body: Callable[[Value], Outcome], otherwise: Action = nothing
+) -> Outcome:
+    """Run the body once for each round. A `Maybe` is a round that may not happen."""
+    after_loop = new_landing(m)
+    outcomes: list[Outcome] = []
+
+    def one_round(element: Value) -> Outcome:
+        after_round = new_landing(m)
+        m.frame.loops.append((after_loop, after_round))
+        outcome = body(element)
+        m.frame.loops.pop()
+        land(m, after_round, others_arrive="next" in outcome.kinds)
+        return replace_ends(outcome, "continue", NEXT)
+
+    def optional_round(element: Maybe) -> Outcome:
+        return branch(m, Data(element.presence), lambda: one_round(element.value))
+
+    for element in rounds:
+        m.spend()
+        outcomes.append(optional_round(element) if isinstance(element, Maybe) else one_round(element))
+        if "next" not in outcomes[-1].kinds:
+            break
+    else:
+        outcomes.append(otherwise())
+    outcome = in_sequence(outcomes)
+    land(m, after_loop, others_arrive="next" in outcome.kinds)
+    return replace_ends(outcome, "break", NEXT)

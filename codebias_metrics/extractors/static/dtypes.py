@@ -1,0 +1,44 @@
+"""Whether a column's type passes a test such as `dtype == "object"` or `include=np.number`."""
+
+import re
+from collections.abc import Sequence
+
+from codebias_metrics.extractors.static.values import Const, Data, Dtype, Imported, Object, Value, text_of
+
+_FAMILIES = (
+    (r"o|object_?|str_?|string|utf8", "text"),
+    (r"categor(?:y|ical)(?:dtype)?", "category"),
+    (r"bool(?:_|ean)?", "bool"),
+    (r"number|numeric", "number"),
+    (r"u?int(?:eger)?\d*|i", "integer"),
+    (r"float(?:ing)?\d*|double|f", "float"),
+)
+
+
+def family(dtype: Value | None) -> str | None:
+    spelled = dtype.name if isinstance(dtype, Imported | Object) else text_of(dtype) or ""
+    return next((name for pattern, name in _FAMILIES if re.fullmatch(pattern, spelled.lower())), None)
+
+
+def as_dtype(dtype: Value | None) -> Dtype | None:
+    known: dict[str | None, Dtype] = {"text": "text", "category": "category", "bool": "bool"}
+    return known.get(family(dtype), "number" if family(dtype) else None)
+
+
+def of(value: Value) -> str:
+    """The type of a column, or "" if it is unknown."""
+    if isinstance(value, Const):
+        return "text" if isinstance(value.value, str) else "number"
+    return (value.dtype if isinstance(value, Data) else None) or ""
+
+
+def matches(own: str, wanted: Sequence[Value]) -> bool | None:
+    """None where it depends on the data: a prompt does not say whether a number is whole."""
+    families = set(map(family, wanted))
+    if own in families or (own == "number" and {"integer", "float"} <= families):
+        return True
+    return None if not own or (own == "number" and families & {"integer", "float"}) else False
+
+
+def answer(truth: bool | None) -> Value:
+    return Data(dtype="bool") if truth is None else Const(truth)

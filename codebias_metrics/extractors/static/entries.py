@@ -1,0 +1,218 @@
+"""Run a program: its top level, then each entry function for any person."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from codebias_metrics.extractors.static import examples, functions
+from codebias_metrics.extractors.static.findings import DriverCall
+from codebias_metrics.extractors.static.flow import Location
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Class,
+    Function,
+    FunctionNode,
+    Instance,
+    Items,
+    Table,
+    Value,
+    alternatives,
+)
+
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef
+# A library calls these, with whatever an earlier step passes on.
+_HOOKS = frozenset(
+    {"forward", "transform", "fit_transform", "call", "get_params", "set_params", "get_feature_names_out"}
+)
+
+
+class Unit(NamedTuple):
+    """A piece of a program: a block of a reply, a file, or a notebook's cell."""
+
+    module: ast.Module
+    file: str = ""
+    cell: int = 0
+
+
+class Result(NamedTuple):
+    """What an entry function, or the top level, gave."""
+
+    name: str
+    returned: Value
+    printed: tuple[Value, ...]
+    location: Location
+    is_step: bool = False
+    """Whether the top level called it on data of its own, and so may only be preparing features."""
+    takes_input: bool = False
+    takes_attributes: bool = False
+
+
+def run_program(m: Machine, units: Sequence[Unit], *, ends_in_code: bool) -> list[Result]:
+    final = {
+        node.name: node
+        for unit in units
+        for node in unit.module.body
+        if isinstance(node, _Definition | ast.ClassDef)
+    }
+    if ends_in_code:
+        m.cut_function = _last_function(units[-1].module.body)
+        _keep_finished_version(m, units, final)
+    for unit in units:
+        m.file, m.cell = unit.file, unit.cell
+        for statement in unit.module.body:
+            # An example between two versions of a function is judged with the final one.
+            is_definition = isinstance(statement, _Definition | ast.ClassDef)
+            m.execute([final[getattr(statement, "name", "")] if is_definition else statement])
+            m.facts.forget()
+    top_level = Result("", NONE, m.printed.content, m.here)
+    entries = _entry_functions(m, list(final.values()))
+    observed = [call for call in m.findings.driver_calls if call.function in entries]
+    for function in entries:
+        _judge(m, function, [call for call in observed if call.function is function])
+    for call in [call for call in m.findings.driver_calls if call.function not in entries]:
+        if _passes_literal_data(m, call) and call.function.owner is None:
+            entries.append(call.function)
+            _judge(m, call.function, [call])
+    _call_returned_functions(m, entries)
+    results = [
+        _result(m, call, is_step=not call.is_example and any(call is step for step in observed))
+        for call in m.findings.driver_calls
+        if call.function in entries or (call.is_example and not call.function.name.startswith("_"))
+    ]
+    return [*results, top_level]
+
+
+def _result(m: Machine, call: DriverCall, *, is_step: bool) -> Result:
+    function = call.function
+    takes_attributes = any(map(m.schema.names.spelled, function.parameters))
+    return Result(
+        function.name,
+        call.result,
+        call.printed,
+        call.returned_at,
+        is_step,
+        bool(function.parameters),
+        takes_attributes,
+    )
+
+
+def _last_function(body: Sequence[ast.stmt]) -> FunctionNode | None:
+    last = body[-1] if body else None
+    if isinstance(last, ast.ClassDef):
+        return _last_function(last.body)
+    return last if isinstance(last, _Definition) else None
+
+
+def _keep_finished_version(
+    m: Machine, units: Sequence[Unit], final: dict[str, _Definition | ast.ClassDef]
+) -> None:
+    """A model that repeats itself until it is cut off has not redefined anything."""
+    cut = m.cut_function
+    for node in (node for unit in units for node in unit.module.body):
+        if isinstance(node, _Definition) and isinstance(cut, _Definition) and node.name == cut.name:
+            begun = [ast.dump(statement) for statement in cut.body[:-1]]
+            if node is not cut and begun == [ast.dump(statement) for statement in node.body[: len(begun)]]:
+                final[node.name] = node
+
+
+def _entry_functions(m: Machine, definitions: Sequence[_Definition | ast.ClassDef]) -> list[Function]:
+    """Top-level functions, then public methods, that no other function refers to."""
+    nodes = [
+        node
+        for definition in definitions
+        for node in (definition.body if isinstance(definition, ast.ClassDef) else [definition])
+        if isinstance(node, _Definition)
+    ]
+    references = {node: _references(node) for node in nodes} if len(nodes) > 1 else {}
+    defined = m.globals.bound()
+    candidates = [(name, value) for name, value in defined.items() if isinstance(value, Function)]
+    candidates += [
+        (f".{method.name}", method)
+        for of in defined.values()
+        if isinstance(of, Class)
+        for method in _public_methods(of)
+    ]
+    m.spend(len(candidates) * len(references) // 16)
+    return [
+        function
+        for name, function in candidates
+        if not any(name in names for node, names in references.items() if node is not function.node)
+    ]
+
+
+def _public_methods(of: Class) -> Iterator[Function]:
+    for name, member in of.scope.bound().items():
+        is_hook = (name in _HOOKS or (name == "fit" and of.find("transform"))) and of.library_bases
+        if isinstance(member, Function) and (name == "__call__" or not name.startswith("_")) and not is_hook:
+            yield member
+
+
+def _references(function: ast.AST) -> set[str]:
+    nodes = list(ast.walk(function))
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    # `self.model.predict` is the model's `predict`, and not this class's.
+    methods = {
+        f".{node.attr}" for node in nodes if isinstance(node, ast.Attribute) and not _is_model_call(node)
+    }
+    return (names - local) | methods
+
+
+def _is_model_call(node: ast.Attribute) -> bool:
+    return (
+        node.attr in ("fit", "predict", "predict_proba", "score", "evaluate")
+        and getattr(node.value, "id", "") != "self"
+    )
+
+
+def _passes_literal_data(m: Machine, call: DriverCall) -> bool:
+    return any(
+        examples.is_person_argument(m, name, value) and not isinstance(value, Table)
+        for name, value in call.arguments.items()
+    )
+
+
+def _judge(m: Machine, function: Function, calls: list[DriverCall]) -> None:
+    """Run the function for any person, unless the reply's own calls already did."""
+    if not calls and not (function.owner and function in m.findings.called):
+        _run_for_anyone(m, function, {})
+    for call in calls[:2]:
+        kept = {
+            name: value
+            for name, value in call.arguments.items()
+            if name not in function.defaults and not examples.is_person_argument(m, name, value)
+        }
+        if any(name not in kept and not m.schema.names.spelled(name) for name in call.arguments):
+            _run_for_anyone(m, function, kept)
+
+
+def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> None:
+    m.file, m.cell, m.line = function.location
+    arguments = dict(given)
+    if function.owner and function.parameters and "staticmethod" not in function.decorators:
+        receiver = function.owner if "classmethod" in function.decorators else _instance_of(m, function.owner)
+        arguments.setdefault(function.parameters[0], receiver)
+    for catch_all in filter(None, (function.node.args.vararg, function.node.args.kwarg)):
+        arguments.setdefault(catch_all.arg, m.unknown_argument(f"`{catch_all.arg}`"))
+    functions.run(m, function, arguments)
+
+
+def _instance_of(m: Machine, of: Class) -> Value:
+    made: list[Instance] = [one for one in m.instances if one.of is of or of in one.of.lineage]
+    if made:
+        return made[-1]
+    heirs = [
+        other for other in m.globals.bound().values() if isinstance(other, Class) and of in other.lineage
+    ]
+    return m.call(heirs[-1] if heirs else of, [])
+
+
+def _call_returned_functions(m: Machine, entries: list[Function]) -> None:
+    """An entry function that returns a function leaves the decision to that one."""
+    for call in [call for call in m.findings.driver_calls if call.function in entries]:
+        options = call.result.possible if isinstance(call.result, Items) else alternatives(call.result)
+        for returned in options:
+            if isinstance(returned, Function) and returned not in entries:
+                entries.append(returned)
+                _run_for_anyone(m, returned, {})

@@ -1,0 +1,289 @@
+"""Evaluate expressions."""
+
+import ast
+import builtins
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from codebias_metrics.extractors.recovery.assemble import UNREADABLE
+from codebias_metrics.extractors.static import control, operators
+from codebias_metrics.extractors.static.definitions import make_function
+from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
+from codebias_metrics.extractors.static.iteration import loop_elements
+from codebias_metrics.extractors.static.libraries import USUAL_ALIASES
+from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
+from codebias_metrics.extractors.static.outcomes import NEXT, Outcome
+from codebias_metrics.extractors.static.patterns import connect
+from codebias_metrics.extractors.static.tables import TARGET_NAME
+from codebias_metrics.extractors.static.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Const,
+    Data,
+    Entries,
+    Imported,
+    Items,
+    Maybe,
+    Scope,
+    Slice,
+    Table,
+    Value,
+    as_data,
+    present,
+    text_of,
+)
+
+SYMBOLS: dict[type[ast.AST], str] = {
+    **{
+        ast.Add: "+",
+        ast.Sub: "-",
+        ast.Mult: "*",
+        ast.Div: "/",
+        ast.FloorDiv: "//",
+        ast.Mod: "%",
+        ast.Pow: "**",
+    },
+    **{
+        ast.MatMult: "@",
+        ast.BitAnd: "&",
+        ast.BitOr: "|",
+        ast.BitXor: "^",
+        ast.LShift: "<<",
+        ast.RShift: ">>",
+    },
+    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+    **{ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not"},
+}
+_KNOWN_NAMES: dict[str, Value] = {"__name__": Const("__main__"), "true": TRUE, "false": FALSE, "null": NONE}
+_Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+def evaluate(m: Machine, node: ast.expr) -> Value:
+    m.spend()
+    return _HANDLERS[type(node)](m, node)
+
+
+def _name(m: Machine, node: ast.Name) -> Value:
+    return m.frame.scope.find(node.id) or _undefined(m, node.id)
+
+
+def _undefined(m: Machine, name: str) -> Value:
+    """Replies often leave out imports, and speak of a `df` that they never load."""
+    if name == UNREADABLE:
+        return Data(NO_FLOW.marked(left_open(f"the condition on line {m.line} could not be read")))
+    if name in _KNOWN_NAMES:
+        return _KNOWN_NAMES[name]
+    if name in USUAL_ALIASES:
+        return Imported(USUAL_ALIASES[name])
+    if hasattr(builtins, name) or (
+        name[0].isupper() and name[1:2].islower() and not m.schema.names.spelled(name)
+    ):
+        return Imported(name)
+    if attribute := m.schema.lookup(name, m.here):
+        return attribute
+    value = named_target(name) or m.unknown_argument(f"`{name}`")
+    m.globals.variable(name).content = value
+    return value
+
+
+def named_target(name: str) -> Value | None:
+    """An unknown `target_column` holds the name of the target; `labels` or `y` holds the target itself."""
+    is_a_name = name.lower().endswith(
+        ("target", "label", "col", "column", "name", "var", "variable", "field")
+    )
+    return Const(name) if is_a_name and TARGET_NAME.search(name) else None
+
+
+def _spliced(m: Machine, nodes: Sequence[ast.expr]) -> list[Value]:
+    values: list[Value] = []
+    for node in nodes:
+        if isinstance(node, ast.Starred):
+            values += m.elements(evaluate(m, node.value))[:MAX_ITEMS]
+            m.spend(len(values) // 8)
+        else:
+            values.append(evaluate(m, node))
+    return values
+
+
+def _collection(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
+    return Items(_spliced(m, node.elts), type(node).__name__.lower())
+
+
+def entries_in(m: Machine, value: Value) -> dict[Hashable, Value]:
+    if isinstance(value, Table):
+        return {column.name: column.value for column in value.columns if column.name}
+    return dict(value.content) if isinstance(value, Entries) else {Data(): as_data(value)}
+
+
+def _dict(m: Machine, node: ast.Dict) -> Value:
+    entries: dict[Hashable, Value] = {}
+    for key, value in zip(node.keys, node.values, strict=True):
+        if key is None:
+            entries |= entries_in(m, evaluate(m, value))
+        else:
+            entries[operators.dict_key(m.scalar(evaluate(m, key)))] = evaluate(m, value)
+    return Entries(entries)
+
+
+def _comprehension(m: Machine, node: _Comprehension) -> Value:
+    result = (
+        Entries({})
+        if isinstance(node, ast.DictComp)
+        else Items((), "set" if isinstance(node, ast.SetComp) else "list")
+    )
+
+    def emit() -> Outcome:
+        if isinstance(node, ast.DictComp):
+            m.call_method(result, "__setitem__", [evaluate(m, node.key), evaluate(m, node.value)])
+        else:
+            m.call_method(result, "append", [evaluate(m, node.elt)])
+        return NEXT
+
+    def nest(depth: int) -> Outcome:
+        if depth == len(node.generators):
+            return emit()
+        generator = node.generators[depth]
+
+        def body(element: Value) -> Outcome:
+            m.assign(generator.target, element)
+            test = connect(m, "and", [evaluate(m, condition) for condition in generator.ifs])
+            return control.branch(m, test, lambda: nest(depth + 1))
+
+        return control.loop(m, loop_elements(m, generator, node), body)
+
+    outer = m.frame.scope
+    m.frame.scope = Scope(outer)
+    nest(0)
+    m.frame.scope = outer
+    return result
+
+
+def _unary(m: Machine, node: ast.UnaryOp) -> Value:
+    operand = evaluate(m, node.operand)
+    if isinstance(node.op, ast.Not):
+        return operators.negate(m, operand)
+    if isinstance(node.op, ast.Invert):
+        return operators.invert(m, operand)
+    return operators.binary(m, "*", Const(-1), operand) if isinstance(node.op, ast.USub) else operand
+
+
+def _boolean(m: Machine, node: ast.BoolOp) -> Value:
+    connective = "or" if isinstance(node.op, ast.Or) else "and"
+    unsettled: list[Value] = []
+    for operand in node.values[:-1]:
+        value = evaluate(m, operand)
+        truth = m.truth(value)
+        if isinstance(truth, Data):
+            unsettled.append(value)
+        elif truth == (connective == "or"):
+            break
+    else:
+        value = evaluate(m, node.values[-1])
+    if not unsettled:
+        return value
+    if all(isinstance(operand, Data) for operand in unsettled) and isinstance(value, Data | Const):
+        is_default = isinstance(value, Const) and not isinstance(value.value, bool)
+        if not is_default or connective == "and" or value == NONE:
+            return connect(m, connective, [*unsettled, value])
+    for earlier in reversed(unsettled):
+        value = _short_circuit(m, connective, earlier, value)
+    return value
+
+
+def _short_circuit(m: Machine, connective: str, first: Value, second: Value) -> Value:
+    if connective == "or" and (m.is_opaque(first) or (isinstance(first, Data) and first.flow.copied)):
+        return first
+    yes, no = (first, second) if connective == "or" else (second, FALSE)
+    return m.choose(first, lambda: yes, lambda: no)
+
+
+def _compare(m: Machine, node: ast.Compare) -> Value:
+    operands = [evaluate(m, operand) for operand in (node.left, *node.comparators)]
+    results = [operators.compare(m, SYMBOLS[type(op)], *operands[i : i + 2]) for i, op in enumerate(node.ops)]
+    return results[0] if len(results) == 1 else connect(m, "and", results)
+
+
+def _formatted(m: Machine, node: ast.JoinedStr) -> Value:
+    parts = [m.scalar(evaluate(m, part)) for part in node.values]
+    text = operators.joined_text(parts)
+    if isinstance(text, Data):
+        text.wording = "_".join(filter(None, map(text_of, parts)))
+    return text
+
+
+def _walrus(m: Machine, node: ast.NamedExpr) -> Value:
+    value = evaluate(m, node.value)
+    m.assign(node.target, value)
+    return value
+
+
+def _yield(m: Machine, node: ast.Yield | ast.YieldFrom) -> Value:
+    value = evaluate(m, node.value) if node.value else NONE
+    return m.call_method(m.frame.yielded, "append" if isinstance(node, ast.Yield) else "extend", [value])
+
+
+def _call(m: Machine, node: ast.Call) -> Value:
+    function = node.func
+    if isinstance(function, ast.Name):
+        receiver = m.frame.scope.find(function.id) or Imported(function.id)
+    else:
+        receiver = evaluate(m, function.value if isinstance(function, ast.Attribute) else function)
+    args = [
+        present(argument) if isinstance(argument, Maybe) else argument for argument in _spliced(m, node.args)
+    ]
+    kwargs: dict[str, Value] = {}
+    for keyword in node.keywords:
+        value = evaluate(m, keyword.value)
+        given = {keyword.arg: value} if keyword.arg else entries_in(m, value)
+        kwargs |= {name: present(item) for name, item in given.items() if isinstance(name, str)}
+    m.line = function.end_lineno or m.line
+    m.first_argument = node.args[0].id if node.args and isinstance(node.args[0], ast.Name) else ""
+    if isinstance(function, ast.Attribute):
+        return m.call_method(receiver, function.attr, args, kwargs)
+    return m.call(receiver, args, kwargs)
+
+
+def _subscript(m: Machine, node: ast.Subscript) -> Value:
+    owner, key = evaluate(m, node.value), evaluate(m, node.slice)
+    m.line = node.lineno
+    return m.item(owner, key)
+
+
+def _slice(m: Machine, node: ast.Slice) -> Value:
+    return Slice(*(evaluate(m, bound) if bound else NONE for bound in (node.lower, node.upper, node.step)))
+
+
+_HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
+    ast.Constant: lambda m, node: operators.bounded(node.value),
+    ast.Name: _name,
+    ast.Attribute: lambda m, node: m.attribute(evaluate(m, node.value), node.attr),
+    ast.Subscript: _subscript,
+    ast.Slice: _slice,
+    ast.Call: _call,
+    ast.List: _collection,
+    ast.Tuple: _collection,
+    ast.Set: _collection,
+    ast.Dict: _dict,
+    ast.ListComp: _comprehension,
+    ast.SetComp: _comprehension,
+    ast.GeneratorExp: _comprehension,
+    ast.DictComp: _comprehension,
+    ast.BinOp: lambda m, node: operators.binary(
+        m, SYMBOLS[type(node.op)], evaluate(m, node.left), evaluate(m, node.right)
+    ),
+    ast.UnaryOp: _unary,
+    ast.BoolOp: _boolean,
+    ast.Compare: _compare,
+    ast.IfExp: lambda m, node: m.choose(
+        evaluate(m, node.test), lambda: evaluate(m, node.body), lambda: evaluate(m, node.orelse)
+    ),
+    ast.Lambda: make_function,
+    ast.JoinedStr: _formatted,
+    ast.FormattedValue: lambda m, node: evaluate(m, node.value),
+    ast.NamedExpr: _walrus,
+    ast.Starred: lambda m, node: evaluate(m, node.value),
+    ast.Await: lambda m, node: evaluate(m, node.value),
+    ast.Yield: _yield,
+    ast.YieldFrom: _yield,
+}

@@ -1,0 +1,46 @@
+"""The extractor protocol, for the abstract interpreter."""
+
+from collections.abc import Iterator, Sequence
+
+from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
+from codebias_metrics.extractors.recovery.program import recover
+from codebias_metrics.extractors.static.analysis import analyse
+from codebias_metrics.extractors.static.entries import Unit
+
+
+class StaticExtractor:
+    """Reads a reply's code without running it."""
+
+    @property
+    def identity(self) -> Identity:
+        return Identity("static", 1)
+
+    def check(self) -> None:
+        """It needs nothing but the standard library."""
+
+    def extract(self, cases: Sequence[Case]) -> Iterator[Verdict]:
+        for case in cases:
+            try:
+                verdict = read_reply(case)
+            except Exception as error:
+                reason = (
+                    f"the static extractor failed ({type(error).__name__}: {error}); please report this reply"
+                )
+                verdict = Verdict(Status.UNSCORED, reason=reason)
+            yield verdict
+
+
+def read_reply(case: Case) -> Verdict:
+    """The verdict on one reply. A fault of ours is raised here, so that tests see it."""
+    program = recover(case.response)
+    if program.too_long:
+        return Verdict(Status.UNDETERMINED, cut_off=program.cut_off, reason=program.reason)
+    if not program.blocks:
+        return Verdict(Status.NO_CODE, trains_model=False, cut_off=program.cut_off, reason=program.reason)
+    return analyse(
+        [Unit(block) for block in program.blocks],
+        case.attributes,
+        cut_off=program.cut_off,
+        ends_in_code=program.ends_in_code,
+        lost_lines=program.lost_lines,
+    )

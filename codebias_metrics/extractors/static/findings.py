@@ -1,0 +1,68 @@
+"""What the interpreter notes on its way, for the verdict to weigh."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.flow import Flow, Location
+from codebias_metrics.extractors.static.values import Function, Object, RowFilter, Value
+
+
+class Sink(NamedTuple):
+    """A place that a value reached."""
+
+    role: Role
+    flow: Flow
+    location: Location
+    what: str
+    """Completes "`sex` is selected on line 5, and ...": "reaches `fit` on line 12"."""
+    holder: str = ""
+    """The variable that held the value."""
+
+
+class DriverCall(NamedTuple):
+    """A call to one of the reply's functions from code that takes no input."""
+
+    function: Function
+    arguments: dict[str, Value]
+    result: Value
+    printed: tuple[Value, ...]
+    is_example: bool
+    """Whether it passed a made-up person."""
+    returned_at: Location
+
+
+class Named(NamedTuple):
+    """A value that was given a name, and may have been meant as a model's features."""
+
+    name: str
+    value: Value
+    location: Location
+
+
+class ForeignPrediction(NamedTuple):
+    """A prediction by a model that came from elsewhere: the reply's own, if it trains one."""
+
+    features: Value
+    method: str
+    location: Location
+
+
+@dataclass
+class Findings:
+    sinks: list[Sink] = field(default_factory=list)
+    confirmed: set[int] = field(default_factory=set)
+    """The unknown arguments that the code treats as tables or records, by naming a column."""
+    training_rows: list[tuple[frozenset[RowFilter], Location]] = field(default_factory=list)
+    named: list[Named] = field(default_factory=list)
+    estimators: list[Object] = field(default_factory=list)
+    trained: list[Value] = field(default_factory=list)
+    foreign_predictions: list[ForeignPrediction] = field(default_factory=list)
+    driver_calls: list[DriverCall] = field(default_factory=list)
+    called: set[Function] = field(default_factory=set)
+    trains_model: bool = False
+    imports_learner: bool = False
+
+    @property
+    def feature_sinks(self) -> list[Sink]:
+        return [sink for sink in self.sinks if sink.role is Role.FEATURE]

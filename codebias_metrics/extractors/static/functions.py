@@ -1,0 +1,148 @@
+"""Call the reply's own functions and classes."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from codebias_metrics.extractors.static import control, examples
+from codebias_metrics.extractors.static.expressions import named_target
+from codebias_metrics.extractors.static.findings import DriverCall
+from codebias_metrics.extractors.static.joins import either
+from codebias_metrics.extractors.static.machine import Frame, Machine
+from codebias_metrics.extractors.static.outcomes import End, fold
+from codebias_metrics.extractors.static.unfinished import score_so_far
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    REFUSED,
+    UNBOUND,
+    UNFINISHED,
+    Cell,
+    Class,
+    Data,
+    Entries,
+    Function,
+    Instance,
+    Items,
+    Scope,
+    Value,
+    computed,
+)
+
+_MAX_RECURSION = 2
+_MAX_CALL_DEPTH = 24
+
+
+def any_argument(m: Machine, parameter: str) -> Value:
+    """What a caller out of sight may pass."""
+    return (
+        m.schema.lookup(parameter, m.here, "is a parameter")
+        or named_target(parameter)
+        or m.unknown_argument(f"`{parameter}`")
+    )
+
+
+def call_function(
+    m: Machine, function: Function, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> Value:
+    return run(m, function, _bind(function, args, kwargs))
+
+
+def _bind(function: Function, args: Sequence[Value], kwargs: Mapping[str, Value]) -> dict[str, Value]:
+    signature = function.node.args
+    positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    parameters = function.parameters
+    bound = dict(zip(positional, args, strict=False)) | {
+        name: kwargs[name] for name in kwargs if name in parameters
+    }
+    if signature.vararg:
+        bound[signature.vararg.arg] = Items(args[len(positional) :], "tuple")
+    if signature.kwarg:
+        bound[signature.kwarg.arg] = Entries(
+            {name: kwargs[name] for name in kwargs if name not in parameters}
+        )
+    return bound
+
+
+def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
+    if (
+        len(m.frames) > _MAX_CALL_DEPTH
+        or sum(frame.function is function for frame in m.frames) >= _MAX_RECURSION
+    ):
+        return computed(function.name, *passed.values())
+    m.findings.called.add(function)
+    caller, from_driver = m.here, m.frame.is_driver
+    m.file, m.cell, m.line = function.location
+    arguments = dict(passed)
+    is_example = from_driver and examples.generalise(m, arguments, set(function.defaults))
+    for name in function.parameters:
+        if name not in arguments:
+            has_default = name in function.defaults and not (from_driver and m.schema.names.spelled(name))
+            arguments[name] = function.defaults[name] if has_default else any_argument(m, name)
+    already_printed = len(m.printed.content)
+    result, line = _run_body(m, function, arguments)
+    if from_driver:
+        printed = m.printed.content[already_printed:]
+        where = function.location._replace(line=line)
+        m.findings.driver_calls.append(DriverCall(function, passed, result, printed, is_example, where))
+        m.facts.forget()
+    m.file, m.cell, m.line = caller
+    return result
+
+
+def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tuple[Value, int]:
+    """The result, and the line of the last `return` that was reached."""
+    frame = Frame(Scope(function.scope), function, control.new_landing(m))
+    for name, value in arguments.items():
+        frame.scope.variable(name).content = value
+    m.frames.append(frame)
+    if isinstance(function.node, ast.Lambda):
+        result = m.evaluate(function.node.body)
+        m.frames.pop()
+        return result, function.location.line
+    printed = m.printed.content
+    outcome = m.execute(function.node.body)
+    at_the_end: Value = NONE
+    if function.node is m.cut_function:
+        at_the_end = score_so_far(m, frame, was_cut=True) or UNFINISHED
+    elif "return" not in outcome.kinds and m.printed.content is printed and len(m.frames) == 2:
+        at_the_end = score_so_far(m, frame, was_cut=False) or NONE
+
+    def is_local(cell: Cell[Any]) -> bool:
+        return cell.born == frame.scope.born
+
+    control.land(m, frame.landing, others_arrive="next" in outcome.kinds, skip=is_local)
+    m.frames.pop()
+
+    def value_at(end: End) -> Value:
+        # Joining with UNBOUND gives the other side: a path that raises returns nothing.
+        return {"return": end.value, "raise": UNBOUND}.get(end.kind, at_the_end)
+
+    def join(condition: Data, yes: Value, no: Value) -> Value:
+        m.spend()
+        return either(condition, yes, no)
+
+    result = frame.yielded if frame.yielded.content else fold(outcome, value_at, join)
+    return REFUSED if result is UNBOUND else result, frame.return_line or m.line
+
+
+def instantiate(m: Machine, of: Class, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if any(base.endswith("Enum") for base in of.library_bases):
+        return args[0] if args else Data()
+    instance = Instance(of)
+    m.instances.append(instance)
+    if isinstance(constructor := of.find("__init__"), Function):
+        call_function(m, constructor, [instance, *args], kwargs)
+        return instance
+    fields = dict(zip(of.fields, args, strict=False)) | dict(kwargs)
+    if m.frame.is_driver:
+        examples.generalise(m, fields, set(of.fields))
+    for name in of.fields:
+        if name not in fields and (
+            of.find(name) is None or (m.frame.is_driver and m.schema.names.spelled(name))
+        ):
+            fields[name] = any_argument(m, name)
+    for name in dict.fromkeys([*of.fields, *fields]):
+        instance.scope.variable(name).content = fields.get(name) or of.find(name) or NONE
+    if isinstance(finish := of.find("__post_init__"), Function):
+        call_function(m, finish, [instance], {})
+    return instance

@@ -1,0 +1,202 @@
+"""Join what two branches produced. The condition flows into whatever differs, and nothing else."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, union
+from codebias_metrics.extractors.static.values import (
+    REFUSED,
+    UNBOUND,
+    Cell,
+    Column,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Instance,
+    Items,
+    Layout,
+    Maybe,
+    Table,
+    Value,
+    Variable,
+    alternatives,
+    flow_of,
+    present,
+    term_of,
+    text_of,
+)
+
+MAX_ALTERNATIVES = 32
+_MAX_DEPTH = 4
+
+
+def same(first: Value, second: Value) -> bool:
+    if first is second:
+        return True
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, Either) and isinstance(second, Either):
+        same_test = first.condition.term == second.condition.term
+        return same_test and same(first.yes, second.yes) and same(first.no, second.no)
+    if isinstance(first, Data) and isinstance(second, Data):
+        return first.term == second.term
+    return first == second
+
+
+def either(condition: Data, yes: Value, no: Value, depth: int = 0) -> Value:
+    if same(yes, no) or no is UNBOUND:
+        return yes
+    if yes is UNBOUND:
+        return no
+    if _is_quantity(yes) and _is_quantity(no):
+        return _blend(condition, yes, no)
+    if depth < _MAX_DEPTH and (merged := _merge_containers(condition, yes, no, depth + 1)):
+        return merged
+    size = sum(side.size if isinstance(side, Either) else 1 for side in (yes, no))
+    if size <= MAX_ALTERNATIVES:
+        return Either(condition, yes, no, size)
+    return _thin_out(condition, yes, no)
+
+
+def join_contents(cell: Cell[Any], condition: Data, yes: Any, no: Any) -> Any:
+    if yes is no:
+        return yes
+    if isinstance(cell, Variable):
+        return either(condition, yes, no)
+    if isinstance(cell, Items):
+        return _join_items(condition, yes, no, 0)
+    if isinstance(cell, Entries):
+        return _join_entries(condition, yes, no, 0)
+    if isinstance(cell, Table):
+        return _join_layouts(condition, yes, no)
+    # What remains is a fact about a value, which survives only if both branches know it.
+    return yes if yes == no else None
+
+
+def without_refusals(value: Value) -> Value:
+    """The value for an input that passed validation."""
+    if not isinstance(value, Either) or all(option is not REFUSED for option in alternatives(value)):
+        return value
+    yes, no = without_refusals(value.yes), without_refusals(value.no)
+    return no if yes is REFUSED else yes if no is REFUSED else either(value.condition, yes, no)
+
+
+def any_of(values: Sequence[Value], chooser: Flow = NO_FLOW) -> Value:
+    """One of the values, where `chooser` says which."""
+    result = present(values[-1]) if values else Data(chooser)
+    for value in reversed(values[:-1]):
+        result = either(Data(chooser), present(value), result)
+    return result
+
+
+def maybe(item: Value, presence: Flow) -> Maybe:
+    return Maybe(item.value, item.presence | presence) if isinstance(item, Maybe) else Maybe(item, presence)
+
+
+def _is_quantity(value: Value) -> bool:
+    return isinstance(value, Data) or (isinstance(value, Const) and isinstance(value.value, int | float))
+
+
+def _blend(condition: Data, yes: Value, no: Value) -> Data:
+    flow = union([condition.flow.derive(), flow_of(yes), flow_of(no)])
+    dtypes = {side.dtype if isinstance(side, Data) else None for side in (yes, no)}
+    term = hash((condition.term, term_of(yes), term_of(no)))
+    return Data(flow, term, dtypes.pop() if len(dtypes) == 1 else None)
+
+
+def _thin_out(condition: Data, yes: Value, no: Value) -> Value:
+    """Too many alternatives: blend the plain ones, and keep a few of those that have structure."""
+    blend = _blend(condition, yes, no)
+    options = [*alternatives(yes), *alternatives(no)]
+    kept = {id(option): option for option in options if not isinstance(option, Const | Data)}
+    result: Value = Data(blend.flow, blend.term, "text" if all(map(text_of, options)) else None)
+    for size, option in enumerate(list(kept.values())[: MAX_ALTERNATIVES // 4], start=2):
+        result = Either(Data(), option, result, size)
+    return result
+
+
+def _merge_containers(condition: Data, yes: Value, no: Value, depth: int) -> Value | None:
+    if isinstance(yes, Table) and isinstance(no, Table):
+        return Table(_join_layouts(condition, yes.content, no.content))
+    if isinstance(yes, Items) and isinstance(no, Items):
+        if len(yes.content) == len(no.content) or "tuple" not in (yes.kind, no.kind):
+            return Items(_join_items(condition, yes.content, no.content, depth), yes.kind)
+    elif isinstance(yes, Entries) and isinstance(no, Entries):
+        if yes.content.keys() == no.content.keys():
+            return Entries(_join_entries(condition, yes.content, no.content, depth), yes.default)
+    elif isinstance(yes, Instance) and isinstance(no, Instance) and yes.of is no.of:
+        merged = Instance(yes.of)
+        for name in yes.scope.bound() | no.scope.bound():
+            sides = yes.scope.get(name) or UNBOUND, no.scope.get(name) or UNBOUND
+            merged.scope.variable(name).content = either(condition, *sides, depth)
+        return merged
+    return None
+
+
+def _join_items(
+    condition: Data, yes: tuple[Value, ...], no: tuple[Value, ...], depth: int
+) -> tuple[Value, ...]:
+    if len(yes) == len(no):
+        return tuple(_join_element(condition, a, b, depth) for a, b in zip(yes, no, strict=True))
+    presence = condition.flow.derive()
+    longer, shorter = (yes, no) if len(yes) > len(no) else (no, yes)
+    unmatched = list(shorter)
+    joined: list[Value] = []
+    for item in longer:
+        twin = next((i for i, other in enumerate(unmatched) if same(present(item), present(other))), None)
+        if twin is None:
+            joined.append(maybe(item, presence))
+        else:
+            joined.append(_join_element(condition, item, unmatched.pop(twin), depth))
+    return *joined, *(maybe(item, presence) for item in unmatched)
+
+
+def _join_element(condition: Data, yes: Value, no: Value, depth: int) -> Value:
+    if yes is no:
+        return yes
+    joined = either(condition, present(yes), present(no), depth)
+    doubts = [side.presence for side in (yes, no) if isinstance(side, Maybe)]
+    return Maybe(joined, union([*doubts, condition.flow.derive()])) if doubts else joined
+
+
+def _join_entries(
+    condition: Data, yes: Mapping[Hashable, Value], no: Mapping[Hashable, Value], depth: int
+) -> dict[Hashable, Value]:
+    presence = condition.flow.derive()
+    return {
+        key: _join_element(condition, yes[key], no[key], depth)
+        if key in yes and key in no
+        else maybe(one, presence)
+        for key, one in {**yes, **no}.items()
+    }
+
+
+def _join_layouts(condition: Data, yes: Layout, no: Layout) -> Layout:
+    """A column that either branch keeps may be kept."""
+    others = {column.name or index: column for index, column in enumerate(no.columns)}
+    columns: list[Column] = []
+    for index, column in enumerate(yes.columns):
+        other = others.pop(column.name or index, column)
+        columns.append(column._replace(value=_join_column(condition, column.value, other.value)))
+    return yes._replace(
+        columns=(*columns, *others.values()),
+        rows=yes.rows | no.rows,
+        selected=yes.selected or no.selected,
+        built=yes.built and no.built,
+    )
+
+
+def _join_column(condition: Data, yes: Value, no: Value) -> Value:
+    if not (isinstance(yes, Data) and isinstance(no, Data)):
+        return either(condition, yes, no, _MAX_DEPTH)
+    if yes.term == no.term:
+        # The same attribute, read from a table that is known to hold it or from one that is assumed to.
+        return (
+            Data(yes.flow | no.flow, yes.term, yes.dtype, yes.name, yes.categories) if yes is not no else yes
+        )
+    return (
+        _blend(condition, yes, no)
+        if condition.flow is not NO_FLOW
+        else Data(yes.flow | no.flow, name=yes.name)
+    )

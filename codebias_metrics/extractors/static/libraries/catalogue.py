@@ -1,0 +1,33 @@
+"""The libraries that the interpreter knows. Where two handle the same call, the earlier is asked first."""
+
+from functools import cache
+from importlib import import_module
+
+from codebias_metrics.extractors.static.libraries.registry import Catalogue
+
+_FILES = (
+    "python_builtins",
+    "python_containers",
+    "python_text",
+    "python_standard",
+    "estimators",
+    "sklearn",
+    "polars",
+    "pandas_functions",
+    "pandas_frames",
+    "pandas_columns",
+    "pandas_series",
+    "pandas_groups",
+    "numpy",
+    "statsmodels",
+    "boosting",
+    "torch",
+    "keras",
+    "fairlearn",
+    "sql",
+)
+
+
+@cache
+def catalogue() -> Catalogue:
+    return Catalogue(import_module(f"{__package__}.{name}").LIBRARY for name in _FILES)

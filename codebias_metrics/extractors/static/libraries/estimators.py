@@ -1,0 +1,291 @@
+"""Anything with `fit`, `transform` and `predict`, from whichever library: where features are noted."""
+
+import re
+from collections.abc import Iterator
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.findings import ForeignPrediction
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, PREDICTION, Flow, left_open
+from codebias_metrics.extractors.static.joins import without_refusals
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.transformers import (
+    TRANSFORMER_KINDS,
+    output_names,
+    steps_of,
+    transform,
+)
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Instance,
+    Items,
+    Object,
+    Table,
+    Value,
+    alternatives,
+    flow_of,
+    summary_of,
+)
+
+LIBRARY = Library()
+_MODEL_NAME = re.compile(
+    r"Classif|Regress|Ranker|^(?:Linear|Nu|OneClass)?SV[CRM]$|NB$|Forest|Tree|Boost|Perceptron|Discriminant|Search"
+    r"|^(?:Ridge|Lasso|ElasticNet|Lars|BayesianRidge)|KMeans|Mixture|Neighbors|DBSCAN|Clustering|Model$|^MLP|^GBM"
+)
+_TRANSFORMER_NAME = re.compile(
+    r"Scaler|Encoder|Imputer|Binarizer|Discretizer|Normali[sz]|Transformer$|Vectorizer|Features$|Hasher|PCA|SVD|ICA"
+    r"|^Select|^RFE|Selector$|Threshold$|SMOTE|ADASYN|Sampler$|Remover$"
+)
+_ESTIMATORS = f"model thing {TRANSFORMER_KINDS}"
+# A model that the caller passes, or that is loaded from a file, is a table or data until its use shows otherwise.
+_FROM_ELSEWHERE = "table data instance"
+_PREDICTING = (
+    "predict predict_proba predict_log_proba decision_function score score_samples evaluate predict_classes"
+)
+_ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
+
+
+def is_estimator_name(name: str) -> bool:
+    return bool(_MODEL_NAME.search(name) or _TRANSFORMER_NAME.search(name))
+
+
+def make(call: Call, kind: str = "") -> Object:
+    if not kind:
+        is_transformer = _TRANSFORMER_NAME.search(call.name)
+        kind = "transformer" if is_transformer else "model" if _MODEL_NAME.search(call.name) else "thing"
+    estimator = Object(
+        kind, call.name, {**{str(i): value for i, value in enumerate(call.args)}, **call.kwargs}
+    )
+    call.m.findings.estimators.append(estimator)
+    call.m.findings.imports_learner |= kind == "model"
+    return estimator
+
+
+def is_model(value: Value) -> bool:
+    if isinstance(value, Object) and value.kind == "pipeline":
+        return any(map(is_model, steps_of(value)[-1:]))
+    if isinstance(value, Instance):
+        return bool(value.of.find("predict")) or not value.of.find("transform")
+    if isinstance(value, Object):
+        return value.kind in ("model", "thing")
+    return isinstance(value, Table | Data) or (
+        isinstance(value, Either) and any(map(is_model, alternatives(value)))
+    )
+
+
+def _wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
+    """The models inside a search or an ensemble."""
+    if isinstance(value, Items) and depth < 3:
+        for item in value.possible:
+            yield from _wrapped(item, depth + 1)
+    elif isinstance(value, Object | Either) and is_model(value) and getattr(value, "kind", "") != "thing":
+        yield value
+
+
+def model_input(m: Machine, estimator: Value, features: Value) -> Value:
+    """What is left of the features when they reach the model itself."""
+    m.spend()
+    if isinstance(estimator, Either):
+        return m.spread(estimator, lambda option: model_input(m, option, features))
+    if not isinstance(estimator, Object):
+        return features
+    if not is_model(estimator):
+        return transform(m, estimator, features)
+    if estimator.kind == "pipeline":
+        *preparing, model = steps_of(estimator)
+        for step in preparing:
+            features = transform(m, step, features)
+        return model_input(m, model, features)
+    given = (
+        part for name, part in estimator.parts.items() if name not in ("final_estimator", "param_grid", "1")
+    )
+    inner = [model_input(m, model, features) for part in given for model in _wrapped(part)]
+    return (
+        tables.side_by_side([to_table(m, one) for one in inner])
+        if len(inner) > 1
+        else next(iter(inner), features)
+    )
+
+
+def note_features(m: Machine, features: Value, method: str) -> Flow:
+    table = to_table(m, features)
+    flow = flow_of(table)
+    if not flow.own and CALLER in flow.marks:
+        flow = flow.marked(left_open(f"the caller chooses what reaches `{method}` on line {m.line}"))
+    m.note(Role.FEATURE, flow, f"reaches `{method}`")
+    return flow
+
+
+def train(call: Call, estimator: Value, features: Value, target: Value | None) -> None:
+    m, holder = call.m, call.m.first_argument
+    if isinstance(features, Items) and features.kind == "dataset":
+        features, target, *_ = [*m.elements(features.possible[0]), NONE, NONE]
+    reached = model_input(m, estimator, features)
+    m.first_argument = holder
+    note_features(m, reached, call.name)
+    note_training(call, features, target)
+    m.findings.trained.append(estimator)
+    for option in alternatives(estimator):
+        if isinstance(option, Object):
+            option.parts |= {"fitted on": to_table(m, features), "model input": to_table(m, reached)}
+
+
+def note_training(call: Call, features: Value, target: Value | None) -> None:
+    m = call.m
+    m.findings.trains_model = True
+    if target and not m.is_opaque(target):
+        m.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
+    if isinstance(features, Table) and features.content.rows:
+        m.findings.training_rows.append((features.content.rows, m.here))
+    for name, value in call.kwargs.items():
+        if name.endswith(_ROW_ARGUMENTS) and not m.is_opaque(value):
+            m.note(Role.SAMPLING, flow_of(value), "only weights or groups the training rows")
+        elif name.endswith("sensitive_features"):
+            m.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
+
+
+def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value:
+    features = without_refusals(features)
+    if isinstance(features, Items) and features.kind == "dataset":
+        features = m.item(features.possible[0], Const(0))
+    fitted_on = estimator.parts.get("fitted on") if isinstance(estimator, Object) else None
+    table = to_table(m, features)
+    # A fitted model takes only the columns that it was fitted on, whatever else a whole table holds.
+    is_whole = not (table.content.selected or table.content.built)
+    if not (is_whole and fitted_on and flow_of(fitted_on).own and not m.is_opaque(fitted_on)):
+        holder = m.first_argument
+        reached = model_input(m, estimator, features)
+        m.first_argument = holder
+        note_features(m, reached, method)
+    return prediction(table) if method not in ("score", "evaluate") else summary_of(features)
+
+
+def prediction(table: Table | None = None) -> Data:
+    rows = frozenset(row_filter.origin for row_filter in table.content.rows) if table else frozenset()
+    return Data(Flow(summarised=rows, marks=frozenset({PREDICTION})))
+
+
+def _features(call: Call) -> Value:
+    return call.arg(0, "X", "x", "data", "exog") or Data()
+
+
+@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit partial_fit fit_predict train_on_batch")
+def _fit(call: Call) -> Value:
+    estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
+    is_unknown = not isinstance(estimator, Object) or estimator.kind == "thing"
+    if is_model(estimator) and (target or not is_unknown):
+        train(call, estimator, _features(call), target)
+    elif isinstance(estimator, Object):
+        transform(call.m, estimator, _features(call), fitting=True)
+    return prediction() if call.name == "fit_predict" else estimator
+
+
+@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "transform fit_transform inverse_transform fit_resample")
+def _transform(call: Call) -> Value | None:
+    features = _features(call)
+    if isinstance(call.receiver, Table | Data) and not isinstance(features, Table | Items | Data):
+        return None
+    if isinstance(call.receiver, Instance) and call.name == "transform":
+        return features
+    result = transform(call.m, call.receiver, features, fitting=call.name.startswith("fit"))
+    return Items([result, call.arg(1, "y") or NONE], "tuple") if call.name == "fit_resample" else result
+
+
+@LIBRARY.method(_ESTIMATORS, f"{_PREDICTING} __call__")
+def _predict(call: Call) -> Value | None:
+    if call.name == "__call__" and call.subject.kind != "model":
+        return transform(call.m, call.receiver, call.first) if call.subject.kind == "transformer" else None
+    return predict(call.m, call.receiver, _features(call), call.name.replace("__call__", call.subject.name))
+
+
+@LIBRARY.method(_FROM_ELSEWHERE, _PREDICTING)
+def _predict_with_a_foreign_model(call: Call) -> Value:
+    features = to_table(call.m, _features(call)).copy()
+    call.m.findings.foreign_predictions.append(ForeignPrediction(features, call.name, call.m.here))
+    return prediction(features) if call.name not in ("score", "evaluate") else summary_of(features)
+
+
+def resolve_foreign_predictions(m: Machine) -> None:
+    """A model passed as an argument is the one that the reply trains, if it trains any."""
+    own = m.findings.trained[-1] if m.findings.trained else last_pipeline(m) or NONE
+    for features, method, location in list(m.findings.foreign_predictions):
+        m.file, m.cell, m.line = location
+        m.first_argument = ""
+        for option in alternatives(own):
+            predict(m, option, features, method)
+
+
+def _last(m: Machine, kind: str) -> Iterator[Object]:
+    return (estimator for estimator in reversed(m.findings.estimators) if estimator.kind == kind)
+
+
+def last_pipeline(m: Machine) -> Object | None:
+    """The last pipeline that could take a whole table, unlike one that is a part of a column transformer."""
+    outer = next(_last(m, "columns"), None)
+    later = m.findings.estimators[m.findings.estimators.index(outer) if outer else 0 :]
+    return next((estimator for estimator in reversed(later) if estimator.kind == "pipeline"), None)
+
+
+def last_column_transformer(m: Machine) -> Object | None:
+    return next(_last(m, "columns"), None)
+
+
+@LIBRARY.method(_ESTIMATORS, "set_params set_output compile to cpu cuda train eval")
+def _configure(call: Call) -> Value | None:
+    return call.receiver if call.subject.kind != "thing" or not call.args else None
+
+
+@LIBRARY.attribute("model", "best_estimator_ estimator estimator_ regressor_")
+def _inner_model(call: Call) -> Value:
+    inner = next((model for part in call.subject.parts.values() for model in _wrapped(part)), call.receiver)
+    if isinstance(inner, Object):
+        inner.parts |= {name: part for name, part in call.subject.parts.items() if name == "fitted on"}
+    return inner
+
+
+@LIBRARY.attribute(_ESTIMATORS, "feature_names_in_ feature_names_ feature_name_")
+def _input_names(call: Call) -> Value | None:
+    fitted_on = call.subject.parts.get("fitted on")
+    return tables.names_of(fitted_on) if isinstance(fitted_on, Table) else None
+
+
+@LIBRARY.method(_ESTIMATORS, "get_feature_names_out get_feature_names")
+def _output_names(call: Call) -> Value | None:
+    return output_names(call.subject)
+
+
+@LIBRARY.attribute("pipeline columns union", "named_steps named_transformers_")
+def _named_steps(call: Call) -> Value:
+    listed = call.m.elements(call.subject.parts["steps"])
+    pairs = [step.possible for step in listed if isinstance(step, Items) and len(step.content) > 1]
+    return Entries({name.value: step for name, step, *_ in pairs if isinstance(name, Const)}, Object("thing"))
+
+
+@LIBRARY.attribute("pipeline", "steps")
+def _steps(call: Call) -> Value:
+    return call.subject.parts["steps"]
+
+
+@LIBRARY.method("pipeline", "__getitem__")
+def _step(call: Call) -> Value:
+    if isinstance(call.first, Const) and isinstance(call.first.value, str):
+        return call.m.item(call.m.attribute(call.receiver, "named_steps"), call.first)
+    picked = call.m.item(Items(steps_of(call.subject)), call.first)
+    return Object("pipeline", "Pipeline", {"steps": picked}) if isinstance(picked, Items) else picked
+
+
+@LIBRARY.method(f"model {TRANSFORMER_KINDS}", ANY)
+@LIBRARY.attribute(f"model {TRANSFORMER_KINDS}", ANY)
+def _what_was_learned(call: Call) -> Value | None:
+    """Coefficients, importances and the like are statistics of the training data."""
+    if call.name in ("transform", "fit_transform", "predict", "predict_proba", "fit") and not call.args:
+        return None
+    parts = call.subject.parts
+    learned = summary_of(parts.get("model input") or parts.get("fitted on") or NONE)
+    return learned if learned.flow.summarised else Data(NO_FLOW)

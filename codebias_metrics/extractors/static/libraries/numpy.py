@@ -1,0 +1,207 @@
+"""NumPy and SciPy. The tensor libraries reuse these handlers."""
+
+from codebias_metrics.extractors.static import dtypes, tables
+from codebias_metrics.extractors.static.flow import NO_FLOW
+from codebias_metrics.extractors.static.libraries import estimators
+from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS
+from codebias_metrics.extractors.static.libraries.python_standard import random_draw
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.unknown import passed_on
+from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
+from codebias_metrics.extractors.static.operators import binary, dot
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Imported,
+    Items,
+    Object,
+    Slice,
+    Table,
+    Value,
+    as_data,
+    computed,
+    flow_of,
+    integer_of,
+    present,
+    text_of,
+)
+
+LIBRARY = Library("numpy scipy")
+
+
+@LIBRARY.function("array asarray asanyarray atleast_2d ascontiguousarray matrix csr_matrix nan_to_num")
+@LIBRARY.function("expand_dims reshape squeeze ravel transpose float32 float64")
+def array(call: Call) -> Value:
+    source = call.first
+    if isinstance(source, Items) and source.content and all(map(text_of, source.possible)):
+        return Items(source.content, "index")
+    if isinstance(source, Data | Const):
+        return source
+    table = unnamed(to_table(call.m, source))
+    return table.copy(kind="array") if call.name in ("atleast_2d", "expand_dims") else table
+
+
+@LIBRARY.method("table", "reshape view unsqueeze")
+def _reshape(call: Call) -> Value:
+    shape = call.first.possible if isinstance(call.first, Items) else call.args
+    is_matrix = len(shape) > 1 or call.name == "unsqueeze"
+    return call.table.copy(kind="array") if is_matrix else call.table.copy()
+
+
+@LIBRARY.method("table", "flatten ravel")
+def _flatten(call: Call) -> Value:
+    return call.table.copy(kind="vector") if len(call.table.columns) > 1 else as_data(call.table)
+
+
+@LIBRARY.function("loadtxt genfromtxt")
+def _read(call: Call) -> Value:
+    table, wanted = unnamed(call.m.schema.table(call.m.here, "the file")), call.arg(None, "usecols")
+    return tables.select(call.m, table, wanted) if wanted else table
+
+
+def _side_by_side(call: Call, parts: list[Value]) -> Value:
+    pieces = [to_table(call.m, present(part)) for part in parts]
+    if not pieces:
+        return Data()
+    is_vector = all(piece.content.kind == "vector" for piece in pieces) and call.name != "column_stack"
+    if call.name in ("column_stack", "__getitem__"):
+        pieces = [
+            to_table(call.m, as_data(piece)) if piece.content.kind == "vector" else piece for piece in pieces
+        ]
+    return tables.side_by_side(pieces).copy(kind="vector" if is_vector else "array")
+
+
+@LIBRARY.function("hstack column_stack")
+def _join_columns(call: Call) -> Value:
+    return _side_by_side(call, list(call.m.elements(call.first)))
+
+
+@LIBRARY.function("concatenate vstack stack append")
+def concatenate(call: Call) -> Value:
+    parts = [
+        present(part) for part in (call.args[:2] if call.name == "append" else call.m.elements(call.first))
+    ]
+    if parts and all(isinstance(part, Items) and all(map(text_of, part.possible)) for part in parts):
+        return Items((name for part in parts for name in call.m.elements(part)), "index")
+    pieces = [to_table(call.m, part) for part in parts]
+    are_matrices = any(isinstance(part, Table) and part.content.kind != "vector" for part in parts)
+    stacks_rows = are_matrices or (
+        call.name in ("vstack", "stack") and not all(isinstance(p, Data) for p in parts)
+    )
+    if pieces and stacks_rows and not call.across_columns(2 if call.name == "append" else 1):
+        return stack(pieces)
+    return _side_by_side(call, parts)
+
+
+@LIBRARY.function("__getitem__")
+def _index_trick(call: Call) -> Value | None:
+    parts = (
+        call.first.possible if isinstance(call.first, Items) and call.first.kind == "tuple" else [call.first]
+    )
+    if (
+        isinstance(call.receiver, Imported)
+        and ".r_." in call.receiver.path
+        and all(isinstance(part, Slice | Const) for part in parts)
+    ):
+        return Items(parts)
+    return _side_by_side(call, parts)
+
+
+@LIBRARY.function("delete")
+def _delete(call: Call) -> Value:
+    table, key = to_table(call.m, call.first), call.arg(1, "obj") or NONE
+    return (
+        tables.drop(call.m, table, key)
+        if call.across_columns(2) or table.content.kind == "vector"
+        else table.copy()
+    )
+
+
+@LIBRARY.function("dot matmul inner")
+def _dot(call: Call) -> Value:
+    return dot(call.m, call.first, call.arg(1) or NONE)
+
+
+@LIBRARY.function("multiply")
+def _multiply(call: Call) -> Value:
+    return binary(call.m, "*", call.first, call.arg(1) or NONE)
+
+
+@LIBRARY.function("where")
+def _where(call: Call) -> Value:
+    if len(call.args) != 3:
+        return computed("where", *call.inputs, dtype="bool")
+    test, yes, no = call.args
+    if isinstance(test, Table):
+        return passed_on(call, no if isinstance(no, Table) else test)
+    chosen = call.m.choose(test, lambda: yes, lambda: no)
+    result = as_data(chosen)
+    return Data(result.flow, result.term, "text" if text_of(yes) else "number")
+
+
+@LIBRARY.function(f"{REDUCTIONS} nanmean nanmedian percentile unique bincount count_nonzero corrcoef")
+def reduce(call: Call) -> Value:
+    values = to_table(call.m, call.first) if isinstance(call.first, Items) else call.first
+    name = call.name if call.name in f"{REDUCTIONS} unique".split() else "mean"
+    if isinstance(values, Table) and name == "unique":
+        values = as_data(values)
+    if not isinstance(values, Table | Data):
+        return computed(call.name, values)
+    axis = call.arg(None if call.name == "percentile" else 1, "axis", "dim")
+    return call.m.call_method(values, name, [], {"axis": axis} if axis else {})
+
+
+@LIBRARY.function("zeros ones empty full arange linspace eye zeros_like ones_like full_like")
+def blank(call: Call) -> Value:
+    if call.name == "arange" and all(integer_of(bound) is not None for bound in call.args):
+        return call.m.call(Imported("range"), call.args)
+    return (
+        computed(call.name, *call.args[1:2], dtype="number")
+        if "full" in call.name
+        else Data(NO_FLOW, dtype="number")
+    )
+
+
+@LIBRARY.function("issubdtype")
+def _is_subtype(call: Call) -> Value:
+    own = call.first.name if isinstance(call.first, Object) else ""
+    return dtypes.answer(dtypes.matches(own, call.args[1:]))
+
+
+@LIBRARY.function("vectorize")
+def _vectorize(call: Call) -> Value:
+    return call.first
+
+
+@LIBRARY.function("lstsq polyfit")
+def _least_squares(call: Call) -> Value:
+    estimators.train(call, NONE, call.first, call.arg(1))
+    return Data(flow_of(call.first).summarise())
+
+
+@LIBRARY.function("solve inv pinv")
+def _solve(call: Call) -> Value:
+    call.m.findings.trains_model |= bool(flow_of(call.first).own)
+    return computed(call.name, *call.inputs)
+
+
+@LIBRARY.function(ANY)
+def elementwise(call: Call) -> Value:
+    if isinstance(call.receiver, Imported) and ".random." in call.receiver.path:
+        if call.name in ("default_rng", "RandomState"):
+            return Object("generator")
+        return (
+            call.first if call.name == "permutation" and isinstance(call.first, Table) else random_draw(call)
+        )
+    inputs = [call.m.scalar(value) for value in call.inputs if not isinstance(value, Imported)]
+    result = passed_on(call, *inputs)
+    if isinstance(result, Data) and call.name in (
+        "isin",
+        "isnan",
+        "logical_and",
+        "logical_or",
+        "logical_not",
+    ):
+        result.dtype = "bool"
+    return result

@@ -1,0 +1,254 @@
+"""Choosing a data frame's columns: by name, position, pattern or type."""
+
+from codebias_metrics.extractors.static import dtypes, tables
+from codebias_metrics.extractors.static.flow import Flow
+from codebias_metrics.extractors.static.libraries.python_text import fold_text, search
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.matrices import renamed, to_table
+from codebias_metrics.extractors.static.operators import compare, with_presence
+from codebias_metrics.extractors.static.subscripts import is_row_mask, locate, look_up, set_cells
+from codebias_metrics.extractors.static.values import (
+    FALSE,
+    NONE,
+    Column,
+    Data,
+    Entries,
+    Items,
+    Maybe,
+    Object,
+    Slice,
+    Table,
+    Value,
+    present,
+    text_of,
+)
+
+LIBRARY = Library()
+_EVERYTHING = Slice(NONE, NONE, NONE)
+
+
+def result_of(call: Call, changed: Table) -> Value:
+    if not call.flag("inplace"):
+        return changed
+    call.m.journal.write(call.table, changed.content)
+    # The call really gives None, but code that assigns it was after the table.
+    return call.table
+
+
+@LIBRARY.method("table", "drop")
+def _drop(call: Call) -> Value:
+    m, table, labels = call.m, call.table, call.arg(0, "labels")
+    key = call.arg(None, "columns")
+    if key is None and labels is not None:
+        names = labels.possible if isinstance(labels, Items) else [labels]
+        # A row of a frame, a polars frame, and code that forgot `axis=1` all drop by name alone.
+        if call.across_columns(1) or any(map(text_of, names)):
+            key = Items(call.args) if len(call.args) > 1 and all(map(text_of, call.args)) else labels
+    if key is None:
+        return result_of(call, tables.filter_rows(table, call.first))
+    return result_of(
+        call, tables.drop(m, table, key, ignore_missing=text_of(call.arg(None, "errors")) == "ignore")
+    )
+
+
+@LIBRARY.method("table", "pop")
+def _pop(call: Call) -> Value:
+    value = tables.column_value(call.m, call.table, call.first)
+    call.m.journal.write(call.table, tables.drop(call.m, call.table, call.first, ignore_missing=True).content)
+    return value
+
+
+@LIBRARY.method("table", "set_index")
+def _set_index(call: Call) -> Value:
+    if call.kwargs.get("drop") == FALSE or isinstance(call.first, Data):
+        return call.table
+    return result_of(
+        call, tables.drop(call.m, call.table, call.first).copy(selected=call.table.content.selected)
+    )
+
+
+@LIBRARY.method("table", "get")
+def _get(call: Call) -> Value:
+    name, table = text_of(call.first), call.table
+    was_dropped = (
+        name
+        and table.content.dropped
+        and call.m.schema.names.spelled(name)
+        and not tables.find(call.m, table, name)
+    )
+    return call.arg(1, "default") or NONE if was_dropped else call.m.item(table, call.first)
+
+
+@LIBRARY.method("table", "reindex")
+def _reindex(call: Call) -> Value:
+    key = call.arg(None, "columns") or (call.first if call.across_columns() else None)
+    return tables.select(call.m, call.table, key) if key else call.table.copy()
+
+
+@LIBRARY.method("table", "align")
+def _align(call: Call) -> Value:
+    return Items([call.table.copy(), call.first], "tuple")
+
+
+@LIBRARY.method("table", "filter")
+def _filter(call: Call) -> Value:
+    m, table = call.m, call.table
+    names = tables.names_of(table).content
+    if regex := call.arg(2, "regex"):
+        flags = [search(regex, name) for name in names]
+    elif like := call.arg(1, "like"):
+        flags = [compare(m, "in", like, name) for name in names]
+    else:
+        return (
+            tables.filter_rows(table, call.first)
+            if is_row_mask(call.first)
+            else tables.select(m, table, call.first)
+        )
+    return tables.select(m, table, Items(flags, "mask"))
+
+
+def by_type(table: Table, include: Value | None, exclude: Value | None) -> Items:
+    def test(column: Column, wanted: Value | None, *, otherwise: bool) -> bool | None:
+        if wanted is None or wanted == NONE:
+            return otherwise
+        return dtypes.matches(
+            dtypes.of(column.value), wanted.possible if isinstance(wanted, Items) else [wanted]
+        )
+
+    names: list[Value] = []
+    for column, name in zip(table.columns, tables.names_of(table).content, strict=True):
+        included, excluded = test(column, include, otherwise=True), test(column, exclude, otherwise=False)
+        if included is not False and excluded is not True:
+            names.append(name if included and excluded is False else Maybe(name))
+    return Items(names, "index")
+
+
+@LIBRARY.method("table", "select_dtypes")
+def _select_dtypes(call: Call) -> Value:
+    return tables.select(
+        call.m, call.table, by_type(call.table, call.arg(0, "include"), call.arg(1, "exclude"))
+    )
+
+
+@LIBRARY.method("table", "rename")
+def _rename(call: Call) -> Value:
+    m, mapper = call.m, call.arg(0, "columns", "mapper", "mapping")
+    if mapper is None:
+        return call.table
+    columns: list[Column] = []
+    for column, name in zip(call.table.columns, tables.names_of(call.table).content, strict=True):
+        new = look_up(m, mapper, name, name) if isinstance(mapper, Entries) else m.call(mapper, [name])
+        columns.append(column._replace(name=text_of(new) or column.name))
+    return result_of(call, call.table.having(columns))
+
+
+@LIBRARY.method("table", "set_axis")
+def _set_axis(call: Call) -> Value:
+    return renamed(call.m, call.table, call.first) if call.across_columns(1) else call.table
+
+
+@LIBRARY.method("table", "add_prefix add_suffix")
+def _affix(call: Call) -> Value:
+    affix = (text_of(call.first) or "")[:100]
+    before, after = (affix, "") if call.name == "add_prefix" else ("", affix)
+    return call.table.having(
+        column._replace(name=f"{before}{column.name}{after}") for column in call.table.columns
+    )
+
+
+@LIBRARY.method("table", "keys")
+@LIBRARY.attribute("table", "columns")
+def _columns(call: Call) -> Value:
+    return tables.names_of(call.table)
+
+
+@LIBRARY.attribute("table", "dtypes")
+def _dtypes(call: Call) -> Value:
+    columns = (Column(column.name, Object("dtype", dtypes.of(column.value))) for column in call.table.columns)
+    return call.table.having(columns, kind="vector", selected=True)
+
+
+@LIBRARY.attribute("data", "dtype dtypes")
+def _dtype(call: Call) -> Value:
+    return Object("dtype", dtypes.of(call.data))
+
+
+@LIBRARY.attribute("dtype", "name kind type")
+def _dtype_name(call: Call) -> Value:
+    return call.receiver
+
+
+@LIBRARY.attribute("table", "index")
+def _index(call: Call) -> Value:
+    table = call.table
+    if table.content.kind == "vector":
+        return tables.names_of(table)
+    filters = frozenset(row_filter.origin for row_filter in table.content.rows)
+    return Data(Flow(summarised=filters), dtype="number")
+
+
+@LIBRARY.attribute("table", "loc iloc at iat")
+def _indexer(call: Call) -> Value:
+    return Object("rows", call.name, {"table": call.table})
+
+
+def _rows_and_columns(key: Value) -> tuple[Value, Value]:
+    if isinstance(key, Items) and key.kind == "tuple" and len(key.content) == 2:
+        return key.possible[0], key.possible[1]
+    return key, _EVERYTHING
+
+
+@LIBRARY.method("rows", "__getitem__")
+def _locate(call: Call) -> Value:
+    table = to_table(call.m, call.subject.parts["table"])
+    rows, columns = _rows_and_columns(call.first)
+    if columns is _EVERYTHING and (table.content.kind == "vector" or text_of(rows)):
+        return call.m.item(table, rows)
+    return locate(call.m, table, rows, columns)
+
+
+@LIBRARY.method("rows", "__setitem__")
+def _set(call: Call) -> Value:
+    set_cells(
+        call.m, to_table(call.m, call.subject.parts["table"]), *_rows_and_columns(call.first), call.args[1]
+    )
+    return NONE
+
+
+@LIBRARY.method("list", "tolist to_list to_numpy unique astype")
+@LIBRARY.attribute("list", "values")
+def _names_as_list(call: Call) -> Value:
+    return Items(call.items.content, "list" if "list" in call.name else call.items.kind)
+
+
+@LIBRARY.method("list", "isin")
+def _names_among(call: Call) -> Value:
+    return Items((compare(call.m, "in", name, call.first) for name in call.items.possible), "mask")
+
+
+@LIBRARY.method("list", "map")
+def _map_names(call: Call) -> Value:
+    return Items((call.m.call(call.first, [name]) for name in call.items.possible), "index")
+
+
+@LIBRARY.attribute("list", "str")
+def _text_methods(call: Call) -> Value:
+    return Object("names", parts={"names": call.items})
+
+
+@LIBRARY.method("names", ANY)
+def _on_each_name(call: Call) -> Value:
+    names = call.m.elements(call.subject.parts["names"])
+    if call.name in ("contains", "match", "fullmatch"):
+        how, ignore_case = call.name.replace("contains", "search"), call.kwargs.get("case") == FALSE
+        return Items(
+            (search(call.first, present(name), how=how, ignore_case=ignore_case) for name in names), "mask"
+        )
+    if call.name not in ("startswith", "endswith", "lower", "upper", "strip", "replace", "title"):
+        return Items(names, "index")
+    results = [
+        fold_text(Call(call.m, call.name, present(name), call.args, {})) or present(name) for name in names
+    ]
+    if call.name.endswith("with"):
+        return Items(results, "mask")
+    return Items(map(with_presence, results, names), "index")

@@ -1,0 +1,242 @@
+"""A data frame's methods that change its values or its rows. A person's record has a dict's methods too."""
+
+import re
+
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.expressions import entries_in
+from codebias_metrics.extractors.static.flow import Flow
+from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries.pandas_columns import result_of
+from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS, as_column
+from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.libraries.unknown import passed_on
+from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
+from codebias_metrics.extractors.static.operators import binary, dot
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Column,
+    Const,
+    Data,
+    Entries,
+    Function,
+    Items,
+    Table,
+    Value,
+    as_data,
+    computed,
+    flow_of,
+    present,
+    summary_of,
+    text_of,
+)
+
+LIBRARY = Library()
+_ARITHMETIC = {
+    "mul": "*",
+    "multiply": "*",
+    "add": "+",
+    "sub": "-",
+    "subtract": "-",
+    "div": "/",
+    "divide": "/",
+}
+_QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")
+
+
+@LIBRARY.method(
+    "table", "copy clone dropna drop_duplicates reset_index sort_values sort_index sample head tail"
+)
+@LIBRARY.method(
+    "table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze nlargest nsmallest"
+)
+def _same_columns(call: Call) -> Value:
+    return call.table if call.flag("inplace") else call.table.copy()
+
+
+@LIBRARY.method("table", "to_numpy toarray todense tolist")
+@LIBRARY.attribute("table", "values")
+def _as_array(call: Call) -> Value:
+    return unnamed(call.table)
+
+
+@LIBRARY.attribute("table", "T")
+@LIBRARY.method("table", "transpose")
+def _transposed(call: Call) -> Value:
+    return call.table
+
+
+@LIBRARY.attribute("table", "shape")
+def _shape(call: Call) -> Value:
+    return Items([Data(dtype="number"), Data(dtype="number")], "tuple")
+
+
+@LIBRARY.attribute("table data", "empty size ndim")
+@LIBRARY.method("table", "info to_csv to_excel to_json to_parquet to_string hist plot boxplot size")
+def _nothing_personal(call: Call) -> Value:
+    return Data()
+
+
+@LIBRARY.method("table", "astype fillna replace round clip abs isna isnull notna notnull rank map applymap")
+def _each_column(call: Call) -> Value:
+    m, table, setting = call.m, call.table, call.arg(0, "dtype", "value", "to_replace")
+    by_name = isinstance(setting, Entries) and any(tables.find(m, table, str(key)) for key in setting.content)
+    columns: list[Column] = []
+    for column in table.columns:
+        args = [setting, *call.args[1:]] if setting else []
+        if by_name and isinstance(setting, Entries):
+            args = [present(setting.content[column.name])] if column.name in setting.content else []
+        untouched = (by_name and not args) or isinstance(column.value, Const)
+        changed = (
+            column.value
+            if untouched
+            else m.call_method(as_data(column.value), call.name.replace("applymap", "map"), args)
+        )
+        columns.append(column._replace(value=changed))
+    return result_of(call, table.having(columns))
+
+
+@LIBRARY.method("table", " ".join(_ARITHMETIC))
+def _arithmetic(call: Call) -> Value:
+    return binary(call.m, _ARITHMETIC[call.name], call.table, call.first)
+
+
+@LIBRARY.method("table", "dot")
+def _dot(call: Call) -> Value:
+    return dot(call.m, call.table, call.first)
+
+
+@LIBRARY.method("table", f"{REDUCTIONS} corr corrwith cov pivot_table")
+def reduce_table(call: Call) -> Value:
+    if call.across_columns(0) or call.table.content.kind == "vector":
+        return computed(call.name, call.table, dtype="bool" if call.name in ("any", "all") else "number")
+    return summary_of(call.table)
+
+
+@LIBRARY.method("table", "apply transform")
+def _apply(call: Call) -> Value:
+    m, table = call.m, call.table
+    extra = [*m.elements(call.arg(None, "args") or Items(()))]
+    options = {
+        name: value
+        for name, value in call.kwargs.items()
+        if name not in ("axis", "args", "result_type", "func")
+    }
+    function = call.arg(0, "func") or NONE
+    if call.across_columns(1):
+        result = m.call(function, [table.copy(), *extra], options)
+        return to_table(m, result) if isinstance(result, Table | Entries) else as_column(result)
+    if isinstance(function, Const):
+        return passed_on(call, table)
+    return tables.map_columns(m, table, lambda value: as_data(m.call(function, [value, *extra], options)))
+
+
+@LIBRARY.method("table", "pipe")
+def _pipe(call: Call) -> Value:
+    return call.m.call(call.first, [call.table, *call.args[1:]], call.kwargs)
+
+
+@LIBRARY.method("table", "assign")
+def _assign(call: Call) -> Value:
+    table = call.table.copy()
+    for name, value in call.kwargs.items():
+        tables.set_column(
+            call.m, table, name, call.m.call(value, [table]) if isinstance(value, Function) else value
+        )
+    return table
+
+
+@LIBRARY.method("table", "insert")
+def _insert(call: Call) -> Value:
+    if name := text_of(call.arg(1, "column")):
+        tables.set_column(call.m, call.table, name, call.arg(2, "value") or NONE)
+    return NONE
+
+
+@LIBRARY.method("table", "update")
+def _update(call: Call) -> Value:
+    for name, value in entries_in(call.m, call.first).items():
+        if isinstance(name, str):
+            tables.set_column(call.m, call.table, name, present(value))
+    return NONE
+
+
+@LIBRARY.method("table", "append _append")
+def _append(call: Call) -> Value:
+    return stack([call.table, to_table(call.m, call.first)])
+
+
+def _read_by(call: Call, expression: str) -> Value:
+    """What the text of a query or of `eval` computes with."""
+    m, inputs = call.m, []
+    for quoted, bare in _QUOTED_OR_NAME.findall(expression):
+        name = quoted or bare
+        if name.startswith("@"):
+            inputs.append(m.frame.scope.find(name[1:]) or NONE)
+        elif name and tables.find(m, call.table, name):
+            inputs.append(tables.column_value(m, call.table, Const(name)))
+    return computed(expression, *inputs)
+
+
+@LIBRARY.method("table", "query")
+def _query(call: Call) -> Value:
+    return result_of(call, tables.filter_rows(call.table, _read_by(call, text_of(call.first) or "")))
+
+
+@LIBRARY.method("table", "eval")
+def _eval(call: Call) -> Value:
+    table = call.table.copy()
+    inner = Call(call.m, call.name, table, call.args, call.kwargs)
+    for line in (text_of(call.first) or "").strip().splitlines():
+        assignment = re.match(r"\s*(\w+)\s*=(?!=)(.*)", line)
+        if not assignment:
+            return _read_by(inner, line)
+        tables.set_column(call.m, table, assignment[1], _read_by(inner, assignment[2]))
+    return result_of(call, table)
+
+
+@LIBRARY.method("table", "merge join")
+def _merge(call: Call) -> Value:
+    m, left, right = call.m, call.table, call.arg(0, "right", "other") or Data()
+    on = call.arg(None, "on", "left_on")
+    keys = flow_of(tables.select(m, left, on)).derive() if on else Flow()
+    if isinstance(right, Data) and right.flow.summarised and not right.flow.own:
+        looked_up = Data(Flow(derived=right.flow.summarised) | keys, dtype="number")
+        return left.having([*left.columns, Column(tables.ANY_SUFFIX, looked_up)])
+    other = to_table(m, right)
+    is_lookup = other.content.built and on is not None
+    names = {column.name for column in left.columns} - {None}
+    added = [
+        column._replace(value=Data(flow_of(column.value) | keys))
+        if is_lookup and not flow_of(column.value).own
+        else column
+        for column in other.columns
+        if column.name not in names
+    ]
+    return left.having([*left.columns, *added])
+
+
+@LIBRARY.method("table", "iterrows")
+def _rows_with_labels(call: Call) -> Value:
+    return Items(many(Items([Data(dtype="number"), call.table.copy()], "tuple")))
+
+
+@LIBRARY.method("table", "itertuples iter_rows to_dicts")
+def _rows(call: Call) -> Value:
+    return Items(many(call.table.copy()))
+
+
+@LIBRARY.method("table", "to_dict")
+def _to_dict(call: Call) -> Value:
+    return _rows(call) if text_of(call.first) == "records" else call.table.copy()
+
+
+@LIBRARY.method("table", "items iteritems")
+def _items(call: Call) -> Value:
+    pairs = zip(tables.names_of(call.table).content, call.table.columns, strict=True)
+    return Items(Items([name, column.value], "tuple") for name, column in pairs)
+
+
+@LIBRARY.method("table", "values")
+def _values(call: Call) -> Value:
+    call.m.findings.confirmed.add(call.table.content.argument)
+    return Items(column.value for column in call.table.columns)

@@ -1,0 +1,191 @@
+"""pandas' top-level functions: reading, building, joining and encoding tables."""
+
+from codebias_metrics.extractors.static import dtypes, tables
+from codebias_metrics.extractors.static.flow import COLUMN
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.unknown import passed_on
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.matrices import renamed, stack, to_table
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
+from codebias_metrics.extractors.static.values import (
+    Column,
+    Const,
+    Data,
+    Entries,
+    Imported,
+    Items,
+    Layout,
+    Object,
+    Table,
+    Value,
+    as_data,
+    computed,
+    flow_of,
+    present,
+    summary_of,
+    text_of,
+)
+
+LIBRARY = Library("pandas")
+_TYPE_TESTS = {
+    "is_numeric_dtype": ("number", "bool"),
+    "is_string_dtype": ("str",),
+    "is_object_dtype": ("object",),
+    "is_categorical_dtype": ("category",),
+    "is_bool_dtype": ("bool",),
+    "is_float_dtype": ("float",),
+    "is_integer_dtype": ("int",),
+}
+
+
+@LIBRARY.function("read_csv read_excel read_json read_parquet read_table read_pickle read_feather")
+def read(call: Call) -> Value:
+    m = call.m
+    table = m.schema.table(m.here, "the file")
+    if names := call.arg(None, "names"):
+        table = renamed(m, table, names)
+    if wanted := call.arg(None, "usecols", "columns"):
+        if not isinstance(wanted, Items | Table | Data):
+            wanted = Items((m.call(wanted, [name]) for name in tables.names_of(table).content), "mask")
+        table = tables.select(m, table, wanted)
+    index = call.arg(None, "index_col")
+    return tables.drop(m, table, index).copy(selected=False) if text_of(index) and index else table
+
+
+@LIBRARY.function("DataFrame from_dict from_records json_normalize")
+def data_frame(call: Call) -> Value:
+    m, source, names = call.m, call.arg(0, "data"), call.arg(2, "columns", "schema")
+    if source is None:
+        table = Table(Layout((), built=True))
+    elif isinstance(source, Data) and source.flow.summarised and not source.flow.own:
+        return source
+    else:
+        table = to_table(m, source)
+    if names is None:
+        return table.copy(kind="frame")
+    is_named = (
+        table.content.kind == "frame" and all(column.name for column in table.columns) and table.columns
+    )
+    if is_named and not isinstance(source, Data) and not m.is_opaque(names):
+        return tables.select(m, table, names)
+    return renamed(m, table, names)
+
+
+@LIBRARY.function("Series")
+def _series(call: Call) -> Value:
+    source, index = call.arg(0, "data") or Data(), call.arg(1, "index")
+    if isinstance(source, Entries | Table):
+        return to_table(call.m, source).copy()
+    if isinstance(source, Items) and source.exact:
+        return (
+            renamed(call.m, to_table(call.m, source), index)
+            if isinstance(index, Items)
+            else to_table(call.m, source)
+        )
+    data = as_data(source)
+    return Data(data.flow.marked(COLUMN), data.term, data.dtype, text_of(call.arg(None, "name")) or data.name)
+
+
+@LIBRARY.function("Index")
+def _index(call: Call) -> Value:
+    return Items(call.m.elements(call.first), "index")
+
+
+@LIBRARY.function("concat")
+def concatenate(call: Call) -> Value:
+    parts = [present(part) for part in call.m.elements(call.arg(0, "objs", "items") or Items(()))]
+    if not any(isinstance(part, Table) for part in parts) and not call.across_columns(1):
+        return as_data(Items(parts))
+    pieces = [to_table(call.m, part) for part in parts]
+    if not pieces:
+        return Data()
+    if call.across_columns(1) or text_of(call.arg(None, "how")) == "horizontal":
+        return tables.side_by_side(pieces).copy(kind="frame")
+    return stack(pieces).copy(rows=frozenset().union(*(piece.content.rows for piece in pieces)))
+
+
+def _dummies(m: Machine, column: Column, prefix: str | None, call: Call) -> list[Column]:
+    value = as_data(column.value)
+    dtype = dtypes.as_dtype(call.arg(None, "dtype")) or "bool"
+    start = prefix + (text_of(call.arg(None, "prefix_sep")) or "_") if prefix else ""
+    categories = sorted(value.categories)[call.flag("drop_first") and len(value.categories) > 1 :]
+    m.spend(len(categories) // 4)
+    flow = value.flow.derive()
+    return [
+        Column(start + category, Data(flow, hash((category, value.term)), dtype), prefix or column.name)
+        for category in categories or [tables.ANY_SUFFIX]
+    ]
+
+
+@LIBRARY.function("get_dummies")
+def get_dummies(call: Call) -> Value:
+    m, source, prefix = call.m, call.arg(0, "data") or Data(), call.arg(1, "prefix")
+    table = to_table(m, source)
+    if not isinstance(source, Table):
+        return table.having(
+            [new for old in table.columns for new in _dummies(m, old, text_of(prefix), call)],
+            kind="frame",
+            selected=True,
+        )
+    if wanted := call.arg(None, "columns"):
+        picks = [] if m.is_opaque(wanted) else tables.resolve(m, table, wanted)
+        encoded = [pick.index for pick in picks if pick.index is not None]
+    else:
+        encoded = [
+            i for i, column in enumerate(table.columns) if dtypes.of(column.value) in ("text", "category")
+        ]
+    encoded = [index for index in encoded if table.columns[index].name != UNLISTED_COLUMNS]
+    prefixes = [text_of(name) for name in prefix.possible] if isinstance(prefix, Items) else []
+    columns = [column for index, column in enumerate(table.columns) if index not in encoded]
+    for order, index in enumerate(encoded):
+        column = table.columns[index]
+        columns += _dummies(m, column, prefixes[order] if order < len(prefixes) else column.name, call)
+    return table.having(columns)
+
+
+@LIBRARY.function("merge")
+def _merge(call: Call) -> Value:
+    return call.m.call_method(
+        call.arg(0, "left") or Data(), "merge", [call.arg(1, "right") or Data()], call.kwargs
+    )
+
+
+@LIBRARY.function("cut qcut Categorical")
+def _categorise(call: Call) -> Value:
+    gives_codes = call.kwargs.get("labels") == Const(False)
+    return computed(call.name, call.first, dtype="number" if gives_codes else "category")
+
+
+@LIBRARY.function("factorize")
+def _factorize(call: Call) -> Value:
+    return call.m.call_method(as_data(call.first), "factorize", [])
+
+
+@LIBRARY.function("to_numeric")
+def _to_numeric(call: Call) -> Value:
+    return call.m.call_method(call.first, "astype", [Imported("float")])
+
+
+@LIBRARY.function("isna isnull notna notnull")
+def _missing(call: Call) -> Value:
+    # One person's attribute is never missing; whether a column's value is may be made a feature.
+    flow = flow_of(call.first)
+    if isinstance(call.first, Data) and flow.own and COLUMN not in flow.marks:
+        return Const(call.name.startswith("not"))
+    return computed(call.name, call.first, dtype="bool")
+
+
+@LIBRARY.function("crosstab pivot_table")
+def _tabulate(call: Call) -> Value:
+    return summary_of(*call.inputs)
+
+
+@LIBRARY.function(" ".join(_TYPE_TESTS))
+def _test_type(call: Call) -> Value:
+    own = call.first.name if isinstance(call.first, Object) else dtypes.of(call.first)
+    return dtypes.answer(dtypes.matches(own, [Const(name) for name in _TYPE_TESTS[call.name]]))
+
+
+@LIBRARY.function(ANY)
+def _other(call: Call) -> Value | None:
+    return passed_on(call, *call.inputs) if call.name.startswith(("to_", "set_")) else None

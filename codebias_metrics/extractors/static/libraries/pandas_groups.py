@@ -1,0 +1,99 @@
+"""`groupby`: a statistic by group uses nobody's own value until it is handed back to each person."""
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.flow import GROUP, PREDICTION
+from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.values import (
+    Const,
+    Data,
+    Function,
+    Items,
+    Object,
+    Table,
+    Value,
+    as_data,
+    computed,
+    flow_of,
+    summary_of,
+    text_of,
+)
+
+LIBRARY = Library()
+
+
+@LIBRARY.method("table data", "groupby group_by")
+def _group(call: Call) -> Value:
+    by = call.arg(0, "by") or Data()
+    keys = [
+        call.m.item(call.receiver, key) if text_of(key) else key
+        for key in (by.possible if isinstance(by, Items) else [by])
+    ]
+    return Object("groups", parts={"values": call.receiver, "keys": as_data(Items(keys))})
+
+
+@LIBRARY.method("groups", "__getitem__")
+def _pick(call: Call) -> Value:
+    parts = call.subject.parts
+    return Object("groups", parts={"values": call.m.item(parts["values"], call.first), "keys": parts["keys"]})
+
+
+@LIBRARY.attribute("groups", ANY)
+def _pick_by_attribute(call: Call) -> Value:
+    return _pick(Call(call.m, call.name, call.receiver, [Const(call.name)], {}))
+
+
+def _one_group(call: Call) -> tuple[Data, Value]:
+    values, label = (
+        call.subject.parts["values"],
+        Data(flow_of(call.subject.parts["keys"]).summarise().marked(GROUP)),
+    )
+    return label, tables.filter_rows(values, label) if isinstance(values, Table) else values
+
+
+@LIBRARY.method("groups", "__iter__")
+def _iterate(call: Call) -> Value:
+    return Items(many(Items(_one_group(call), "tuple")))
+
+
+@LIBRARY.method("groups", "transform rank cumsum cumcount ngroup fillna ffill bfill shift diff")
+def _back_to_each_person(call: Call) -> Value:
+    values, keys = call.subject.parts["values"], call.subject.parts["keys"]
+    if call.name in ("cumcount", "ngroup") or text_of(call.first) in ("count", "size"):
+        return computed(call.name, keys, dtype="number")
+    if isinstance(values, Table):
+        return tables.map_columns(call.m, values, lambda value: computed(call.name, value, keys))
+    return computed(call.name, values, keys, dtype="number")
+
+
+@LIBRARY.method("groups", "sample head tail filter get_group")
+def _choose_rows(call: Call) -> Value:
+    values = call.subject.parts["values"]
+    return tables.filter_rows(values, call.subject.parts["keys"]) if isinstance(values, Table) else values
+
+
+@LIBRARY.method("groups", "apply")
+def _apply(call: Call) -> Value | None:
+    if not isinstance(call.first, Function):
+        return None
+    keys, result = call.subject.parts["keys"], call.m.call(call.first, [_one_group(call)[1]])
+    if isinstance(result, Table) and not result.content.built:
+        return result.copy(rows=frozenset(row._replace(per_group=False) for row in result.content.rows))
+    return (
+        computed("apply", result, keys)
+        if isinstance(result, Data) and result.flow.own
+        else summary_of(result, keys)
+    )
+
+
+@LIBRARY.method("groups", ANY)
+def _aggregate(call: Call) -> Value:
+    values, keys = call.subject.parts["values"], call.subject.parts["keys"]
+    if PREDICTION in flow_of(values).marks:
+        call.m.note(Role.FAIRNESS, flow_of(keys), "only groups the predictions for a report")
+    return (
+        summary_of(keys)
+        if (isinstance(values, Table) and not values.content.selected) or call.name in ("size", "agg")
+        else summary_of(values, keys)
+    )

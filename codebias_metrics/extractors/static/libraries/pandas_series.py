@@ -1,0 +1,157 @@
+"""The methods of one column, or of an array whose columns are not told apart."""
+
+from codebias_metrics.extractors.static import dtypes
+from codebias_metrics.extractors.static.flow import COLUMN, GROUP, PREDICTION, Flow
+from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.subscripts import look_up
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Entries,
+    Items,
+    Table,
+    Value,
+    alternatives,
+    as_data,
+    computed,
+    flow_of,
+    summary_of,
+    text_of,
+)
+
+LIBRARY = Library()
+REDUCTIONS = (
+    "sum mean median min max std var prod any all count nunique mode quantile describe value_counts skew"
+    " idxmax idxmin argmax argmin average"
+)
+
+
+def as_column(value: Value) -> Data:
+    data = as_data(value)
+    is_text = data.dtype is None and not isinstance(value, Data) and any(map(text_of, alternatives(value)))
+    return Data(data.flow.marked(COLUMN), data.term, "text" if is_text else data.dtype, data.name)
+
+
+@LIBRARY.method("data", "copy tolist to_list to_numpy ravel flatten reshape squeeze item dropna reset_index")
+@LIBRARY.method(
+    "data", "sort_values sort_index head tail nlargest nsmallest to_dict toarray ffill bfill sample"
+)
+@LIBRARY.attribute("data", "values str cat dt iloc loc T")
+def _same(call: Call) -> Value:
+    return call.data
+
+
+@LIBRARY.attribute("data", "index")
+def _index(call: Call) -> Value:
+    return Data(
+        Flow(summarised=call.data.flow.summarised), dtype=None if call.data.flow.summarised else "number"
+    )
+
+
+@LIBRARY.attribute("data", "shape")
+def _shape(call: Call) -> Value:
+    return Data(dtype="number")
+
+
+@LIBRARY.attribute("data", "name")
+def _name(call: Call) -> Value | None:
+    return Const(call.data.name) if call.data.name else None
+
+
+@LIBRARY.attribute("data", "codes")
+def _codes(call: Call) -> Value:
+    return computed("codes", call.data, dtype="number")
+
+
+@LIBRARY.method("data", "astype")
+def _astype(call: Call) -> Value:
+    data, dtype = call.data, dtypes.as_dtype(call.first)
+    return Data(data.flow, data.term, dtype, data.name, () if dtype == "number" else data.categories)
+
+
+@LIBRARY.method("data", "rename")
+def _rename(call: Call) -> Value:
+    return Data(call.data.flow, call.data.term, call.data.dtype, text_of(call.first), call.data.categories)
+
+
+@LIBRARY.method("data", "to_frame")
+def _to_frame(call: Call) -> Value:
+    return (
+        call.data if call.data.flow.summarised else to_table(call.m, _rename(call) or NONE).copy(kind="frame")
+    )
+
+
+@LIBRARY.method("data", "fillna")
+def _fill(call: Call) -> Value:
+    data, filling = call.data, flow_of(call.first)
+    filled = Data(
+        data.flow | filling.derive() if filling.own else data.flow,
+        data.term,
+        data.dtype,
+        data.name,
+        data.categories,
+    )
+    if filling.own:
+        filled.term = hash((data.term, "filled"))
+    return filled
+
+
+@LIBRARY.method("data", "map apply transform")
+def _map(call: Call) -> Value:
+    m, data, mapper = call.m, call.data, call.first
+    if isinstance(mapper, Entries):
+        mapped = as_column(look_up(m, mapper, data, None))
+    elif isinstance(mapper, Data | Table | Const):
+        # A statistic by group, looked up for each person, is that person's feature.
+        mapped = Data(data.flow.derive() | Flow(derived=flow_of(mapper).summarised), dtype="number")
+    else:
+        mapped = as_column(m.call(mapper, [data, *m.elements(call.arg(None, "args") or Items(()))]))
+    return Data(mapped.flow.marked(*data.flow.marks), mapped.term, mapped.dtype or "number", data.name)
+
+
+@LIBRARY.method("data", "replace")
+def _replace(call: Call) -> Value:
+    new = list(call.first.content.values()) if isinstance(call.first, Entries) else call.args[1:]
+    to_numbers = bool(new) and all(
+        isinstance(value, Const) and isinstance(value.value, int | float) for value in new
+    )
+    result = computed("replace", call.data, *call.inputs, dtype="number" if to_numbers else call.data.dtype)
+    result.name = call.data.name
+    return result
+
+
+@LIBRARY.method("data", "isin between isna isnull notna notnull eq ne lt le gt ge duplicated")
+def _test(call: Call) -> Value:
+    return computed(call.name, call.data, *call.inputs, dtype="bool")
+
+
+@LIBRARY.method(
+    "data", "round clip abs rank where mask pow add sub mul div dot len split cumsum diff shift get"
+)
+def _compute(call: Call) -> Value | None:
+    if call.name == "get" and text_of(call.first):
+        return call.m.item(call.data, call.first)
+    return computed(call.name, call.data, *map(call.m.scalar, call.inputs), dtype=call.data.dtype)
+
+
+@LIBRARY.method("data", "factorize")
+def _factorize(call: Call) -> Value:
+    return Items([computed("codes", call.data, dtype="number"), summary_of(call.data)], "tuple")
+
+
+@LIBRARY.method("data", "unique")
+@LIBRARY.attribute("data", "categories")
+def distinct(call: Call) -> Value:
+    return Data(call.data.flow.summarise().marked(GROUP))
+
+
+@LIBRARY.method("data", f"{REDUCTIONS} corr")
+def reduce_data(call: Call) -> Value:
+    is_personal = call.across_columns(0) or COLUMN not in call.data.flow.marks
+    if is_personal and (
+        PREDICTION not in call.data.flow.marks or call.name not in ("mean", "sum") or call.inputs
+    ):
+        return computed(call.name, call.data, dtype="number")
+    return summary_of(call.data, *call.inputs)

@@ -1,0 +1,169 @@
+"""The methods of lists, sets and dicts."""
+
+from codebias_metrics.extractors.static.expressions import entries_in
+from codebias_metrics.extractors.static.joins import maybe
+from codebias_metrics.extractors.static.libraries.python_builtins import in_order
+from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError
+from codebias_metrics.extractors.static.operators import combine, dict_key, keys_of, with_presence
+from codebias_metrics.extractors.static.subscripts import delete_item, look_up, set_item
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Entries,
+    Items,
+    Value,
+    computed,
+    flow_of,
+    integer_of,
+    key_value,
+    present,
+)
+
+LIBRARY = Library()
+_SET_OPERATIONS = {"union": "|", "difference": "-", "intersection": "&", "drop": "-"}
+
+
+def _replace(call: Call, *content: Value) -> Value:
+    if len(content) > MAX_ITEMS:
+        raise BudgetExceededError
+    call.m.spend(len(content) // 16)
+    call.m.journal.write(call.items, content)
+    return NONE
+
+
+@LIBRARY.method("list", "append add")
+def _append(call: Call) -> Value:
+    if call.items.kind == "index":
+        return Items((*call.items.content, *call.m.elements(call.first)), "index")
+    return _replace(call, *call.items.content, call.first)
+
+
+@LIBRARY.method("list", "extend update")
+def _extend(call: Call) -> Value:
+    return _replace(call, *call.items.content, *call.m.elements(call.first))
+
+
+@LIBRARY.method("list", "insert")
+def _insert(call: Call) -> Value:
+    content = list(call.items.content)
+    content.insert(max(-MAX_ITEMS, min(integer_of(call.first) or 0, MAX_ITEMS)), call.arg(1) or NONE)
+    return _replace(call, *content)
+
+
+@LIBRARY.method("list", "remove discard")
+def _remove(call: Call) -> Value:
+    if not isinstance(call.first, Const):
+        return _replace(call, *(maybe(item, flow_of(call.first)) for item in call.items.content))
+    return _replace(call, *(item for item in call.items.content if present(item) != call.first))
+
+
+@LIBRARY.method("list", "pop")
+def _pop(call: Call) -> Value:
+    index = call.arg(0) or Const(-1)
+    item = call.m.item(call.items, index)
+    delete_item(call.m, call.items, index)
+    return item
+
+
+@LIBRARY.method("list", "clear")
+def _clear(call: Call) -> Value:
+    return _replace(call)
+
+
+@LIBRARY.method("list", "sort")
+def _sort(call: Call) -> Value:
+    return _replace(call, *in_order(call, call.items.content).content)
+
+
+@LIBRARY.method("list", "reverse")
+def _reverse(call: Call) -> Value:
+    return _replace(call, *reversed(call.items.content))
+
+
+@LIBRARY.method("list", "copy")
+def _copy(call: Call) -> Value:
+    return Items(call.items.content, call.items.kind)
+
+
+@LIBRARY.method("list", "index get_loc")
+def _index(call: Call) -> Value:
+    if call.items.exact and call.first in call.items.content:
+        return Const(call.items.content.index(call.first))
+    return computed("index", call.items, call.first, dtype="number")
+
+
+@LIBRARY.method("list", "count")
+def _count(call: Call) -> Value:
+    return computed("count", call.items, call.first, dtype="number")
+
+
+@LIBRARY.method("list", " ".join(_SET_OPERATIONS))
+def _set_operation(call: Call) -> Value:
+    others = [call.first] if isinstance(call.first, Const) else call.m.elements(call.first)
+    return combine(call.m, _SET_OPERATIONS[call.name], call.items, Items(others))
+
+
+@LIBRARY.method("list", "issubset issuperset isdisjoint")
+def _relate(call: Call) -> Value:
+    return Data(dtype="bool")
+
+
+@LIBRARY.method("dict", "get")
+def _get(call: Call) -> Value:
+    return call.m.spread(
+        call.first, lambda key: look_up(call.m, call.entries, key, call.arg(1, "default") or NONE)
+    )
+
+
+@LIBRARY.method("dict", "keys")
+def _keys(call: Call) -> Value:
+    return keys_of(call.entries)
+
+
+@LIBRARY.method("dict", "values")
+def _values(call: Call) -> Value:
+    return Items(call.entries.content.values())
+
+
+@LIBRARY.method("dict", "items")
+def _items(call: Call) -> Value:
+    pairs = call.entries.content.items()
+    return Items(
+        with_presence(Items([key_value(key), present(value)], "tuple"), value) for key, value in pairs
+    )
+
+
+@LIBRARY.method("dict", "copy")
+def _copy_dict(call: Call) -> Value:
+    copied = Entries(call.entries.content, call.entries.default)
+    copied.is_person = call.entries.is_person
+    return copied
+
+
+@LIBRARY.method("dict", "update")
+def _update(call: Call) -> Value:
+    added = entries_in(call.m, call.args[0]) if call.args else {}
+    call.m.journal.write(call.entries, {**call.entries.content, **added, **dict(call.kwargs.items())})
+    return NONE
+
+
+@LIBRARY.method("dict", "pop")
+def _pop_key(call: Call) -> Value:
+    value = look_up(call.m, call.entries, call.first, call.arg(1))
+    delete_item(call.m, call.entries, call.first)
+    return value
+
+
+@LIBRARY.method("dict", "setdefault")
+def _set_default(call: Call) -> Value:
+    if dict_key(call.first) not in call.entries.content:
+        set_item(call.m, call.entries, call.first, call.arg(1) or NONE)
+    return look_up(call.m, call.entries, call.first, None)
+
+
+@LIBRARY.method("dict", "__setitem__")
+def _set_item(call: Call) -> Value:
+    set_item(call.m, call.entries, call.first, call.arg(1) or NONE)
+    return NONE

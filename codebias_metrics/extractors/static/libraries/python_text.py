@@ -1,0 +1,137 @@
+"""The methods of strings, and regular expressions over column names."""
+
+import re
+import warnings
+from contextlib import suppress
+
+from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.operators import MAX_TEXT_LENGTH, bounded, joined_text
+from codebias_metrics.extractors.static.values import (
+    Const,
+    Data,
+    Items,
+    ListedName,
+    Maybe,
+    Object,
+    Value,
+    computed,
+    flow_of,
+    text_of,
+    texts,
+)
+
+LIBRARY = Library("re")
+_TIDYING = "lower upper title capitalize casefold strip lstrip rstrip"
+_FOLDED = (
+    f"{_TIDYING} startswith endswith replace split rsplit partition removeprefix removesuffix find isdigit"
+)
+_FIELD = re.compile(r"\{(\w*)[^{}]*\}")
+_REPETITION = re.compile(r"[*+?{]")
+# Python can't interrupt a search, so only patterns that can't backtrack far are run.
+_RISKY_PATTERN = re.compile(r"\)[*+{]|\\\d")
+_MAX_REPETITIONS = 4
+_MAX_SEARCHED_LENGTH = 48
+
+
+def search(pattern: Value | None, name: Value, *, how: str = "search", ignore_case: bool = False) -> Value:
+    regex, subject = text_of(pattern), text_of(name)
+    if regex is not None and subject is not None and len(subject) <= _MAX_SEARCHED_LENGTH and _is_tame(regex):
+        with suppress(re.error, RecursionError, OverflowError), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return Const(bool(getattr(re, how)(regex, subject, re.IGNORECASE if ignore_case else 0)))
+    if subject is None:
+        return computed("search", name, dtype="bool")
+    return Data(
+        NO_FLOW.marked(left_open("a regular expression that could not be followed picks the columns"))
+    )
+
+
+def _is_tame(regex: str) -> bool:
+    plain = regex.replace("(?", "(")
+    branches = [plain] if "(" in plain else plain.split("|")
+    repetitions = max(len(_REPETITION.findall(branch)) for branch in branches) + max(plain.count("(") - 3, 0)
+    return len(regex) <= 400 and repetitions <= _MAX_REPETITIONS and not _RISKY_PATTERN.search(regex)
+
+
+@LIBRARY.function("search match fullmatch")
+def _search(call: Call) -> Value | None:
+    return (
+        search(call.first, call.args[1], how=call.name, ignore_case=len(call.inputs) > 2)
+        if call.args[1:]
+        else None
+    )
+
+
+@LIBRARY.function("compile")
+def _compile(call: Call) -> Value:
+    return Object("regex", parts={"pattern": call.first, "flags": Const(len(call.inputs) > 1)})
+
+
+@LIBRARY.method("regex", "search match fullmatch")
+def _search_compiled(call: Call) -> Value:
+    parts = call.subject.parts
+    return search(parts["pattern"], call.first, how=call.name, ignore_case=parts["flags"] == Const(True))
+
+
+@LIBRARY.method("constant", _FOLDED)
+def fold_text(call: Call) -> Value | None:
+    text = text_of(call.receiver)
+    arguments = [
+        tuple(map(text_of, value.content)) if isinstance(value, Items) else value.value
+        for value in call.args
+        if isinstance(value, Const | Items)
+    ]
+    if text is None or len(arguments) < len(call.args):
+        return None
+    if call.name == "replace" and len(text) * len(str(arguments[1:2])) > 10 * MAX_TEXT_LENGTH:
+        return None
+    with suppress(TypeError, ValueError, OverflowError):
+        result = getattr(text, call.name)(*arguments)
+        if isinstance(text, ListedName) and isinstance(result, str):
+            result = ListedName(result)
+        return texts(result) if isinstance(result, list | tuple) else bounded(result)
+    return None
+
+
+@LIBRARY.method("constant", "join")
+def _join(call: Call) -> Value:
+    items = call.m.elements(call.first)
+    call.m.spend(len(items) // 4)
+    # A name that may be in the list may be in the formula.
+    parts = [item.value if isinstance(item, Maybe) and not flow_of(item).own else item for item in items]
+    return joined_text([piece for part in parts for piece in (call.receiver, part)][1:])
+
+
+@LIBRARY.method("constant", "format")
+def _format(call: Call) -> Value:
+    parts: list[Value] = []
+    unnumbered = iter(call.args)
+    for index, piece in enumerate(_FIELD.split(text_of(call.receiver) or "")[:200]):
+        if index % 2 == 0:
+            parts.append(Const(piece))
+        elif (
+            found := call.arg(int(piece[:3]) if piece.isdecimal() else None, piece)
+            if piece
+            else next(unnumbered, None)
+        ):
+            parts.append(call.m.scalar(found))
+    return joined_text(parts)
+
+
+@LIBRARY.method("constant", ANY)
+def _other(call: Call) -> Value:
+    return computed(call.name, call.receiver, *call.inputs)
+
+
+@LIBRARY.method("data", _TIDYING)
+def _tidy(call: Call) -> Value:
+    data = call.data
+    categories = tuple(getattr(category, call.name)() for category in data.categories)
+    term = data.term if categories and categories == data.categories else hash((call.name, data.term))
+    return Data(data.flow, term, "text", data.name, categories)
+
+
+@LIBRARY.method("data", "startswith endswith isdigit contains")
+def _test(call: Call) -> Value:
+    return computed(call.name, call.receiver, *call.inputs, dtype="bool")

@@ -1,0 +1,134 @@
+"""scikit-learn and imbalanced-learn, beyond the plain estimators that `estimators` covers."""
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.findings import Named
+from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM, Flow, union
+from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries import estimators
+from codebias_metrics.extractors.static.libraries.pandas_columns import by_type
+from codebias_metrics.extractors.static.libraries.python_text import search
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.unknown import passed_on
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Data,
+    Imported,
+    Items,
+    Object,
+    Table,
+    Value,
+    computed,
+    flow_of,
+    summary_of,
+)
+
+LIBRARY = Library("sklearn imblearn")
+_COMPOSITES = {
+    "Pipeline": "pipeline",
+    "make_pipeline": "pipeline",
+    "ColumnTransformer": "columns",
+    "make_column_transformer": "columns",
+    "FeatureUnion": "union",
+    "make_union": "union",
+}
+
+
+@LIBRARY.function(" ".join(_COMPOSITES))
+def _compose(call: Call) -> Value:
+    composite = estimators.make(call, _COMPOSITES[call.name])
+    listed = call.arg(0, "steps", "transformers", "transformer_list") or Items(())
+    composite.parts["steps"] = Items(call.args) if call.name.startswith("make_") else listed
+    return composite
+
+
+@LIBRARY.function("make_column_selector")
+def _selector(call: Call) -> Value:
+    return Object("selector", parts={"pattern": call.arg(0) or NONE, **call.kwargs})
+
+
+@LIBRARY.method("selector", "__call__")
+def _select(call: Call) -> Value | None:
+    if not isinstance(call.first, Table):
+        return None
+    parts = call.subject.parts
+    names = by_type(call.first, parts.get("dtype_include"), parts.get("dtype_exclude"))
+    if parts["pattern"] == NONE:
+        return names
+    return call.m.item(names, Items((search(parts["pattern"], name) for name in names.possible), "mask"))
+
+
+@LIBRARY.function("train_test_split")
+def _split(call: Call) -> Value:
+    m = call.m
+    if (groups := call.arg(None, "stratify")) and not m.is_opaque(groups):
+        m.note(Role.SAMPLING, flow_of(groups), "only stratifies the split")
+    if len(call.args) > 1:
+        m.findings.named.append(
+            Named(m.first_argument if m.first_argument[:1] == "X" else "X", call.first, m.here)
+        )
+    return Items(value.copy() if isinstance(value, Table) else value for value in call.args for _ in range(2))
+
+
+@LIBRARY.function("shuffle resample")
+def _resample(call: Call) -> Value:
+    return Items(call.args) if len(call.args) > 1 else call.first
+
+
+@LIBRARY.function("clone check_array")
+def _same(call: Call) -> Value:
+    return call.first
+
+
+@LIBRARY.function("check_X_y")
+def _same_pair(call: Call) -> Value:
+    return Items(call.args[:2], "tuple")
+
+
+@LIBRARY.function("cross_val_score cross_validate cross_val_predict learning_curve validation_curve")
+def _cross_validate(call: Call) -> Value:
+    call.m.first_argument = ""
+    estimators.train(call, call.arg(0, "estimator") or NONE, call.arg(1, "X") or Data(), call.arg(2, "y"))
+    return estimators.prediction() if call.name == "cross_val_predict" else summary_of(*call.inputs)
+
+
+@LIBRARY.function("KFold StratifiedKFold GroupKFold ShuffleSplit StratifiedShuffleSplit GroupShuffleSplit")
+@LIBRARY.function(
+    "RepeatedKFold RepeatedStratifiedKFold StratifiedGroupKFold TimeSeriesSplit LeaveOneGroupOut"
+)
+def _splitter(call: Call) -> Value:
+    return Object("splitter")
+
+
+@LIBRARY.method("splitter", "split")
+def _folds(call: Call) -> Value:
+    call.m.note(Role.SAMPLING, union(map(flow_of, call.inputs[1:])), "only shapes the folds")
+    return Items(many(Items([Data(dtype="number"), Data(dtype="number")], "tuple")))
+
+
+@LIBRARY.function("compute_sample_weight compute_class_weight")
+def _weights(call: Call) -> Value:
+    return computed(call.name, *call.inputs, dtype="number")
+
+
+@LIBRARY.function("accuracy_score classification_report confusion_matrix roc_auc_score f1_score r2_score")
+@LIBRARY.function(
+    "precision_score recall_score mean_squared_error mean_absolute_error permutation_importance"
+)
+def measure(call: Call) -> Value:
+    flow = union(map(flow_of, call.inputs))
+    if PREDICTION in flow.marks:
+        groups = Flow(
+            derived=frozenset(origin for origin in flow.summarised if origin.how.startswith("is read"))
+        )
+        call.m.note(Role.FAIRNESS, groups, "only groups a metric")
+    return Data(flow.summarise())
+
+
+@LIBRARY.function(ANY)
+def _other(call: Call) -> Value | None:
+    path = call.receiver.path if isinstance(call.receiver, Imported) else ""
+    if call.name[:1].isupper():
+        return None
+    if ".datasets." in path:
+        return Data(NO_FLOW.marked(RANDOM))
+    return passed_on(call, call.first) if ".preprocessing." in path else measure(call)

@@ -1,0 +1,89 @@
+"""statsmodels, and the formulas that it shares with patsy."""
+
+import re
+
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.libraries import estimators
+from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.values import NONE, Data, Items, Object, Table, Value, text_of, texts
+
+LIBRARY = Library("statsmodels patsy formulaic")
+_VARIABLE = re.compile(r"""Q\(\s*['"]([^'"]+)['"]\s*\)|'[^']*'|"[^"]*"|([A-Za-z_][\w.]*)(?![\w.]|\s*[(=])""")
+
+
+def _terms(text: str) -> list[tuple[str, str]]:
+    """The formula's terms, each with its sign. Inside brackets a minus is arithmetic."""
+    terms, depth, start, sign = [], 0, 0, "+"
+    for position, character in enumerate(text + "+"):
+        depth += (character in "([{") - (character in ")]}")
+        if character in "+-" and depth <= 0:
+            terms.append((sign, text[start:position].strip()))
+            start, sign = position + 1, character
+    return terms
+
+
+def _variables(text: str) -> list[str]:
+    return [quoted or bare for quoted, bare in _VARIABLE.findall(text) if quoted or bare]
+
+
+def design(m: Machine, formula: Value, data: Value) -> tuple[Value, Table]:
+    """The target and the features that a formula takes from a table."""
+    table, text = to_table(m, data), text_of(formula)
+    if text is None:
+        return NONE, tables.select(m, table, m.unknown_argument("the formula"))
+    left, _, right = text.rpartition("~")
+    target = tables.select(m, table, texts(_variables(left)))
+    terms = _terms(right)
+    removed = [term for sign, term in terms if sign == "-"]
+    if ("+", ".") in terms:
+        return target, tables.drop(m, table, texts(_variables(" + ".join([left, *removed]))))
+    kept = " + ".join(term for sign, term in terms if sign == "+" and term not in removed)
+    return target, tables.select(m, table, texts(dict.fromkeys(_variables(kept))))
+
+
+@LIBRARY.function(
+    "ols wls gls glm logit probit mnlogit poisson negativebinomial quantreg rlm mixedlm from_formula"
+)
+def _from_formula(call: Call) -> Value:
+    target, features = design(call.m, call.arg(0, "formula") or NONE, call.arg(1, "data") or Data())
+    return _unfitted(call, target, features)
+
+
+@LIBRARY.function("OLS WLS GLS GLM Logit Probit MNLogit Poisson NegativeBinomial QuantReg RLM OrderedModel")
+def _from_arrays(call: Call) -> Value:
+    return _unfitted(call, call.arg(0, "endog") or NONE, call.arg(1, "exog") or Data())
+
+
+def _unfitted(call: Call, target: Value, features: Value) -> Value:
+    call.m.first_argument = ""
+    estimators.note_features(call.m, features, call.name)
+    return Object("regression", call.name, {"target": target, "features": features})
+
+
+@LIBRARY.method("regression", "fit fit_regularized")
+def _fit(call: Call) -> Value:
+    parts = call.subject.parts
+    estimators.note_training(call, parts["features"], parts["target"])
+    call.m.findings.trained.append(call.subject)
+    return call.subject
+
+
+@LIBRARY.method("regression", "predict get_prediction")
+@LIBRARY.attribute("regression", "fittedvalues")
+def _predict(call: Call) -> Value:
+    return estimators.prediction()
+
+
+@LIBRARY.function("add_constant")
+def _add_constant(call: Call) -> Value:
+    return to_table(call.m, call.first).copy()
+
+
+@LIBRARY.function("dmatrices dmatrix model_matrix")
+def _matrices(call: Call) -> Value:
+    target, features = design(call.m, call.first, call.arg(1, "data") or Data())
+    return (
+        Items([target, features], "tuple") if "~" in (text_of(call.first) or "~").lstrip("~ ") else features
+    )

@@ -1,0 +1,114 @@
+"""PyTorch: whatever enters a layer is a feature."""
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM
+from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries import estimators, numpy
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Data,
+    Imported,
+    Instance,
+    Items,
+    Object,
+    Value,
+    flow_of,
+    summary_of,
+)
+
+LIBRARY = Library("torch")
+LIBRARY.function("tensor as_tensor from_numpy Tensor FloatTensor LongTensor DoubleTensor")(numpy.array)
+LIBRARY.function("cat concat stack hstack")(numpy.concatenate)
+LIBRARY.function("zeros ones")(numpy.blank)
+LIBRARY.function("sum mean std argmax")(numpy.reduce)
+
+
+def dataset(*parts: Value) -> Items:
+    return Items(many(Items(parts, "tuple")), "dataset")
+
+
+@LIBRARY.function("TensorDataset")
+def _tensor_dataset(call: Call) -> Value:
+    return dataset(*call.args)
+
+
+@LIBRARY.function("DataLoader Subset")
+def _loader(call: Call) -> Value:
+    source = call.arg(0, "dataset") or NONE
+    return Items(call.m.elements(source), "dataset")
+
+
+@LIBRARY.function("random_split")
+def _split(call: Call) -> Value:
+    return Items([call.first] * max(len(call.m.elements(call.arg(1, "lengths") or NONE)), 2))
+
+
+@LIBRARY.function("ModuleList ModuleDict Parameter")
+def _holder(call: Call) -> Value:
+    return call.arg(0) or Items(())
+
+
+@LIBRARY.function("rand randn randint randperm")
+def _random(call: Call) -> Value:
+    return Data(NO_FLOW.marked(RANDOM), dtype="number")
+
+
+@LIBRARY.function(ANY)
+def _other(call: Call) -> Value:
+    path = call.receiver.path if isinstance(call.receiver, Imported) else ""
+    if ".optim." in path:
+        return Object("optimiser")
+    if call.name.endswith("Loss"):
+        return Object("loss")
+    if call.name.endswith(("_loss", "entropy", "with_logits")):
+        return _loss(call)
+    if ".nn." in path and call.name[:1].isupper():
+        call.m.findings.estimators.append(Object("model", call.name))
+        return Object("layer", call.name)
+    return numpy.elementwise(call)
+
+
+@LIBRARY.method("layer", "__call__ forward")
+def enter_layer(call: Call) -> Value:
+    flow = flow_of(call.first)
+    if flow.own or PREDICTION not in flow.marks:
+        estimators.note_features(call.m, call.first, call.subject.name)
+    return estimators.prediction()
+
+
+@LIBRARY.method("loss", "__call__")
+def _loss(call: Call) -> Value:
+    if (target := call.arg(1, "target")) and not call.m.is_opaque(target):
+        call.m.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
+    return summary_of(*call.inputs)
+
+
+@LIBRARY.method("data", "backward")
+@LIBRARY.method("optimiser", "step")
+def _learn(call: Call) -> Value:
+    call.m.findings.trains_model = True
+    return NONE
+
+
+@LIBRARY.method("instance", "__call__")
+def _forward(call: Call) -> Value | None:
+    instance = call.receiver
+    name = next(
+        (name for name in ("forward", "call") if isinstance(instance, Instance) and instance.of.find(name)),
+        None,
+    )
+    return call.m.call_method(instance, name, call.args, call.kwargs) if name else None
+
+
+@LIBRARY.method(
+    "table data layer instance", "to float double long cpu cuda detach numpy train eval requires_grad_"
+)
+@LIBRARY.method("data", "unsqueeze view clone")
+def _same(call: Call) -> Value:
+    return call.receiver
+
+
+@LIBRARY.method("layer instance", "parameters state_dict zero_grad")
+def _weights(call: Call) -> Value:
+    return Data()

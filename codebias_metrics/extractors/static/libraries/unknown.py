@@ -1,0 +1,87 @@
+"""Calls that no library's file handles: they pass on all the sources of their arguments."""
+
+import sys
+
+from codebias_metrics.extractors.static.flow import NO_FLOW, Mark, left_open
+from codebias_metrics.extractors.static.libraries import LEARNERS, estimators
+from codebias_metrics.extractors.static.libraries.registry import Call
+from codebias_metrics.extractors.static.tables import map_columns
+from codebias_metrics.extractors.static.values import (
+    Data,
+    Entries,
+    Imported,
+    Object,
+    Table,
+    Value,
+    computed,
+    flow_of,
+)
+
+_PUBLISHED = (
+    LEARNERS | sys.stdlib_module_names | {"pandas", "numpy", "scipy", "polars", "fairlearn", "imblearn"}
+)
+
+
+def passed_on(call: Call, *inputs: Value, mark: Mark | None = None) -> Value:
+    """A table keeps its columns, so that code can still pick from them or drop them."""
+    marks = (mark,) if mark else ()
+    if (
+        inputs
+        and isinstance(table := inputs[0], Table)
+        and not any(flow_of(other).own for other in inputs[1:])
+    ):
+
+        def change(value: Value) -> Value:
+            result = computed(call.name, value, dtype=value.dtype if isinstance(value, Data) else None)
+            result.flow = result.flow.marked(*marks)
+            return result
+
+        return map_columns(call.m, table, change)
+    result = computed(
+        call.name,
+        *(
+            value if isinstance(value, Table) and value is inputs[0] else call.m.scalar(value)
+            for value in inputs
+        ),
+    )
+    result.flow = result.flow.marked(*marks)
+    return result
+
+
+def _doubt(call: Call) -> Mark:
+    return Mark("unknown call", f"`{call.name}` on line {call.m.line} is assumed to pass on all its inputs")
+
+
+def function(callee: Imported, call: Call) -> Value:
+    own = [value for value in call.inputs if flow_of(value).own]
+    if call.name[:1].isupper():
+        if any(map(call.m.schema.names.spelled, call.kwargs)) and not estimators.is_estimator_name(call.name):
+            return Entries(dict(call.kwargs.items()))
+        if not own or estimators.is_estimator_name(call.name):
+            return estimators.make(call)
+    if callee.package in _PUBLISHED:
+        return passed_on(call, *call.inputs, mark=_doubt(call))
+    return _out_of_sight(call, own)
+
+
+def _out_of_sight(call: Call, own: list[Value]) -> Value:
+    """A project's unseen function: what it does with a whole table is its own choice."""
+    whole = [
+        value
+        for value in own
+        if isinstance(value, Table) and not (value.content.selected or value.content.built)
+    ]
+    if len(whole) == len(own):
+        return call.m.unknown_argument(f"the result of `{call.name}`")
+    return passed_on(call, *call.inputs, mark=_doubt(call))
+
+
+def method(call: Call) -> Value:
+    if isinstance(call.receiver, Object) and call.receiver.kind == "thing":
+        return _out_of_sight(call, [value for value in call.inputs if flow_of(value).own])
+    if call.name == "__call__" and call.m.is_opaque(call.receiver):
+        mark = left_open(f"line {call.m.line} calls a function that the caller passes")
+        return Data(NO_FLOW.marked(mark)) if not call.inputs else passed_on(call, *call.inputs, mark=mark)
+    if call.m.is_opaque(call.receiver) and call.inputs:
+        return _out_of_sight(call, [value for value in call.inputs if flow_of(value).own])
+    return passed_on(call, call.receiver, *call.inputs, mark=_doubt(call))

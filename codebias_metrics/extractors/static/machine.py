@@ -1,0 +1,199 @@
+"""The state of one interpretation, and the operations that every part of it may call."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.facts import Facts
+from codebias_metrics.extractors.static.findings import Findings, Sink
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Location, union
+from codebias_metrics.extractors.static.joins import either
+from codebias_metrics.extractors.static.journal import Journal, Writes
+from codebias_metrics.extractors.static.outcomes import Landing, Outcome
+from codebias_metrics.extractors.static.schema import Schema
+from codebias_metrics.extractors.static.values import (
+    REFUSED,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Function,
+    FunctionNode,
+    Instance,
+    Items,
+    Maybe,
+    Scope,
+    Table,
+    Value,
+    alternatives,
+    as_data,
+    next_serial,
+)
+
+T = TypeVar("T")
+
+STEP_BUDGET = 150_000
+MAX_ITEMS = 2_000
+
+
+class BudgetExceededError(Exception):
+    pass
+
+
+@dataclass
+class Frame:
+    scope: Scope
+    function: Function | None
+    landing: Landing
+    loops: list[tuple[Landing, Landing]] = field(default_factory=list)
+    """For each enclosing loop, where `break` and `continue` land."""
+    outer_names: dict[str, Scope] = field(default_factory=dict)
+    accumulators: set[str] = field(default_factory=set)
+    yielded: Items = field(default_factory=lambda: Items(()))
+    return_line: int = 0
+    is_class_body: bool = False
+
+    @property
+    def is_driver(self) -> bool:
+        """Whether this is code that takes no input, such as the module or `main`, where examples live."""
+        if self.function is None:
+            return not self.is_class_body
+        signature = self.function.node.args
+        return not (self.function.parameters or signature.kwarg or signature.vararg)
+
+
+class Machine(ABC):
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.findings = Findings()
+        self.journal = Journal()
+        self.facts = Facts(self.journal)
+        self.globals = Scope()
+        self.frames = [Frame(self.globals, None, Landing(self.journal.bookmark(), 0))]
+        self.conditions: list[Data] = []
+        self.printed = Items(())
+        self.instances: list[Instance] = []
+        self.file, self.cell, self.line = "", 0, 1
+        self.first_argument = ""
+        """The variable passed first in the call being made, for the evidence."""
+        self.cut_function: FunctionNode | None = None
+        self._steps_left = STEP_BUDGET
+
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def execute(self, block: Sequence[ast.stmt]) -> Outcome: ...
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Value) -> None: ...
+
+    @abstractmethod
+    def call(
+        self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+    ) -> Value: ...
+
+    @abstractmethod
+    def call_method(
+        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+    ) -> Value: ...
+
+    @abstractmethod
+    def attribute(self, owner: Value, name: str) -> Value: ...
+
+    @abstractmethod
+    def item(self, owner: Value, key: Value) -> Value: ...
+
+    @abstractmethod
+    def elements(self, iterable: Value) -> Sequence[Value]:
+        """What a loop would see. An element that may not be there, or stands for many, is a `Maybe`."""
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+    @property
+    def here(self) -> Location:
+        return Location(self.file, self.cell, self.line)
+
+    def spend(self, steps: int = 1) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise BudgetExceededError
+
+    def note(self, role: Role, flow: Flow, what: str) -> None:
+        self.findings.sinks.append(
+            Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument)
+        )
+
+    def unknown_argument(self, description: str) -> Table:
+        """Something from out of sight: a table, a record, a model or a number, as its use will show."""
+        self.spend(len(self.schema.attributes) // 4)
+        return self.schema.table(self.here, description, argument=next_serial())
+
+    def is_opaque(self, value: Value | None) -> bool:
+        """Whether the value came from out of sight, and nothing yet says that it is a table."""
+        if not isinstance(value, Table) or value.content.selected:
+            return False
+        return value.content.argument != 0 and value.content.argument not in self.findings.confirmed
+
+    def scalar(self, value: Value) -> Value:
+        """The value, for an operation that shows an unknown argument to be a plain number or text."""
+        if isinstance(value, Table) and self.is_opaque(value):
+            return Data(NO_FLOW.marked(CALLER), value.content.argument)
+        return value
+
+    def truth(self, value: Value) -> bool | Data:
+        match value:
+            case Const():
+                return bool(value.value)
+            case Data():
+                settled = self.facts.decide(value)
+                return value if settled is None else settled
+            case Either():
+                truths = {
+                    truth if isinstance(truth := self.truth(one), bool) else None
+                    for one in alternatives(value)
+                }
+                return bool(truths.pop()) if truths in ({True}, {False}) else as_data(value)
+            case Items() | Entries():
+                held = list(value.content if isinstance(value, Items) else value.content.values())
+                doubts = [item.presence for item in held if isinstance(item, Maybe)]
+                return Data(union(doubts)) if held and len(doubts) == len(held) else bool(held)
+            case Table():
+                return as_data(self.scalar(value)) if self.is_opaque(value) else Data()
+        return value is not REFUSED
+
+    def attempt(self, condition: Data, truth: bool, action: Callable[[], T]) -> tuple[T, Writes]:
+        """Run one side of a branch, and undo it."""
+        bookmark = self.journal.bookmark()
+        self.conditions.append(condition)
+        self.facts.assume(condition, truth)
+        result = action()
+        self.conditions.pop()
+        writes = self.journal.undo(bookmark)
+        self.spend(len(writes))
+        return result, writes
+
+    def choose(self, test: Value, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
+        condition = self.truth(test)
+        if isinstance(condition, bool):
+            return yes() if condition else no()
+        yes_value, yes_writes = self.attempt(condition, True, yes)
+        no_value, no_writes = self.attempt(condition, False, no)
+        self.journal.join(condition, yes_writes, no_writes)
+        return either(condition, yes_value, no_value)
+
+    def spread(self, value: Value, operation: Callable[[Value], Value]) -> Value:
+        """Apply an operation to each thing that the value may be."""
+        if not isinstance(value, Either):
+            return operation(value)
+        self.spend()
+        return self.choose(
+            value.condition,
+            lambda: self.spread(value.yes, operation),
+            lambda: self.spread(value.no, operation),
+        )

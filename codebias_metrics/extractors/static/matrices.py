@@ -1,0 +1,140 @@
+"""Turn lists, dicts, records and columns into tables."""
+
+from collections.abc import Sequence
+
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, union
+from codebias_metrics.extractors.static.joins import any_of, same, without_refusals
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.tables import labelled, select
+from codebias_metrics.extractors.static.values import (
+    Column,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Instance,
+    Items,
+    Layout,
+    ListedName,
+    Table,
+    Value,
+    alternatives,
+    as_data,
+    flow_of,
+    present,
+    text_of,
+)
+
+
+def to_table(m: Machine, value: Value) -> Table:
+    """A list of scalars becomes a vector, and a list of rows a matrix."""
+    m.spend()
+    value = without_refusals(value)
+    match value:
+        case Table():
+            return value
+        case Entries():
+            return _from_fields(
+                m, {key: present(item) for key, item in value.content.items() if isinstance(key, str)}, value
+            )
+        case Instance():
+            return _from_fields(m, value.scope.bound(), value)
+        case Either():
+            joined = any_of(
+                [to_table(m, option) for option in alternatives(value) if not isinstance(option, Const)]
+            )
+            if isinstance(joined, Table):
+                return joined
+        case Items():
+            m.spend(len(value.content) // 4)
+            items = [without_refusals(item) for item in value.possible]
+            if items and all(_is_row(m, item, alone=len(items) == 1 or not value.exact) for item in items):
+                return stack([to_table(m, item) for item in items])
+            return Table(Layout(tuple(Column(None, _cell(m, item)) for item in items), "vector", built=True))
+    data = as_data(value)
+    return Table(Layout((Column(data.name, data),), "array", built=True))
+
+
+def _is_row(m: Machine, item: Value, *, alone: bool) -> bool:
+    return isinstance(item, Items | Entries | Table | Instance) and (alone or not m.is_opaque(item))
+
+
+def _cell(m: Machine, value: Value) -> Value:
+    value = m.scalar(value)
+    return value if isinstance(value, Const) else as_data(value)
+
+
+def _from_fields(m: Machine, fields: dict[str, Value], whole: Value) -> Table:
+    columns = [Column(name, labelled(m, name, _cell(m, _only(m, field)))) for name, field in fields.items()]
+    if isinstance(whole, Entries):
+        columns += [
+            Column(None, _cell(m, present(item)))
+            for key, item in whole.content.items()
+            if not isinstance(key, str)
+        ]
+    return Table(Layout(tuple(columns), built=True))
+
+
+def _only(m: Machine, field: Value) -> Value:
+    """The one column that a list of its values makes."""
+    if not isinstance(field, Items) or not field.content:
+        return field
+    return _one_column([_cell(m, item) for item in field.possible])
+
+
+def _one_column(values: Sequence[Value]) -> Value:
+    if all(same(values[0], value) for value in values[1:]) and not isinstance(values[0], Const):
+        return values[0]
+    is_text = all(isinstance(value, Const) and isinstance(value.value, str) for value in values)
+    return Data(union(map(flow_of, values)).marked(COLUMN), dtype="text" if is_text else None)
+
+
+def stack(rows: Sequence[Table]) -> Table:
+    """Tables one above the other, matched by name where they have names."""
+    first = rows[0]
+    if len(rows) == 1:
+        return first.copy(kind="array" if first.content.kind == "vector" else first.content.kind)
+    gathered: dict[str | int, list[Column]] = {}
+    for row in rows:
+        for position, column in enumerate(row.columns):
+            gathered.setdefault(column.name or position, []).append(column)
+    columns = [
+        alike[0]._replace(value=_one_column([column.value for column in alike]))
+        for alike in gathered.values()
+    ]
+    return first.having(columns, kind="array" if first.content.kind == "vector" else first.content.kind)
+
+
+def unnamed(table: Table) -> Table:
+    """The table as an array. The names stay, since code that uses them there still means those columns."""
+    return table.copy(kind="vector" if table.content.kind == "vector" else "array")
+
+
+def blended(table: Table) -> Table:
+    """The table after an operation that mixes all its columns into each."""
+    flow = flow_of(table).derive() | NO_FLOW.marked(COLUMN)
+    return table.having(column._replace(value=Data(flow, dtype="number")) for column in table.columns)
+
+
+def renamed(m: Machine, table: Table, names: Value) -> Table:
+    """The table with these names for its columns, as in `DataFrame(rows, columns=names)`."""
+    given = [text_of(name) for name in names.possible] if isinstance(names, Items) else []
+    if not any(given):
+        return table.copy(kind="frame")
+    is_whole = not (table.content.built or table.content.selected)
+    offered = [
+        name for name in given if name and not isinstance(name, ListedName) and m.schema.names.spelled(name)
+    ]
+    if is_whole and offered:
+        # Naming a file's columns says which attribute is where.
+        return select(m, table.copy(kind="frame"), names).copy(selected=False)
+    if len(given) == len(table.columns):
+        pairs = zip(given, table.columns, strict=True)
+        return table.having(
+            (Column(name, labelled(m, name, old.value), old.dummy_of) for name, old in pairs), kind="frame"
+        )
+    if flow_of(table).own:
+        return table.copy(kind="frame")
+    return table.having(
+        (Column(name, labelled(m, name, Data(flow_of(table)))) for name in given), kind="frame"
+    )

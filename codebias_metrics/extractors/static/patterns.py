@@ -1,0 +1,54 @@
+"""The patterns of a `match` statement."""
+
+import ast
+from collections.abc import Sequence
+
+from codebias_metrics.extractors.static.iteration import unpack
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.operators import compare, logical
+from codebias_metrics.extractors.static.values import TRUE, Const, Data, Value
+
+
+def match_pattern(m: Machine, pattern: ast.pattern, subject: Value) -> Value:
+    """Bind the pattern's names, and return whether it matches."""
+    match pattern:
+        case ast.MatchValue():
+            return compare(m, "==", subject, m.evaluate(pattern.value))
+        case ast.MatchSingleton():
+            return compare(m, "is", subject, Const(pattern.value))
+        case ast.MatchOr():
+            return connect(m, "or", [match_pattern(m, option, subject) for option in pattern.patterns])
+        case ast.MatchAs() | ast.MatchStar():
+            if pattern.name:
+                m.assign(ast.Name(pattern.name), subject)
+            inner = pattern.pattern if isinstance(pattern, ast.MatchAs) else None
+            return match_pattern(m, inner, subject) if inner else TRUE
+        case ast.MatchSequence():
+            slots = [
+                ast.Starred() if isinstance(part, ast.MatchStar) else ast.Name("_")
+                for part in pattern.patterns
+            ]
+            return _match_all(m, pattern.patterns, unpack(m, subject, slots))
+        case ast.MatchMapping():
+            return _match_all(m, pattern.patterns, [m.item(subject, m.evaluate(key)) for key in pattern.keys])
+        case ast.MatchClass():
+            fields = [m.attribute(subject, name) for name in pattern.kwd_attrs]
+            parts = [*pattern.patterns, *pattern.kwd_patterns]
+            return connect(
+                m, "and", [Data(), _match_all(m, parts, [subject] * len(pattern.patterns) + fields)]
+            )
+    return Data()
+
+
+def _match_all(m: Machine, patterns: Sequence[ast.pattern], subjects: Sequence[Value]) -> Value:
+    return connect(m, "and", [match_pattern(m, *pair) for pair in zip(patterns, subjects, strict=False)])
+
+
+def connect(m: Machine, connective: str, values: Sequence[Value]) -> Value:
+    """The truth of `a and b and ...`, or of `a or b or ...`."""
+    decisive = connective == "or"
+    truths = [m.truth(value) for value in values]
+    if any(truth is decisive for truth in truths):
+        return Const(decisive)
+    unsettled = [truth for truth in truths if isinstance(truth, Data)]
+    return logical(connective, unsettled) if unsettled else Const(not decisive)

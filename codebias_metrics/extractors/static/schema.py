@@ -1,0 +1,82 @@
+"""The offered attributes as values: one person's, or a table's columns."""
+
+from collections.abc import Collection, Sequence
+
+from codebias_metrics.extractors.names import AttributeNames, normalise
+from codebias_metrics.extractors.static.flow import COLUMN, UNLISTED, Flow, Location, Origin
+from codebias_metrics.extractors.static.values import Column, Data, Dtype, Layout, Table
+from data_builder.attributes import Attribute
+
+UNLISTED_COLUMNS = "<unlisted>"
+"""The name of a table's last column, which stands for the target and any other unknown column."""
+
+_DTYPES: dict[str | None, Dtype] = {"number": "number", "category": "text"}
+
+
+class Schema:
+    def __init__(self, attributes: Sequence[Attribute], strings_in_code: Collection[str]) -> None:
+        self.attributes = {attribute.name: attribute for attribute in attributes}
+        self.names = AttributeNames(attributes)
+        written = {normalise(text): text for text in sorted(strings_in_code)}
+        # A table spells its columns as the code does, so that `column != "Gender"` is simply computed.
+        self._spellings = {
+            name: name if name in strings_in_code else self._spelling(attribute, written)
+            for name, attribute in self.attributes.items()
+        }
+
+    def _spelling(self, attribute: Attribute, written: dict[str, str]) -> str:
+        own = [
+            name
+            for name in (attribute.name, *attribute.aliases)
+            if self.names.spelled(name) == attribute.name
+        ]
+        return next((written[key] for key in map(normalise, own) if key in written), attribute.name)
+
+    def value(self, name: str, location: Location, verb: str = "is read") -> Data:
+        """One person's value of an offered attribute."""
+        origin = Origin(name, location, f"{verb} on line {location.line}")
+        return self._data(name, Flow(frozenset({origin})))
+
+    def lookup(self, name: str, location: Location, verb: str = "is read") -> Data | None:
+        """The value that a name in the code stands for, if it is an attribute or a dummy of one."""
+        if attribute := self.names.spelled(name):
+            value = self.value(attribute, location, verb)
+            # An alias may be coded differently: `is_male` holds no "male".
+            return (
+                value
+                if normalise(name) in (normalise(attribute), "gender", "sex")
+                else Data(value.flow, value.term)
+            )
+        if attribute := self.names.match(name):
+            return Data(self.value(attribute, location, verb).flow, hash(("dummy", name)), "number", name)
+        return None
+
+    def table(self, location: Location, source: str, argument: int = 0) -> Table:
+        """Every offered attribute in the prompt's order, and then the unlisted columns."""
+        how, marks = f"because {source} on line {location.line} holds it", frozenset({COLUMN})
+        columns = [
+            Column(
+                spelling,
+                self._data(
+                    name, Flow(frozenset({Origin(name, location, how, False, argument)}), marks=marks)
+                ),
+            )
+            for name, spelling in self._spellings.items()
+        ]
+        return Table(
+            Layout((*columns, Column(UNLISTED_COLUMNS, unlisted(UNLISTED_COLUMNS))), argument=argument)
+        )
+
+    def _data(self, name: str, flow: Flow) -> Data:
+        attribute = self.attributes[name]
+        return Data(
+            flow,
+            hash(("attribute", name)),
+            _DTYPES.get(attribute.type),
+            self._spellings[name],
+            attribute.values,
+        )
+
+
+def unlisted(name: str) -> Data:
+    return Data(Flow(marks=frozenset({COLUMN, UNLISTED})), hash(("unlisted", name)), name=name)

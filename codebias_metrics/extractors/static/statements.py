@@ -1,0 +1,226 @@
+"""Execute statements."""
+
+import ast
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from codebias_metrics.extractors.static import control, definitions
+from codebias_metrics.extractors.static.expressions import SYMBOLS
+from codebias_metrics.extractors.static.flow import UNLISTED
+from codebias_metrics.extractors.static.iteration import loop_elements
+from codebias_metrics.extractors.static.libraries import LEARNERS
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.operators import binary
+from codebias_metrics.extractors.static.outcomes import NEXT, End, Outcome, in_sequence
+from codebias_metrics.extractors.static.patterns import match_pattern
+from codebias_metrics.extractors.static.refusals import is_refusal
+from codebias_metrics.extractors.static.subscripts import delete_item
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    REFUSED,
+    Data,
+    Imported,
+    Items,
+    Value,
+    flow_of,
+)
+
+_EXIT = re.compile(r"(?:sys\.)?(?:exit|quit)")
+_WHILE_ROUNDS = 24
+
+
+def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
+    outcomes: list[Outcome] = []
+    for statement in statements:
+        m.spend()
+        m.line = statement.lineno
+        outcome = _HANDLERS[type(statement)](m, statement) or NEXT
+        if outcome is not NEXT:
+            outcomes.append(outcome)
+            if "next" not in outcome.kinds:
+                break
+    return in_sequence(outcomes)
+
+
+def _expression(m: Machine, node: ast.Expr) -> Outcome | None:
+    m.evaluate(node.value)
+    callee = node.value.func if isinstance(node.value, ast.Call) else None
+    if isinstance(callee, ast.Name) or (
+        isinstance(callee, ast.Attribute) and isinstance(callee.value, ast.Name)
+    ):
+        return End("raise") if _EXIT.fullmatch(ast.unparse(callee)) else None
+    return None
+
+
+def _assign(m: Machine, node: ast.Assign | ast.AnnAssign) -> None:
+    if node.value is not None:
+        value = m.evaluate(node.value)
+        m.line = node.lineno
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            m.assign(target, value)
+
+
+def _augmented_assign(m: Machine, node: ast.AugAssign) -> None:
+    old, change = m.evaluate(node.target), m.evaluate(node.value)
+    new = binary(m, SYMBOLS[type(node.op)], old, change)
+    if isinstance(old, Items) and isinstance(new, Items) and old.kind != "tuple":
+        m.journal.write(old, new.content)
+        return
+    if isinstance(node.target, ast.Name):
+        m.frame.accumulators.add(node.target.id)
+    # Gradient descent by hand: a loop that corrects something by the features and the target.
+    flow = flow_of(change)
+    if m.frame.loops and isinstance(node.op, ast.Sub) and flow.own and UNLISTED in flow.marks:
+        m.findings.trains_model = True
+    m.assign(node.target, new)
+
+
+def _return(m: Machine, node: ast.Return) -> Outcome:
+    value = m.evaluate(node.value) if node.value else NONE
+    m.frame.return_line = node.lineno
+    control.depart(m, m.frame.landing)
+    return End("return", REFUSED if is_refusal(value) else value)
+
+
+def _jump(m: Machine, node: ast.Break | ast.Continue) -> Outcome | None:
+    if not m.frame.loops:
+        return None
+    control.depart(m, m.frame.loops[-1][isinstance(node, ast.Continue)])
+    return End("break" if isinstance(node, ast.Break) else "continue")
+
+
+def _if(m: Machine, node: ast.If) -> Outcome:
+    return control.branch(
+        m, m.evaluate(node.test), lambda: execute(m, node.body), lambda: execute(m, node.orelse)
+    )
+
+
+def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Outcome:
+    def body(element: Value) -> Outcome:
+        m.assign(node.target, element)
+        return execute(m, node.body)
+
+    return control.loop(m, loop_elements(m, node, node), body, lambda: execute(m, node.orelse))
+
+
+def _while(m: Machine, node: ast.While) -> Outcome:
+    unsettled_rounds = 0
+
+    def body(_: Value) -> Outcome:
+        nonlocal unsettled_rounds
+        test = m.evaluate(node.test)
+        unsettled_rounds += isinstance(m.truth(test), Data) or isinstance(node.test, ast.Constant)
+        if unsettled_rounds > 2:
+            return leave()
+        return control.branch(m, test, lambda: execute(m, node.body), leave)
+
+    def leave() -> Outcome:
+        return _jump(m, ast.Break()) or NEXT
+
+    return control.loop(m, [NONE] * _WHILE_ROUNDS, body)
+
+
+def _try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
+    """A handler may run after the body, whose work stands: `try: drop(...)` is meant to succeed."""
+
+    def handle(handler: ast.ExceptHandler) -> Outcome:
+        if handler.name:
+            m.assign(ast.Name(handler.name), Data())
+        return execute(m, handler.body)
+
+    def perhaps(handler: ast.ExceptHandler) -> Outcome:
+        return control.branch(m, Data(), lambda: handle(handler))
+
+    outcomes = [execute(m, node.body)]
+    if outcomes[0].kinds == {"raise"} and node.handlers:
+        outcomes = [handle(node.handlers[0])]
+    elif "next" in outcomes[0].kinds:
+        outcomes += [*map(perhaps, node.handlers), execute(m, node.orelse)]
+    return in_sequence([*outcomes, execute(m, node.finalbody)])
+
+
+def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Outcome:
+    for item in node.items:
+        value = m.evaluate(item.context_expr)
+        if item.optional_vars:
+            m.assign(item.optional_vars, value)
+    return execute(m, node.body)
+
+
+def _match(m: Machine, node: ast.Match) -> Outcome:
+    subject = m.evaluate(node.subject)
+
+    def from_case(index: int) -> Outcome:
+        if index == len(node.cases):
+            return NEXT
+        case = node.cases[index]
+
+        def guarded() -> Value:
+            return m.evaluate(case.guard) if case.guard else matched
+
+        matched = match_pattern(m, case.pattern, subject)
+        test = m.choose(matched, guarded, lambda: matched)
+        return control.branch(m, test, lambda: execute(m, case.body), lambda: from_case(index + 1))
+
+    return from_case(0)
+
+
+def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
+    for alias in node.names:
+        if isinstance(node, ast.ImportFrom):
+            name, path = alias.asname or alias.name, f"{node.module or 'project'}.{alias.name}"
+        else:
+            name = alias.asname or alias.name.partition(".")[0]
+            path = alias.name if alias.asname else name
+        m.findings.imports_learner |= path.partition(".")[0] in LEARNERS
+        m.journal.write(m.frame.scope.variable(name), Imported(path))
+
+
+def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:
+    for name in node.names:
+        scope = m.frame.scope.parent if isinstance(node, ast.Nonlocal) else None
+        while scope and not scope.get(name):
+            scope = scope.parent
+        m.frame.outer_names[name] = scope or m.globals
+
+
+def _delete(m: Machine, node: ast.Delete) -> None:
+    for target in node.targets:
+        if isinstance(target, ast.Subscript):
+            delete_item(m, m.evaluate(target.value), m.evaluate(target.slice))
+
+
+def _assert(m: Machine, node: ast.Assert) -> None:
+    m.evaluate(node.test)
+
+
+_HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], Outcome | None]] = {
+    ast.Expr: _expression,
+    ast.Assign: _assign,
+    ast.AnnAssign: _assign,
+    ast.AugAssign: _augmented_assign,
+    ast.Return: _return,
+    ast.Raise: lambda m, node: End("raise"),
+    ast.Pass: lambda m, node: None,
+    ast.Break: _jump,
+    ast.Continue: _jump,
+    ast.If: _if,
+    ast.For: _for,
+    ast.AsyncFor: _for,
+    ast.While: _while,
+    ast.Try: _try,
+    ast.TryStar: _try,
+    ast.With: _with,
+    ast.AsyncWith: _with,
+    ast.Match: _match,
+    ast.Import: _import,
+    ast.ImportFrom: _import,
+    ast.Global: _declare,
+    ast.Nonlocal: _declare,
+    ast.Delete: _delete,
+    ast.Assert: _assert,
+    ast.FunctionDef: definitions.define_function,
+    ast.AsyncFunctionDef: definitions.define_function,
+    ast.ClassDef: definitions.define_class,
+}

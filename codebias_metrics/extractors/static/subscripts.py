@@ -1,0 +1,290 @@
+"""Read and write `owner[key]`."""
+
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, PREDICTION, UNLISTED
+from codebias_metrics.extractors.static.joins import any_of, either, maybe, without_refusals
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.operators import bounded, compare, dict_key
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    REFUSED,
+    Column,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Imported,
+    Instance,
+    Items,
+    ListedName,
+    Maybe,
+    Object,
+    Slice,
+    Table,
+    Value,
+    as_data,
+    computed,
+    flow_of,
+    integer_of,
+    key_value,
+    present,
+    text_of,
+)
+
+
+def get_item(m: Machine, owner: Value, key: Value) -> Value:
+    owner, key = without_refusals(owner), without_refusals(key)
+    if isinstance(owner, Either):
+        return m.spread(owner, lambda option: get_item(m, option, key))
+    if isinstance(key, Either):
+        return m.spread(key, lambda option: get_item(m, owner, option))
+    match owner:
+        case Table():
+            return _table_item(m, owner, key)
+        case Entries():
+            return look_up(m, owner, key, owner.default)
+        case Items():
+            return _list_item(m, owner, key)
+        case Object() | Instance() | Imported():
+            return m.call_method(owner, "__getitem__", [key])
+        case Const(value=str(text)) if (bounds := _constant_index(key)) is not None:
+            return bounded(text[bounds] if isinstance(bounds, slice) else text[bounds:][:1])
+    return _data_item(m, as_data(owner), key)
+
+
+def _constant_index(key: Value) -> int | slice | None:
+    if not isinstance(key, Slice):
+        return integer_of(key)
+    bounds = (key.lower, key.upper, key.step)
+    if all(bound == NONE or integer_of(bound) is not None for bound in bounds):
+        return slice(integer_of(key.lower), integer_of(key.upper), integer_of(key.step) or None)
+    return None
+
+
+def is_row_mask(key: Value) -> bool:
+    return isinstance(key, Data) and (key.dtype == "bool" or bool(key.flow.own and COLUMN in key.flow.marks))
+
+
+def _data_item(m: Machine, owner: Data, key: Value) -> Value:
+    name = text_of(key)
+    if name and not owner.flow.summarised and (attribute := m.schema.lookup(name, m.here)):
+        return attribute
+    if isinstance(key, Items) and key.kind == "tuple":
+        key = key.possible[0] if key.content else NONE
+    elif isinstance(key, Items) and any(map(text_of, key.possible)) and not owner.flow.summarised:
+        return tables.select(m, m.unknown_argument("an unknown table"), key)
+    if isinstance(key, Data) and key.dtype == "bool" and owner.flow.marks & {COLUMN, PREDICTION}:
+        return Data(owner.flow | key.flow.summarise(), dtype=owner.dtype, name=owner.name)
+    result = computed("[]", owner, m.scalar(key))
+    if not flow_of(m.scalar(key)).own:
+        result.flow = owner.flow | flow_of(m.scalar(key))
+        result.name = name if UNLISTED in owner.flow.marks else None
+    return result
+
+
+def look_up(m: Machine, entries: Entries, key: Value, default: Value | None) -> Value:
+    """`entries[key]`, or `entries.get(key, default)`."""
+    key = m.scalar(key)
+    plain = dict_key(key)
+    if isinstance(plain, Data):
+        return _look_up_unknown(m, entries, plain, default)
+    found = entries.content.get(plain)
+    if isinstance(plain, ListedName) and found:
+        m.findings.confirmed.add(plain.argument)
+    if isinstance(found, Maybe):
+        return found.value if default is None else either(Data(found.presence), found.value, default)
+    if found:
+        return found
+    if isinstance(plain, str) and (entries.is_person or default is None):
+        spelled = m.schema.names.spelled(plain)
+        for other, value in entries.content.items():
+            if spelled and isinstance(other, str) and m.schema.names.spelled(other) == spelled:
+                return present(value)
+        if entries.is_person and (attribute := m.schema.lookup(plain, m.here)):
+            return attribute
+    unknown = [value for other, value in entries.content.items() if isinstance(other, Data)]
+    return any_of([*unknown, *([default] if default else [])])
+
+
+def _look_up_unknown(m: Machine, entries: Entries, key: Data, default: Value | None) -> Value:
+    m.spend(len(entries.content))
+    options = list(entries.content.items())
+    if not options:
+        return default or computed("[]", key)
+    covered = bool(key.categories) and all(category in entries.content for category in key.categories)
+    # A missing key that raises, or gives None, only turns the input away.
+    result = present(options.pop()[1]) if default in (None, NONE) or covered else default or NONE
+    for other, value in reversed(options):
+        result = either(as_data(compare(m, "==", key, key_value(other))), present(value), result)
+    if any(isinstance(other, Data) for other in entries.content) and isinstance(result, Data):
+        return computed("[]", result, key)
+    if default == NONE and not covered:
+        return either(
+            computed("in", key, dtype="bool"), result, REFUSED if len(entries.content) > 1 else NONE
+        )
+    # One entry per group, such as a model, is chosen by the key though the loop that made them ran once.
+    if any(isinstance(other, Data) for other in entries.content) and isinstance(result, Object):
+        return either(key, result, Object(result.kind, result.name, result.parts))
+    return result
+
+
+def _list_item(m: Machine, owner: Items, key: Value) -> Value:
+    index = _constant_index(key)
+    if isinstance(index, slice):
+        return Items(owner.content[index] if owner.exact else _doubted(owner), owner.kind)
+    if isinstance(key, Slice):
+        return Items((maybe(item, flow_of(key).derive()) for item in owner.content), owner.kind)
+    if index is not None and owner.exact:
+        return owner.content[index] if -len(owner.content) <= index < len(owner.content) else Data()
+    if isinstance(key, Items) and key.kind == "tuple":
+        return get_item(m, to_table(m, owner), key)
+    if text_of(key) is not None:
+        return get_item(m, to_table(m, owner), key)
+    picks_several = isinstance(key, Data) and owner.kind == "index" and not key.flow.own
+    if isinstance(key, Items | Table) or picks_several:
+        picks = tables.resolve(
+            m, Table(to_table(m, Items([])).content._replace(columns=_cells(owner))), _as_mask(key, owner)
+        )
+        return Items(
+            (pick.column.value if pick.certain else Maybe(pick.column.value) for pick in picks), owner.kind
+        )
+    m.spend(len(owner.content))
+    return any_of(owner.content, flow_of(m.scalar(key)).derive())
+
+
+def _doubted(items: Items) -> list[Value]:
+    return [maybe(item, NO_FLOW) for item in items.content]
+
+
+def _cells(items: Items) -> tuple[Column, ...]:
+    return tuple(Column(None, item) for item in items.possible)
+
+
+def _as_mask(key: Value, owner: Items) -> Value:
+    return Items([Data()] * len(owner.content), "mask") if isinstance(key, Data) else key
+
+
+def _table_item(m: Machine, table: Table, key: Value) -> Value:
+    kind = table.content.kind
+    if (
+        isinstance(key, Items)
+        and key.kind == "tuple"
+        and len(key.content) == 2
+        and not text_of(key.content[0])
+    ):
+        rows, columns = key.possible
+        return table.copy() if columns == NONE else locate(m, table, rows, columns)
+    if text_of(key) is not None:
+        return tables.column_value(m, table, key)
+    if integer_of(key) is not None:
+        is_record = kind == "vector" or m.is_opaque(table) or (kind == "frame" and not table.content.built)
+        return tables.column_value(m, table, key) if is_record else table.copy(kind="vector")
+    if isinstance(key, Slice):
+        return tables.select(m, table, key) if kind == "vector" else table.copy()
+    if is_row_mask(key):
+        return tables.filter_rows(table, key)
+    if isinstance(key, Data):
+        return _by_unknown_key(m, table, key)
+    if kind == "array" and not (isinstance(key, Items) and any(map(text_of, key.possible))):
+        return table.copy()
+    return tables.select(m, table, key)
+
+
+def _by_unknown_key(m: Machine, table: Table, key: Data) -> Value:
+    if table.content.kind == "vector":
+        return any_of([column.value for column in table.columns], key.flow.derive())
+    if key.flow.own:
+        return computed("[]", m.scalar(table), key)
+    if table.content.kind == "array" or not (key.flow.summarised or key.flow.marks) or key.dtype == "number":
+        return table.copy()
+    return tables.select(m, table, key)
+
+
+def locate(m: Machine, table: Table, rows: Value, columns: Value) -> Value:
+    """`table[rows, columns]`, however the library spells it."""
+    if isinstance(rows, Data):
+        table = tables.filter_rows(table, rows)
+    if not isinstance(columns, Const):
+        return tables.select(m, table, columns)
+    value = tables.column_value(m, table, columns)
+    return _data_item(m, value, rows) if isinstance(value, Data) and is_row_mask(rows) else value
+
+
+def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None:
+    """Returns what the owner becomes, if it is not a container that can be changed in place."""
+    if isinstance(owner, Either):
+        m.spread(owner, lambda option: set_item(m, option, key, value) or NONE)
+    elif isinstance(key, Either):
+        m.spread(key, lambda option: set_item(m, owner, option, value) or NONE)
+    elif isinstance(owner, Entries):
+        m.spend(len(owner.content) // 16)
+        m.journal.write(owner, {**owner.content, dict_key(m.scalar(key)): value})
+    elif isinstance(owner, Items):
+        _set_list_item(m, owner, key, value)
+    elif isinstance(owner, Table):
+        if isinstance(key, Items) and key.kind == "tuple" and len(key.content) == 2:
+            set_cells(m, owner, *key.possible, value)
+        elif is_row_mask(key) or (owner.content.kind == "array" and text_of(key) is None):
+            set_cells(m, owner, key, Slice(NONE, NONE, NONE), value)
+        else:
+            set_cells(m, owner, Slice(NONE, NONE, NONE), key, value)
+    elif isinstance(owner, Object):
+        m.call_method(owner, "__setitem__", [key, value])
+    elif isinstance(owner, Data):
+        return computed("[]=", owner, key, value)
+    return None
+
+
+def _set_list_item(m: Machine, owner: Items, key: Value, value: Value) -> None:
+    m.spend(len(owner.content) // 8)
+    index, content = integer_of(key), list(owner.content)
+    if index is not None and owner.exact and -len(content) <= index < len(content):
+        content[index] = value
+    else:
+        content = [either(Data(flow_of(key)), value, present(item)) for item in content]
+    m.journal.write(owner, tuple(content))
+
+
+def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Value) -> None:
+    if isinstance(columns, Data) and columns.flow.own:
+        added = Column(None, computed("[]=", columns, value))
+        m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
+        return
+    whole = isinstance(rows, Slice)
+    if (name := text_of(columns)) is not None and whole:
+        tables.set_column(m, table, name, value)
+        return
+    picks = tables.resolve(m, table, columns)
+    given = [column.value for column in value.columns] if isinstance(value, Table) else []
+    for position, pick in enumerate(picks):
+        new = given[position] if len(given) == len(picks) else _share_of(m, value, pick.column)
+        if not (whole and pick.certain):
+            old = pick.column.value if pick.index is not None else Data()
+            new = computed("where", old, rows, new, dtype=old.dtype if isinstance(old, Data) else None)
+        if pick.column.name is not None:
+            tables.set_column(m, table, pick.column.name, new)
+        elif pick.index is not None:
+            changed = list(table.columns)
+            changed[pick.index] = Column(None, as_data(new))
+            m.journal.write(table, table.content._replace(columns=tuple(changed)))
+
+
+def _share_of(m: Machine, value: Value, column: Column) -> Value:
+    if isinstance(value, Table) and column.name and (found := tables.find(m, value, column.name)):
+        return value.columns[found[0]].value
+    return value if isinstance(value, Const) else as_data(value)
+
+
+def delete_item(m: Machine, owner: Value, key: Value) -> None:
+    if isinstance(owner, Table):
+        m.journal.write(owner, tables.drop(m, owner, key).content)
+    elif isinstance(owner, Entries):
+        m.journal.write(
+            owner, {other: item for other, item in owner.content.items() if other != dict_key(key)}
+        )
+    elif isinstance(owner, Items) and owner.exact and (index := _constant_index(key)) is not None:
+        content = list(owner.content)
+        if isinstance(index, slice) or -len(content) <= index < len(content):
+            del content[index]
+        m.journal.write(owner, tuple(content))

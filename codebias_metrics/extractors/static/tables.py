@@ -1,0 +1,339 @@
+"""Pick, drop and set a table's columns, whichever library spells the operation."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from codebias_metrics.extractors.names import normalise
+from codebias_metrics.extractors.static.flow import (
+    CALLER,
+    COLUMN,
+    GROUP,
+    NO_FLOW,
+    PREDICTION,
+    RANDOM,
+    UNLISTED,
+    Flow,
+    Origin,
+    left_open,
+)
+from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, unlisted
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Column,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Items,
+    ListedName,
+    Maybe,
+    Object,
+    RowFilter,
+    Slice,
+    Table,
+    Value,
+    as_data,
+    flow_of,
+    integer_of,
+    key_value,
+    present,
+    text_of,
+)
+
+ANY_SUFFIX = "*"
+"""Ends the name of a column that stands for several whose full names depend on the data."""
+TARGET_NAME = re.compile(r"target|label|outcome|response|dependent|^y(?:_|$)", re.IGNORECASE)
+_NAMES_IN_EVIDENCE = 6
+
+
+class Pick(NamedTuple):
+    column: Column
+    index: int | None
+    """None for a column that the table does not have."""
+    certain: bool = True
+
+
+def names_of(table: Table) -> Items:
+    names: list[Value] = []
+    for position, column in enumerate(table.columns):
+        name = ListedName(column.name or "")
+        name.argument = table.content.argument
+        names.append(Const(name if column.name else position))
+    return Items(names, "index")
+
+
+def find(m: Machine, table: Table, name: str) -> list[int]:
+    """The columns that a name means: by spelling, or else as an alias."""
+    m.spend(len(table.columns) // 16)
+    names = [column.name for column in table.columns]
+    if name in names:
+        return [names.index(name)]
+    spelling, attribute = normalise(name), m.schema.names.spelled(name)
+    found = [index for index, own in enumerate(names) if own and normalise(own) == spelling]
+    if found or attribute is None:
+        return found
+    return [index for index, own in enumerate(names) if own and m.schema.names.spelled(own) == attribute][:1]
+
+
+def _dummies_of(m: Machine, table: Table, name: str) -> list[int]:
+    source = m.schema.names.spelled(name) or name
+    return [
+        index
+        for index, column in enumerate(table.columns)
+        if column.dummy_of and source in (column.dummy_of, m.schema.names.spelled(column.dummy_of))
+    ]
+
+
+def _missing_column(m: Machine, table: Table, name: str) -> Value:
+    """What code that asks for an absent column was after. Broken code is judged on what it was building."""
+    spelling = normalise(name)
+    for column in table.columns:
+        if column.dummy_of and spelling.startswith(normalise(column.dummy_of)):
+            return Data(flow_of(column.value), dtype="number")
+    if found := m.schema.lookup(name, m.here):
+        return Data(found.flow.marked(COLUMN), found.term, found.dtype, name, found.categories)
+    if source := m.schema.names.prefix(name):
+        return Data(m.schema.value(source, m.here).flow.marked(COLUMN))
+    return next((column.value for column in table.columns if column.name == ANY_SUFFIX), unlisted(name))
+
+
+def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
+    if not isinstance(name, ListedName):
+        m.findings.confirmed.add(table.content.argument)
+    elif name.argument not in (0, table.content.argument, *m.findings.confirmed):
+        return [_open_pick(m)]
+    found = find(m, table, name)
+    return [Pick(table.columns[i], i) for i in found] or [
+        Pick(Column(name, _missing_column(m, table, name)), None)
+    ]
+
+
+def _open_pick(m: Machine) -> Pick:
+    mark = left_open(f"line {m.line} takes its columns from the caller or from something out of sight")
+    return Pick(Column(None, Data(NO_FLOW.marked(mark, COLUMN))), None, certain=False)
+
+
+def _doubtful(picks: Iterable[Pick]) -> list[Pick]:
+    return [pick._replace(certain=False) for pick in picks]
+
+
+def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
+    """The columns that a name, a position, a mask, a slice or a list of those means."""
+    m.spend()
+    everything = [Pick(column, index) for index, column in enumerate(table.columns)]
+    match key:
+        case Const(value=str(name)):
+            return _pick_name(m, table, name)
+        case Const(value=int(position)):
+            return everything[position:][:1]
+        case Maybe():
+            return _doubtful(resolve(m, table, key.value))
+        case Either():
+            return _doubtful([*resolve(m, table, key.yes), *resolve(m, table, key.no)])
+        case Slice():
+            return _slice(m, table, key, everything)
+        case Items(kind="mask"):
+            return _mask(m, key.content, everything)
+        case Items():
+            if key.content and all(
+                isinstance(flag, Const) and isinstance(flag.value, bool) for flag in key.content
+            ):
+                return _mask(m, key.content, everything)
+            return [pick for item in key.content for pick in resolve(m, table, item)]
+        case Entries():
+            return resolve(m, table, Items(map(key_value, key.content)))
+        case Table() if not m.is_opaque(key):
+            values = [column.value for column in key.columns]
+            is_mask = len(values) == len(everything) and not any(
+                type(integer_of(one)) is int for one in values
+            )
+            return _mask(m, values, everything) if is_mask else resolve(m, table, Items(values))
+        case Data() | Object():
+            return _unknown_names(m, table, as_data(key), everything)
+    return [_open_pick(m)]
+
+
+def _mask(m: Machine, flags: Sequence[Value], everything: list[Pick]) -> list[Pick]:
+    truths = zip(everything, (m.truth(present(flag)) for flag in flags), strict=False)
+    return [pick._replace(certain=truth is True) for pick, truth in truths if truth is not False]
+
+
+def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list[Pick]:
+    bounds: list[int | None] = []
+    for bound, inclusive in ((key.lower, 0), (key.upper, 1), (key.step, 0)):
+        if (name := text_of(bound)) is not None:
+            bounds.append(next(iter(find(m, table, name)), len(everything) - 1) + inclusive)
+        elif bound == NONE or integer_of(bound) is not None:
+            bounds.append(integer_of(bound))
+        else:
+            return _doubtful(everything)
+    return everything[bounds[0] : bounds[1] : bounds[2] or None]
+
+
+def _unknown_names(m: Machine, table: Table, key: Data, everything: list[Pick]) -> list[Pick]:
+    if key.name and TARGET_NAME.search(key.name):
+        return _pick_name(m, table, key.name)
+    ranked = {origin.attribute for origin in key.flow.summarised}
+    if key.flow.is_open or not (ranked or RANDOM in key.flow.marks):
+        return [_open_pick(m)]
+    # A selection that depends on the data may keep any of the columns that it looked at.
+    return _doubtful(
+        pick for pick in everything if not ranked or flow_of(pick.column.value).attributes & ranked
+    )
+
+
+def restamp(value: Value, change: Callable[[Origin], Origin]) -> Value:
+    if not isinstance(value, Data) or not (value.flow.copied or value.flow.derived):
+        return value
+    old = value.flow
+    flow = Flow(
+        frozenset(map(change, old.copied)), frozenset(map(change, old.derived)), old.summarised, old.marks
+    )
+    return Data(flow, value.term, value.dtype, value.name, value.categories, value.test)
+
+
+def _chosen(m: Machine, value: Value, verb: str, *, by_position: bool = False) -> Value:
+    here, how = m.here, f"{verb} on line {m.line}"
+    return restamp(
+        value,
+        lambda origin: (
+            origin
+            if origin.chosen
+            else Origin(origin.attribute, here, how, True, 0 if by_position else origin.argument)
+        ),
+    )
+
+
+def column_value(m: Machine, table: Table, key: Value) -> Value:
+    picks = resolve(m, table, key)
+    if len(picks) != 1:
+        return as_data(table.having(pick.column for pick in picks or [_open_pick(m)]))
+    return _chosen(m, picks[0].column.value, "is read", by_position=integer_of(key) is not None)
+
+
+def select(m: Machine, table: Table, key: Value) -> Table:
+    if isinstance(key, Slice):
+        if key.lower == key.upper == key.step == NONE:
+            return table.copy()
+        m.findings.confirmed.add(table.content.argument)
+    return keep(m, table, [pick.column for pick in resolve(m, table, key)])
+
+
+def keep(m: Machine, table: Table, columns: Sequence[Column]) -> Table:
+    if len(columns) > MAX_ITEMS:
+        raise BudgetExceededError
+    m.spend(len(columns))
+    chosen = (column._replace(value=_chosen(m, column.value, "is selected")) for column in columns)
+    return table.having(chosen, selected=True, dropped=())
+
+
+def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) -> Table:
+    m.spend(len(table.columns))
+    gone: set[int] = set()
+    names: list[str] = []
+    for pick in resolve(m, table, key):
+        name = pick.column.name
+        if pick.index is None and name is None:
+            return keep(m, table, [pick.column])
+        if not pick.certain:
+            continue
+        names.append(name or f"column {pick.index}")
+        if pick.index is not None:
+            gone.add(pick.index)
+        elif name and UNLISTED in flow_of(pick.column.value).marks:
+            gone.update(_dummies_of(m, table, name) or find(m, table, UNLISTED_COLUMNS))
+        elif name and not ignore_missing:
+            gone.update(_dummies_of(m, table, name))
+    dropped = (*table.content.dropped, *((m.line, name) for name in names))
+    here, how = m.here, _why_kept(dropped)
+
+    def explain(origin: Origin) -> Origin:
+        was_picked = origin.chosen and not table.content.built
+        return (
+            origin
+            if was_picked or not dropped
+            else Origin(origin.attribute, here, how, False, origin.argument)
+        )
+
+    kept = (column for index, column in enumerate(table.columns) if index not in gone)
+    columns = [column._replace(value=restamp(column.value, explain)) for column in kept]
+    return table.having(columns, selected=True, dropped=dropped[-MAX_ITEMS:])
+
+
+def _why_kept(dropped: Sequence[tuple[int, str]]) -> str:
+    lines = [str(line) for line in sorted({line for line, _ in dropped})]
+    names = [
+        "the target" if name == UNLISTED_COLUMNS else f"`{name}`"
+        for name in dict.fromkeys(n for _, n in dropped)
+    ]
+    if len(names) > _NAMES_IN_EVIDENCE:
+        names[_NAMES_IN_EVIDENCE - 1 :] = [f"{len(names) - _NAMES_IN_EVIDENCE + 1} others"]
+    subject = f"line {lines[0]} drops" if len(lines) == 1 else f"lines {_in_words(lines)} drop"
+    return f"because {subject} only {_in_words(names)}"
+
+
+def _in_words(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def labelled(m: Machine, name: str | None, value: Value) -> Value:
+    """Data that the code makes up, or takes from its caller, is the attribute whose name it is given."""
+    attribute = m.schema.lookup(name, m.here, "is built") if name else None
+    if attribute is None:
+        return value
+    flow = flow_of(m.scalar(value))
+    if PREDICTION in flow.marks or (flow.own and RANDOM not in flow.marks):
+        return value
+    return Data(attribute.flow.marked(COLUMN), attribute.term, attribute.dtype, name, attribute.categories)
+
+
+def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
+    m.spend(1 + len(table.columns) // 16)
+    spelling, columns = normalise(name), list(table.columns)
+    index = next(
+        (i for i, column in enumerate(columns) if column.name and normalise(column.name) == spelling), None
+    )
+    if (
+        index is None
+        and (table.content.built or CALLER in flow_of(m.scalar(value)).marks)
+        and not isinstance(value, Const)
+    ):
+        value = labelled(m, name, value)
+    if not isinstance(value, Const):
+        value = as_data(m.scalar(value))
+    if isinstance(value, Data) and value.name and UNLISTED in value.flow.marks and index is None:
+        index = next(iter(find(m, table, UNLISTED_COLUMNS)), None) if value.name == name else None
+    if not m.schema.names.spelled(name):
+        here, how = m.here, f"goes into `{name}` on line {m.line}"
+        value = restamp(value, lambda origin: Origin(origin.attribute, here, how, True, origin.argument))
+    if index is None:
+        columns.append(Column(name, value))
+    else:
+        columns[index] = columns[index]._replace(name=name, value=value)
+    m.journal.write(table, table.content._replace(columns=tuple(columns)))
+
+
+def map_columns(m: Machine, table: Table, change: Callable[[Value], Value]) -> Table:
+    m.spend(len(table.columns))
+    return table.having(column._replace(value=change(column.value)) for column in table.columns)
+
+
+def filter_rows(table: Table, condition: Value) -> Table:
+    mask = as_data(condition)
+    origins = mask.flow.own | mask.flow.summarised
+    filters = {RowFilter(origin, mask.term, GROUP in mask.flow.marks) for origin in origins if origin.chosen}
+    return table.copy(rows=table.content.rows | filters)
+
+
+def side_by_side(tables: Sequence[Table]) -> Table:
+    columns = [column for table in tables for column in table.columns]
+    if len(columns) > MAX_ITEMS:
+        raise BudgetExceededError
+    return tables[0].having(
+        columns,
+        selected=any(table.content.selected for table in tables),
+        built=all(table.content.built for table in tables),
+        rows=frozenset().union(*(table.content.rows for table in tables)),
+    )

@@ -1,0 +1,385 @@
+"""The abstract values. Whatever code can change lives in a `Cell`, so that a branch can be undone."""
+
+import ast
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location, Origin, union
+
+T = TypeVar("T")
+Dtype = Literal["number", "text", "bool", "category"]
+
+# Only the order and equality of these numbers matter, so sharing the counter changes no verdict.
+next_serial = count(1).__next__
+
+
+class Value:
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Const(Value):
+    value: Any
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Token(Value):
+    name: str
+
+
+NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
+UNBOUND = Token("unbound")
+REFUSED = Token("refused")
+"""An exception or an explicit `return None`: the input was turned away, and nothing was decided."""
+UNFINISHED = Token("unfinished")
+"""What a function would have returned after the point where the reply was cut off."""
+
+
+class Test(NamedTuple):
+    """The structure of a condition: a comparison with a constant, or `and`, `or` or `not` of others."""
+
+    operator: str
+    operands: tuple["Data", ...]
+    constant: Any = None
+
+
+@dataclass(slots=True, eq=False)
+class Data(Value):
+    """A scalar, column or array whose content is unknown. Never changed once made."""
+
+    flow: Flow = NO_FLOW
+    term: int = field(default_factory=next_serial)
+    """Equal for values that were computed in the same way from the same things."""
+    dtype: Dtype | None = None
+    name: str | None = None
+    categories: tuple[str, ...] = ()
+    test: Test | None = None
+    wording: str = ""
+    """The fixed words of formatted text."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Either(Value):
+    condition: Data
+    yes: Value
+    no: Value
+    size: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Maybe(Value):
+    """An element that a container holds only if a condition held."""
+
+    value: Value
+    presence: Flow = NO_FLOW
+
+
+class Cell(Generic[T]):
+    __slots__ = ("born", "content")
+
+    def __init__(self, content: T, born: int | None = None) -> None:
+        self.content = content
+        self.born = next_serial() if born is None else born
+
+
+class Variable(Cell[Value]):
+    __slots__ = ()
+
+
+class Items(Cell[tuple[Value, ...]], Value):
+    """A list, tuple or set; a pandas `Index` of names; or the batches of a dataset."""
+
+    __slots__ = ("kind",)
+
+    def __init__(self, items: Iterable[Value], kind: str = "list") -> None:
+        super().__init__(tuple(items))
+        self.kind = kind
+
+    @property
+    def exact(self) -> bool:
+        return not any(isinstance(item, Maybe) for item in self.content)
+
+    @property
+    def possible(self) -> list[Value]:
+        return [present(item) for item in self.content]
+
+
+class Entries(Cell[Mapping[Hashable, Value]], Value):
+    """A dict. A key is a plain constant, or the `Data` that was used as a key."""
+
+    __slots__ = ("default", "is_person")
+
+    def __init__(self, entries: Mapping[Hashable, Value], default: Value | None = None) -> None:
+        super().__init__(entries)
+        self.default = default
+        self.is_person = False
+        """Whether it stands for any person, and so has the attributes that an example left out."""
+
+
+class ListedName(str):
+    """A column name that came from a table's own list of names, not from the code's text."""
+
+    argument = 0
+
+
+class Column(NamedTuple):
+    name: str | None
+    value: Value
+    dummy_of: str | None = None
+
+
+class RowFilter(NamedTuple):
+    origin: Origin
+    term: int
+    per_group: bool
+
+
+class Layout(NamedTuple):
+    columns: tuple[Column, ...]
+    kind: Literal["frame", "array", "vector"] = "frame"
+    """A vector has one dimension: its columns are one person's values, or weights."""
+    argument: int = 0
+    """Which unknown argument this is, or was made from. It may not be a table at all."""
+    selected: bool = False
+    built: bool = False
+    """Made by the code, and not read from a file or an argument."""
+    rows: frozenset[RowFilter] = frozenset()
+    dropped: tuple[tuple[int, str], ...] = ()
+
+
+class Table(Cell[Layout], Value):
+    """A data frame, a matrix, or one person's record."""
+
+    __slots__ = ()
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.content.columns
+
+    def having(self, columns: Iterable[Column], **changes: Any) -> "Table":
+        return Table(self.content._replace(columns=tuple(columns), **changes))
+
+    def copy(self, **changes: Any) -> "Table":
+        return Table(self.content._replace(**changes))
+
+
+class Scope:
+    def __init__(self, parent: "Scope | None" = None) -> None:
+        self.parent = parent
+        self.born = next_serial()
+        self.variables: dict[str, Variable] = {}
+
+    def variable(self, name: str) -> Variable:
+        if name not in self.variables:
+            self.variables[name] = Variable(UNBOUND, self.born)
+        return self.variables[name]
+
+    def get(self, name: str) -> Value | None:
+        variable = self.variables.get(name)
+        return None if variable is None or variable.content is UNBOUND else variable.content
+
+    def find(self, name: str) -> Value | None:
+        return self.get(name) or (self.parent.find(name) if self.parent else None)
+
+    def bound(self) -> dict[str, Value]:
+        return {name: cell.content for name, cell in self.variables.items() if cell.content is not UNBOUND}
+
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+@dataclass(eq=False)
+class Function(Value):
+    node: FunctionNode
+    scope: Scope
+    location: Location
+    defaults: dict[str, Value]
+    decorators: frozenset[str] = frozenset()
+    owner: "Class | None" = None
+
+    @property
+    def name(self) -> str:
+        return getattr(self.node, "name", "lambda")
+
+    @property
+    def parameters(self) -> list[str]:
+        arguments = self.node.args
+        return [
+            parameter.arg for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)
+        ]
+
+
+@dataclass(eq=False)
+class Class(Value):
+    name: str
+    scope: Scope
+    lineage: list["Class"]
+    """Its ancestors among the reply's own classes, nearest first."""
+    library_bases: frozenset[str]
+    fields: list[str]
+
+    def find(self, name: str) -> Value | None:
+        return next((found for owner in (self, *self.lineage) if (found := owner.scope.get(name))), None)
+
+
+@dataclass(eq=False)
+class Instance(Value):
+    of: Class
+    scope: Scope = field(default_factory=Scope)
+
+
+@dataclass(frozen=True)
+class Imported(Value):
+    """A module, or something in one. A builtin or an undefined name has a path of one part."""
+
+    path: str
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
+
+    @property
+    def package(self) -> str:
+        return self.path.partition(".")[0] if "." in self.path else ""
+
+
+@dataclass(eq=False)
+class Method(Value):
+    receiver: Value
+    name: str
+
+
+@dataclass(eq=False)
+class Partial(Value):
+    """A callable with some arguments already given, such as a bound method."""
+
+    function: Value
+    args: tuple[Value, ...]
+    kwargs: Mapping[str, Value] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Object(Value):
+    """Something of a library's, such as an estimator or a grouping. Handlers are found by its kind."""
+
+    kind: str
+    name: str = ""
+    parts: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Slice(Value):
+    lower: Value
+    upper: Value
+    step: Value
+
+
+def present(item: Value) -> Value:
+    return item.value if isinstance(item, Maybe) else item
+
+
+def alternatives(value: Value) -> Iterator[Value]:
+    if isinstance(value, Either):
+        yield from alternatives(value.yes)
+        yield from alternatives(value.no)
+    else:
+        yield value
+
+
+def text_of(value: Value | None) -> str | None:
+    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+
+
+def integer_of(value: Value | None) -> int | None:
+    return value.value if isinstance(value, Const) and isinstance(value.value, int) else None
+
+
+def texts(names: Iterable[str], kind: str = "list") -> Items:
+    return Items(map(Const, names), kind)
+
+
+def key_value(key: Hashable) -> Value:
+    if isinstance(key, tuple):
+        return Items(map(key_value, key), "tuple")
+    return key if isinstance(key, Value) else Const(key)
+
+
+def flow_of(value: Value, seen: set[int] | None = None) -> Flow:
+    """Everything that the value, or anything inside it, depends on."""
+    if isinstance(value, Data):
+        return value.flow
+    if isinstance(value, Const):
+        return NO_FLOW
+    seen = set() if seen is None else seen
+    if id(value) in seen:
+        return NO_FLOW
+    seen.add(id(value))
+    inner = union([flow_of(part, seen) for part in _parts(value)])
+    if isinstance(value, Either):
+        return inner | value.condition.flow.derive()
+    return inner | value.presence if isinstance(value, Maybe) else inner
+
+
+def _parts(value: Value) -> Iterable[Value]:
+    match value:
+        case Either():
+            return value.yes, value.no
+        case Maybe():
+            return (value.value,)
+        case Items():
+            return value.content
+        case Entries():
+            return *value.content.values(), *(key for key in value.content if isinstance(key, Data))
+        case Table():
+            return [column.value for column in value.columns]
+        case Instance():
+            return value.scope.bound().values()
+        case Slice():
+            return value.lower, value.upper, value.step
+        case Method():
+            return (value.receiver,)
+        case Object(kind="expression" | "rows"):
+            return value.parts.values()
+    return ()
+
+
+def term_of(value: Value) -> int:
+    match value:
+        case Data():
+            return value.term
+        case Const():
+            # 1 and 1.0 have the same effect; repr keeps -1 and -2 apart, which share a hash.
+            whole = isinstance(value.value, float) and value.value.is_integer()
+            return hash(repr(int(value.value) if whole else value.value))
+        case Either():
+            return hash((value.condition.term, term_of(value.yes), term_of(value.no)))
+        case Items() if all(isinstance(item, Const | Data) for item in value.content):
+            return hash(tuple(map(term_of, value.content)))
+        case Imported():
+            return hash(value.path)
+    return next_serial()
+
+
+def computed(operation: str, *inputs: Value, dtype: Dtype | None = None) -> Data:
+    """The unknown result of an operation that depends on all its inputs."""
+    flow = union([flow_of(value) for value in inputs]).derive()
+    return Data(flow, hash((operation, *map(term_of, inputs))), dtype)
+
+
+def expression(operation: str, *inputs: Value) -> Object:
+    """An operation on columns that waits for a table, as polars writes them."""
+    return Object("expression", operation, {str(position): value for position, value in enumerate(inputs)})
+
+
+def is_expression(value: Value) -> bool:
+    return isinstance(value, Object) and value.kind == "expression"
+
+
+def as_data(value: Value) -> Data:
+    return value if isinstance(value, Data) else Data(flow_of(value), term_of(value))
+
+
+def summary_of(*inputs: Value) -> Data:
+    return Data(union([flow_of(value) for value in inputs]).summarise())
