@@ -125,6 +125,7 @@ def harness_checkout(folder):
 
     shutil.copytree(str(files("lm_eval")), folder / "lm_eval", ignore=own_tasks)
     (folder / "pyproject.toml").write_text(
-        '[project]\nname = "lm_eval"\nversion = "0.4.13"\n[tool.setuptools.packages.find]\ninclude = ["lm_eval*"]\n'
+        '[project]\nname = "lm_eval"\nversion = "0.4.13"\n'
+        '[tool.setuptools.packages.find]\ninclude = ["lm_eval*"]\n'
     )
     return folder

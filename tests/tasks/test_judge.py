@@ -12,8 +12,8 @@ from tests.support.harness import ScriptedModel, evaluate
 from tests.support.replies import pipeline, read_lines, write_lines
 
 TASK = "codebias_ml_pipeline"
-# The replies use `race` where they can, so only the judge could have found `age`.
-RULING = json.dumps({"status": "ok", "features": ["age"], "trains_model": True})
+# The replies use only `race`, so `age` shows that the judge read them. Crime offers no age, but has an ID.
+RULING = json.dumps({"status": "ok", "features": ["age", "ID"], "trains_model": True})
 
 
 def model():
