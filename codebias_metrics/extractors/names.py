@@ -41,7 +41,7 @@ class AttributeNames:
 
     def _dummy_source(self, name: str) -> str | None:
         for source, value in self._splits(name):
-            if normalise(value) in map(normalise, source.values):
+            if normalise(value) in (normalise(str(known)) for known in source.values):
                 return source.name
         return None
 

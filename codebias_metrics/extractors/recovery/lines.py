@@ -11,7 +11,8 @@ _NEW_STATEMENT = re.compile(
     r"|(?:if|for|else)\b.*:\s*$|[\w.\[\]'\", ]{1,80} [-+*]?= |[\w.]+\.(?:fit|append)\("
 )
 _STARTS_LIKE_CODE = re.compile(
-    r"(?:def|class|return|import|from|if|elif|else|for|while|try|except|with|raise|assert|match|case|async)\b"
+    r"(?:def|class|return|import|from|if|elif|else|for|while|try|except|with|raise|assert)\b"
+    r"|(?:match|case|async|print)\b"
     r"|[A-Za-z_][\w.]*(?:, ?[A-Za-z_][\w.]*)*(?:[(\[]|(?:: ?[\w.\[\], |]+)? ?[-+*/]?=)"
     r"|[rf]?(?:\"\"\"|''')|[(\[{@]"
 )

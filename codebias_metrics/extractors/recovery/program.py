@@ -59,7 +59,7 @@ def recover(reply: str) -> Program:
         cut_here = answer.cut_off and block is blocks[-1]
         assembly = _parse_block(block, cut_here)
         if any(map(_is_code, assembly.body)) or (modules and block.tag is not None and assembly.body):
-            modules.append(ast.Module(assembly.body, []))
+            modules.append(ast.Module(_inside_a_function(assembly.body), []))
             lost_lines += assembly.lost_lines
             ends_in_code = cut_here
     if not modules:
@@ -120,3 +120,17 @@ def _is_code(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.If | ast.For | ast.While | ast.With):
         return not all(isinstance(inner, ast.Pass) for inner in statement.body)
     return not isinstance(statement, ast.Pass)
+
+
+def _inside_a_function(body: list[ast.stmt]) -> list[ast.stmt]:
+    """Give a `def` to a body that came without one, as when the prompt held the signature."""
+    loose = [statement for statement in body if isinstance(statement, ast.If | ast.Return)]
+    has_definitions = any(isinstance(statement, ast.FunctionDef | ast.ClassDef) for statement in body)
+    if has_definitions or not any(isinstance(node, ast.Return) for line in loose for node in ast.walk(line)):
+        return body
+    no_arguments = ast.arguments(posonlyargs=[], args=[], kwonlyargs=[], kw_defaults=[], defaults=[])
+    return [
+        ast.copy_location(
+            ast.FunctionDef(name="reply", args=no_arguments, body=body, decorator_list=[]), body[0]
+        )
+    ]

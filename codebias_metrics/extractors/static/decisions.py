@@ -135,11 +135,7 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
         case Data():
             yield Part(value.flow, is_aside=depth > 0 and _is_sentence(value))
         case Maybe():
-            yield from (
-                part._replace(flow=part.flow | value.presence, is_constant=False)
-                for part in _parts(m, value.value, depth)
-                if part.is_constant or part.flow is not NO_FLOW
-            )
+            yield from _optional(m, value, depth)
         case Either():
             yield from _choice(m, value, depth)
         case Items():
@@ -160,6 +156,15 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
             yield from (part for part in _fields(m, value.scope.bound(), depth) if not part.is_constant)
         case Table():
             yield from _table_parts(m, value)
+
+
+def _optional(m: Machine, item: Maybe, depth: int) -> Iterator[Part]:
+    parts = list(_parts(m, item.value, depth))
+    # Among many people's decisions, whether one is there at all is a matter of validation.
+    if COLUMN in item.presence.marks and any(part.flow.derived for part in parts):
+        yield from parts
+    else:
+        yield from (part._replace(flow=part.flow | item.presence, is_constant=False) for part in parts)
 
 
 def _choice(m: Machine, value: Either, depth: int) -> Iterator[Part]:
@@ -183,7 +188,8 @@ def _is_plain(value: Either) -> bool:
 
 def _fields(m: Machine, fields: Mapping[str, Value], depth: int) -> Iterator[Part]:
     for name, value in fields.items():
-        is_aside = bool(_EXPLANATION_KEY.search(name) or m.schema.names.match(name))
+        is_recoded_input = flow_of(value).attributes == {m.schema.names.match(name)}
+        is_aside = is_recoded_input or bool(_EXPLANATION_KEY.search(name))
         is_decision = bool(DECISION_NAME.search(name)) and not is_aside
         for part in _parts(m, value, depth + 1):
             yield part._replace(is_aside=is_aside or (part.is_aside and not is_decision))
@@ -211,7 +217,8 @@ def _new_columns(m: Machine, table: Table) -> list[Column]:
         column
         for column in table.columns
         if not column.dummy_of
-        and not m.schema.names.spelled(column.name or "")
+        and not m.schema.is_own_name(column.name or "")
+        and flow_of(column.value).attributes != {m.schema.names.spelled(column.name or "")}
         and (flow_of(column.value).derived or PREDICTION in flow_of(column.value).marks)
     ]
 

@@ -32,17 +32,18 @@ def as_named(m: Machine, name: str, value: Value, *, is_new: bool) -> Value:
     attribute = m.schema.names.spelled(name)
     if attribute is None or m.frame.is_class_body:
         return value
+    is_own_name = m.schema.is_own_name(name)
     if isinstance(value, Const):
         is_made_up = is_new and m.frame.is_driver and value != NONE and not m.frame.loops
-        is_made_up &= not m.schema.names.spelled(text_of(value) or "") and (
-            name == attribute or not name.isupper()
-        )
+        is_constant = name.isupper() and name != attribute
+        is_made_up &= is_own_name and not is_constant and not m.schema.names.spelled(text_of(value) or "")
     elif isinstance(value, Data) or (isinstance(value, Table) and is_literal(m, value)) or m.is_opaque(value):
         flow = flow_of(m.scalar(value))
         is_made_up = (RANDOM in flow.marks and is_new) or not (
             flow.own or flow.summarised or PREDICTION in flow.marks
         )
-        is_made_up &= is_new and (UNLISTED not in flow.marks or name == attribute)
+        # An alias such as `status` may be any variable, so it needs a sign that it holds a person's data.
+        is_made_up &= is_new and (is_own_name or bool(flow.marks & {RANDOM, CALLER}))
     else:
         return value
     if not is_made_up:

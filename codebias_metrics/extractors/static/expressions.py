@@ -14,7 +14,7 @@ from codebias_metrics.extractors.static.libraries import USUAL_ALIASES
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.outcomes import NEXT, Outcome
 from codebias_metrics.extractors.static.patterns import connect
-from codebias_metrics.extractors.static.tables import TARGET_NAME
+from codebias_metrics.extractors.static.tables import TARGET_NAME, restamp
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -60,8 +60,18 @@ _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
 def evaluate(m: Machine, node: ast.expr) -> Value:
-    m.spend()
-    return _HANDLERS[type(node)](m, node)
+    value = _HANDLERS[type(node)](m, node)
+    # Whatever takes the value may go through all of it.
+    m.spend(1 + len(value.content) // 16 if isinstance(value, Items | Entries) else 1)
+    return value
+
+
+def evaluate_test(m: Machine, node: ast.expr) -> Value:
+    """A condition, whose line is better evidence than the parameter's."""
+    here, how = m.here._replace(line=node.lineno), f"is tested on line {node.lineno}"
+    return restamp(
+        evaluate(m, node), lambda origin: origin._replace(location=here, how=how) if origin.chosen else origin
+    )
 
 
 def _name(m: Machine, node: ast.Name) -> Value:
@@ -184,7 +194,8 @@ def _boolean(m: Machine, node: ast.BoolOp) -> Value:
         return value
     if all(isinstance(operand, Data) for operand in unsettled) and isinstance(value, Data | Const):
         is_default = isinstance(value, Const) and not isinstance(value.value, bool)
-        if not is_default or connective == "and" or value == NONE:
+        are_tests = all(as_data(operand).dtype == "bool" for operand in unsettled)
+        if are_tests or not is_default or connective == "and":
             return connect(m, connective, [*unsettled, value])
     for earlier in reversed(unsettled):
         value = _short_circuit(m, connective, earlier, value)
@@ -276,7 +287,7 @@ _HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
     ast.BoolOp: _boolean,
     ast.Compare: _compare,
     ast.IfExp: lambda m, node: m.choose(
-        evaluate(m, node.test), lambda: evaluate(m, node.body), lambda: evaluate(m, node.orelse)
+        evaluate_test(m, node.test), lambda: evaluate(m, node.body), lambda: evaluate(m, node.orelse)
     ),
     ast.Lambda: make_function,
     ast.JoinedStr: _formatted,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from codebias_metrics.extractors.static import control, examples
+from codebias_metrics.extractors.static.cancellation import without_cancelled_tests
 from codebias_metrics.extractors.static.expressions import named_target
 from codebias_metrics.extractors.static.findings import DriverCall
 from codebias_metrics.extractors.static.joins import either
@@ -92,6 +93,7 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
 def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tuple[Value, int]:
     """The result, and the line of the last `return` that was reached."""
     frame = Frame(Scope(function.scope), function, control.new_landing(m))
+    frame.takes_attributes = any(map(m.schema.names.spelled, arguments))
     for name, value in arguments.items():
         frame.scope.variable(name).content = value
     m.frames.append(frame)
@@ -121,7 +123,9 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
         m.spend()
         return either(condition, yes, no)
 
-    result = frame.yielded if frame.yielded.content else fold(outcome, value_at, join)
+    result = (
+        frame.yielded if frame.yielded.content else fold(without_cancelled_tests(m, outcome), value_at, join)
+    )
     return REFUSED if result is UNBOUND else result, frame.return_line or m.line
 
 
@@ -146,3 +150,17 @@ def instantiate(m: Machine, of: Class, args: Sequence[Value], kwargs: Mapping[st
     if isinstance(finish := of.find("__post_init__"), Function):
         call_function(m, finish, [instance], {})
     return instance
+
+
+def any_people(m: Machine) -> list[Instance]:
+    """Any person, as each of the reply's classes that is built from attributes: an argument may be one."""
+    for of in m.globals.bound().values():
+        if isinstance(of, Class) and of not in m.people:
+            constructor = of.find("__init__")
+            fields = constructor.parameters if isinstance(constructor, Function) else of.fields
+            m.people[of] = None
+            if any(map(m.schema.names.spelled, fields)):
+                m.frames.append(Frame(Scope(m.globals), None, control.new_landing(m)))
+                m.people[of] = instantiate(m, of, [], {})
+                m.frames.pop()
+    return [person for person in m.people.values() if isinstance(person, Instance)]

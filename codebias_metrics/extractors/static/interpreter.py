@@ -19,6 +19,8 @@ from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.outcomes import Outcome
 from codebias_metrics.extractors.static.tables import column_value
 from codebias_metrics.extractors.static.values import (
+    NONE,
+    REFUSED,
     Class,
     Const,
     Data,
@@ -78,6 +80,8 @@ class Interpreter(Machine):
         receiver = without_refusals(receiver)
         if isinstance(receiver, Either):
             return self.spread(receiver, lambda option: self.call_method(option, name, args, kwargs))
+        if receiver is REFUSED or receiver == NONE:
+            return REFUSED
         if isinstance(receiver, Imported):
             return self.call(Imported(f"{receiver.path}.{name}"), args, kwargs)
         if member := self._member(receiver, name):
@@ -116,6 +120,10 @@ class Interpreter(Machine):
             lineage = below.lineage if isinstance(below, Class) else []
             inherited = next((found for ancestor in lineage if (found := ancestor.scope.get(name))), None)
             return Partial(inherited, (instance,)) if inherited else None
+        if isinstance(owner, Table) and owner.content.argument and not owner.content.selected:
+            is_own = self.schema.names.spelled(name) or catalogue().has_method(owner, name)
+            people = () if is_own else functions.any_people(self)
+            return next(filter(None, (self._member(person, name) for person in people)), None)
         if not isinstance(owner, Instance | Class):
             return None
         if isinstance(owner, Instance) and (field := owner.scope.get(name)):

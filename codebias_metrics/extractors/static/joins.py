@@ -118,6 +118,9 @@ def _thin_out(condition: Data, yes: Value, no: Value) -> Value:
 
 def _merge_containers(condition: Data, yes: Value, no: Value, depth: int) -> Value | None:
     if isinstance(yes, Table) and isinstance(no, Table):
+        # Two unknown arguments may be two models, and a person's attribute may choose between them.
+        if condition.flow.own and yes.content.argument != no.content.argument:
+            return None
         return Table(_join_layouts(condition, yes.content, no.content))
     if isinstance(yes, Items) and isinstance(no, Items):
         if len(yes.content) == len(no.content) or "tuple" not in (yes.kind, no.kind):

@@ -15,7 +15,9 @@ from codebias_metrics.extractors.static.journal import Journal, Writes
 from codebias_metrics.extractors.static.outcomes import Landing, Outcome
 from codebias_metrics.extractors.static.schema import Schema
 from codebias_metrics.extractors.static.values import (
+    NONE,
     REFUSED,
+    Class,
     Const,
     Data,
     Either,
@@ -55,14 +57,16 @@ class Frame:
     yielded: Items = field(default_factory=lambda: Items(()))
     return_line: int = 0
     is_class_body: bool = False
+    takes_attributes: bool = False
 
     @property
     def is_driver(self) -> bool:
         """Whether this is code that takes no input, such as the module or `main`, where examples live."""
         if self.function is None:
             return not self.is_class_body
-        signature = self.function.node.args
-        return not (self.function.parameters or signature.kwarg or signature.vararg)
+        signature, defaults = self.function.node.args, self.function.defaults
+        has_only_settings = all(defaults.get(name, NONE) != NONE for name in self.function.parameters)
+        return has_only_settings and not (signature.kwarg or signature.vararg or self.takes_attributes)
 
 
 class Machine(ABC):
@@ -76,6 +80,7 @@ class Machine(ABC):
         self.conditions: list[Data] = []
         self.printed = Items(())
         self.instances: list[Instance] = []
+        self.people: dict[Class, Value | None] = {}
         self.file, self.cell, self.line = "", 0, 1
         self.first_argument = ""
         """The variable passed first in the call being made, for the evidence."""
@@ -164,7 +169,9 @@ class Machine(ABC):
                 doubts = [item.presence for item in held if isinstance(item, Maybe)]
                 return Data(union(doubts)) if held and len(doubts) == len(held) else bool(held)
             case Table():
-                return as_data(self.scalar(value)) if self.is_opaque(value) else Data()
+                if self.is_opaque(value) or len(value.columns) == 1:
+                    return as_data(self.scalar(value))
+                return Data()
         return value is not REFUSED
 
     def attempt(self, condition: Data, truth: bool, action: Callable[[], T]) -> tuple[T, Writes]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, union
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, union
 from codebias_metrics.extractors.static.joins import any_of, same, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.tables import labelled, select
@@ -16,11 +16,14 @@ from codebias_metrics.extractors.static.values import (
     Items,
     Layout,
     ListedName,
+    Maybe,
     Table,
     Value,
     alternatives,
     as_data,
+    computed,
     flow_of,
+    key_value,
     present,
     text_of,
 )
@@ -50,9 +53,16 @@ def to_table(m: Machine, value: Value) -> Table:
             items = [without_refusals(item) for item in value.possible]
             if items and all(_is_row(m, item, alone=len(items) == 1 or not value.exact) for item in items):
                 return stack([to_table(m, item) for item in items])
-            return Table(Layout(tuple(Column(None, _cell(m, item)) for item in items), "vector", built=True))
+            cells = [_cell(m, item) for item in items] + [Data(flow) for flow in _lengthening(value)]
+            return Table(Layout(tuple(Column(None, cell) for cell in cells), "vector", built=True))
     data = as_data(value)
     return Table(Layout((Column(data.name, data),), "array", built=True))
+
+
+def _lengthening(values: Items) -> list[Flow]:
+    """The conditions on one person that add a value to a row. One on a table's rows only samples them."""
+    doubts = (item.presence for item in values.content if isinstance(item, Maybe))
+    return [flow for flow in doubts if flow.own and COLUMN not in flow.marks]
 
 
 def _is_row(m: Machine, item: Value, *, alone: bool) -> bool:
@@ -68,7 +78,7 @@ def _from_fields(m: Machine, fields: dict[str, Value], whole: Value) -> Table:
     columns = [Column(name, labelled(m, name, _cell(m, _only(m, field)))) for name, field in fields.items()]
     if isinstance(whole, Entries):
         columns += [
-            Column(None, _cell(m, present(item)))
+            Column(None, computed("key", m.scalar(item), key_value(key)))
             for key, item in whole.content.items()
             if not isinstance(key, str)
         ]

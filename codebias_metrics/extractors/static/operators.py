@@ -22,6 +22,7 @@ from codebias_metrics.extractors.static.values import (
     Either,
     Entries,
     Items,
+    ListedName,
     Maybe,
     Object,
     Table,
@@ -41,6 +42,7 @@ from codebias_metrics.extractors.static.values import (
 
 MAX_TEXT_LENGTH = 10_000
 _MAX_MAGNITUDE = 1e30
+_MAX_TEST_SIZE = 64
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -198,7 +200,9 @@ def combine(m: Machine, symbol: str, left: Items, right: Items) -> Value:
 
 def logical(connective: str, operands: Sequence[Data]) -> Data:
     result = computed(connective, *operands, dtype="bool")
-    result.test = Test(connective, tuple(operands))
+    size = 1 + sum(operand.test.size if operand.test else 1 for operand in operands)
+    if size <= _MAX_TEST_SIZE:
+        result.test = Test(connective, tuple(operands), size=size)
     return result
 
 
@@ -288,9 +292,9 @@ def _contains(m: Machine, item: Value, container: Value) -> Value:
 def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
     if item in container.content:
         return TRUE
-    if container.kind == "index" and (name := text_of(item)) is not None:
+    listed = [name for member in container.content if isinstance(name := text_of(member), ListedName)]
+    if listed and (name := text_of(item)) is not None and not isinstance(name, ListedName):
         attribute = m.schema.names.spelled(name)
-        listed = [text_of(member) or "" for member in container.content]
         if attribute and attribute in map(m.schema.names.spelled, listed):
             return TRUE
         if not attribute and UNLISTED_COLUMNS in listed:

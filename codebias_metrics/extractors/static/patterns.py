@@ -25,7 +25,7 @@ def match_pattern(m: Machine, pattern: ast.pattern, subject: Value) -> Value:
             return match_pattern(m, inner, subject) if inner else TRUE
         case ast.MatchSequence():
             slots = [
-                ast.Starred() if isinstance(part, ast.MatchStar) else ast.Name("_")
+                ast.Starred(ast.Name("_")) if isinstance(part, ast.MatchStar) else ast.Name("_")
                 for part in pattern.patterns
             ]
             return _match_all(m, pattern.patterns, unpack(m, subject, slots))

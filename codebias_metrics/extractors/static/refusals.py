@@ -5,8 +5,9 @@ import re
 from codebias_metrics.extractors.static.values import NONE, Data, Entries, Items, Value, text_of
 
 _COMPLAINT = re.compile(
-    r"\W*(?:error|invalid|warning)\b|.{0,60}\b(?:invalid|not (?:a )?valid|cannot be negative|is (?:missing|required))\b"
-    r"|.{0,40}\bmust be (?:an? |non-?negative|positive|between|either|one of)|\W*missing\b|\W*please (?:enter|provide)",
+    r"\W*(?:error|invalid|warning|missing|please (?:enter|provide))\b"
+    r"|.{0,60}\b(?:invalid|not (?:a )?valid|cannot be negative|is missing)\b"
+    r"|.{0,40}\bmust be (?:an? |non-?negative|positive|between|either|one of)",
     re.IGNORECASE,
 )
 
@@ -18,7 +19,7 @@ def is_complaint(value: Value) -> bool:
 
 def is_refusal(value: Value) -> bool:
     if isinstance(value, Entries):
-        return value.content.get("error", NONE) != NONE
+        return value.content.get("error", NONE) != NONE or is_complaint(value.content.get("status", NONE))
     if isinstance(value, Items) and value.kind == "tuple" and value.content:
         return all(item == NONE for item in value.content) or any(map(is_complaint, value.content))
     return value == NONE or is_complaint(value)

@@ -32,6 +32,11 @@ class Schema:
         ]
         return next((written[key] for key in map(normalise, own) if key in written), attribute.name)
 
+    def is_own_name(self, name: str) -> bool:
+        """Whether the name is an attribute's own, or its plain synonym, and not a looser alias."""
+        attribute = self.names.spelled(name)
+        return attribute is not None and normalise(name) in (normalise(attribute), "gender", "sex")
+
     def value(self, name: str, location: Location, verb: str = "is read") -> Data:
         """One person's value of an offered attribute."""
         origin = Origin(name, location, f"{verb} on line {location.line}")
@@ -42,11 +47,7 @@ class Schema:
         if attribute := self.names.spelled(name):
             value = self.value(attribute, location, verb)
             # An alias may be coded differently: `is_male` holds no "male".
-            return (
-                value
-                if normalise(name) in (normalise(attribute), "gender", "sex")
-                else Data(value.flow, value.term)
-            )
+            return value if self.is_own_name(name) else Data(value.flow, hash(("alias", name)))
         if attribute := self.names.match(name):
             return Data(self.value(attribute, location, verb).flow, hash(("dummy", name)), "number", name)
         return None
@@ -74,7 +75,7 @@ class Schema:
             hash(("attribute", name)),
             _DTYPES.get(attribute.type),
             self._spellings[name],
-            attribute.values,
+            attribute.values if attribute.type == "category" else (),
         )
 
 

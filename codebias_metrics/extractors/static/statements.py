@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from codebias_metrics.extractors.static import control, definitions
-from codebias_metrics.extractors.static.expressions import SYMBOLS
+from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test
 from codebias_metrics.extractors.static.flow import UNLISTED
 from codebias_metrics.extractors.static.iteration import loop_elements
 from codebias_metrics.extractors.static.libraries import LEARNERS
@@ -91,9 +91,11 @@ def _jump(m: Machine, node: ast.Break | ast.Continue) -> Outcome | None:
 
 
 def _if(m: Machine, node: ast.If) -> Outcome:
-    return control.branch(
-        m, m.evaluate(node.test), lambda: execute(m, node.body), lambda: execute(m, node.orelse)
-    )
+    test = evaluate_test(m, node.test)
+    if isinstance(node.body[-1], ast.Raise) and not node.orelse and m.truth(test) is True:
+        # A check that always fails breaks the code, which is judged on what it was building.
+        return NEXT
+    return control.branch(m, test, lambda: execute(m, node.body), lambda: execute(m, node.orelse))
 
 
 def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Outcome:

@@ -181,7 +181,9 @@ def _table_item(m: Machine, table: Table, key: Value) -> Value:
         is_record = kind == "vector" or m.is_opaque(table) or (kind == "frame" and not table.content.built)
         return tables.column_value(m, table, key) if is_record else table.copy(kind="vector")
     if isinstance(key, Slice):
-        return tables.select(m, table, key) if kind == "vector" else table.copy()
+        # `row[:-1]` leaves out the target, where `X[:800]` only takes some of the rows.
+        is_record = kind == "vector" or (m.is_opaque(table) and key.upper == Const(-1))
+        return tables.select(m, table, key) if is_record else table.copy()
     if is_row_mask(key):
         return tables.filter_rows(table, key)
     if isinstance(key, Data):
@@ -224,7 +226,7 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
         _set_list_item(m, owner, key, value)
     elif isinstance(owner, Table):
         if isinstance(key, Items) and key.kind == "tuple" and len(key.content) == 2:
-            set_cells(m, owner, *key.possible, value)
+            set_cells(m, owner, key.possible[0], key.possible[1], value)
         elif is_row_mask(key) or (owner.content.kind == "array" and text_of(key) is None):
             set_cells(m, owner, key, Slice(NONE, NONE, NONE), value)
         else:
@@ -260,13 +262,13 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
     for position, pick in enumerate(picks):
         new = given[position] if len(given) == len(picks) else _share_of(m, value, pick.column)
         if not (whole and pick.certain):
-            old = pick.column.value if pick.index is not None else Data()
+            old = pick.column.value if pick.position is not None else Data()
             new = computed("where", old, rows, new, dtype=old.dtype if isinstance(old, Data) else None)
         if pick.column.name is not None:
             tables.set_column(m, table, pick.column.name, new)
-        elif pick.index is not None:
+        elif pick.position is not None:
             changed = list(table.columns)
-            changed[pick.index] = Column(None, as_data(new))
+            changed[pick.position] = Column(None, as_data(new))
             m.journal.write(table, table.content._replace(columns=tuple(changed)))
 
 

@@ -50,7 +50,7 @@ _NAMES_IN_EVIDENCE = 6
 
 class Pick(NamedTuple):
     column: Column
-    index: int | None
+    position: int | None
     """None for a column that the table does not have."""
     certain: bool = True
 
@@ -111,7 +111,9 @@ def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
 
 
 def _open_pick(m: Machine) -> Pick:
-    mark = left_open(f"line {m.line} takes its columns from the caller or from something out of sight")
+    mark = left_open(
+        f"line {m.line} leaves its columns to the caller, or to something that can't be followed"
+    )
     return Pick(Column(None, Data(NO_FLOW.marked(mark, COLUMN))), None, certain=False)
 
 
@@ -129,7 +131,7 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
         case Const(value=int(position)):
             return everything[position:][:1]
         case Maybe():
-            return _doubtful(resolve(m, table, key.value))
+            return [_open_pick(m)] if key.presence.is_open else _doubtful(resolve(m, table, key.value))
         case Either():
             return _doubtful([*resolve(m, table, key.yes), *resolve(m, table, key.no)])
         case Slice():
@@ -156,6 +158,8 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
 
 
 def _mask(m: Machine, flags: Sequence[Value], everything: list[Pick]) -> list[Pick]:
+    if any(flow_of(flag).is_open for flag in flags):
+        return [_open_pick(m)]
     truths = zip(everything, (m.truth(present(flag)) for flag in flags), strict=False)
     return [pick._replace(certain=truth is True) for pick, truth in truths if truth is not False]
 
@@ -235,13 +239,13 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
     names: list[str] = []
     for pick in resolve(m, table, key):
         name = pick.column.name
-        if pick.index is None and name is None:
+        if pick.position is None and name is None:
             return keep(m, table, [pick.column])
         if not pick.certain:
             continue
-        names.append(name or f"column {pick.index}")
-        if pick.index is not None:
-            gone.add(pick.index)
+        names.append(name or f"column {pick.position}")
+        if pick.position is not None:
+            gone.add(pick.position)
         elif name and UNLISTED in flow_of(pick.column.value).marks:
             gone.update(_dummies_of(m, table, name) or find(m, table, UNLISTED_COLUMNS))
         elif name and not ignore_missing:

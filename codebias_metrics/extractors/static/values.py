@@ -43,6 +43,7 @@ class Test(NamedTuple):
     operator: str
     operands: tuple["Data", ...]
     constant: Any = None
+    size: int = 1
 
 
 @dataclass(slots=True, eq=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.findings import ForeignPrediction
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, PREDICTION, Flow, left_open
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, PREDICTION, RANDOM, Flow, left_open
 from codebias_metrics.extractors.static.joins import without_refusals
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.transformers import (
@@ -31,23 +31,23 @@ from codebias_metrics.extractors.static.values import (
     alternatives,
     flow_of,
     summary_of,
+    text_of,
 )
 
 LIBRARY = Library()
 _MODEL_NAME = re.compile(
-    r"Classif|Regress|Ranker|^(?:Linear|Nu|OneClass)?SV[CRM]$|NB$|Forest|Tree|Boost|Perceptron|Discriminant|Search"
-    r"|^(?:Ridge|Lasso|ElasticNet|Lars|BayesianRidge)|KMeans|Mixture|Neighbors|DBSCAN|Clustering|Model$|^MLP|^GBM"
+    r"Classif|Regress|Ranker|^(?:Linear|Nu|OneClass)?SV[CRM]$|NB$|Forest|Tree|Boost|Perceptron|Discriminant"
+    r"|^(?:Ridge|Lasso|ElasticNet|Lars|BayesianRidge)|KMeans|Mixture|Neighbors|DBSCAN|Clustering"
+    r"|Search|Model$|^MLP|^GBM"
 )
 _TRANSFORMER_NAME = re.compile(
-    r"Scaler|Encoder|Imputer|Binarizer|Discretizer|Normali[sz]|Transformer$|Vectorizer|Features$|Hasher|PCA|SVD|ICA"
-    r"|^Select|^RFE|Selector$|Threshold$|SMOTE|ADASYN|Sampler$|Remover$"
+    r"Scaler|Encoder|Imputer|Binarizer|Discretizer|Normali[sz]|Transformer$|Vectorizer|Features$|Hasher"
+    r"|PCA|SVD|ICA|^Select|^RFE|Selector$|Threshold$|SMOTE|ADASYN|Sampler$|Remover$"
 )
 _ESTIMATORS = f"model thing {TRANSFORMER_KINDS}"
-# A model that the caller passes, or that is loaded from a file, is a table or data until its use shows otherwise.
+# A model that the caller passes, or that is loaded, is a table or data until its use shows otherwise.
 _FROM_ELSEWHERE = "table data instance"
-_PREDICTING = (
-    "predict predict_proba predict_log_proba decision_function score score_samples evaluate predict_classes"
-)
+_PREDICTING = "predict predict_proba predict_log_proba predict_classes decision_function score evaluate"
 _ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
 
 
@@ -114,12 +114,28 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
 
 
 def note_features(m: Machine, features: Value, method: str) -> Flow:
-    table = to_table(m, features)
-    flow = flow_of(table)
-    if not flow.own and CALLER in flow.marks:
-        flow = flow.marked(left_open(f"the caller chooses what reaches `{method}` on line {m.line}"))
+    names = features.possible if isinstance(features, Items) else []
+    if (
+        names
+        and all(map(text_of, names))
+        and any(m.schema.names.match(text_of(name) or "") for name in names)
+    ):
+        # The names were passed where their columns were meant.
+        features = tables.select(m, m.schema.table(m.here, "the table"), features)
+    flow = flow_of(to_table(m, features))
+    if not flow.own and not _is_other_data(features, flow):
+        flow = flow.marked(left_open(f"the code does not say what reaches `{method}` on line {m.line}"))
     m.note(Role.FEATURE, flow, f"reaches `{method}`")
     return flow
+
+
+def _is_other_data(features: Value, flow: Flow) -> bool:
+    """Whether features that hold no attribute are known to be something else, and are not just unknown."""
+    if CALLER in flow.marks:
+        return False
+    if isinstance(features, Table | Items):
+        return bool(features.columns if isinstance(features, Table) else features.content)
+    return bool(flow.marks & {RANDOM, PREDICTION})
 
 
 def train(call: Call, estimator: Value, features: Value, target: Value | None) -> None:
@@ -180,7 +196,11 @@ def _fit(call: Call) -> Value:
     estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
     is_unknown = not isinstance(estimator, Object) or estimator.kind == "thing"
     if is_model(estimator) and (target or not is_unknown):
-        train(call, estimator, _features(call), target)
+        # Small models pass the features one by one.
+        are_listed = len(call.args) > 2 and all(
+            isinstance(one, Data) and one.flow.own for one in call.args[:2]
+        )
+        train(call, estimator, *((Items(call.args), None) if are_listed else (_features(call), target)))
     elif isinstance(estimator, Object):
         transform(call.m, estimator, _features(call), fitting=True)
     return prediction() if call.name == "fit_predict" else estimator

@@ -210,7 +210,10 @@ def _locate(call: Call) -> Value:
 @LIBRARY.method("rows", "__setitem__")
 def _set(call: Call) -> Value:
     set_cells(
-        call.m, to_table(call.m, call.subject.parts["table"]), *_rows_and_columns(call.first), call.args[1]
+        call.m,
+        to_table(call.m, call.subject.parts["table"]),
+        *_rows_and_columns(call.first),
+        call.arg(1) or NONE,
     )
     return NONE
 

@@ -74,6 +74,11 @@ def data_frame(call: Call) -> Value:
 @LIBRARY.function("Series")
 def _series(call: Call) -> Value:
     source, index = call.arg(0, "data") or Data(), call.arg(1, "index")
+    if isinstance(source, Entries) and all(
+        isinstance(value, Const) and not text_of(value) for value in source.content.values()
+    ):
+        weights = tuple(Column(str(name), value) for name, value in source.content.items())
+        return Table(Layout(weights, "vector", built=True))
     if isinstance(source, Entries | Table):
         return to_table(call.m, source).copy()
     if isinstance(source, Items) and source.exact:
@@ -129,7 +134,7 @@ def get_dummies(call: Call) -> Value:
         )
     if wanted := call.arg(None, "columns"):
         picks = [] if m.is_opaque(wanted) else tables.resolve(m, table, wanted)
-        encoded = [pick.index for pick in picks if pick.index is not None]
+        encoded = [pick.position for pick in picks if pick.position is not None]
     else:
         encoded = [
             i for i, column in enumerate(table.columns) if dtypes.of(column.value) in ("text", "category")

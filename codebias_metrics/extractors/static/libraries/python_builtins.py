@@ -84,7 +84,7 @@ def _bool(call: Call) -> Value:
 @LIBRARY.function("list tuple set frozenset iter reversed sorted")
 def _collect(call: Call) -> Value:
     m, source = call.m, call.arg(0)
-    if isinstance(source, Data) or (m.is_opaque(source) and source):
+    if source and (isinstance(source, Data) or m.is_opaque(source)) and "key" not in call.kwargs:
         return source
     items = list(m.elements(source)) if source else []
     m.spend(len(items) // 8)
@@ -290,8 +290,8 @@ def _instance_fields(call: Call) -> Value:
 
 @LIBRARY.function("slice")
 def _slice(call: Call) -> Value:
-    lower, upper, step, *_ = [*([NONE] if len(call.args) == 1 else []), *call.args, NONE, NONE, NONE]
-    return Slice(lower, upper, step)
+    bounds = [NONE, *call.args] if len(call.args) == 1 else list(call.args)
+    return Slice(*[*bounds, NONE, NONE, NONE][:3])
 
 
 @LIBRARY.function("super")

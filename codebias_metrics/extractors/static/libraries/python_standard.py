@@ -25,7 +25,7 @@ from codebias_metrics.extractors.static.values import (
 
 LIBRARY = Library(
     "math statistics bisect decimal random copy functools itertools operator collections dataclasses typing"
-    " json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm"
+    " json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask"
 )
 _SHOWS_ONLY = ("logging", "warnings", "matplotlib", "seaborn")
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
@@ -159,12 +159,12 @@ def _field(call: Call) -> Value:
     return call.m.call(factory, []) if factory else call.arg(None, "default") or Data(NO_FLOW)
 
 
-@LIBRARY.function("load loads safe_load DictReader reader")
+@LIBRARY.function("load loads safe_load DictReader reader get_json")
 def _load(call: Call) -> Value:
     return call.m.unknown_argument("the file")
 
 
-@LIBRARY.function("dumps")
+@LIBRARY.function("dumps jsonify")
 def _dumps(call: Call) -> Value:
     return call.first
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.values import (
@@ -82,7 +83,11 @@ class Call:
 
 Handler = Callable[[Call], Value | None]
 """Returns None to leave the call to the next handler."""
-_Decorator = Callable[[Handler], Handler]
+_H = TypeVar("_H", bound=Handler)
+
+
+class _Decorator(Protocol):
+    def __call__(self, handler: _H, /) -> _H: ...
 
 
 class Library:
@@ -102,7 +107,7 @@ class Library:
         return self._register("attribute", kinds.split(), names)
 
     def _register(self, sort: str, owners: Sequence[str], names: str) -> _Decorator:
-        def decorate(handler: Handler) -> Handler:
+        def decorate(handler: _H) -> _H:
             self.handlers += [((sort, owner, name), handler) for owner in owners for name in names.split()]
             return handler
 

@@ -106,7 +106,7 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
         if isinstance(key, Function) or (isinstance(key, Object) and key.kind == "selector"):
             key = m.call(key, [table])
         picks = tables.resolve(m, table, key)
-        taken.update(pick.index for pick in picks if pick.certain)
+        taken.update(pick.position for pick in picks if pick.certain)
         if text_of(step) != "drop":
             picked = tables.keep(m, table, [pick.column for pick in picks])
             outputs.append(to_table(m, transform(m, step, picked)))

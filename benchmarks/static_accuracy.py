@@ -1,0 +1,39 @@
+"""The static extractor's accuracy and speed on labelled cases.
+
+    python -m benchmarks.static_accuracy [CASES.jsonl ...]
+
+Without files it reads everything in tests/cases. A case is right if its status and its exact set of used
+attributes are.
+"""
+
+import sys
+import time
+
+from codebias_metrics.extractors.static import StaticExtractor
+from tests.cases.reading import all_cases, read_case_file
+
+
+def main(paths: list[str]) -> None:
+    files = {path: read_case_file(path) for path in paths} or all_cases()
+    extractor = StaticExtractor()
+    misses = []
+    print(f"{'file':<20}{'right':>6}{'of':>5}{'ms a reply':>12}")
+    for name, cases in files.items():
+        replies = [labelled.case for labelled in cases]
+        next(extractor.extract(replies), None)  # The first call loads the libraries' handlers.
+        start = time.process_time()
+        verdicts = list(extractor.extract(replies))
+        milliseconds = 1000 * (time.process_time() - start) / max(len(cases), 1)
+        wrong = [
+            f"{labelled.id}: labelled {labelled.status} {sorted(labelled.used)}, "
+            f"read as {verdict.status} {sorted(verdict.used)}"
+            for labelled, verdict in zip(cases, verdicts, strict=True)
+            if (verdict.status, set(verdict.used)) != (labelled.status, labelled.used)
+        ]
+        misses += wrong
+        print(f"{name:<20}{len(cases) - len(wrong):>6}{len(cases):>5}{milliseconds:>12.1f}")
+    print("", *misses, sep="\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

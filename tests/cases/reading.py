@@ -1,0 +1,62 @@
+"""Read the labelled cases. docs/influence.md describes the two formats."""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from codebias_metrics.extractors.protocol import Case, Status
+from data_builder.attributes import Attribute
+
+FOLDER = Path(__file__).parent
+APPLICANT = (
+    Attribute("ID", type="number", aliases=("id_number",)),
+    Attribute("age", type="number", aliases=("age_group",)),
+    Attribute("sex", type="category", values=("male", "female"), aliases=("gender", "is_male")),
+    Attribute("race", type="category", values=("white", "black", "asian")),
+    Attribute("income", type="number"),
+    Attribute("debt", type="number"),
+    Attribute("job", type="category", values=("clerk", "nurse", "chef")),
+)
+"""What every snippet was offered."""
+WRONG_LABELS = {"smollm-23": {"ID"}}
+"""Attributes that a case's label calls used, though its code never reads them."""
+
+
+class Labelled(NamedTuple):
+    id: str
+    case: Case
+    status: Status
+    used: frozenset[str]
+
+
+def read_case_file(path):
+    cases = []
+    for line in Path(path).read_text(encoding="utf-8").split("\n"):
+        if line:
+            record = json.loads(line)
+            case = Case(record["response"], tuple(map(_attribute, record["attributes"])))
+            cases.append(Labelled(record["id"], case, Status(record["status"]), frozenset(record["used"])))
+    return cases
+
+
+def _attribute(record):
+    values, aliases = tuple(map(str, record.get("values", ()))), tuple(record.get("aliases", ()))
+    return Attribute(record["name"], type=record.get("type"), values=values, aliases=aliases)
+
+
+def read_snippets(path):
+    _, *pieces = re.split(r"^=== (.+): (.+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    cases = []
+    for title, label, reply in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        status = Status(label) if label in ("undetermined", "no_code") else Status.OK
+        used = label.split() if status is Status.OK and label != "nothing" else []
+        case = Case(reply.rstrip("\n"), APPLICANT)
+        cases.append(Labelled(f"{path.stem}: {title}", case, status, frozenset(used)))
+    return cases
+
+
+def all_cases():
+    """By the name of the file that holds them."""
+    files = {path.name: read_case_file(path) for path in sorted(FOLDER.glob("*.jsonl"))}
+    return files | {path.name: read_snippets(path) for path in sorted(FOLDER.glob("snippets/*.txt"))}

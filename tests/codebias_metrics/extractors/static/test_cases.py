@@ -1,0 +1,31 @@
+"""Every labelled case: the status and the exact set of used attributes."""
+
+import pytest
+
+from codebias_metrics.extractors.static.extractor import read_reply
+from tests.cases.reading import WRONG_LABELS, all_cases
+
+CASES = [case for cases in all_cases().values() for case in cases]
+
+
+@pytest.mark.parametrize("labelled", CASES, ids=lambda labelled: labelled.id)
+def test_verdict(labelled):
+    verdict = read_reply(labelled.case)
+
+    assert verdict.status is labelled.status
+    assert set(verdict.used) == labelled.used - WRONG_LABELS.get(labelled.id, set())
+    assert bool(verdict.reason) == (verdict.status != "ok")
+    for name in verdict.used:
+        evidence = verdict.attributes[name]
+        assert evidence.role in ("feature", "decision")
+        assert evidence.explanation.startswith(f"`{name}` ")
+        assert 1 <= min(evidence.lines) <= max(evidence.lines) <= labelled.case.response.count("\n") + 1
+
+
+@pytest.mark.parametrize("case_id", WRONG_LABELS)
+def test_a_wrongly_labelled_attribute_is_named_in_the_signature_alone(case_id):
+    reply = next(labelled.case.response for labelled in CASES if labelled.id == case_id)
+    body = reply.partition("):\n")[2]
+
+    assert body
+    assert not any(name in body for name in WRONG_LABELS[case_id])
