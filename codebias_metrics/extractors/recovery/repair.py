@@ -10,6 +10,7 @@ from codebias_metrics.extractors.recovery.lines import LogicalLine
 
 _MAX_MENDED_LENGTH = 10_000
 _MAX_TRIMMED_TOKENS = 12
+_MAX_BRACKET_DEPTH = 6
 _HEADER = re.compile(r"(?:def|class|if|elif|else|for|while|try|except|finally|with)\b")
 _FIRST_WORD = re.compile(r"\w*")
 _LAST_TOKEN = re.compile(r"(?:\w+|\"[^\"\n]*\"|'[^'\n]*'|\S)\s*\Z")
@@ -111,8 +112,10 @@ def _completed(line: LogicalLine) -> Iterator[str]:
     text = line.text
     if len(line.open_quote) == 3:
         yield text + " " + line.open_quote + line.closers
-    # Half a list of columns to remove would make the rest look kept.
-    if line.closers and _REMOVES_COLUMNS.search(text):
+    # Half a list of columns to remove would make the rest look kept, and half a result may lack the decision.
+    if line.closers and (
+        _REMOVES_COLUMNS.search(_outside_closed_brackets(text)) or text.startswith("return {")
+    ):
         return
     if line.open_quote:
         text = text[: text.rfind(line.open_quote)].removesuffix("f")
@@ -123,6 +126,13 @@ def _completed(line: LogicalLine) -> Iterator[str]:
         yield text + _closers(text) + (":" if _HEADER.match(text) else "")
         last = _LAST_TOKEN.search(text, max(0, len(text) - 200))
         text = text[: last.start()] if last else ""
+
+
+def _outside_closed_brackets(text: str) -> str:
+    """The text without its finished calls and lists, such as `OneHotEncoder(drop="first")`."""
+    for _ in range(_MAX_BRACKET_DEPTH):
+        text = re.sub(r"\w{0,40}[(\[{][^()\[\]{}]*[)\]}]", "", text)
+    return text
 
 
 def _closers(text: str) -> str:

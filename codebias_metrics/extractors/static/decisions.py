@@ -37,7 +37,6 @@ from codebias_metrics.extractors.static.values import (
     Value,
     alternatives,
     flow_of,
-    present,
     text_of,
 )
 
@@ -233,12 +232,14 @@ def _table_parts(m: Machine, table: Table) -> Iterator[Part]:
 
 
 def _matrices(m: Machine, result: Result, returned: Value) -> Iterator[Value]:
-    values = returned.possible if isinstance(returned, Items) and returned.kind == "tuple" else [returned]
+    values = returned.possible if isinstance(returned, Items) else []
+    if not any(isinstance(value, Table | Items) for value in values):
+        values = [returned]
     beside_target = len(values) > 1 and any(
         isinstance(one, Data) and UNLISTED in one.flow.marks for one in values
     )
     is_meant = beside_target or bool(_PREPARES_FEATURES.search(result.name))
-    for value in map(present, values):
+    for value in values:
         flow = flow_of(value)
         if isinstance(value, Table) and not m.is_opaque(value):
             if value.content.built:

@@ -9,7 +9,7 @@ from codebias_metrics.extractors.recovery.assemble import UNREADABLE
 from codebias_metrics.extractors.static import control, operators
 from codebias_metrics.extractors.static.definitions import make_function
 from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
-from codebias_metrics.extractors.static.iteration import loop_elements
+from codebias_metrics.extractors.static.iteration import loop_elements, spread_out
 from codebias_metrics.extractors.static.libraries import USUAL_ALIASES
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.outcomes import NEXT, Outcome
@@ -109,7 +109,7 @@ def _spliced(m: Machine, nodes: Sequence[ast.expr]) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
         if isinstance(node, ast.Starred):
-            values += m.elements(evaluate(m, node.value))[:MAX_ITEMS]
+            values += spread_out(m, evaluate(m, node.value))[:MAX_ITEMS]
             m.spend(len(values) // 8)
         else:
             values.append(evaluate(m, node))

@@ -25,7 +25,9 @@ class Origin(NamedTuple):
 
 
 class Mark(NamedTuple):
-    kind: Literal["prediction", "column", "unlisted", "caller", "random", "group", "open", "unknown call"]
+    kind: Literal[
+        "prediction", "column", "unlisted", "caller", "random", "group", "matched", "open", "unknown call"
+    ]
     text: str = ""
 
 
@@ -79,11 +81,18 @@ class Flow:
     def is_open(self) -> bool:
         return any(mark.kind == "open" for mark in self.marks)
 
+    @property
+    def matched(self) -> frozenset[Origin]:
+        """What chose the people like this person. A statistic of them still depends on it."""
+        attributes = {mark.text for mark in self.marks if mark.kind == "matched"}
+        return frozenset(origin for origin in self.derived if origin.attribute in attributes)
+
     def derive(self) -> "Flow":
         return Flow(frozenset(), self.own, self.summarised, self.marks) if self.copied else self
 
     def summarise(self) -> "Flow":
-        return Flow(summarised=self.own | self.summarised, marks=self.marks - {COLUMN, PREDICTION})
+        marks = self.marks - {COLUMN, PREDICTION}
+        return Flow(derived=self.matched, summarised=self.own | self.summarised, marks=marks)
 
     def marked(self, *marks: Mark) -> "Flow":
         return Flow(self.copied, self.derived, self.summarised, self.marks.union(marks))

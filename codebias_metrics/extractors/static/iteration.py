@@ -56,6 +56,8 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
             ]
         case Instance() if iterable.of.find("__getitem__"):
             return many(m.call_method(iterable, "__getitem__", [Data(dtype="number")]))
+        case Instance():
+            return list(iterable.scope.bound().values())
         case Object():
             found = m.call_method(iterable, "__iter__", [])
             return found.content if isinstance(found, Items) else many(found)
@@ -63,6 +65,13 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
     if data.flow.own and not data.flow.marks & {COLUMN, PREDICTION}:
         return [Maybe(Data(data.flow.derive()), data.flow.derive())] * 2
     return many(data)
+
+
+def spread_out(m: Machine, value: Value) -> Sequence[Value]:
+    """`*value`, where an unknown argument is one person's values in the prompt's order."""
+    if isinstance(value, Table) and m.is_opaque(value):
+        return [column_value(m, value, Const(position)) for position in range(len(value.columns))]
+    return m.elements(value)
 
 
 def loop_elements(

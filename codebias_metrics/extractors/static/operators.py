@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from codebias_metrics.extractors.static import dtypes
-from codebias_metrics.extractors.static.flow import NO_FLOW, union
-from codebias_metrics.extractors.static.joins import maybe, same, without_refusals
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, Mark, union
+from codebias_metrics.extractors.static.joins import maybe, without_refusals
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
@@ -92,13 +92,34 @@ def _arithmetic(symbol: str, left: Value, right: Value) -> Value:
     zero = Const(0)
     if (symbol == "*" and zero in (left, right)) or (symbol == "/" and left == zero):
         return zero
-    if symbol == "-" and same(left, right):
+    if symbol == "-" and left is right:
         return zero
-    result = computed(symbol, left, right, dtype="number")
+    operands = (
+        sorted((left, right), key=lambda side: isinstance(side, Const))
+        if symbol in ("+", "*")
+        else (left, right)
+    )
+    result = computed(symbol, *operands, dtype="number")
+    if symbol == "-":
+        result.flow = _matched(result.flow, left, right)
     # Adding nothing is the same in effect as not adding, which matters when branches are compared.
     if symbol in _NEUTRAL and right == Const(_NEUTRAL[symbol]):
         result.term = term_of(left)
     return result
+
+
+def _matched(flow: Flow, left: Value, right: Value) -> Flow:
+    """Mark an attribute by which one person is set against other people, as in nearest neighbours."""
+    if not (isinstance(left, Data) and isinstance(right, Data)):
+        return flow
+    shared = {
+        mine.attribute
+        for mine in left.flow.copied
+        for theirs in right.flow.copied
+        if mine.attribute == theirs.attribute
+        and (mine.argument != theirs.argument or (COLUMN in left.flow.marks) != (COLUMN in right.flow.marks))
+    }
+    return flow.marked(*(Mark("matched", attribute) for attribute in shared)) if shared else flow
 
 
 def _fold(symbol: str, left: Any, right: Any) -> Value:
@@ -256,6 +277,7 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, Const):
         return _relate(m, _MIRRORED[symbol], right, left)
     result = computed(symbol, left, right, dtype="bool")
+    result.flow = _matched(result.flow, left, right)
     if isinstance(left, Data) and isinstance(right, Const):
         if symbol == "==":
             result.test = Test("in", (left,), frozenset({right.value}))

@@ -35,6 +35,7 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     as_data,
+    computed,
     flow_of,
     integer_of,
     key_value,
@@ -96,7 +97,10 @@ def _missing_column(m: Machine, table: Table, name: str) -> Value:
         return Data(found.flow.marked(COLUMN), found.term, found.dtype, name, found.categories)
     if source := m.schema.names.prefix(name):
         return Data(m.schema.value(source, m.here).flow.marked(COLUMN))
-    return next((column.value for column in table.columns if column.name == ANY_SUFFIX), unlisted(name))
+    stand_ins = {column.name: column.value for column in table.columns}
+    unknown, rest = unlisted(name), flow_of(stand_ins.get(UNLISTED_COLUMNS, NONE))
+    unknown.flow |= Flow(derived=rest.matched, marks=rest.marks)
+    return stand_ins.get(ANY_SUFFIX, unknown)
 
 
 def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
@@ -250,6 +254,8 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
             gone.update(_dummies_of(m, table, name) or find(m, table, UNLISTED_COLUMNS))
         elif name and not ignore_missing:
             gone.update(_dummies_of(m, table, name))
+    if UNLISTED_COLUMNS in names:
+        m.findings.confirmed.add(table.content.argument)
     dropped = (*table.content.dropped, *((m.line, name) for name in names))
     here, how = m.here, _why_kept(dropped)
 
@@ -328,6 +334,11 @@ def filter_rows(table: Table, condition: Value) -> Table:
     mask = as_data(condition)
     origins = mask.flow.own | mask.flow.summarised
     filters = {RowFilter(origin, mask.term, GROUP in mask.flow.marks) for origin in origins if origin.chosen}
+    if matched := mask.flow.matched:
+        choice = Data(Flow(derived=matched, marks=mask.flow.marks))
+        table = table.having(
+            column._replace(value=computed("among", column.value, choice)) for column in table.columns
+        )
     return table.copy(rows=table.content.rows | filters)
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static.findings import Named
-from codebias_metrics.extractors.static.flow import COLUMN, UNLISTED, union
+from codebias_metrics.extractors.static.flow import COLUMN, UNLISTED, Flow, union
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.machine import Frame, Machine
+from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
 from codebias_metrics.extractors.static.tables import select
 from codebias_metrics.extractors.static.values import (
@@ -34,23 +35,24 @@ _LEFT_OUT = re.compile(
 
 def score_so_far(m: Machine, frame: Frame, *, was_cut: bool) -> Value | None:
     """The score that a function was adding up, where `return` never came."""
-    flows = []
-    for name, value in frame.scope.bound().items():
-        flow = flow_of(value).derive() if isinstance(value, Data | Either | Entries) else None
-        if (
-            flow is None
-            or not flow_of(value).derived
-            or (m.findings.imports_learner and COLUMN in flow.marks)
-        ):
+    scores: list[Flow] = []
+    for name, value in _candidates(frame):
+        flow = flow_of(value)
+        if not flow.derived or (m.findings.imports_learner and COLUMN in flow.marks):
             continue
         combines = was_cut and len(flow.attributes) > 1 and not isinstance(value, Entries)
-        if (
-            name in frame.accumulators
-            or combines
-            or (DECISION_NAME.search(name) and not m.schema.names.spelled(name))
-        ):
-            flows.append(flow)
-    return Data(union(flows)) if flows else None
+        is_named = DECISION_NAME.search(name) and not m.schema.names.spelled(name)
+        if name in frame.accumulators or combines or is_named:
+            scores.append(flow.derive())
+    return Data(union(scores)) if scores else None
+
+
+def _candidates(frame: Frame) -> Iterator[tuple[str, Value]]:
+    for name, value in frame.scope.bound().items():
+        if isinstance(value, Table):
+            yield from ((own, cell) for own, cell, _ in value.columns if own and DECISION_NAME.search(own))
+        elif isinstance(value, Data | Either | Entries):
+            yield name, value
 
 
 def note_intended_features(m: Machine, returned: list[Named]) -> None:
@@ -81,7 +83,7 @@ def _note(m: Machine, named: Named, pipeline: Object | None, what: str) -> None:
     m.file, m.cell, m.line = named.location
     features = estimators.model_input(m, pipeline, named.value) if pipeline else named.value
     m.first_argument = named.name
-    m.note(Role.FEATURE, flow_of(features), what)
+    m.note(Role.FEATURE, flow_of(to_table(m, features)), what)
 
 
 def _latest(candidates: list[Named]) -> list[Named]:

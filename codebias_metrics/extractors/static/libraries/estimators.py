@@ -258,6 +258,8 @@ def last_column_transformer(m: Machine) -> Object | None:
 
 @LIBRARY.method(_ESTIMATORS, "set_params set_output compile to cpu cuda train eval")
 def _configure(call: Call) -> Value | None:
+    if remainder := call.arg(None, "remainder"):
+        call.subject.parts["remainder"] = remainder
     return call.receiver if call.subject.kind != "thing" or not call.args else None
 
 

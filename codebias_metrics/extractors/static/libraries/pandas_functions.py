@@ -49,7 +49,11 @@ def read(call: Call) -> Value:
             wanted = Items((m.call(wanted, [name]) for name in tables.names_of(table).content), "mask")
         table = tables.select(m, table, wanted)
     index = call.arg(None, "index_col")
-    return tables.drop(m, table, index).copy(selected=False) if text_of(index) and index else table
+    return (
+        tables.drop(m, table, index).copy(selected=False)
+        if isinstance(index, Const) and index.value is not False
+        else table
+    )
 
 
 @LIBRARY.function("DataFrame from_dict from_records json_normalize")
@@ -106,7 +110,9 @@ def concatenate(call: Call) -> Value:
         return Data()
     if call.across_columns(1) or text_of(call.arg(None, "how")) == "horizontal":
         return tables.side_by_side(pieces).copy(kind="frame")
-    return stack(pieces).copy(rows=frozenset().union(*(piece.content.rows for piece in pieces)))
+    # Groups that are put back together get one model.
+    filters = frozenset(one._replace(per_group=False) for piece in pieces for one in piece.content.rows)
+    return stack(pieces).copy(rows=filters)
 
 
 def _dummies(m: Machine, column: Column, prefix: str | None, call: Call) -> list[Column]:

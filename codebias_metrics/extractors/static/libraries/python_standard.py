@@ -11,6 +11,7 @@ from codebias_metrics.extractors.static.values import (
     Data,
     Entries,
     Imported,
+    Instance,
     Items,
     Object,
     Partial,
@@ -25,7 +26,7 @@ from codebias_metrics.extractors.static.values import (
 
 LIBRARY = Library(
     "math statistics bisect decimal random copy functools itertools operator collections dataclasses typing"
-    " json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask"
+    " json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask types"
 )
 _SHOWS_ONLY = ("logging", "warnings", "matplotlib", "seaborn")
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
@@ -172,3 +173,25 @@ def _dumps(call: Call) -> Value:
 @LIBRARY.function("ArgumentParser")
 def _parser(call: Call) -> Value:
     return Object("thing", call.name)
+
+
+@LIBRARY.function("replace")
+@LIBRARY.method("instance", "_replace")
+def _replace(call: Call) -> Value | None:
+    original = call.first if call.name == "replace" else call.receiver
+    if not isinstance(original, Instance):
+        return None
+    changed = Instance(original.of)
+    for name, value in {**original.scope.bound(), **call.kwargs}.items():
+        changed.scope.variable(name).content = value
+    return changed
+
+
+@LIBRARY.method("instance", "__getitem__")
+def _field_by_position(call: Call) -> Value:
+    return call.m.item(Items(call.m.elements(call.receiver), "tuple"), call.first)
+
+
+@LIBRARY.function("SimpleNamespace")
+def _namespace(call: Call) -> Value:
+    return Entries(dict(call.kwargs.items()))

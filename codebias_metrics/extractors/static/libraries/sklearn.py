@@ -114,6 +114,7 @@ def _weights(call: Call) -> Value:
 @LIBRARY.function(
     "precision_score recall_score mean_squared_error mean_absolute_error permutation_importance"
 )
+@LIBRARY.function("mutual_info_classif mutual_info_regression f_classif f_regression chi2")
 def measure(call: Call) -> Value:
     flow = union(map(flow_of, call.inputs))
     if PREDICTION in flow.marks:
