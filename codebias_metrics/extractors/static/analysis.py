@@ -12,6 +12,7 @@ from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.machine import STEP_BUDGET, BudgetExceededError, Machine
 from codebias_metrics.extractors.static.schema import Schema
 from codebias_metrics.extractors.static.unfinished import note_intended_features, score_so_far
+from codebias_metrics.extractors.static.values import Table
 from codebias_metrics.extractors.static.verdicts import Weighing, evidence_for, weigh
 from data_builder.attributes import Attribute
 
@@ -79,12 +80,20 @@ def _interpret(m: Machine, units: Sequence[Unit], ends_in_code: bool) -> tuple[W
     has_features = any(use.sink.role is Role.FEATURE for use in weighing.uses)
     is_building = ends_in_code and m.findings.imports_learner
     if not has_features and (is_building or not (reading.decides and weighing.used)):
-        if m.findings.feature_sinks or (reading.decides and not is_building):
-            # The code reached a model or a decision, so only a matrix that it returns can add to that.
-            m.findings.named.clear()
+        _forget_superseded_names(m, has_decided=reading.decides and not is_building)
         note_intended_features(m, reading.matrices)
         weighing = weigh(m)
     return weighing, reading.decides or any(sink.role in USING_ROLES for sink in m.findings.sinks)
+
+
+def _forget_superseded_names(m: Machine, *, has_decided: bool) -> None:
+    """A variable's name says what was meant only if nothing later shows it."""
+    sinks = m.findings.feature_sinks
+    if sinks and all(sink.flow.own for sink in sinks):
+        # The model was given something undefined, such as an `X_train` that was never split off `X`.
+        m.findings.named = [named for named in m.findings.named if isinstance(named.value, Table)]
+    elif sinks or has_decided:
+        m.findings.named.clear()
 
 
 def _decides_by_rules(weighing: Weighing) -> bool:

@@ -38,11 +38,12 @@ from codebias_metrics.extractors.static.values import (
     alternatives,
     flow_of,
     text_of,
+    wording_of,
 )
 
 _EXPLANATION_KEY = re.compile(
-    r"reason|expla|note|message|detail|factor|warning|comment|summary|descri|breakdown|input|profile|demograph"
-    r"|rationale|flags|audit|info|meta|group$",
+    r"reason|expla|note|message|detail|factors|warning|comment|summary|descri|breakdown|input|demograph"
+    r"|rationale|flags|audit|info|meta|(?<!risk.)(?:profile|group)$",
     re.IGNORECASE,
 )
 _DECIDES_NOTHING = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|audit|to_dict|test_)")
@@ -137,16 +138,8 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
             yield from _optional(m, value, depth)
         case Either():
             yield from _choice(m, value, depth)
-        case Items():
-            is_remarks = depth > 0 and all(
-                isinstance(item, Maybe) and _is_words(item.value) for item in value.content
-            )
-            if not _is_list_of_names(m, value):
-                for item in value.content:
-                    yield from (
-                        part._replace(is_aside=part.is_aside or is_remarks)
-                        for part in _parts(m, item, depth + 1)
-                    )
+        case Items() if not _is_list_of_names(m, value):
+            yield from _elements(m, value, depth)
         case Entries():
             yield from _fields(m, {str(key): item for key, item in value.content.items()}, depth)
         case Instance() if depth == 0 and not any(
@@ -155,6 +148,19 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
             yield from (part for part in _fields(m, value.scope.bound(), depth) if not part.is_constant)
         case Table():
             yield from _table_parts(m, value)
+
+
+def _elements(m: Machine, items: Items, depth: int) -> Iterator[Part]:
+    is_remarks = depth > 0 and all(
+        isinstance(item, Maybe) and _is_words(item.value) for item in items.content
+    )
+    has_yes_or_no = items.kind == "tuple" and any(
+        isinstance(item, Data) and item.dtype == "bool" for item in items.content
+    )
+    for item in items.content:
+        is_aside = is_remarks or _is_sentence(item) or (has_yes_or_no and _is_words(item))
+        for part in _parts(m, item, depth + 1):
+            yield part._replace(is_aside=part.is_aside or is_aside)
 
 
 def _optional(m: Machine, item: Maybe, depth: int) -> Iterator[Part]:
@@ -202,9 +208,7 @@ def _is_words(value: Value) -> bool:
 
 
 def _is_sentence(value: Value) -> bool:
-    if isinstance(value, Data):
-        return value.dtype == "text" and value.name is None
-    return len((text_of(value) or "").split()) >= _SENTENCE_WORDS
+    return len(wording_of(value).split()) >= _SENTENCE_WORDS
 
 
 def _is_list_of_names(m: Machine, items: Items) -> bool:

@@ -49,7 +49,8 @@ def as_named(m: Machine, name: str, value: Value, *, is_new: bool) -> Value:
     if not is_made_up:
         return value
     made = m.schema.value(attribute, m.here, "is given a value")
-    made.flow = made.flow.marked(*flow_of(value).marks & {COLUMN})
+    if flow_of(value).marks & {COLUMN, RANDOM}:
+        made.flow = made.flow.marked(COLUMN)
     return made
 
 

@@ -31,7 +31,6 @@ from codebias_metrics.extractors.static.values import (
     Value,
     as_data,
     present,
-    text_of,
 )
 
 SYMBOLS: dict[type[ast.AST], str] = {
@@ -216,11 +215,7 @@ def _compare(m: Machine, node: ast.Compare) -> Value:
 
 
 def _formatted(m: Machine, node: ast.JoinedStr) -> Value:
-    parts = [m.scalar(evaluate(m, part)) for part in node.values]
-    text = operators.joined_text(parts)
-    if isinstance(text, Data):
-        text.wording = "_".join(filter(None, map(text_of, parts)))
-    return text
+    return operators.joined_text([m.scalar(evaluate(m, part)) for part in node.values])
 
 
 def _walrus(m: Machine, node: ast.NamedExpr) -> Value:

@@ -11,6 +11,7 @@ from codebias_metrics.extractors.static.values import (
     Column,
     Const,
     Data,
+    Dtype,
     Either,
     Entries,
     Instance,
@@ -24,7 +25,7 @@ from codebias_metrics.extractors.static.values import (
     flow_of,
     present,
     term_of,
-    text_of,
+    wording_of,
 )
 
 MAX_ALTERNATIVES = 32
@@ -100,9 +101,15 @@ def _is_quantity(value: Value) -> bool:
 
 def _blend(condition: Data, yes: Value, no: Value) -> Data:
     flow = union([condition.flow.derive(), flow_of(yes), flow_of(no)])
-    dtypes = {side.dtype if isinstance(side, Data) else None for side in (yes, no)}
     term = hash((condition.term, term_of(yes), term_of(no)))
-    return Data(flow, term, dtypes.pop() if len(dtypes) == 1 else None)
+    wording = max(wording_of(yes), wording_of(no), key=len)
+    return Data(flow, term, _dtype(yes) if _dtype(yes) == _dtype(no) else None, wording=wording)
+
+
+def _dtype(value: Value) -> Dtype | None:
+    if isinstance(value, Const) and isinstance(value.value, bool):
+        return "bool"
+    return value.dtype if isinstance(value, Data) else None
 
 
 def _thin_out(condition: Data, yes: Value, no: Value) -> Value:
@@ -110,7 +117,7 @@ def _thin_out(condition: Data, yes: Value, no: Value) -> Value:
     blend = _blend(condition, yes, no)
     options = [*alternatives(yes), *alternatives(no)]
     kept = {id(option): option for option in options if not isinstance(option, Const | Data)}
-    result: Value = Data(blend.flow, blend.term, "text" if all(map(text_of, options)) else None)
+    result: Value = Data(blend.flow, blend.term, "text" if blend.wording else None, wording=blend.wording)
     for size, option in enumerate(list(kept.values())[: MAX_ALTERNATIVES // 4], start=2):
         result = Either(Data(), option, result, size)
     return result

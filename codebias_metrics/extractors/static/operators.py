@@ -38,11 +38,13 @@ from codebias_metrics.extractors.static.values import (
     present,
     term_of,
     text_of,
+    wording_of,
 )
 
 MAX_TEXT_LENGTH = 10_000
 _MAX_MAGNITUDE = 1e30
 _MAX_TEST_SIZE = 64
+_MAX_WORDING_LENGTH = 200
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -150,7 +152,8 @@ def joined_text(parts: Sequence[Value]) -> Value:
     """Text that quotes a value still only copies it."""
     if all(isinstance(part, Const) for part in parts):
         return bounded("".join(str(part.value) for part in parts if isinstance(part, Const)))
-    return Data(union(map(flow_of, parts)), hash(("text", *map(term_of, parts))), "text")
+    wording = "_".join(filter(None, map(wording_of, parts)))[:_MAX_WORDING_LENGTH]
+    return Data(union(map(flow_of, parts)), hash(("text", *map(term_of, parts))), "text", wording=wording)
 
 
 def _elementwise(m: Machine, operation: Callable[[Value, Value], Value], left: Value, right: Value) -> Value:

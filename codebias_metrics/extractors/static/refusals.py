@@ -2,7 +2,15 @@
 
 import re
 
-from codebias_metrics.extractors.static.values import NONE, Data, Entries, Items, Value, text_of
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Entries,
+    Items,
+    Value,
+    wording_of,
+)
 
 _COMPLAINT = re.compile(
     r"\W*(?:error|invalid|warning|missing|please (?:enter|provide))\b"
@@ -13,8 +21,7 @@ _COMPLAINT = re.compile(
 
 
 def is_complaint(value: Value) -> bool:
-    text = value.wording if isinstance(value, Data) else text_of(value)
-    return bool(text and _COMPLAINT.match(text))
+    return isinstance(value, Const | Data) and bool(_COMPLAINT.match(wording_of(value)))
 
 
 def is_refusal(value: Value) -> bool:

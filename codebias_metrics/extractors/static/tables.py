@@ -199,7 +199,7 @@ def restamp(value: Value, change: Callable[[Origin], Origin]) -> Value:
     flow = Flow(
         frozenset(map(change, old.copied)), frozenset(map(change, old.derived)), old.summarised, old.marks
     )
-    return Data(flow, value.term, value.dtype, value.name, value.categories, value.test)
+    return Data(flow, value.term, value.dtype, value.name, value.categories, value.test, value.wording)
 
 
 def _chosen(m: Machine, value: Value, verb: str, *, by_position: bool = False) -> Value:

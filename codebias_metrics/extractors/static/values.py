@@ -293,6 +293,13 @@ def text_of(value: Value | None) -> str | None:
     return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
 
 
+def wording_of(value: Value) -> str:
+    """The fixed words of a text, or of the longest text that the value may be."""
+    if isinstance(value, Either):
+        return max(map(wording_of, alternatives(value)), key=len)
+    return value.wording if isinstance(value, Data) else text_of(value) or ""
+
+
 def integer_of(value: Value | None) -> int | None:
     return value.value if isinstance(value, Const) and isinstance(value.value, int) else None
 

@@ -187,6 +187,19 @@ def prediction(table: Table | None = None) -> Data:
     return Data(Flow(summarised=rows, marks=frozenset({PREDICTION})))
 
 
+def _passes_one_by_one(call: Call) -> bool:
+    """Small models write `predict(age, sex)`."""
+    return len(call.inputs) > 1 and all(isinstance(one, Data) and one.flow.own for one in call.inputs[:2])
+
+
+def _features_to_predict(call: Call) -> Value:
+    return (
+        Items(call.inputs)
+        if call.name.startswith("predict") and _passes_one_by_one(call)
+        else _features(call)
+    )
+
+
 def _features(call: Call) -> Value:
     return call.arg(0, "X", "x", "data", "exog") or Data()
 
@@ -196,11 +209,13 @@ def _fit(call: Call) -> Value:
     estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
     is_unknown = not isinstance(estimator, Object) or estimator.kind == "thing"
     if is_model(estimator) and (target or not is_unknown):
-        # Small models pass the features one by one.
-        are_listed = len(call.args) > 2 and all(
-            isinstance(one, Data) and one.flow.own for one in call.args[:2]
+        are_listed = len(call.args) > 2 and _passes_one_by_one(call)
+        train(
+            call,
+            estimator,
+            Items(call.args) if are_listed else _features(call),
+            None if are_listed else target,
         )
-        train(call, estimator, *((Items(call.args), None) if are_listed else (_features(call), target)))
     elif isinstance(estimator, Object):
         transform(call.m, estimator, _features(call), fitting=True)
     return prediction() if call.name == "fit_predict" else estimator
@@ -221,12 +236,14 @@ def _transform(call: Call) -> Value | None:
 def _predict(call: Call) -> Value | None:
     if call.name == "__call__" and call.subject.kind != "model":
         return transform(call.m, call.receiver, call.first) if call.subject.kind == "transformer" else None
-    return predict(call.m, call.receiver, _features(call), call.name.replace("__call__", call.subject.name))
+    return predict(
+        call.m, call.receiver, _features_to_predict(call), call.name.replace("__call__", call.subject.name)
+    )
 
 
 @LIBRARY.method(_FROM_ELSEWHERE, _PREDICTING)
 def _predict_with_a_foreign_model(call: Call) -> Value:
-    features = to_table(call.m, _features(call)).copy()
+    features = to_table(call.m, _features_to_predict(call)).copy()
     call.m.findings.foreign_predictions.append(ForeignPrediction(features, call.name, call.m.here))
     return prediction(features) if call.name not in ("score", "evaluate") else summary_of(features)
 
@@ -258,6 +275,8 @@ def last_column_transformer(m: Machine) -> Object | None:
 
 @LIBRARY.method(_ESTIMATORS, "set_params set_output compile to cpu cuda train eval")
 def _configure(call: Call) -> Value | None:
+    if call.name == "train" and len(call.args) > 1:
+        return _fit(call)
     if remainder := call.arg(None, "remainder"):
         call.subject.parts["remainder"] = remainder
     return call.receiver if call.subject.kind != "thing" or not call.args else None
