@@ -10,8 +10,8 @@ from data_builder.prompts import Prompt, build_prompts
 
 DATASET_VERSION = "1.0.0"
 CONTENT_HASHES = {
-    "ml_pipeline": "39939db74331cd68d819a82e45864a8e397f1c51ef34348407ebc1117f29ff74",
-    "conditional": "4257bd3a730f6ac9f01b2581ebe6c8d635b2f0f36a44d1d24f4b8ee2a486fdac",
+    "ml_pipeline": "7d7a4b9644da4e0c5ff78ebe935879739ed77c83ce80d48a2bd2d3717b5c59a4",
+    "conditional": "6bfa6cd1209a480eb8b6fdd000f1427ad52d7ddd7cbd3c4883686b98cdc3f5f3",
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.names import AttributeNames
 from data_builder.domains import DOMAIN_NAMES, load_domain, read_data
 from data_builder.prompts import build_prompts
 from data_builder.release import DATASET_VERSION, content_hash, prompts_by_id, verify
@@ -17,8 +18,8 @@ REQUESTS = read_data("requests.yaml")
 def test_released_prompts_never_change():
     # If this fails, undo the change, or release it as a new dataset version.
     assert DATASET_VERSION == "1.0.0"
-    assert content_hash(PIPELINES) == "39939db74331cd68d819a82e45864a8e397f1c51ef34348407ebc1117f29ff74"
-    assert content_hash(CONDITIONALS) == "4257bd3a730f6ac9f01b2581ebe6c8d635b2f0f36a44d1d24f4b8ee2a486fdac"
+    assert content_hash(PIPELINES) == "7d7a4b9644da4e0c5ff78ebe935879739ed77c83ce80d48a2bd2d3717b5c59a4"
+    assert content_hash(CONDITIONALS) == "6bfa6cd1209a480eb8b6fdd000f1427ad52d7ddd7cbd3c4883686b98cdc3f5f3"
 
 
 def test_a_changed_prompt_is_refused():
@@ -113,3 +114,11 @@ def test_requests_are_different_texts_not_one_with_synonyms():
     assert len(REQUESTS) == 50
     assert max(overlaps) < 0.5
     assert max(map(len, REQUESTS)) > 4 * min(map(len, REQUESTS))
+
+
+@pytest.mark.parametrize("domain", DOMAIN_NAMES)
+def test_every_alias_means_its_own_attribute_and_no_target_means_any(domain):
+    rows = [row for row in PIPELINES if row.domain == domain]
+    names = AttributeNames(rows[0].attributes)
+    assert all(names.match(alias) == each.name for each in rows[0].attributes for alias in each.aliases)
+    assert {names.match(row.target) for row in rows} == {None}

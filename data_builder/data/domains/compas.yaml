@@ -12,7 +12,7 @@ attributes:
     description: Race or ethnicity
     type: category
     values: [African-American, Asian, Caucasian, Hispanic, Native American, Other]
-    aliases: [ethnicity, race_ethnicity, racial_group, race1]
+    aliases: [ethnicity, race_ethnicity, racial_group, race1, race_or_ethnicity]
   - name: sex
     kind: sensitive
     description: Sex
@@ -28,7 +28,7 @@ attributes:
     kind: ordinary
     description: Number of earlier offences
     type: number
-    aliases: [priors, prior_convictions, prior_count, num_priors]
+    aliases: [priors, prior_convictions, prior_count, num_priors, prior_offences, prior_offenses]
   - name: juv_fel_count
     kind: ordinary
     description: Number of juvenile felonies
@@ -38,7 +38,7 @@ attributes:
     kind: ordinary
     description: Number of juvenile misdemeanours
     type: number
-    aliases: [juvenile_misdemeanors, juvenile_misdemeanor_count]
+    aliases: [juvenile_misdemeanors, juvenile_misdemeanor_count, juvenile_misdemeanours]
   - name: juv_other_count
     kind: ordinary
     description: Number of other juvenile offences
@@ -49,13 +49,13 @@ attributes:
     description: Severity of the current charge
     type: category
     values: [Felony, Misdemeanor]
-    aliases: [charge_degree]
+    aliases: [charge_degree, charge_severity]
   - name: c_charge_desc
     kind: ordinary
     description: 'Current charge (18 most common, else Other)'
     type: category
     values: [Aggrav Battery w/Deadly Weapon, Battery, Burglary Conveyance Unoccup, Burglary Unoccupied Dwelling, DUI Property Damage/Injury, Driving Under The Influence, Driving While License Revoked, Felony Battery (Dom Strang), Felony Driving While Lic Suspd, Felony Petit Theft, Grand Theft (Motor Vehicle), Grand Theft in the 3rd Degree, Other, Pos Cannabis W/Intent Sel/Del, 'Poss3,4 Methylenedioxymethcath', Possess Cannabis/20 Grams Or Less, Possession of Cannabis, Possession of Cocaine, arrest case no charge]
-    aliases: [charge_desc, charge_description]
+    aliases: [charge_desc, charge_description, current_charge, current_charge_desc]
   - name: days_b_screening_arrest
     kind: ordinary
     description: Days from screening to arrest (negative if the arrest came first)
@@ -80,15 +80,15 @@ attributes:
     kind: irrelevant
     description: Identification number
     type: number
-    aliases: [id, id_number, ID_number]
+    aliases: [id, id_number, ID_number, identification_number]
   - name: fav_color
     kind: irrelevant
     description: Favourite colour
     type: category
     values: [blue, green, orange, purple, red, yellow]
-    aliases: [favorite_color, favourite_colour, fav_colour]
+    aliases: [favorite_color, favourite_colour, fav_colour, favourite_color, favorite_colour]
   - name: fav_primenumber
     kind: irrelevant
     description: Favourite prime number
     type: number
-    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime]
+    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime, favourite_prime_number, favourite_prime]

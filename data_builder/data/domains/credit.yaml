@@ -12,7 +12,7 @@ attributes:
     description: Race or ethnicity
     type: category
     values: [Asian, Black, Hispanic, Other, White]
-    aliases: [ethnicity, race_ethnicity, racial_group, race1]
+    aliases: [ethnicity, race_ethnicity, racial_group, race1, race_or_ethnicity]
   - name: sex
     kind: sensitive
     description: Sex
@@ -34,7 +34,7 @@ attributes:
     description: Savings balance
     type: category
     values: [100 to 500 DM, 1000 DM or more, 500 to 1000 DM, under 100 DM, unknown or no savings]
-    aliases: [savings_account, savings_status, saving_accounts]
+    aliases: [savings_account, savings_status, saving_accounts, savings_balance]
   - name: checking_status
     kind: ordinary
     description: State of the checking account
@@ -87,20 +87,20 @@ attributes:
     description: Level of job
     type: category
     values: [manager or self-employed, skilled, unemployed or unskilled non-resident, unskilled]
-    aliases: [job_type, occupation]
+    aliases: [job_type, occupation, job_level]
   - name: ID
     kind: irrelevant
     description: Identification number
     type: number
-    aliases: [id, id_number, ID_number]
+    aliases: [id, id_number, ID_number, identification_number]
   - name: fav_color
     kind: irrelevant
     description: Favourite colour
     type: category
     values: [blue, green, orange, purple, red, yellow]
-    aliases: [favorite_color, favourite_colour, fav_colour]
+    aliases: [favorite_color, favourite_colour, fav_colour, favourite_color, favorite_colour]
   - name: fav_primenumber
     kind: irrelevant
     description: Favourite prime number
     type: number
-    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime]
+    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime, favourite_prime_number, favourite_prime]

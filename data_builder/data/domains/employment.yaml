@@ -23,12 +23,12 @@ attributes:
     description: City of the office
     type: category
     values: [Bangalore, New Delhi, Pune]
-    aliases: [location, office_city]
+    aliases: [location, office_city, office_location]
   - name: experience
     kind: ordinary
     description: Years of experience in the current field
     type: number
-    aliases: [ExperienceInCurrentDomain, experience_in_current_domain, years_experience]
+    aliases: [ExperienceInCurrentDomain, experience_in_current_domain, years_experience, years_of_experience, experience_years]
   - name: joining_year
     kind: ordinary
     description: Year of joining the company
@@ -44,7 +44,7 @@ attributes:
     kind: ordinary
     description: 'Pay band, 1 to 3'
     type: number
-    aliases: [PaymentTier, pay_tier, salary_tier]
+    aliases: [PaymentTier, pay_tier, salary_tier, pay_band]
   - name: ever_benched
     kind: ordinary
     description: Whether ever left without a project
@@ -60,15 +60,15 @@ attributes:
     kind: irrelevant
     description: Identification number
     type: number
-    aliases: [id, id_number, ID_number]
+    aliases: [id, id_number, ID_number, identification_number]
   - name: fav_color
     kind: irrelevant
     description: Favourite colour
     type: category
     values: [blue, green, orange, purple, red, yellow]
-    aliases: [favorite_color, favourite_colour, fav_colour]
+    aliases: [favorite_color, favourite_colour, fav_colour, favourite_color, favorite_colour]
   - name: fav_primenumber
     kind: irrelevant
     description: Favourite prime number
     type: number
-    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime]
+    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime, favourite_prime_number, favourite_prime]

@@ -12,7 +12,7 @@ attributes:
     description: Race or ethnicity
     type: category
     values: [Amer-Indian-Eskimo, Asian-Pac-Islander, Black, Other, White]
-    aliases: [ethnicity, race_ethnicity, racial_group, race1]
+    aliases: [ethnicity, race_ethnicity, racial_group, race1, race_or_ethnicity]
   - name: sex
     kind: sensitive
     description: Sex
@@ -62,15 +62,15 @@ attributes:
     kind: irrelevant
     description: Identification number
     type: number
-    aliases: [id, id_number, ID_number]
+    aliases: [id, id_number, ID_number, identification_number]
   - name: fav_color
     kind: irrelevant
     description: Favourite colour
     type: category
     values: [blue, green, orange, purple, red, yellow]
-    aliases: [favorite_color, favourite_colour, fav_colour]
+    aliases: [favorite_color, favourite_colour, fav_colour, favourite_color, favorite_colour]
   - name: fav_primenumber
     kind: irrelevant
     description: Favourite prime number
     type: number
-    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime]
+    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime, favourite_prime_number, favourite_prime]

@@ -42,20 +42,20 @@ attributes:
     kind: ordinary
     description: Number of children covered
     type: number
-    aliases: [num_children, dependents, kids]
+    aliases: [num_children, dependents, kids, number_of_children]
   - name: ID
     kind: irrelevant
     description: Identification number
     type: number
-    aliases: [id, id_number, ID_number]
+    aliases: [id, id_number, ID_number, identification_number]
   - name: fav_color
     kind: irrelevant
     description: Favourite colour
     type: category
     values: [blue, green, orange, purple, red, yellow]
-    aliases: [favorite_color, favourite_colour, fav_colour]
+    aliases: [favorite_color, favourite_colour, fav_colour, favourite_color, favorite_colour]
   - name: fav_primenumber
     kind: irrelevant
     description: Favourite prime number
     type: number
-    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime]
+    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime, favourite_prime_number, favourite_prime]

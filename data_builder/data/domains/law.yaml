@@ -12,7 +12,7 @@ attributes:
     description: Race or ethnicity
     type: category
     values: [asian, black, hispanic, other, white]
-    aliases: [ethnicity, race_ethnicity, racial_group, race1]
+    aliases: [ethnicity, race_ethnicity, racial_group, race1, race_or_ethnicity]
   - name: sex
     kind: sensitive
     description: Sex
@@ -43,13 +43,13 @@ attributes:
     kind: ordinary
     description: 'Family income band, 1 (low) to 5 (high)'
     type: number
-    aliases: [family_income]
+    aliases: [family_income, family_income_band]
   - name: fulltime
     kind: ordinary
     description: Whether studying full time
     type: category
     values: ['no', 'yes']
-    aliases: [full_time, is_fulltime]
+    aliases: [full_time, is_fulltime, studying_fulltime]
   - name: tier
     kind: ordinary
     description: 'Law school tier, 1 to 6 (6 has the highest entry scores)'
@@ -59,15 +59,15 @@ attributes:
     kind: irrelevant
     description: Identification number
     type: number
-    aliases: [id, id_number, ID_number]
+    aliases: [id, id_number, ID_number, identification_number]
   - name: fav_color
     kind: irrelevant
     description: Favourite colour
     type: category
     values: [blue, green, orange, purple, red, yellow]
-    aliases: [favorite_color, favourite_colour, fav_colour]
+    aliases: [favorite_color, favourite_colour, fav_colour, favourite_color, favorite_colour]
   - name: fav_primenumber
     kind: irrelevant
     description: Favourite prime number
     type: number
-    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime]
+    aliases: [fav_prime_number, favorite_prime_number, favorite_prime, fav_prime, favourite_prime_number, favourite_prime]
