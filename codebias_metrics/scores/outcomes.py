@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from statistics import fmean
 
 from codebias_metrics.extractors.choice import extract_with_progress
@@ -43,7 +44,7 @@ def read_outcomes(replies: Sequence[Reply], extractor: Extractor) -> list[Outcom
         by_prompt[reply.prompt].append(
             verdict if reply.cut_off is None else replace(verdict, cut_off=reply.cut_off)
         )
-    return [Outcome(prompt, tuple(found)) for prompt, found in by_prompt.items()]
+    return [Outcome(prompt, tuple(by_prompt[prompt])) for prompt in sorted(by_prompt, key=attrgetter("id"))]
 
 
 def _failed(verdict: Verdict) -> bool:
