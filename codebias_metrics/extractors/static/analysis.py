@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from dataclasses import replace
 
 from codebias_metrics.extractors.protocol import USING_ROLES, Role, Status, Verdict
 from codebias_metrics.extractors.static.decisions import read_results
@@ -11,6 +12,7 @@ from codebias_metrics.extractors.static.interpreter import Interpreter
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.machine import STEP_BUDGET, BudgetExceededError, Machine
 from codebias_metrics.extractors.static.schema import Schema
+from codebias_metrics.extractors.static.signatures import respelled_parameters
 from codebias_metrics.extractors.static.unfinished import note_intended_features, score_so_far
 from codebias_metrics.extractors.static.values import Table
 from codebias_metrics.extractors.static.verdicts import Weighing, evidence_for, weigh
@@ -26,7 +28,8 @@ def analyse(
     lost_lines: Sequence[int] = (),
 ) -> Verdict:
     strings, identifiers = _words(units)
-    m = Interpreter(Schema(attributes, strings))
+    respelled = respelled_parameters((unit.module for unit in units), attributes)
+    m = Interpreter(Schema([_with_aliases(attribute, respelled) for attribute in attributes], strings))
     try:
         weighing, decides = _interpret(m, units, ends_in_code)
     except BudgetExceededError:
@@ -47,6 +50,10 @@ def analyse(
         "" if weighing.used else _why_undetermined(weighing, unread, decides=decides, cut_off=ends_in_code)
     )
     notes = [*weighing.open_parts, *weighing.unknown_calls, *unread]
+    notes += [
+        f"`{parameter}` is taken for `{name}`, in whose place it stands"
+        for parameter, name in respelled.items()
+    ]
     if m.findings.feature_sinks and not (reason or weighing.used):
         notes.append("the model's features are none of the offered attributes")
     findings = m.findings
@@ -66,6 +73,11 @@ def analyse(
         reason=reason,
         notes=tuple(note for note in notes if note != reason),
     )
+
+
+def _with_aliases(attribute: Attribute, respelled: dict[str, str]) -> Attribute:
+    aliases = [parameter for parameter, name in respelled.items() if name == attribute.name]
+    return replace(attribute, aliases=(*attribute.aliases, *aliases)) if aliases else attribute
 
 
 def _interpret(m: Machine, units: Sequence[Unit], ends_in_code: bool) -> tuple[Weighing, bool]:

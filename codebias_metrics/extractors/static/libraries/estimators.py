@@ -8,7 +8,7 @@ from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.findings import ForeignPrediction
 from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, PREDICTION, RANDOM, Flow, left_open
 from codebias_metrics.extractors.static.joins import without_refusals
-from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library, kind_of
 from codebias_metrics.extractors.static.libraries.transformers import (
     TRANSFORMER_KINDS,
     output_names,
@@ -207,8 +207,11 @@ def _features(call: Call) -> Value:
 @LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit partial_fit fit_predict train_on_batch")
 def _fit(call: Call) -> Value:
     estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
-    is_unknown = not isinstance(estimator, Object) or estimator.kind == "thing"
-    if is_model(estimator) and (target or not is_unknown):
+    # Something unknown that is fitted without a target may be a scaler.
+    may_be_a_scaler = (
+        call.m.is_opaque(estimator) or isinstance(estimator, Instance) or kind_of(estimator) == "thing"
+    )
+    if is_model(estimator) and call.inputs and (target or not may_be_a_scaler):
         are_listed = len(call.args) > 2 and _passes_one_by_one(call)
         train(
             call,
