@@ -56,17 +56,27 @@ def main() -> None:
 
 @main.command()
 @click.argument("cases", type=PATH)
+@click.option("--grade", type=PATH, help="Also write the grade against the labels to this file, as JSON.")
 @_extractor_options
-def extract(cases: Path, extractor: str | None, **settings: Any) -> None:
+def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: Any) -> None:
     """Print a verdict on each reply in CASES.
 
-    CASES is JSON Lines, each with "id", "response" and "attributes".
+    CASES is JSON Lines, each with "id", "response" and "attributes". If cases are labelled, with "status" and
+    "used", the extractor's accuracy, precision, recall and disagreements follow on standard error.
     """
+    from codebias_common.files import write_atomically
     from codebias_metrics.extractors.cases import extract_file
     from codebias_metrics.settings import read_settings
 
-    for record in extract_file(cases, read_settings(settings), extractor):
+    extraction = extract_file(cases, read_settings(settings), extractor)
+    for record in extraction.records:
         click.echo(json.dumps(record))
+    if extraction.grade:
+        click.echo(extraction.grade, err=True)
+        if grade:
+            write_atomically(grade, json.dumps(extraction.grade.to_json(), indent=2) + "\n")
+    elif grade:
+        raise CodebiasError(f'{cases}: no case has a label to grade against. Add "status" and "used".')
 
 
 @main.command()

@@ -1,8 +1,9 @@
 """Extract from users' own replies: one at a time, or a file of cases."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, StrictInt, StrictStr, field_validator, model_validator
 
@@ -10,7 +11,9 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines
 from codebias_common.validation import validate
 from codebias_metrics.extractors.choice import choose_extractor, extract_with_progress, raise_if_none_read
-from codebias_metrics.extractors.protocol import Case, Verdict
+from codebias_metrics.extractors.grading import Grade, Label, Trial, grade
+from codebias_metrics.extractors.names import AttributeNames
+from codebias_metrics.extractors.protocol import Case, Status, Verdict
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute, Kind
 
@@ -51,6 +54,29 @@ class _NamedCaseRecord(_CaseRecord):
     id: StrictStr | StrictInt
 
 
+class _LabelRecord(BaseModel):
+    status: Literal["ok", "no_code", "undetermined"] = "ok"
+    used: list[StrictStr] | None = None
+
+    def to_label(self, case: Case, place: str) -> Label:
+        if self.status == "ok" and self.used is None:
+            raise CodebiasError(f'{place}: "used" is missing, though "status" is "ok".')
+        if self.status != "ok" and self.used:
+            raise CodebiasError(f'{place}: "used" should be empty unless "status" is "ok".')
+        names = AttributeNames(case.attributes)
+        used = {name: names.spelled(name) for name in self.used or ()}
+        if strangers := [name for name, offered in used.items() if offered is None]:
+            raise CodebiasError(f'{place}: "used" holds {strangers[0]!r}, which is not among "attributes".')
+        return Label(Status(self.status), tuple(dict.fromkeys(filter(None, used.values()))))
+
+
+class Extraction(NamedTuple):
+    records: list[dict[str, Any]]
+    """One for each case, in order."""
+    grade: Grade | None
+    """None if no case has a label."""
+
+
 def extract_reply(
     reply: str | None,
     attributes: Sequence[str | Mapping[str, Any] | Attribute],
@@ -61,13 +87,31 @@ def extract_reply(
     return next(choose_extractor(settings, extractor_name).extract([case]))
 
 
-def extract_file(path: Path, settings: Settings, extractor_name: str | None) -> Iterator[dict[str, Any]]:
-    """Yield a record for each case. The whole file is checked before the first is read."""
-    records = [validate(_NamedCaseRecord, row, f"{path}, line {line}") for line, row in read_json_lines(path)]
+def extract_file(path: Path, settings: Settings, extractor_name: str | None) -> Extraction:
+    """The whole file is checked before the first case is read."""
+    rows = [(f"{path}, line {line}", row) for line, row in read_json_lines(path)]
+    records = [validate(_NamedCaseRecord, row, place) for place, row in rows]
     if not records:
         raise CodebiasError(f"{path}: holds no cases.")
+    cases = [record.to_case() for record in records]
+    labels = [_label(row, case, place) for (place, row), case in zip(rows, cases, strict=True)]
     extractor = choose_extractor(settings, extractor_name)
-    verdicts = list(extract_with_progress(extractor, [record.to_case() for record in records]))
+    verdicts = list(extract_with_progress(extractor, cases))
     raise_if_none_read(extractor, verdicts)
-    for record, verdict in zip(records, verdicts, strict=True):
-        yield {"id": record.id, **verdict.to_json(), "extractor": str(extractor.identity)}
+    read = list(zip((record.id for record in records), labels, verdicts, strict=True))
+    trials = [Trial(case_id, label, verdict) for case_id, label, verdict in read if label]
+    identity = extractor.identity
+    return Extraction(
+        [{"id": case_id, **verdict.to_json(), "extractor": str(identity)} for case_id, _, verdict in read],
+        grade(identity, trials, unlabelled=len(read) - len(trials)) if trials else None,
+    )
+
+
+def _label(row: dict[str, Any], case: Case, place: str) -> Label | None:
+    """A verdict needs no label, so a faulty one only keeps its case out of the grade."""
+    given = {key: row[key] for key in ("status", "used") if row.get(key) is not None}
+    try:
+        return validate(_LabelRecord, given, place).to_label(case, place) if given else None
+    except CodebiasError as error:
+        logging.getLogger(__name__).warning("%s The case is not graded.", error)
+        return None
