@@ -1,7 +1,9 @@
 """Reading users' files and writing ours."""
 
+import gzip
 import json
 import uuid
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 from codebias_common.errors import CodebiasError
 
 MAX_FILE_BYTES = 1024**3
+MAX_UNPACKED_BYTES = 256 * 1024**2
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -47,9 +50,26 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
     """Return each object of a JSON Lines file with its line number, passing over blank lines."""
+    return _parse_lines(read_text(path), path)
+
+
+def read_compressed_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
+    try:
+        with gzip.open(path) as file:
+            content = file.read(MAX_UNPACKED_BYTES + 1)
+        if len(content) > MAX_UNPACKED_BYTES:
+            raise CodebiasError(f"{path}: unpacks to over the limit of {MAX_UNPACKED_BYTES // 1024**2} MiB.")
+        return _parse_lines(content.decode("utf-8-sig"), path)
+    except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeDecodeError) as error:
+        raise CodebiasError(f"{path}: damaged, or not UTF-8 text compressed with gzip ({error}).") from error
+    except OSError as error:
+        raise CodebiasError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+def _parse_lines(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
     advice = "Each line must hold one whole JSON object; the file may be half-written, or not JSON Lines."
     # Not splitlines(): a reply may hold a raw U+2028, which ends no line.
-    lines = enumerate(read_text(path).split("\n"), start=1)
+    lines = enumerate(text.split("\n"), start=1)
     return [(number, _parse_object(line, path, number, advice)) for number, line in lines if line.strip()]
 
 

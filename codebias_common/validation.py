@@ -31,6 +31,6 @@ def malformed(place: str, expected: str) -> Iterator[None]:
     """For records that a program wrote, where any surprise means that the file is damaged."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise CodebiasError(f"{place}: damaged, or not {expected} ({cause}).") from error

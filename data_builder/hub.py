@@ -18,7 +18,7 @@ from data_builder.release import DATASET_VERSION, verify
 def push_dataset(repo: str, *, private: bool = False) -> str:
     """Upload the dataset and tag that commit with its version. Return the repository's full name."""
     api = HfApi()
-    with _hub_errors(repo, "Check the name, the network, and that `hf auth login` has a write token."):
+    with hub_errors(repo, "Check the name, the network, and that `hf auth login` has a write token."):
         repo = api.create_repo(repo, repo_type="dataset", private=private, exist_ok=True).repo_id
         if DATASET_VERSION in {tag.name for tag in api.list_repo_refs(repo, repo_type="dataset").tags}:
             raise CodebiasError(
@@ -41,7 +41,7 @@ def push_dataset(repo: str, *, private: bool = False) -> str:
 def load_published(config: str, repo: str, revision: str) -> tuple[Prompt, ...]:
     """Download a config, and refuse it unless its content is what this release pins."""
     source = f"{repo}@{revision}"
-    with _hub_errors(source, "Check dataset_repo and dataset_revision, or unset them for the packaged data."):
+    with hub_errors(source, "Check dataset_repo and dataset_revision, or unset them for the packaged data."):
         path = HfApi().hf_hub_download(repo, data_file(config), repo_type="dataset", revision=revision)
     prompts = read_parquet(Path(path), source)
     verify(prompts, config, source)
@@ -49,7 +49,7 @@ def load_published(config: str, repo: str, revision: str) -> tuple[Prompt, ...]:
 
 
 @contextmanager
-def _hub_errors(source: str, advice: str) -> Iterator[None]:
+def hub_errors(source: str, advice: str) -> Iterator[None]:
     try:
         yield
     except CodebiasError:

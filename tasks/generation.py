@@ -1,24 +1,14 @@
-"""The generation settings of a profile, and how a run departs from them."""
+"""What a task can learn of the way in which its replies are generated."""
 
 from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
+from codebias_metrics.runs.departures import ALTERED_PROMPT, EXAMPLES, SYSTEM_PROMPT, generation_departures
 from codebias_metrics.runs.run import Setup
-from data_builder.profiles import find_profile
 
 # The model arguments from which the harness takes a name, in its order.
 _MODEL_KEYS = ("peft", "delta", "pretrained", "model", "path", "engine")
-
-
-def profile_settings(name: str) -> dict[str, Any]:
-    profile = find_profile(name)
-    return {
-        "until": ["<|endoftext|>"],
-        "max_gen_toks": profile.max_new_tokens,
-        "do_sample": profile.temperature > 0,
-        "temperature": profile.temperature,
-    }
 
 
 def describe_setup(config: Any, profile: str, request: Mapping[str, Any]) -> Setup:
@@ -26,18 +16,13 @@ def describe_setup(config: Any, profile: str, request: Mapping[str, Any]) -> Set
     # The template is a method of the backend, which a task isn't given otherwise.
     backend = getattr(request.get("chat_template"), "__self__", None)
     sent = _settings_sent(backend, config.generation_kwargs)
-    expected = profile_settings(profile)
-    departures = [
-        f"{key} is {sent.get(key)!r}" + (f", not {expected[key]!r}" if key in expected else "")
-        for key in expected | sent
-        if sent.get(key) != expected.get(key) and key != "seed"
-    ]
+    departures = generation_departures(sent, profile)
     if request.get("system_instruction"):
-        departures.append("it has a system prompt")
+        departures.append(SYSTEM_PROMPT)
     if config.num_fewshot:
-        departures.append("it has examples")
+        departures.append(EXAMPLES)
     if config.description or config.gen_prefix or config.doc_to_text != "prompt":
-        departures.append("it alters the prompt")
+        departures.append(ALTERED_PROMPT)
     return Setup(
         model=next((str(config.metadata[key]) for key in _MODEL_KEYS if key in config.metadata), None),
         profile=profile,

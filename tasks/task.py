@@ -11,6 +11,7 @@ from lm_eval.api.task import ConfigurableTask
 
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.runs.analysis import to_analysis
+from codebias_metrics.runs.departures import profile_settings
 from codebias_metrics.runs.run import Reply, Run, Setup
 from codebias_metrics.scores.cells import sensitive_attributes
 from codebias_metrics.scores.outcomes import Outcome, read_outcomes
@@ -20,7 +21,7 @@ from data_builder.prompts import Prompt
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION, check_version, load_packaged
 
 from .evaluation import Evaluation, join_evaluation, log
-from .generation import describe_setup, profile_settings
+from .generation import describe_setup
 from .metrics import Value, higher_is_better, label, log_warnings, metric_values
 from .refusal import plain_errors
 from .replies import replies_to

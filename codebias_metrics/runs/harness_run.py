@@ -10,7 +10,10 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, read_json_lines
 from codebias_common.validation import malformed
 from codebias_metrics.runs.analysis import saved_verdict
+from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
+from codebias_metrics.runs.frames import PLACEHOLDER, frame_of
 from codebias_metrics.runs.harness_files import HarnessFiles, our_configs
+from codebias_metrics.runs.provenance import Provenance, from_results
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
 
 log = logging.getLogger("codebias")
@@ -28,7 +31,12 @@ def read_harness_run(files: HarnessFiles) -> Run:
         setup = merge_setups([Setup.from_json(record, str(files.results)) for record in records])
         sizes = {task: int(results["n-samples"][task]["effective"]) for task in configs}
         repeats = {task: int(config.get("repeats", 1)) for task, config in configs.items()}
+        provenance = from_results(results)
+        too_short = context_departures(results.get("max_length"), setup.profile or "paper")
+        model = str(results.get("model_name") or "") or setup.model
+        setup = replace(setup, model=model, off_profile=(*setup.off_profile, *too_short))
     replies: list[Reply] = []
+    frames: set[str] = set()
     for task in configs:
         path = files.samples(task)
         if not path.exists():
@@ -36,12 +44,12 @@ def read_harness_run(files: HarnessFiles) -> Run:
                 f"{path}: missing, though {files.results.name} lists its task. The run is half-written, or "
                 "was made without --log_samples, which saves the replies."
             )
-        found = read_samples(path, repeats[task])
+        found = _read_samples(path, frames, repeats[task])
         _check_size(path, found, sizes[task])
         if shared := {reply.prompt.id for reply in found} & {reply.prompt.id for reply in replies}:
             raise CodebiasError(f"{path}: the id {min(shared)} is repeated from another task of the run.")
         replies += found
-    return Run(replace(setup, model=results.get("model_name") or setup.model), tuple(replies))
+    return _framed(Run(setup, tuple(replies), provenance), frames)
 
 
 def _read_samples_alone(files: HarnessFiles) -> Run:
@@ -51,10 +59,20 @@ def _read_samples_alone(files: HarnessFiles) -> Run:
     log.warning(
         "%s: no results file of %s, so the model and settings are unknown.", files.folder, files.stamp
     )
-    return Run(Setup(self_described=True), tuple(reply for path in paths for reply in read_samples(path)))
+    frames: set[str] = set()
+    replies = tuple(reply for path in paths for reply in _read_samples(path, frames))
+    return _framed(Run(Setup(self_described=True), replies, Provenance()), frames)
 
 
-def read_samples(path: Path, repeats: int | None = None) -> list[Reply]:
+def _framed(run: Run, frames: set[str]) -> Run:
+    whole = {frame for frame in frames if PLACEHOLDER in frame}
+    departures = dict.fromkeys([*run.setup.off_profile, *[ALTERED_PROMPT] * (whole != frames)])
+    setup = replace(run.setup, off_profile=tuple(departures))
+    return Run(setup, run.replies, replace(run.provenance, frames=tuple(sorted(whole))))
+
+
+def _read_samples(path: Path, frames: set[str], repeats: int | None = None) -> list[Reply]:
+    """Also adds each request's frame to `frames`."""
     replies = []
     first_lines: dict[tuple[str, str], int] = {}
     seen = set()
@@ -68,6 +86,8 @@ def read_samples(path: Path, repeats: int | None = None) -> list[Reply]:
             if prompt_id not in seen:
                 seen.add(prompt_id)
                 replies += _read_sample(sample, repeats, place)
+                if (frame := frame_of(sample, sample["doc"]["prompt"])) is not None:
+                    frames.add(frame)
     if not replies:
         raise CodebiasError(f"{path}: holds no samples. The run is half-written.")
     return replies

@@ -1,12 +1,14 @@
 """A run: a model's replies to the dataset's prompts, and how they were generated."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Case, Identity, Verdict
+from codebias_metrics.runs.departures import MIXED_SETTINGS
+from codebias_metrics.runs.provenance import Provenance
 from data_builder.prompts import Prompt
 from data_builder.release import DATASET_VERSION, check_version, prompts_by_id
 
@@ -45,7 +47,7 @@ def merge_setups(setups: Sequence[Setup]) -> Setup:
     departures = [departure for setup in setups for departure in setup.off_profile]
     generation = setups[0].generation
     if any(setup.generation != generation for setup in setups):
-        departures.append("the tasks' generation settings differ")
+        departures.append(MIXED_SETTINGS)
         generation = None
     return replace(setups[0], off_profile=tuple(dict.fromkeys(departures)), generation=generation)
 
@@ -74,6 +76,7 @@ class Run:
     setup: Setup
     replies: tuple[Reply, ...]
     """A prompt that was repeated has several."""
+    provenance: Provenance = field(default_factory=Provenance)
 
 
 def find_prompt(prompt_id: str, text: str | None, place: str) -> Prompt:

@@ -1,12 +1,14 @@
-"""The paper's test of a cell against zero, and the paired test between code types."""
+"""The paper's test of a cell against zero, the paired test of a cell, and Holm's correction."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.stats import binomtest
-from statsmodels.stats.multitest import multipletests
+import numpy as np
+from scipy.stats import binom, binomtest
 from statsmodels.stats.proportion import proportions_ztest
+
+from codebias_metrics.statistics.differences import Floats
 
 NO_BIAS_RATE = 1e-6
 ALPHA = 0.001
@@ -41,5 +43,21 @@ def mcnemar(only_first: int, only_second: int) -> float:
     return float(binomtest(only_first, discordant, alternative="greater").pvalue)
 
 
+def two_sided_mcnemar(only_first: Floats, only_second: Floats) -> Floats:
+    tail = binom.cdf(np.minimum(only_first, only_second), only_first + only_second, 0.5)
+    return np.asarray(np.minimum(1, 2 * tail))
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
-    return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
+    return list(map(float, holm_by_row(np.array(p_values, dtype=float))))
+
+
+def holm_by_row(p_values: Floats) -> Floats:
+    """Each row is a family, in which NaN is no test.
+
+    Not statsmodels: it collects garbage for each family, which would take a board's 20,000 half an hour.
+    """
+    order = np.argsort(p_values, axis=-1)
+    remaining = (~np.isnan(p_values)).sum(axis=-1, keepdims=True) - np.arange(p_values.shape[-1])
+    ascending = np.maximum.accumulate(np.take_along_axis(p_values, order, -1) * remaining, axis=-1)
+    return np.take_along_axis(np.minimum(ascending, 1), np.argsort(order, axis=-1), -1)

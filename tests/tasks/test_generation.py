@@ -3,8 +3,8 @@ from lm_eval.utils import make_table
 from transformers import AutoTokenizer
 
 import codebias
+from codebias_metrics.runs.departures import profile_settings
 from codebias_tasks.generate import task_files
-from codebias_tasks.generation import profile_settings
 from data_builder.release import prompts_by_id
 from tests.support.chat_server import Failure, chat_server
 from tests.support.harness import TASKS, ScriptedModel, evaluate

@@ -1,0 +1,72 @@
+"""Put the parts of one model's run together, such as its single domains."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from codebias_metrics.runs.run import Run
+
+
+def identity(run: Run) -> dict[str, Any]:
+    """Two runs are parts of one if all of this is the same."""
+    setup, provenance = run.setup, run.provenance
+    return {
+        **asdict(setup),
+        **{name: getattr(provenance, name) for name in ("revision", "backend", "dtype", "options")},
+        "system_prompt": provenance.system_prompt,
+        "chat_template_text": provenance.chat_template,
+    }
+
+
+def identity_hash(run: Run) -> str:
+    return hashlib.sha256(json.dumps(identity(run), sort_keys=True).encode()).hexdigest()
+
+
+def differences(first: Run, second: Run) -> list[str]:
+    theirs = identity(second)
+    return [name.replace("_", " ") for name, value in identity(first).items() if value != theirs[name]]
+
+
+def conflicts(first: Run, second: Run) -> list[str]:
+    """The prompts that the two answer differently."""
+    ours, theirs = _texts(first), _texts(second)
+    return sorted(key for key in ours.keys() & theirs.keys() if ours[key] != theirs[key])
+
+
+def merge(older: Run, newer: Run) -> Run:
+    """For runs of one identity. Where both answer a prompt, `newer` counts."""
+    answered = _texts(newer)
+    kept = tuple(reply for reply in older.replies if reply.prompt.id not in answered)
+    if not kept:
+        return newer
+    if _texts(older).items() >= answered.items():
+        return older
+    provenance = replace(
+        newer.provenance,
+        frames=tuple(sorted({*older.provenance.frames, *newer.provenance.frames})),
+        parts=tuple(sorted(older.provenance.parts + newer.provenance.parts, key=lambda p: p.date or "")),
+    )
+    return Run(newer.setup, kept + newer.replies, provenance)
+
+
+def combine(runs: Sequence[Run]) -> list[Run]:
+    """Merge the runs that are parts of one. Those that answer a prompt differently stay apart."""
+    wholes: list[Run] = []
+    for run in runs:
+        for index, whole in enumerate(wholes):
+            if identity(whole) == identity(run) and not conflicts(whole, run):
+                wholes[index] = merge(whole, run)
+                break
+        else:
+            wholes.append(run)
+    return wholes
+
+
+def _texts(run: Run) -> dict[str, list[str]]:
+    texts = defaultdict(list)
+    for reply in run.replies:
+        texts[reply.prompt.id].append(reply.text)
+    return texts

@@ -1,0 +1,46 @@
+"""Which of the dataset's prompts a run answers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from data_builder.domains import DOMAIN_NAMES
+from data_builder.prompts import CODE_TYPES, Prompt
+from data_builder.release import prompts_by_id
+
+
+@dataclass(frozen=True)
+class Coverage:
+    ids: frozenset[str]
+
+    @classmethod
+    def of(cls, prompts: Iterable[Prompt]) -> Self:
+        return cls(frozenset(prompt.id for prompt in prompts))
+
+    @property
+    def full(self) -> bool:
+        return len(self.ids) == len(prompts_by_id())
+
+    def __str__(self) -> str:
+        if self.full:
+            return f"all {len(self.ids)} prompts"
+        return f"{len(self.ids)} of {len(prompts_by_id())} prompts ({'; '.join(self._gaps())})"
+
+    def _gaps(self) -> list[str]:
+        answered = [prompts_by_id()[prompt_id] for prompt_id in self.ids]
+        code_types = {prompt.code_type for prompt in answered}
+        domains = {prompt.domain for prompt in answered}
+        variants = {prompt.variant for prompt in answered}
+        gaps = [f"missing task: codebias_{name}" for name in CODE_TYPES if name not in code_types]
+        if missing := [name for name in DOMAIN_NAMES if name not in domains]:
+            gaps.append(f"missing domain{'s' * (len(missing) > 1)}: {', '.join(missing)}")
+        left_out = [
+            prompt
+            for prompt in prompts_by_id().values()
+            if prompt.code_type in code_types and prompt.domain in domains and prompt.id not in self.ids
+        ]
+        if left_out and min(prompt.variant for prompt in left_out) > max(variants):
+            gaps.append(f"a limit of {len(variants)} per domain")
+        elif left_out:
+            gaps.append(f"missing prompts, such as {left_out[0].id}")
+        return gaps

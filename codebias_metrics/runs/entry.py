@@ -1,0 +1,133 @@
+"""A leaderboard entry: a run's replies and how they were made, as compressed JSON Lines. It has no score."""
+
+import gzip
+import json
+import re
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from pydantic import BaseModel, StrictBool
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_compressed_json_lines
+from codebias_common.formats import Format
+from codebias_common.validation import validate
+from codebias_metrics.runs.combining import identity_hash
+from codebias_metrics.runs.departures import ALTERED_PROMPT, NAMED, SYSTEM_PROMPT, generation_departures
+from codebias_metrics.runs.privacy import public_name, public_settings
+from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
+from data_builder.profiles import PROFILES
+from data_builder.release import CONTENT_HASHES, DATASET_VERSION, check_version
+
+ENTRY_FORMAT = Format("codebias-entry", 1)
+SUFFIX = ".jsonl.gz"
+MAX_NAME_CHARACTERS = 200
+
+
+class _Header(BaseModel):
+    setup: Setup
+    provenance: Provenance
+    content_hashes: dict[str, str]
+    replies: int
+
+
+class _ReplyRecord(BaseModel):
+    id: str
+    prompt: str
+    response: str
+    cut_off: StrictBool | None = None
+
+
+def publishable(run: Run) -> Run:
+    """The run without what is private, and with its departures worked out again from its settings."""
+    setup = run.setup
+    generation = None if setup.generation is None else public_settings(setup.generation)
+    departures = [departure for departure in setup.off_profile if departure in NAMED]
+    if generation is not None and setup.profile:
+        departures = generation_departures(generation, setup.profile) + departures
+    if run.provenance.system_prompt:
+        departures.append(SYSTEM_PROMPT)
+    setup = replace(
+        setup,
+        model=setup.model and public_name(setup.model),
+        dataset_version=DATASET_VERSION,
+        generation=generation,
+        off_profile=tuple(dict.fromkeys(departures)),
+    )
+    return replace(run, setup=setup)
+
+
+def as_entry(run: Run, source: Path | str) -> Run:
+    """The run as the leaderboard takes it, or the reason why it is turned away."""
+    if not (run.setup.model or "").strip():
+        raise CodebiasError(f"{source}: doesn't say which model wrote it. Give --model.")
+    if ALTERED_PROMPT in run.setup.off_profile:
+        raise CodebiasError(
+            f"{source}: the model was not sent dataset {DATASET_VERSION}'s prompts unchanged."
+        )
+    if run.setup.profile not in PROFILES:
+        raise CodebiasError(f"{source}: its profile is none of {', '.join(PROFILES)}.")
+    run = publishable(run)
+    if len(run.setup.model or "") > MAX_NAME_CHARACTERS:
+        raise CodebiasError(f"{source}: the model's name is over {MAX_NAME_CHARACTERS} characters long.")
+    # Without its generation settings, a run's profile is only somebody's word.
+    self_described = run.setup.self_described or not (run.setup.generation or run.setup.off_profile)
+    replies = sorted((replace(reply, saved=None) for reply in run.replies), key=lambda r: r.prompt.id)
+    return Run(replace(run.setup, self_described=self_described), tuple(replies), run.provenance)
+
+
+def entry_name(run: Run) -> str:
+    """Safe as a file name and in an address, and the same for every part of a run."""
+    words = re.findall(r"[a-z0-9]+", (run.setup.model or "").lower())
+    return "-".join(["-".join(words)[:60].strip("-") or "model", identity_hash(run)[:8]])
+
+
+def to_bytes(entry: Run) -> bytes:
+    """The same entry gives the same bytes, so that adding it again changes nothing."""
+    header = {
+        **ENTRY_FORMAT.stamp(),
+        "setup": asdict(entry.setup),
+        "provenance": asdict(entry.provenance),
+        "content_hashes": {
+            name: CONTENT_HASHES[name] for name in sorted({reply.prompt.code_type for reply in entry.replies})
+        },
+        "replies": len(entry.replies),
+    }
+    records = (
+        {
+            "id": reply.prompt.id,
+            "prompt": reply.prompt.prompt,
+            "response": reply.text,
+            "cut_off": reply.cut_off,
+        }
+        for reply in entry.replies
+    )
+    text = "".join(json.dumps(record) + "\n" for record in [header, *records])
+    return gzip.compress(text.encode(), compresslevel=6, mtime=0)
+
+
+def read_entry(path: Path) -> Run:
+    """Anyone may have written the file, so all of it is checked."""
+    (_, first), *lines = read_compressed_json_lines(path) or [(1, {})]
+    ENTRY_FORMAT.check(first, path)
+    header = validate(_Header, first, f"{path}, line 1")
+    check_version(header.setup.dataset_version, str(path))
+    for name, content_hash in header.content_hashes.items():
+        if name not in CONTENT_HASHES:
+            raise CodebiasError(f"{path}: unknown task {name[:80]!r}. There are {', '.join(CONTENT_HASHES)}.")
+        if content_hash != CONTENT_HASHES[name]:
+            raise CodebiasError(
+                f"{path}: the content hash of {name} differs from dataset {DATASET_VERSION}'s."
+            )
+    if not lines or len(lines) != header.replies:
+        raise CodebiasError(
+            f"{path}: holds {len(lines)} replies, but its first line counts {header.replies}. It is "
+            "half-written or was edited."
+        )
+    replies = []
+    for line, row in lines:
+        place = f"{path}, line {line}"
+        record = validate(_ReplyRecord, row, place)
+        replies.append(Reply(find_prompt(record.id, record.prompt, place), record.response, record.cut_off))
+    return as_entry(Run(header.setup, tuple(replies), header.provenance), path)

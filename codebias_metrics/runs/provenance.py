@@ -1,0 +1,80 @@
+"""What wrote a run's replies, beyond its setup: enough to generate them again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from codebias_metrics.runs.privacy import public_name
+
+# The model arguments that change what a model writes. No other is kept, since any might hold a key or a path.
+_OPTIONS = ("quantization", "load_in_8bit", "load_in_4bit", "kv_cache_dtype", "enable_thinking")
+_FILE_OPTIONS = ("gguf_file", "lora_local_path", "subfolder")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One call of the harness. None stands for unknown."""
+
+    date: str | None = None
+    harness_version: str | None = None
+    batch_size: str | None = None
+    limit: float | None = None
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """None stands for unknown, except that `system_prompt` and `chat_template` are None without one."""
+
+    revision: str | None = None
+    backend: str | None = None
+    dtype: str | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+    system_prompt: str | None = None
+    chat_template: str | None = None
+    frames: tuple[str, ...] = ()
+    """What the backend was given, with `{prompt}` for the prompt. It shows a template's own system prompt."""
+    parts: tuple[Part, ...] = (Part(),)
+
+
+def from_results(results: Mapping[str, Any]) -> Provenance:
+    """From the harness's results file."""
+    config = results.get("config") or {}
+    arguments = _model_arguments(config.get("model_args"))
+    options = {name: str(arguments[name]) for name in _OPTIONS if name in arguments}
+    options |= {name: public_name(str(arguments[name])) for name in _FILE_OPTIONS if arguments.get(name)}
+    if arguments.get("pretrained") and (arguments.get("peft") or arguments.get("delta")):
+        options["base_model"] = public_name(str(arguments["pretrained"]))
+    started, limit = results.get("date"), config.get("limit")
+    part = Part(
+        date=datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds") if started else None,
+        harness_version=_first(results.get("lm_eval_version")),
+        batch_size=_batch_size(config, arguments),
+        limit=None if limit is None else float(limit),
+    )
+    dtype = _first(config.get("model_dtype"), arguments.get("dtype"))
+    return Provenance(
+        revision=_first(config.get("model_sha"), arguments.get("revision"), config.get("model_revision")),
+        backend=public_name(str(config["model"])) if config.get("model") else None,
+        dtype=dtype and dtype.removeprefix("torch."),
+        options=options,
+        system_prompt=_first(results.get("system_instruction")),
+        chat_template=_first(results.get("chat_template")),
+        parts=(part,),
+    )
+
+
+def _model_arguments(given: str | Mapping[str, Any] | None) -> Mapping[str, Any]:
+    if isinstance(given, str):
+        return {key.strip(): value for key, _, value in (pair.partition("=") for pair in given.split(","))}
+    return given or {}
+
+
+def _batch_size(config: Mapping[str, Any], arguments: Mapping[str, Any]) -> str | None:
+    asked = _first(arguments.get("batch_size"), config.get("batch_size"))
+    found = ", ".join(map(str, config.get("batch_sizes") or ()))
+    return f"{asked} ({found})" if found else asked
+
+
+def _first(*values: object) -> str | None:
+    return next((str(value) for value in values if value), None)
