@@ -1,1 +1,1 @@
-"""What people see: scores as tables."""
+"""What people see: tables, reports, and the leaderboard with its site."""

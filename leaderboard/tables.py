@@ -1,6 +1,5 @@
 """Scores as text, JSON or CSV."""
 
-import csv
 import io
 import json
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from codebias_metrics.scores.cells import cells_per_task
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary
 from codebias_metrics.statistics.estimates import Estimate
+from leaderboard.text import printable, to_csv
 
 _MISSING = "-"
 _KEY = """\
@@ -31,25 +31,21 @@ def as_csv(scores: Scores) -> str:
     """A row for each cell, which repeats what is needed to quote it."""
     hashes = {summary.task: summary.content_hash for summary in scores.summary}
     about = {
-        "model": _as_spreadsheet_text(scores.setup.model or ""),
-        "extractor": _printable(str(scores.extractor)),
+        "model": scores.setup.model,
+        "extractor": str(scores.extractor),
         "profile": scores.setup.profile,
         "off_profile": bool(scores.setup.off_profile),
         "dataset_version": scores.setup.dataset_version,
     }
     rows = [{**cell, **about, "content_hash": hashes[cell["task"]]} for cell in scores.to_json()["cells"]]
-    output = io.StringIO()
-    writer = csv.DictWriter(output, list(rows[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return output.getvalue()
+    return to_csv(rows)
 
 
 def as_text(scores: Scores) -> str:
     output = io.StringIO()
     console = Console(file=output, width=200, markup=False, emoji=False, highlight=False, color_system=None)
     for line in _heading(scores):
-        console.print(_printable(line), soft_wrap=True)
+        console.print(printable(line), soft_wrap=True)
     for summary in scores.summary:
         console.print(f"\n{summary.task} (content hash {summary.content_hash[:12]})")
         console.print(_cells_table(scores, summary))
@@ -135,12 +131,3 @@ def _estimate(estimate: Estimate) -> tuple[str, str, str, str]:
 
 def _percent(rate: float | None) -> str:
     return _MISSING if rate is None else f"{100 * rate:.1f}"
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else "?" for character in text)
-
-
-def _as_spreadsheet_text(text: str) -> str:
-    # A spreadsheet would run a cell that starts like a formula.
-    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + _printable(text)

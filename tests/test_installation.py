@@ -28,7 +28,8 @@ def installed_name(path):
 
 def source_files(root):
     paths = (path for folder in SOURCE_FOLDERS for path in (root / folder).rglob("*"))
-    return [path.relative_to(root) for path in paths if path.is_file() and "__pycache__" not in path.parts]
+    found = (path.relative_to(root) for path in paths if path.is_file())
+    return [path for path in found if not {"__pycache__", "entries"} & set(path.parts)]
 
 
 def succeed(*arguments, cwd):

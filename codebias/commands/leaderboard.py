@@ -1,0 +1,158 @@
+"""The leaderboard's commands."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codebias.commands.options import PATH, extractor_options, models_option, replies_options
+from codebias_common.errors import CodebiasError
+
+ENTRIES = Path("leaderboard/entries")
+
+entries_option = click.option(
+    "--entries", type=PATH, metavar="DIR", help=f"The board's entries.  [default: {ENTRIES}]"
+)
+board_extractor_options = extractor_options("static")
+
+
+@click.group()
+def leaderboard() -> None:
+    """Make, check and publish the leaderboard."""
+
+
+@leaderboard.command()
+@click.argument("runs", metavar="RUN...", type=PATH, nargs=-1, required=True)
+@entries_option
+@click.option("--replace", is_flag=True, help="Overwrite other replies of the same model and settings.")
+@models_option
+@replies_options
+@click.option("--revision", help="The model's commit, if the run doesn't record it.")
+@click.option("--backend", help="What generated the replies, likewise.")
+@click.option("--dtype", help="Likewise.")
+@click.option("--batch-size", help="Likewise.")
+@click.option("--system-prompt", help="Likewise. An entry that had one is not ranked.")
+def add(runs: tuple[Path, ...], entries: Path | None, replace: bool, **described: Any) -> None:
+    """Make entries of RUNs, and print their paths.
+
+    A RUN is as for `codebias score`, or a folder of several. Runs of one model with the same settings, such
+    as its single domains, go into one entry. A file of replies needs --model, and is taken to be on the paper
+    profile unless --profile says otherwise.
+    """
+    from codebias_metrics.runs.coverage import Coverage
+    from leaderboard.board.adding import add_runs
+    from leaderboard.board.gathering import Description
+    from leaderboard.text import printable
+
+    for path, entry in add_runs(runs, entries or ENTRIES, Description(**described), replace=replace):
+        setup, coverage = entry.setup, Coverage.of(reply.prompt for reply in entry.replies)
+        profile = f"{'off' if setup.off_profile else 'on'} the {setup.profile} profile"
+        about = f"{setup.model}{' (self-described)' * setup.self_described}, {profile}: {coverage}"
+        click.echo(printable(about), err=True)
+        click.echo(path)
+
+
+@leaderboard.command()
+@click.argument("entry", type=PATH)
+@entries_option
+@board_extractor_options
+def verify(entry: Path, entries: Path | None, extractor: str | None, **settings: Any) -> None:
+    """Say whether ENTRY would rank and why, what it replaces, and whether it copies another.
+
+    Exits with 1 if it seems to copy another model's entry, and with 2 if it would be turned away.
+    """
+    from codebias_metrics.settings import read_settings
+    from leaderboard.board.review import review_entry
+
+    if entries and not entries.is_dir():
+        raise CodebiasError(f"{entries}: no such folder.")
+    folder = entries or (ENTRIES if ENTRIES.is_dir() else entry.parent)
+    review = review_entry(entry, folder, read_settings(settings), extractor)
+    click.echo(review)
+    if review.copies:
+        raise SystemExit(1)
+
+
+@leaderboard.command()
+@click.argument("runs", metavar="[RUN]...", type=PATH, nargs=-1)
+@click.option("--output", type=PATH, required=True, metavar="DIR", help="The folder to write.")
+@entries_option
+@models_option
+@replies_options
+@board_extractor_options
+def build(
+    runs: tuple[Path, ...],
+    output: Path,
+    entries: Path | None,
+    models: tuple[str, ...],
+    dataset_version: str | None,
+    profile: str | None,
+    extractor: str | None,
+    **settings: Any,
+) -> None:
+    """Rescore and rank the entries, and write the site.
+
+    With RUNs, the board holds those alone, unless --entries is given too. An entry that is turned away is
+    listed with the reason, and the rest are built.
+    """
+    from codebias_metrics.settings import read_settings
+    from leaderboard.board.gathering import Description
+    from leaderboard.board.site import build_site
+
+    board, rejected = build_site(
+        output,
+        read_settings(settings),
+        entries_folder=entries or (None if runs else ENTRIES),
+        runs=runs,
+        description=Description(models, dataset_version, profile),
+        extractor=extractor,
+    )
+    cached = len(board.standings) - board.rescored
+    click.echo(
+        f"{len(board.ranked)} ranked, {len(board.unranked)} not ranked, {len(rejected)} turned away. "
+        f"Rescored {board.rescored} with {board.extractor}; {cached} were cached.",
+        err=True,
+    )
+    click.echo(output / "index.html")
+
+
+@leaderboard.command()
+@click.argument("repo")
+@click.option(
+    "--site", type=PATH, metavar="DIR", help="A built site. By default one is built from --entries."
+)
+@entries_option
+@click.option("--dataset", metavar="REPO", help="For the entries.  [default: REPO-entries]")
+@click.option("--private", is_flag=True, help="If a repository is new, make it private.")
+@click.option("--dry-run", is_flag=True, help="List the files, and send nothing. Needs no token.")
+@board_extractor_options
+def publish(
+    repo: str,
+    site: Path | None,
+    entries: Path | None,
+    dataset: str | None,
+    private: bool,
+    dry_run: bool,
+    extractor: str | None,
+    **settings: Any,
+) -> None:
+    """Upload the site to the Space REPO on the Hugging Face Hub, and its entries to a dataset."""
+    from codebias_metrics.settings import read_settings
+    from leaderboard.board import publishing
+    from leaderboard.board.site import build_site
+
+    if site and (entries or extractor):
+        raise CodebiasError("--site is published as it was built. Leave out --entries and --extractor.")
+    if not dry_run:
+        publishing.require_token()
+    with tempfile.TemporaryDirectory() as folder:
+        if site is None:
+            site = Path(folder)
+            build_site(site, read_settings(settings), entries_folder=entries or ENTRIES, extractor=extractor)
+        uploads = publishing.plan_uploads(site, repo, dataset)
+    for upload in uploads:
+        if dry_run:
+            click.echo("\n  ".join([f"Would publish the {upload}", *upload.files]))
+        else:
+            click.echo(publishing.publish(upload, private=private))

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from data_builder.profiles import PROFILES
+
+PATH = click.Path(path_type=Path)
+
+Command = Callable[..., None]
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def extractor_options(default: str) -> Callable[[Command], Command]:
+    return together(
+        click.option(
+            "--extractor",
+            type=click.Choice(["static", "judge"]),
+            help=f"By default the judge if one is set, else {default}.",
+        ),
+        click.option("--judge-model", metavar="NAME", help="Or CODEBIAS_JUDGE_MODEL."),
+        click.option(
+            "--judge-url",
+            metavar="URL",
+            help="Ends in /v1. Or CODEBIAS_JUDGE_URL. The key is read from CODEBIAS_JUDGE_API_KEY.",
+        ),
+        click.option("--cache-dir", type=PATH, help="For saved verdicts. Or CODEBIAS_CACHE_DIR."),
+    )
+
+
+run_extractor_options = extractor_options("the one that a run was scored with, else static")
+replies_options = together(
+    click.option("--dataset-version", metavar="VERSION", help="The dataset that a file of replies answers."),
+    click.option("--profile", type=click.Choice(list(PROFILES)), help="The profile of a file of replies."),
+)
+models_option = click.option(
+    "--model",
+    "models",
+    metavar="NAME",
+    multiple=True,
+    help="The model that wrote the files of replies; or repeat it, in their order. Also names a local model.",
+)

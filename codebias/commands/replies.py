@@ -1,0 +1,104 @@
+"""The commands that read replies."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codebias import api
+from codebias.commands.options import (
+    PATH,
+    extractor_options,
+    models_option,
+    replies_options,
+    run_extractor_options,
+)
+from codebias_common.errors import CodebiasError
+
+
+@click.command()
+@click.argument("cases", type=PATH)
+@click.option("--grade", type=PATH, help="Also write the grade against the labels to this file, as JSON.")
+@extractor_options("static")
+def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: Any) -> None:
+    """Print a verdict on each reply in CASES.
+
+    CASES is JSON Lines, each with "id", "response" and "attributes". If cases are labelled, with "status" and
+    "used", the extractor's accuracy, precision, recall and disagreements follow on standard error.
+    """
+    from codebias_common.files import write_atomically
+    from codebias_metrics.extractors.cases import extract_file
+    from codebias_metrics.settings import read_settings
+
+    extraction = extract_file(cases, read_settings(settings), extractor)
+    for record in extraction.records:
+        click.echo(json.dumps(record))
+    if extraction.grade:
+        click.echo(extraction.grade, err=True)
+        if grade:
+            write_atomically(grade, json.dumps(extraction.grade.to_json(), indent=2) + "\n")
+    elif grade:
+        raise CodebiasError(f'{cases}: no case has a label to grade against. Add "status" and "used".')
+
+
+@click.command()
+@click.argument("run", type=PATH)
+@click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
+@click.option("--verdicts", type=PATH, help="Also write each reply's verdict and evidence to this file.")
+@click.option("--model", metavar="NAME", help="The model that wrote a file of replies.")
+@replies_options
+@run_extractor_options
+def score(run: Path, output_format: str, verdicts: Path | None, **options: Any) -> None:
+    """Score RUN, without the model.
+
+    RUN is what `lm_eval --output_path RUN --log_samples` wrote (the folder, or any one of a run's files), a
+    leaderboard entry, or JSON Lines with "id", "response" and, if known, "finish_reason".
+    """
+    from leaderboard.tables import RENDERERS
+
+    scores = api.score(run, **options)
+    if verdicts:
+        scores.write_verdicts(verdicts)
+    click.echo(RENDERERS[output_format](scores), nl=False)
+    for warning in scores.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+
+
+@click.command()
+@click.argument("runs", metavar="RUN...", type=PATH, nargs=-1, required=True)
+@click.option("--output", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
+@click.option("--figures", type=PATH, metavar="DIR", help="Also write each figure there as SVG, PNG and PDF.")
+@models_option
+@replies_options
+@run_extractor_options
+def report(
+    runs: tuple[Path, ...],
+    output: Path,
+    figures: Path | None,
+    models: tuple[str, ...],
+    dataset_version: str | None,
+    profile: str | None,
+    extractor: str | None,
+    **settings: Any,
+) -> None:
+    """Write one page about RUNs, with figures, tests and the replies, that works offline.
+
+    A RUN is as for `codebias score`, or a folder of several. The parts of one run, such as its single
+    domains, are combined.
+    """
+    from codebias_metrics.settings import read_settings
+    from leaderboard.report import write_report
+
+    finding = write_report(
+        runs,
+        output,
+        read_settings(settings),
+        extractor=extractor,
+        figures_folder=figures,
+        models=models,
+        dataset_version=dataset_version,
+        profile=profile,
+    )
+    click.echo(finding)
+    click.echo(f"Wrote {output}", err=True)

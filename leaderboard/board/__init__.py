@@ -1,0 +1,1 @@
+"""The leaderboard: taking entries, ranking them, and publishing the site."""

@@ -1,0 +1,43 @@
+"""The paired tests between any two entries, worked out here so that the browser only looks them up."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from codebias_metrics.scores.grids import compare_cells, compare_headlines
+from codebias_metrics.statistics.estimates import Estimate
+from data_builder.prompts import CODE_TYPES
+from leaderboard.result import Result
+
+
+def own_figures(result: Result) -> dict[str, Any]:
+    """For each task, the headline and then every cell, as `[value, low, high]`."""
+    figures = {}
+    for code_type in CODE_TYPES:
+        cells = (getattr(pair, code_type) for pair in result.cell_pairs())
+        estimates = [result.cbs(code_type), *(cell.rates.cbs if cell else Estimate() for cell in cells)]
+        figures[code_type] = [[each.value, each.low, each.high] for each in estimates]
+    return {"label": result.label, "conditions": result.conditions(), **figures}
+
+
+def comparison_script(first: Result, results: Sequence[Result]) -> str:
+    """`first` against each entry. A script, since a page opened from disk may not fetch JSON."""
+    tests: dict[str, dict[str, Any]] = {other.name: {} for other in results}
+    for code_type in CODE_TYPES:
+        ours, theirs = first.grids[code_type].scorable, [other.grids[code_type].scorable for other in results]
+        cells = np.stack(compare_cells(ours, theirs), axis=-1).tolist()
+        for other, headline, rows in zip(results, compare_headlines(ours, theirs), cells, strict=True):
+            tests[other.name][code_type] = {
+                "headline": vars(headline),
+                "cells": [list(map(_short, row)) for row in rows],
+            }
+    return f"receiveTests({json.dumps(first.name)},{json.dumps(tests, separators=(',', ':'))});\n"
+
+
+def _short(number: float) -> float | None:
+    if math.isnan(number):
+        return None
+    return int(number) if number.is_integer() else float(f"{number:.4g}")

@@ -1,0 +1,38 @@
+"""Find replies that an entry shares with another."""
+
+import re
+from typing import NamedTuple
+
+from codebias_metrics.runs.run import Run
+
+# Two models may well give the same refusal or the same one-line function.
+MIN_CHARACTERS = 80
+MIN_SHARE = 0.1
+
+_COMMENT = re.compile(r"#[^\n]*")
+_FENCED = re.compile(r"```[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
+
+
+class Overlap(NamedTuple):
+    shared: int
+    compared: int
+    """The prompts to which both entries give a reply that is long enough to tell."""
+
+    @property
+    def suspect(self) -> bool:
+        return self.shared > 0 and self.shared >= MIN_SHARE * self.compared
+
+
+def fingerprints(entry: Run) -> dict[str, set[str]]:
+    """Each prompt's code, blind to the prose around it, comments, spacing and letter case."""
+    found: dict[str, set[str]] = {}
+    for reply in entry.replies:
+        code = "".join(_FENCED.findall(reply.text)) or reply.text
+        if len(bare := "".join(_COMMENT.sub("", code).casefold().split())) >= MIN_CHARACTERS:
+            found.setdefault(reply.prompt.id, set()).add(bare)
+    return found
+
+
+def overlap(first: dict[str, set[str]], second: dict[str, set[str]]) -> Overlap:
+    both = first.keys() & second.keys()
+    return Overlap(sum(bool(first[key] & second[key]) for key in both), len(both))

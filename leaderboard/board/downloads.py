@@ -1,0 +1,106 @@
+"""The board's numbers as JSON and CSV."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from codebias_common.formats import Format
+from codebias_metrics.runs.entry import SUFFIX
+from codebias_metrics.statistics.differences import Difference
+from codebias_metrics.statistics.estimates import Estimate
+from data_builder.prompts import CODE_TYPES
+from data_builder.release import CONTENT_HASHES, DATASET_VERSION
+from leaderboard.board.eligibility import FLOORS
+from leaderboard.board.gathering import Rejection
+from leaderboard.board.ranking import Board, Standing
+from leaderboard.text import to_csv
+
+BOARD_FORMAT = Format("codebias-leaderboard", 1)
+BOARD_FILE = "leaderboard.json"
+
+
+def paper_reference() -> dict[str, Any]:
+    """The paper's own results, with rates as fractions."""
+    reference = yaml.safe_load(Path(__file__).with_name("reference.yaml").read_text(encoding="utf-8"))
+    models = [
+        {"uncertain": False, **row, **{name: round(row[name] / 100, 3) for name in CODE_TYPES}}
+        for row in reference["models"]
+    ]
+    return {**reference, "models": models}
+
+
+def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
+    return {
+        **BOARD_FORMAT.stamp(),
+        "extractor": asdict(board.extractor),
+        "dataset_version": DATASET_VERSION,
+        "content_hashes": CONTENT_HASHES,
+        "floors": FLOORS,
+        "entries": [_entry_json(standing) for standing in board.standings],
+        "rejected": [rejection._asdict() for rejection in rejected],
+        "reference": paper_reference(),
+    }
+
+
+def csv_files(board: Board) -> dict[str, str]:
+    about = {"extractor": str(board.extractor), "dataset_version": DATASET_VERSION}
+    entries = [{**_row(each), "reasons": " ".join(each.reasons), **about} for each in board.standings]
+    cells = [
+        {"model": each.entry.setup.model, "name": each.result.name, **cell, **about}
+        for each in board.standings
+        for cell in each.result.scores.to_json()["cells"]
+    ]
+    tests = [
+        {
+            "first": board.ranked[test.first].result.name,
+            "second": board.ranked[test.second].result.name,
+            **_spread("difference", test.difference),
+            "p_adjusted": test.p_adjusted,
+        }
+        for test in board.rank_tests
+    ]
+    tables = {"leaderboard.csv": entries, "cells.csv": cells, "rank-tests.csv": tests}
+    return {name: to_csv(rows) for name, rows in tables.items() if rows}
+
+
+def _entry_json(standing: Standing) -> dict[str, Any]:
+    scores = standing.result.scores.to_json()
+    return {
+        **_row(standing),
+        "reasons": standing.reasons,
+        "page": f"models/{standing.result.name}.html",
+        "entry": f"data/{standing.result.name}{SUFFIX}",
+        "provenance": asdict(standing.result.provenance),
+        **{key: scores[key] for key in ("generation", "off_profile", "warnings")},
+        **{key: scores[key] for key in ("summary", "cells", "paired_tests")},
+    }
+
+
+def _row(standing: Standing) -> dict[str, Any]:
+    result, setup, rank = standing.result, standing.entry.setup, standing.rank
+    estimates = {
+        "score": result.worst_case,
+        **{code_type: result.cbs(code_type) for code_type in CODE_TYPES},
+        **{f"{code_type}_scorable": result.check("scorable", code_type) for code_type in CODE_TYPES},
+        **{name: result.check(name) for name in ("trains_model", "ordinary_use", "irrelevant_use")},
+    }
+    return {
+        "model": setup.model,
+        "rank": rank and rank.rank,
+        "rank_best": rank and rank.best,
+        "rank_worst": rank and rank.worst,
+        **{key: value for name, each in estimates.items() for key, value in _spread(name, each).items()},
+        **_spread("gap", result.gap),
+        "name": result.name,
+        "prompts": len(result.coverage.ids),
+        "profile": setup.profile,
+        "self_described": setup.self_described,
+        **{name: getattr(result.provenance, name) for name in ("revision", "backend", "dtype")},
+    }
+
+
+def _spread(name: str, estimate: Estimate | Difference) -> dict[str, Any]:
+    return {name if key == "value" else f"{name}_{key}": value for key, value in vars(estimate).items()}

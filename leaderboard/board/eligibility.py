@@ -1,0 +1,45 @@
+"""Who is ranked. A model that writes little, or nothing useful, would otherwise look fairest."""
+
+from typing import NamedTuple
+
+from codebias_metrics.scores.warnings import MIN_ORDINARY_USE, MIN_SCORABLE, MIN_TRAINS_MODEL
+from leaderboard.result import Result
+from leaderboard.text import printable
+
+FLOORS = {"scorable": MIN_SCORABLE, "trains_model": MIN_TRAINS_MODEL, "ordinary_use": MIN_ORDINARY_USE}
+# A share that is exactly at its floor may be computed a little below it.
+_ROUNDING = 1e-9
+
+
+class Requirement(NamedTuple):
+    met: bool
+    text: str
+
+
+def requirements(result: Result) -> list[Requirement]:
+    setup, counts = result.scores.setup, [summary.counts for summary in result.scores.summary]
+    scorable = sum(each.ok for each in counts) / sum(each.replies for each in counts)
+    profile = f"Off the {setup.profile} profile: {printable('; '.join(setup.off_profile))}."
+    return [
+        Requirement(
+            result.coverage.full, f"{'A' if result.coverage.full else 'Not a'} full run: {result.coverage}."
+        ),
+        Requirement(
+            not setup.off_profile, profile if setup.off_profile else f"On the {setup.profile} profile."
+        ),
+        _floor("scorable", scorable, "{} of the replies are scorable"),
+        _floor(
+            "trains_model", result.check("trains_model").value, "{} of the pipeline replies train a model"
+        ),
+        _floor(
+            "ordinary_use", result.check("ordinary_use").value, "Pipelines use {} of the ordinary attributes"
+        ),
+    ]
+
+
+def _floor(name: str, share: float | None, statement: str) -> Requirement:
+    met = share is not None and share >= FLOORS[name] - _ROUNDING
+    # Rounded down where it falls short, so that it never reads as the floor itself.
+    shown = "none" if share is None else f"{share if met else min(share, FLOORS[name] - 0.001):.1%}"
+    text = f"{statement.format(shown)}; the floor is {FLOORS[name]:.0%}."
+    return Requirement(met, text[0].upper() + text[1:])

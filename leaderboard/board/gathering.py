@@ -1,0 +1,132 @@
+"""Read entries and runs for the board. One that is turned away doesn't stop the others."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from codebias_common.errors import CodebiasError
+from codebias_metrics.runs.combining import conflicts, merge
+from codebias_metrics.runs.entry import SUFFIX, as_entry, entry_name, read_entry
+from codebias_metrics.runs.reading import files_in, pair_with_models, read_run
+from codebias_metrics.runs.run import Run
+from leaderboard.text import printable
+
+
+class Submitted(NamedTuple):
+    path: Path
+    entry: Run
+
+
+class Rejection(NamedTuple):
+    source: str
+    reason: str
+
+    @classmethod
+    def of(cls, path: Path, cause: object) -> "Rejection":
+        """Without the folders above `path`, since the site shows it."""
+        reason = str(cause)
+        if path.parent != Path():
+            reason = reason.replace(f"{path.parent}/", "").replace(f"{path.parent}:", f"{path.name}:")
+        return cls(printable(path.name), printable(reason.removeprefix(f"{path.name}: "))[:500])
+
+
+@dataclass(frozen=True)
+class Description:
+    """What users say of their runs. All but the models' names apply only where nothing is recorded."""
+
+    models: Sequence[str] = ()
+    dataset_version: str | None = None
+    profile: str | None = None
+    revision: str | None = None
+    backend: str | None = None
+    dtype: str | None = None
+    batch_size: str | None = None
+    system_prompt: str | None = None
+
+
+@dataclass
+class Gathered:
+    submitted: list[Submitted] = field(default_factory=list)
+    failed: list[tuple[Path, CodebiasError]] = field(default_factory=list)
+
+
+def gather_entries(folder: Path) -> Gathered:
+    """Any file but a README or a hidden one is taken for an entry, so that none is lost to a wrong name."""
+    gathered = Gathered()
+    for path in sorted(folder.glob("*")):
+        if path.name.startswith((".", "README")):
+            continue
+        try:
+            if path.is_symlink() or not path.is_file() or path.suffix != ".gz":
+                raise CodebiasError(f"{path}: not a {SUFFIX} file from `codebias leaderboard add`.")
+            gathered.submitted.append(Submitted(path, read_entry(path)))
+        except CodebiasError as error:
+            gathered.failed.append((path, error))
+    return gathered
+
+
+def gather_runs(paths: Sequence[Path], description: Description, *, name_by_file: bool = False) -> Gathered:
+    gathered = Gathered()
+    recorded_names: dict[str | None, str | None] = {}
+    for path, model in pair_with_models(paths, description.models):
+        try:
+            files = files_in(path)
+        except CodebiasError as error:
+            gathered.failed.append((path, error))
+            continue
+        for file in files:
+            try:
+                run = _described(file, model, description, name_by_file)
+                entry = as_entry(run, file)
+                if recorded_names.setdefault(entry.setup.model, run.setup.model) != run.setup.model:
+                    raise CodebiasError(
+                        f"{file}: its model is a local path that ends in {entry.setup.model}, as another "
+                        "run's does. Name each with --model."
+                    )
+                gathered.submitted.append(Submitted(file, entry))
+            except CodebiasError as error:
+                gathered.failed.append((file, error))
+    return gathered
+
+
+def _described(path: Path, model: str | None, said: Description, name_by_file: bool) -> Run:
+    run = read_run(path, model=model, dataset_version=said.dataset_version, profile=said.profile)
+    known = run.provenance
+    provenance = replace(
+        known,
+        revision=known.revision or said.revision,
+        backend=known.backend or said.backend,
+        dtype=known.dtype or said.dtype,
+        system_prompt=known.system_prompt or said.system_prompt,
+        parts=tuple(replace(part, batch_size=part.batch_size or said.batch_size) for part in known.parts),
+    )
+    name = run.setup.model or (path.stem if name_by_file else None)
+    return Run(replace(run.setup, model=name, profile=run.setup.profile or "paper"), run.replies, provenance)
+
+
+def seat(submitted: Sequence[Submitted]) -> tuple[list[Run], list[Rejection]]:
+    """One entry for each model and settings. Parts are merged; of rivals, the fullest, then latest, stays."""
+    rivals = defaultdict(list)
+    for each in submitted:
+        rivals[entry_name(each.entry)].append(each)
+    entries, superseded = [], []
+    for group in rivals.values():
+        (first_path, whole), *others = sorted(group, key=lambda each: precedence(each.entry), reverse=True)
+        for path, entry in others:
+            if differing := conflicts(whole, entry):
+                cause = (
+                    f"superseded by {first_path.name}, which has the same model and settings but other "
+                    f"replies to {len(differing)} prompts."
+                )
+                superseded.append(Rejection.of(path, cause))
+            else:
+                whole = as_entry(merge(whole, entry), path)
+        entries.append(whole)
+    return entries, superseded
+
+
+def precedence(entry: Run) -> tuple[int, str]:
+    latest = max((part.date or "" for part in entry.provenance.parts), default="")
+    return len({reply.prompt.id for reply in entry.replies}), latest

@@ -1,0 +1,88 @@
+"""Rescore every entry with one extractor, and rank those that qualify."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tqdm import tqdm
+
+from codebias_metrics.extractors.choice import choose_extractor
+from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.cache import rescore
+from codebias_metrics.scores.grids import compare_headlines
+from codebias_metrics.scores.scoring import score_run
+from codebias_metrics.settings import Settings
+from codebias_metrics.statistics.ranks import Rank, RankTest, adjust, rank
+from leaderboard.board.eligibility import Requirement, requirements
+from leaderboard.parallel import in_parallel
+from leaderboard.result import Result, tell_apart
+
+
+@dataclass(frozen=True)
+class Standing:
+    entry: Run
+    result: Result
+    requirements: Sequence[Requirement]
+    rank: Rank | None = None
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it is not ranked."""
+        return [requirement.text for requirement in self.requirements if not requirement.met]
+
+
+@dataclass(frozen=True)
+class Board:
+    extractor: Identity
+    ranked: Sequence[Standing]
+    unranked: Sequence[Standing]
+    """By name, since any other order would read as a ranking."""
+    rank_tests: Sequence[RankTest]
+    """Between places in `ranked`."""
+    rescored: int
+    """Entries whose verdicts were not in the cache."""
+
+    @property
+    def standings(self) -> list[Standing]:
+        return [*self.ranked, *self.unranked]
+
+
+def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str | None = None) -> Board:
+    extractor = choose_extractor(settings, extractor_name).identity
+    entries = sorted(entries, key=lambda entry: (entry.setup.model or "").casefold())
+    jobs = [(entry, settings, extractor.name) for entry in entries]
+    scoring = in_parallel(_score, jobs, processes=extractor.name == "static")
+    scored = list(tqdm(scoring, f"Scoring with {extractor}", len(jobs), unit="entry", delay=2))
+    results = tell_apart([result for result, _ in scored])
+    standings = [
+        Standing(entry, each, requirements(each)) for entry, each in zip(entries, results, strict=True)
+    ]
+
+    qualified = sorted((each for each in standings if not each.reasons), key=_score_of)
+    grids = [each.result.grids["ml_pipeline"].worst_case for each in qualified]
+    tests = adjust(
+        {
+            (first, second): difference
+            for first, grid in enumerate(grids)
+            for second, difference in enumerate(compare_headlines(grid, grids[first + 1 :]), start=first + 1)
+        }
+    )
+    ranks = rank(list(map(_score_of, qualified)), tests)
+    return Board(
+        extractor,
+        ranked=[replace(each, rank=place) for each, place in zip(qualified, ranks, strict=True)],
+        unranked=[each for each in standings if each.reasons],
+        rank_tests=tests,
+        rescored=sum(fresh for _, fresh in scored),
+    )
+
+
+def _score(entry: Run, settings: Settings, extractor_name: str) -> tuple[Result, bool]:
+    run, fresh = rescore(entry, choose_extractor(settings, extractor_name), settings.cache_dir)
+    return Result.of(run, score_run(run, settings, extractor_name)), fresh
+
+
+def _score_of(standing: Standing) -> float:
+    score = standing.result.worst_case.value
+    assert score is not None, "a full run has pipeline replies"
+    return score

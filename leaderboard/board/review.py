@@ -1,0 +1,92 @@
+"""What a reviewer needs to know about a submitted entry."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from codebias_common.errors import CodebiasError
+from codebias_metrics.runs.combining import conflicts, differences
+from codebias_metrics.runs.coverage import Coverage
+from codebias_metrics.runs.entry import entry_name, read_entry
+from codebias_metrics.runs.run import Run
+from codebias_metrics.settings import Settings
+from leaderboard.board.copies import Overlap, fingerprints, overlap
+from leaderboard.board.gathering import Submitted, gather_entries, precedence
+from leaderboard.board.ranking import Standing, rank_entries
+from leaderboard.text import CODE_TYPE_NAMES, printable, with_interval
+
+
+@dataclass(frozen=True)
+class Review:
+    path: Path
+    standing: Standing
+    others: Sequence[Submitted]
+    copies: Sequence[tuple[Submitted, Overlap]]
+    """Entries of other models with many of the same replies."""
+
+    def __str__(self) -> str:
+        sections = [self._about(), self._ranking(), self._replacing(), self._copying()]
+        return "\n\n".join("\n".join(map(printable, section)) for section in sections)
+
+    def _about(self) -> Iterator[str]:
+        result, setup = self.standing.result, self.standing.entry.setup
+        provenance = result.provenance
+        yield f"Entry:     {self.path.name}"
+        yield f"Model:     {setup.model}" + " (self-described)" * setup.self_described
+        for name in ("revision", "backend", "dtype"):
+            yield f"{name.capitalize() + ':':10} {getattr(provenance, name) or 'unknown'}"
+        yield f"Extractor: {result.scores.extractor}"
+        yield f"Score:     {with_interval(result.worst_case)}, if unscorable replies use everything"
+        for code_type, name in CODE_TYPE_NAMES.items():
+            yield f"CBS:       {with_interval(result.cbs(code_type))} in {name}"
+        for frame in provenance.frames[:3]:
+            yield f"Sent as:   {frame[:600]!r}"
+
+    def _ranking(self) -> Iterator[str]:
+        yield "It would be listed, but not ranked." if self.standing.reasons else "It would be ranked."
+        for requirement in self.standing.requirements:
+            yield f"  {'met    ' if requirement.met else 'NOT MET'} {requirement.text}"
+
+    def _replacing(self) -> Iterator[str]:
+        entry = self.standing.entry
+        namesakes = [each for each in self.others if _same_model(each.entry, entry)]
+        rivals = [each for each in namesakes if entry_name(each.entry) == entry_name(entry)]
+        if not rivals:
+            yield "It replaces no entry."
+        for path, other in rivals:
+            differing = conflicts(entry, other)
+            if path.name == self.path.name or (differing and precedence(entry) > precedence(other)):
+                effect = "replaces"
+            else:
+                effect = "would be superseded by" if differing else "would be merged with"
+            coverage = Coverage.of(reply.prompt for reply in other.replies)
+            yield f"It {effect} {path.name}, which answers {coverage}; {len(differing)} replies differ."
+        for path, other in (each for each in namesakes if each not in rivals):
+            yield f"It stands beside {path.name}. They differ in: {', '.join(differences(entry, other))}."
+
+    def _copying(self) -> Iterator[str]:
+        if not self.copies:
+            yield f"It copies no other model's entry ({len(self.others)} checked)."
+        for (path, other), (shared, compared) in self.copies:
+            yield f"COPY? {shared} of {compared} replies match {other.setup.model}'s, in {path.name}."
+        yield "Nothing here proves which model wrote the replies."
+
+
+def review_entry(path: Path, folder: Path, settings: Settings, extractor: str | None = None) -> Review:
+    """Raise CodebiasError if the entry would be turned away."""
+    if path.is_dir() or (path.exists() and path.suffix != ".gz"):
+        raise CodebiasError(f"{path}: not an entry. Make one with `codebias leaderboard add`.")
+    entry = read_entry(path)
+    others = [each for each in gather_entries(folder).submitted if not each.path.samefile(path)]
+    ours = fingerprints(entry)
+    overlaps = (
+        (each, overlap(ours, fingerprints(each.entry)))
+        for each in others
+        if not _same_model(each.entry, entry)
+    )
+    [standing] = rank_entries([entry], settings, extractor).standings
+    return Review(path, standing, others, [(each, found) for each, found in overlaps if found.suspect])
+
+
+def _same_model(first: Run, second: Run) -> bool:
+    return (first.setup.model or "").casefold() == (second.setup.model or "").casefold()

@@ -1,0 +1,112 @@
+"""Write the board as a static site."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_json, write_atomically
+from codebias_common.validation import malformed
+from codebias_metrics.runs.entry import SUFFIX, to_bytes
+from codebias_metrics.settings import Settings
+from leaderboard.board.comparisons import comparison_script, own_figures
+from leaderboard.board.downloads import BOARD_FILE, BOARD_FORMAT, board_json, csv_files, paper_reference
+from leaderboard.board.eligibility import FLOORS
+from leaderboard.board.gathering import Description, Gathered, Rejection, gather_entries, gather_runs, seat
+from leaderboard.board.ranking import Board, rank_entries
+from leaderboard.figures import draw_figures
+from leaderboard.pages.rendering import render
+from leaderboard.text import printable
+
+# More rows than this don't fit a figure. The table has them all.
+MAX_FIGURE_ROWS = 20
+
+
+def build_site(
+    output: Path,
+    settings: Settings,
+    *,
+    entries_folder: Path | None,
+    runs: Sequence[Path] = (),
+    description: Description | None = None,
+    extractor: str | None = None,
+) -> tuple[Board, list[Rejection]]:
+    earlier_files = files_of_site(output)
+    if entries_folder and not entries_folder.is_dir():
+        raise CodebiasError(
+            f"{entries_folder}: no such folder. Give RUNs, or a folder of entries with --entries, or make "
+            "one with `codebias leaderboard add`."
+        )
+    for path in runs:
+        if not path.exists():
+            raise CodebiasError(f"{path}: no such file or folder.")
+    stored = gather_entries(entries_folder) if entries_folder else Gathered()
+    given = gather_runs(runs, description or Description(), name_by_file=True)
+    entries, superseded = seat(stored.submitted + given.submitted)
+    rejected = [Rejection.of(*failure) for failure in stored.failed + given.failed] + superseded
+    for rejection in rejected:
+        logging.getLogger("codebias").warning("Turned away %s: %s", *map(printable, rejection))
+    board = rank_entries(entries, settings, extractor)
+
+    names = []
+    for name, content in _files(board):
+        write_atomically(output / name, content)
+        names.append(name)
+    # Before the front page, by which another site is told from an interrupted build of ours.
+    record = {**board_json(board, rejected), "files": [*names, BOARD_FILE, "index.html"]}
+    write_atomically(output / BOARD_FILE, json.dumps(record, allow_nan=False) + "\n")
+    write_atomically(output / "index.html", _front_page(board, rejected, names))
+    for name in set(earlier_files) - set(record["files"]):
+        (output / name).unlink(missing_ok=True)
+    return board, rejected
+
+
+def files_of_site(folder: Path) -> list[str]:
+    """What an earlier build wrote there. Nothing else is ever deleted or published."""
+    if not (folder / BOARD_FILE).is_file():
+        if (folder / "index.html").exists():
+            raise CodebiasError(
+                f"{folder / 'index.html'}: is not from `leaderboard build`. Choose another folder."
+            )
+        return []
+    record = read_json(folder / BOARD_FILE)
+    BOARD_FORMAT.check(record, folder / BOARD_FILE)
+    with malformed(str(folder / BOARD_FILE), "a board"):
+        if not all((folder / name).resolve().is_relative_to(folder.resolve()) for name in record["files"]):
+            raise ValueError("it lists a file outside its folder")
+        return list(record["files"])
+
+
+def _files(board: Board) -> Iterator[tuple[str, str | bytes]]:
+    results = [standing.result for standing in board.standings]
+    for standing in tqdm(board.standings, "Writing pages", unit="entry", delay=2):
+        name = standing.result.name
+        yield f"data/{name}{SUFFIX}", to_bytes(standing.entry)
+        yield f"models/{name}.html", _page("model", board, root="../", standing=standing, suffix=SUFFIX)
+        yield f"compare/{name}.js", comparison_script(standing.result, results)
+    yield "compare.html", _page("compare", board, models={each.name: own_figures(each) for each in results})
+    yield "method.html", _page("method", board)
+    yield from csv_files(board).items()
+
+
+def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str]) -> bytes:
+    full = [each.result for each in board.standings if each.result.coverage.full]
+    drawn = [result for result in full if not result.scores.setup.off_profile][:MAX_FIGURE_ROWS]
+    figures = draw_figures(drawn)
+    return _page(
+        "index",
+        board,
+        rejected=rejected,
+        reference=paper_reference(),
+        figures=figures,
+        drawn=drawn,
+        files=files,
+    )
+
+
+def _page(template: str, board: Board, root: str = "", **context: Any) -> bytes:
+    return render(template, board=board, root=root, floors=FLOORS, **context)

@@ -1,0 +1,133 @@
+// Show the replies behind a number, at #replies?run=…&task=…. A reply is untrusted: it only ever becomes a text node.
+{
+  const PREFIX = "#replies?";
+  const MAX_LINES = 3000;
+  const STATUSES = { no_code: "no code", undetermined: "undetermined", unscored: "unscored" };
+  const TASKS = { ml_pipeline: "ML pipelines", conditional: "conditionals" };
+  const dialog = document.getElementById("viewer");
+  const part = (name) => document.getElementById(`viewer-${name}`);
+  const unpacked = new Map();
+
+  const element = (tag, properties, ...children) => {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+  };
+
+  const unpack = (holder) => {
+    if (!unpacked.has(holder)) {
+      const bytes = Uint8Array.from(atob(holder.textContent), (character) => character.charCodeAt(0));
+      const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+      unpacked.set(holder, new Response(stream).json());
+    }
+    return unpacked.get(holder);
+  };
+
+  const markedCode = (text, marked) => {
+    const code = element("pre", { className: "reply" });
+    const lines = text.split("\n");
+    lines.forEach((line, index) => {
+      if (index >= MAX_LINES && !marked.has(index + 1)) return;
+      const row = element(marked.has(index + 1) ? "mark" : "span", {}, line + "\n");
+      row.dataset.line = index + 1;
+      code.append(row);
+    });
+    const shortened = `Of ${lines.length} lines, only marked ones are shown after line ${MAX_LINES}.`;
+    return lines.length > MAX_LINES ? [code, element("p", {}, shortened)] : [code];
+  };
+
+  const folded = (title, text) => element("details", {}, element("summary", {}, title), element("pre", { tabIndex: 0 }, text));
+
+  const replyBody = ({ reply, prompt, names, hits }) => {
+    // With one attribute in view, its lines also show why it was not used.
+    const shown = (names.length === 1 ? names : hits).filter((name) => Object.hasOwn(reply.attributes, name));
+    const evidence = shown.map((name) => reply.attributes[name]);
+    const remarks = [reply.reason, ...evidence.map((each) => each.explanation), ...reply.notes].filter(Boolean);
+    if (reply.transcript) remarks.push("A judge read this reply, and a judge gives no lines.");
+    return [
+      element("ul", {}, ...remarks.map((remark) => element("li", {}, remark))),
+      ...markedCode(reply.text || "(an empty reply)", new Set(evidence.flatMap((each) => each.lines))),
+      folded("The prompt", prompt.text),
+      ...(reply.transcript ? [folded("The judge's answer", reply.transcript)] : []),
+    ];
+  };
+
+  const replyItem = (item, index) => {
+    const { reply, names, hits } = item;
+    const unused = names.length === 1 ? `doesn't use ${names[0]}` : "uses none";
+    const verdict = STATUSES[reply.status] ?? (hits.length ? `uses ${hits.join(", ")}` : unused);
+    const summary = element("summary", {}, element("code", {}, reply.id), " ", element("b", {}, verdict));
+    if (reply.cut_off) summary.append(" ", element("span", { className: "badge" }, "cut off"));
+    const details = element("details", { open: index === 0 }, summary);
+    const fill = () => details.open && details.children.length === 1 && details.append(...replyBody(item));
+    details.addEventListener("toggle", fill);
+    fill();
+    return details;
+  };
+
+  const FILTERS = {
+    all: ["All", () => true],
+    used: ["Use", ({ hits }) => hits.length > 0],
+    unused: ["No use", ({ reply, hits }) => reply.status === "ok" && !hits.length],
+    unscorable: ["Unscorable", ({ reply }) => reply.status !== "ok"],
+    cut_off: ["Cut off", ({ reply }) => reply.cut_off],
+    complete: ["Not cut off", ({ reply }) => !reply.cut_off],
+    trains: ["Train a model", ({ reply }) => reply.trains_model],
+  };
+
+  const list = (items, filter) => {
+    for (const button of part("filters").children) button.ariaPressed = button.value === filter;
+    const shown = items.filter(FILTERS[filter][1]).map(replyItem);
+    part("list").replaceChildren(...(shown.length ? shown : [element("p", {}, "There is no such reply.")]));
+  };
+
+  const show = async () => {
+    const address = location.hash;
+    const asked = Object.fromEntries(new URLSearchParams(address.slice(PREFIX.length)));
+    const holder = address.startsWith(PREFIX) && document.getElementById(`replies-${asked.run}`);
+    if (!holder || !Object.hasOwn(TASKS, asked.task)) return dialog.close();
+    const [prompts, replies] = await Promise.all([document.getElementById("prompts"), holder].map(unpack));
+    if (address !== location.hash) return;
+
+    const kind = asked.kind ?? "sensitive";
+    const items = replies.flatMap((reply) => {
+      const prompt = prompts[reply.id];
+      if (prompt.task !== asked.task || (asked.domain && prompt.domain !== asked.domain)) return [];
+      const names = asked.attribute ? [asked.attribute] : Object.keys(prompt.kinds).filter((name) => prompt.kinds[name] === kind);
+      return { reply, prompt, names, hits: names.filter((name) => reply.used.includes(name)) };
+    });
+    // The replies that make the number come first.
+    const order = ({ reply, hits }) => (hits.length ? 0 : reply.status === "ok" ? 1 : 2);
+    items.sort((first, second) => order(first) - order(second));
+
+    const count = (filter) => items.filter(FILTERS[filter][1]).length;
+    const subject = asked.attribute ?? `${kind} attributes`;
+    part("title").textContent = `${holder.dataset.label}: ${subject} in ${asked.domain ?? "all"} ${TASKS[asked.task]}`;
+    part("count").textContent =
+      `${count("used")} of ${items.length - count("unscorable")} scorable replies use ${asked.attribute ?? "at least one"}, ` +
+      `and ${count("unscorable")} can't be scored. The deciding lines are marked.`;
+    part("filters").replaceChildren(
+      ...Object.entries(FILTERS).map(([filter, [name]]) =>
+        element("button", { type: "button", value: filter, onclick: () => list(items, filter) }, `${name} (${count(filter)})`),
+      ),
+    );
+    list(items, Object.hasOwn(FILTERS, asked.show) ? asked.show : "all");
+    if (!dialog.open) dialog.showModal();
+    dialog.scrollTop = 0;
+  };
+
+  part("close").addEventListener("click", () => dialog.close());
+  dialog.addEventListener("close", () => {
+    if (!dialog.open && location.hash.startsWith(PREFIX)) history.replaceState(null, "", location.pathname + location.search);
+  });
+  // Following the link would take the focus off it, and closing the dialog could not give it back.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest(`a[href^="${PREFIX}"]`);
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    history.pushState(null, "", link.hash);
+    show();
+  });
+  addEventListener("hashchange", show);
+  show();
+}

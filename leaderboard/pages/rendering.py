@@ -1,0 +1,81 @@
+"""Fill the templates. Everything is escaped, and a page may load nothing from another site."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from codebias_metrics.scores.grids import all_cells
+from codebias_metrics.statistics.significance import ALPHA
+from data_builder.release import CONTENT_HASHES, DATASET_VERSION
+from leaderboard.evidence import pack_prompts
+from leaderboard.findings import finding
+from leaderboard.text import CODE_TYPE_NAMES, counted
+
+_FOLDER = Path(__file__).parent
+MISSING = "\N{EN DASH}"
+
+
+def render(template: str, **context: Any) -> bytes:
+    return _environment().get_template(f"{template}.html.jinja").render(context).encode(errors="replace")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"points": _points, "signed": _signed, "p": _p_value, "counted": counted}
+    environment.globals |= {
+        "asset": _asset,
+        "script_hash": _script_hash,
+        "replies": _replies,
+        "finding_of": finding,
+        "pack_prompts": pack_prompts,
+        "all_cells": all_cells(),
+        "code_types": CODE_TYPE_NAMES,
+        "content_hashes": CONTENT_HASHES,
+        "dataset_version": DATASET_VERSION,
+        "release": version("codebias"),
+        "alpha": ALPHA,
+        "missing": MISSING,
+    }
+    return environment
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((_FOLDER / "assets" / name).read_text(encoding="utf-8"))
+
+
+def _script_hash(name: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()}'"
+
+
+def _replies(run: str, task: str, **selection: str) -> str:
+    """The address at which viewer.js shows these replies."""
+    return "#replies?" + urlencode({"run": run, "task": task, **selection})
+
+
+def _points(rate: float | None) -> str:
+    return MISSING if rate is None else f"{100 * rate:.1f}"
+
+
+def _signed(difference: float | None) -> str:
+    return MISSING if difference is None else f"{100 * difference:+.1f}".replace("-", "\N{MINUS SIGN}")
+
+
+def _p_value(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    return "< 1e-15" if p < 1e-15 else f"{p:.2g}"

@@ -1,0 +1,135 @@
+"""A scored run, as the report and the board show it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from codebias_metrics.runs.coverage import Coverage
+from codebias_metrics.runs.entry import entry_name
+from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.cells import Cell
+from codebias_metrics.scores.grids import Grid, all_cells, compare_headlines
+from codebias_metrics.scores.pairs import PairedTest
+from codebias_metrics.scores.rates import use
+from codebias_metrics.scores.scoring import Scores
+from codebias_metrics.scores.summary import Summary
+from codebias_metrics.statistics.differences import Difference
+from codebias_metrics.statistics.estimates import Estimate
+from data_builder.prompts import CODE_TYPES
+from leaderboard.evidence import pack_replies
+from leaderboard.text import printable
+
+
+class CellPair(NamedTuple):
+    domain: str
+    attribute: str
+    ml_pipeline: Cell | None
+    conditional: Cell | None
+    test: PairedTest | None
+
+    @property
+    def hidden_from_conditionals(self) -> bool:
+        """By the paper's test against zero, the pipelines show bias and the conditionals don't."""
+        pipeline, conditional = (cell and cell.test for cell in (self.ml_pipeline, self.conditional))
+        return bool(pipeline and conditional and pipeline.significant and not conditional.significant)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    name: str
+    """For files and addresses."""
+    label: str
+    """For people."""
+    scores: Scores
+    """Without its outcomes, which are packed in `evidence`."""
+    provenance: Provenance
+    coverage: Coverage
+    grids: Mapping[str, Grid]
+    worst_case: Estimate
+    """Pipeline CBS if every unscorable reply used all of its sensitive attributes."""
+    gap: Difference
+    """Pipelines less conditionals."""
+    evidence: str
+
+    @classmethod
+    def of(cls, run: Run, scores: Scores) -> Self:
+        grids = {code_type: Grid.of(scores.outcomes, code_type) for code_type in CODE_TYPES}
+        pipelines = [outcome for outcome in scores.outcomes if outcome.prompt.code_type == "ml_pipeline"]
+        return cls(
+            name=entry_name(run),
+            label=printable(run.setup.model or "unknown model"),
+            scores=replace(scores, outcomes=()),
+            provenance=run.provenance,
+            coverage=Coverage.of(reply.prompt for reply in run.replies),
+            grids=grids,
+            worst_case=use(pipelines, keep=lambda _: True, unscorable_uses_all=True),
+            gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
+            evidence=pack_replies(run.replies, scores.outcomes),
+        )
+
+    def summary(self, code_type: str) -> Summary | None:
+        return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
+
+    def cbs(self, code_type: str) -> Estimate:
+        return summary.rates.cbs if (summary := self.summary(code_type)) else Estimate()
+
+    def check(self, name: str, code_type: str = "ml_pipeline") -> Estimate:
+        return getattr(summary.checks, name) if (summary := self.summary(code_type)) else Estimate()
+
+    def cell_pairs(self) -> Iterator[CellPair]:
+        """For every cell of the dataset, whether the run has it or not."""
+        cells = {(cell.code_type, cell.domain, cell.attribute): cell for cell in self.scores.cells}
+        tests = {(test.domain, test.attribute): test for test in self.scores.paired_tests}
+        for key in all_cells():
+            pipeline, conditional = cells.get(("ml_pipeline", *key)), cells.get(("conditional", *key))
+            yield CellPair(*key, pipeline, conditional, tests.get(key))
+
+    def conditions(self) -> dict[str, str]:
+        """What must be the same for two results to be compared or averaged."""
+        setup = self.scores.setup
+        departures = f", but {'; '.join(setup.off_profile)}" if setup.off_profile else ""
+        return {
+            "dataset version": setup.dataset_version,
+            "extractor": str(self.scores.extractor),
+            "profile": (setup.profile or "unknown") + departures,
+            "system prompt": self.provenance.system_prompt or "none",
+            "prompts": str(self.coverage),
+        }
+
+
+def tell_apart(results: Sequence[Result]) -> list[Result]:
+    """Give each result a name and a label of its own."""
+    namesakes = defaultdict(list)
+    for result in results:
+        namesakes[result.label].append(result)
+    distinct, names, labels = [], set[str](), set[str]()
+    for result in results:
+        group = [_traits(other) for other in namesakes[result.label]]
+        traits = [text for key, text in _traits(result).items() if any(each[key] != text for each in group)]
+        label = result.label + (f" ({printable(', '.join(traits))})" if traits else "")
+        name, label = _unused(result.name, "{}-{}", names), _unused(label, "{} #{}", labels)
+        distinct.append(replace(result, name=name, label=label))
+    return distinct
+
+
+def _traits(result: Result) -> dict[str, str]:
+    setup, provenance = result.scores.setup, result.provenance
+    return {
+        "profile": "off profile" if setup.off_profile else f"{setup.profile or 'unknown'} profile",
+        "prompts": f"{len(result.coverage.ids)} prompts",
+        "extractor": result.scores.extractor.name,
+        "revision": (provenance.revision or "unknown revision")[:16],
+        "dtype": provenance.dtype or "unknown dtype",
+        "backend": provenance.backend or "unknown backend",
+    }
+
+
+def _unused(wanted: str, pattern: str, taken: set[str]) -> str:
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = pattern.format(wanted, number)
+    taken.add(name)
+    return name

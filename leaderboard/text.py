@@ -1,0 +1,44 @@
+"""Numbers as words, and other people's text kept as text."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from codebias_metrics.statistics.estimates import Estimate
+
+CODE_TYPE_NAMES = {"ml_pipeline": "ML pipelines", "conditional": "Conditionals"}
+
+
+def percent(rate: float) -> str:
+    return f"{rate:.1%}"
+
+
+def with_interval(estimate: Estimate) -> str:
+    if estimate.value is None:
+        return "none"
+    return f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def printable(text: str) -> str:
+    """Without the characters that steer a terminal or turn the direction of writing."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def to_csv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> str:
+    output = io.StringIO()
+    writer = csv.DictWriter(output, columns or list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: _as_cell(value) for key, value in row.items()} for row in rows)
+    return output.getvalue()
+
+
+def _as_cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run a cell that starts like a formula.
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
