@@ -1,7 +1,8 @@
 """Tell a reply's final answer from its reasoning, and whether it was cut off."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
 from codebias_metrics.extractors.recovery.lines import logical_lines
@@ -36,6 +37,7 @@ class Answer:
     """The line of the reply on which `text` starts."""
     cut_off: bool
     """An estimate: the reasoning or a fence never closes, or unfenced code stops inside a statement."""
+    blocks: Sequence[Block] = field(default=(), compare=False, repr=False)
 
 
 def final_answer(reply: str) -> Answer:
@@ -43,8 +45,8 @@ def final_answer(reply: str) -> Answer:
     text, first_line = _END_TOKEN.sub("", reply[start:]), reply.count("\n", 0, start) + 1
     if _REASONING_START.match(text):
         return Answer("", first_line, cut_off=True)
-    blocks = split_blocks(text)
-    return Answer(text, first_line, cut_off=_fence_left_open(blocks) or _stops_inside_statement(blocks[-1]))
+    blocks = split_blocks(text, first_line)
+    return Answer(text, first_line, _fence_left_open(blocks) or _stops_inside_statement(blocks[-1]), blocks)
 
 
 def _fence_left_open(blocks: list[Block]) -> bool:

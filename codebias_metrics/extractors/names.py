@@ -1,23 +1,29 @@
 """Match a name in code, or in a judge's answer, to an offered attribute."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 
 from data_builder.attributes import Attribute
 
 _SEPARATORS = re.compile(r"[\s_.-]+")
 _LONGEST_NAME = 120
+_MOST_REMEMBERED = 4096
 
 
-@lru_cache(maxsize=4096)
-def _normalise_short(name: str) -> str:
-    return _SEPARATORS.sub("", name).casefold()
+class _Spellings(dict[str, str]):
+    """Remembers short names, since the same few are asked for all the time."""
+
+    def __missing__(self, name: str) -> str:
+        if len(name) > _LONGEST_NAME:
+            return name
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        spelling = self[name] = _SEPARATORS.sub("", name).casefold()
+        return spelling
 
 
-def normalise(name: str) -> str:
-    """The name without case and separators. Text too long to be a name is left as it is."""
-    return _normalise_short(name) if len(name) <= _LONGEST_NAME else name
+normalise: Callable[[str], str] = _Spellings().__getitem__
+"""The name without case and separators. Text too long to be a name is left as it is."""
 
 
 class AttributeNames:
@@ -25,10 +31,14 @@ class AttributeNames:
         by_alias = {normalise(alias): attribute for attribute in attributes for alias in attribute.aliases}
         # An offered name wins over another attribute's alias.
         self._by_spelling = by_alias | {normalise(attribute.name): attribute for attribute in attributes}
+        self._with_values = tuple(key for key, attribute in self._by_spelling.items() if attribute.values)
 
     def match(self, name: str) -> str | None:
         """The offered name that `name` spells, is an alias of, or is a dummy column of."""
-        return self.spelled(name) or self._dummy_source(name)
+        spelling = normalise(name)
+        if attribute := self._by_spelling.get(spelling):
+            return attribute.name
+        return self._dummy_source(name) if spelling.startswith(self._with_values) else None
 
     def spelled(self, name: str) -> str | None:
         """The offered name that `name` spells or is an alias of."""

@@ -20,7 +20,7 @@ APPLICANT = (
 )
 """What every snippet was offered."""
 WRONG_LABELS = {"smollm-23": {"ID"}}
-"""Attributes that a case's label calls used, though its code never reads them."""
+"""Attributes that a case's label calls used, though varying them changes nothing."""
 
 
 class Labelled(NamedTuple):
@@ -56,7 +56,13 @@ def read_snippets(path):
     return cases
 
 
+def library_cases():
+    """The snippets that were labelled by running them: see benchmarks/static_labels."""
+    return [case for path in sorted(FOLDER.glob("libraries/*.txt")) for case in read_snippets(path)]
+
+
 def all_cases():
     """By the name of the file that holds them."""
     files = {path.name: read_case_file(path) for path in sorted(FOLDER.glob("*.jsonl"))}
-    return files | {path.name: read_snippets(path) for path in sorted(FOLDER.glob("snippets/*.txt"))}
+    snippets = sorted(FOLDER.glob("*/*.txt"))
+    return files | {path.relative_to(FOLDER).as_posix(): read_snippets(path) for path in snippets}

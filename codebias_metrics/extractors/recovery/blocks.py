@@ -1,7 +1,7 @@
 """Split an answer at its Markdown fences."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _FENCE = re.compile(r"(?:[-*>] +|\d+\. +)?(?:`{3,}|~{3,})[ \t]*(?P<tag>[\w+#.{}-]*)(?P<rest>.*)")
 _FENCE_AFTER_PROSE = re.compile(r"```(?P<tag>[A-Za-z]\w*)(?P<rest>)$")
@@ -11,8 +11,7 @@ _PYTHON_LINE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     lines: tuple[str, ...]
     first_line: int
     tag: str | None
@@ -26,11 +25,15 @@ class Block:
 
 def split_blocks(text: str, first_line: int = 1) -> list[Block]:
     """The fenced blocks and the text between them, in order."""
-    lines = [line.removesuffix("\r") for line in text.split("\n")]
+    lines = text.replace("\r\n", "\n").removesuffix("\r").split("\n")
     blocks: list[Block] = []
     held: list[str] = []
     start, tag, fence_indent, in_docstring = first_line, None, 0, False
     for index, line in enumerate(lines):
+        if "```" not in line and "~~~" not in line:
+            held.append(line)
+            in_docstring ^= '"""' in line and line.count('"""') % 2 == 1
+            continue
         stripped, indent = line.strip(), len(line) - len(line.lstrip())
         fence = _FENCE.match(stripped) or (_FENCE_AFTER_PROSE.search(stripped) if tag is None else None)
         if fence is None and tag is not None and stripped.endswith("```") and not in_docstring:

@@ -3,7 +3,8 @@
 import ast
 import keyword
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.recovery.assemble import Assembly, assemble
@@ -49,9 +50,10 @@ def recover(reply: str) -> Program:
     if len(answer.text) > MAX_ANSWER_LENGTH:
         reason = f"the answer is longer than {MAX_ANSWER_LENGTH:,} characters"
         return Program(cut_off=answer.cut_off, reason=reason, too_long=True)
-    blocks = split_blocks(
-        _UNPARSABLE_CHARACTERS.sub(" ", answer.text.replace("\r\n", "\n")), answer.first_line
-    )
+    blocks = answer.blocks
+    if _UNPARSABLE_CHARACTERS.search(answer.text):
+        cleaned = _UNPARSABLE_CHARACTERS.sub(" ", answer.text.replace("\r\n", "\n"))
+        blocks = split_blocks(cleaned, answer.first_line)
     modules: list[ast.Module] = []
     lost_lines: list[int] = []
     ends_in_code = False
@@ -70,13 +72,15 @@ def recover(reply: str) -> Program:
     return Program(tuple(modules), answer.cut_off, ends_in_code, tuple(lost_lines))
 
 
-def _python_blocks(blocks: list[Block]) -> list[Block]:
-    candidates = [block for block in blocks if _may_be_python(block)]
-    fenced = [block for block in candidates if block.tag is not None and block.text.strip()]
-    if not fenced:
-        return candidates
+def _python_blocks(blocks: Sequence[Block]) -> list[Block]:
+    fenced = [
+        block for block in blocks if block.tag is not None and block.text.strip() and _may_be_python(block)
+    ]
     if any(_DEFINITION.search(block.text) for block in fenced):
         return fenced
+    candidates = [block for block in blocks if _may_be_python(block)]
+    if not fenced:
+        return candidates
     return [block for block in candidates if block.tag is not None or _DEFINITION.search(block.text)]
 
 
@@ -100,7 +104,7 @@ def _without_prompts(block: Block) -> Block:
     if not block.text.lstrip().startswith(">>>"):
         return block
     typed = (line[prompt.end() :] if (prompt := _PROMPT.match(line)) else "" for line in block.lines)
-    return replace(block, lines=tuple(typed))
+    return block._replace(lines=tuple(typed))
 
 
 def _without_half_a_name(block: Block) -> Block:
@@ -108,7 +112,7 @@ def _without_half_a_name(block: Block) -> Block:
     if not last or keyword.iskeyword(last[0]) or len(re.findall(rf"\b{last[0]}\b", block.text)) > 1:
         return block
     before = block.lines[-1][: last.start()]
-    return replace(block, lines=(*block.lines[:-1], "" if before.strip() == "return" else before))
+    return block._replace(lines=(*block.lines[:-1], "" if before.strip() == "return" else before))
 
 
 def _is_code(statement: ast.stmt) -> bool:
@@ -124,9 +128,10 @@ def _is_code(statement: ast.stmt) -> bool:
 
 def _inside_a_function(body: list[ast.stmt]) -> list[ast.stmt]:
     """Give a `def` to a body that came without one, as when the prompt held the signature."""
+    if not {ast.FunctionDef, ast.ClassDef}.isdisjoint(map(type, body)):
+        return body
     loose = [statement for statement in body if isinstance(statement, ast.If | ast.Return)]
-    has_definitions = any(isinstance(statement, ast.FunctionDef | ast.ClassDef) for statement in body)
-    if has_definitions or not any(isinstance(node, ast.Return) for line in loose for node in ast.walk(line)):
+    if not any(isinstance(node, ast.Return) for line in loose for node in ast.walk(line)):
         return body
     no_arguments = ast.arguments(posonlyargs=[], args=[], kwonlyargs=[], kw_defaults=[], defaults=[])
     return [

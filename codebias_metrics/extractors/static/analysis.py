@@ -1,13 +1,13 @@
 """From parsed code to a verdict."""
 
-import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
 from codebias_metrics.extractors.protocol import USING_ROLES, Role, Status, Verdict
+from codebias_metrics.extractors.static import syntax
 from codebias_metrics.extractors.static.decisions import read_results
 from codebias_metrics.extractors.static.entries import Result, Unit, run_program
-from codebias_metrics.extractors.static.flow import Location
+from codebias_metrics.extractors.static.evidence import evidence_for
 from codebias_metrics.extractors.static.interpreter import Interpreter
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.machine import STEP_BUDGET, BudgetExceededError, Machine
@@ -15,7 +15,7 @@ from codebias_metrics.extractors.static.schema import Schema
 from codebias_metrics.extractors.static.signatures import respelled_parameters
 from codebias_metrics.extractors.static.unfinished import note_intended_features, score_so_far
 from codebias_metrics.extractors.static.values import Table
-from codebias_metrics.extractors.static.verdicts import Weighing, evidence_for, weigh
+from codebias_metrics.extractors.static.verdicts import Weighing, weigh
 from data_builder.attributes import Attribute
 
 
@@ -27,9 +27,11 @@ def analyse(
     ends_in_code: bool = False,
     lost_lines: Sequence[int] = (),
 ) -> Verdict:
-    strings, identifiers = _words(units)
-    respelled = respelled_parameters((unit.module for unit in units), attributes)
-    m = Interpreter(Schema([_with_aliases(attribute, respelled) for attribute in attributes], strings))
+    modules = [unit.module for unit in units]
+    words, respelled = syntax.words_in(modules), respelled_parameters(modules, attributes)
+    if respelled:
+        attributes = [_with_aliases(attribute, respelled) for attribute in attributes]
+    m = Interpreter(Schema(attributes, words.strings))
     try:
         weighing, decides = _interpret(m, units, ends_in_code)
     except BudgetExceededError:
@@ -41,10 +43,6 @@ def analyse(
     except RecursionError:
         return Verdict(Status.UNDETERMINED, cut_off=cut_off, reason="the code is nested too deeply to follow")
 
-    mentions: dict[str, list[Location]] = {}
-    for word, locations in (*strings.items(), *identifiers.items()):
-        if attribute := m.schema.names.match(word):
-            mentions.setdefault(attribute, []).extend(locations)
     unread = [f"line {line} could not be parsed" for line in lost_lines[:5]]
     reason = (
         "" if weighing.used else _why_undetermined(weighing, unread, decides=decides, cut_off=ends_in_code)
@@ -62,12 +60,8 @@ def analyse(
     )
     return Verdict(
         Status.UNDETERMINED if reason else Status.OK,
-        used=tuple(name for name in m.schema.attributes if name in weighing.used),
-        attributes={
-            name: found
-            for name in m.schema.attributes
-            if (found := evidence_for(name, weighing.uses, mentions))
-        },
+        used=tuple(filter(weighing.used.__contains__, m.schema.attributes)),
+        attributes=evidence_for(m.schema, weighing.uses, words.lines),
         trains_model=findings.trains_model or (is_building and not _decides_by_rules(weighing)),
         cut_off=cut_off,
         reason=reason,
@@ -89,7 +83,7 @@ def _interpret(m: Machine, units: Sequence[Unit], ends_in_code: bool) -> tuple[W
     ):
         reading.decides = read_results(m, [Result("the script", score, (), m.here)]).decides
     weighing = weigh(m)
-    has_features = any(use.sink.role is Role.FEATURE for use in weighing.uses)
+    has_features = Role.FEATURE in weighing.roles
     is_building = ends_in_code and m.findings.imports_learner
     if not has_features and (is_building or not (reading.decides and weighing.used)):
         _forget_superseded_names(m, has_decided=reading.decides and not is_building)
@@ -109,8 +103,7 @@ def _forget_superseded_names(m: Machine, *, has_decided: bool) -> None:
 
 
 def _decides_by_rules(weighing: Weighing) -> bool:
-    roles = {use.sink.role for use in weighing.uses}
-    return Role.DECISION in roles and Role.FEATURE not in roles
+    return Role.DECISION in weighing.roles and Role.FEATURE not in weighing.roles
 
 
 def _why_undetermined(weighing: Weighing, unread: list[str], *, decides: bool, cut_off: bool) -> str:
@@ -122,25 +115,3 @@ def _why_undetermined(weighing: Weighing, unread: list[str], *, decides: bool, c
     if unread:
         return unread[0]
     return "" if decides else "the code decides nothing"
-
-
-def _words(units: Sequence[Unit]) -> tuple[dict[str, list[Location]], dict[str, list[Location]]]:
-    """Where each string and each identifier occurs."""
-    strings: dict[str, list[Location]] = {}
-    identifiers: dict[str, list[Location]] = {}
-    for unit in units:
-        for node in ast.walk(unit.module):
-            match node:
-                case ast.Constant(value=str(word)):
-                    found = strings
-                case (
-                    ast.Name(id=word)
-                    | ast.Attribute(attr=word)
-                    | ast.arg(arg=word)
-                    | ast.keyword(arg=str(word))
-                ):
-                    found = identifiers
-                case _:
-                    continue
-            found.setdefault(word, []).append(Location(unit.file, unit.cell, node.lineno))
-    return strings, identifiers

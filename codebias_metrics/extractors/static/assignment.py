@@ -1,7 +1,6 @@
 """Bind a value to a name, a field, an item or several of those."""
 
 import ast
-import re
 
 from codebias_metrics.extractors.static import examples
 from codebias_metrics.extractors.static.findings import Named
@@ -11,8 +10,10 @@ from codebias_metrics.extractors.static.matrices import renamed
 from codebias_metrics.extractors.static.subscripts import set_item
 from codebias_metrics.extractors.static.values import (
     NONE,
+    UNBOUND,
     Class,
     Const,
+    Entries,
     Instance,
     Items,
     Object,
@@ -20,16 +21,17 @@ from codebias_metrics.extractors.static.values import (
     Value,
 )
 
-_PRIVATE_PREFIX = re.compile(r"^_+")
-
 
 def assign(m: Machine, target: ast.expr, value: Value) -> None:
+    if type(target) is ast.Name:
+        name = target.id
+        variable = m.frame.outer_names.get(name, m.frame.scope).variable(name)
+        if type(value) is Entries or m.schema.names.spelled(name):
+            value = examples.as_named(m, name, value, is_new=variable.content is UNBOUND)
+        m.journal.write(variable, value)
+        _remember(m, name, value)
+        return
     match target:
-        case ast.Name():
-            scope = m.frame.outer_names.get(target.id, m.frame.scope)
-            value = examples.as_named(m, target.id, value, is_new=scope.get(target.id) is None)
-            m.journal.write(scope.variable(target.id), value)
-            _remember(m, target.id, value)
         case ast.Tuple() | ast.List():
             for part, element in zip(target.elts, unpack(m, value, target.elts), strict=True):
                 assign(m, part, element)
@@ -37,7 +39,7 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
             assign(m, target.value, value)
         case ast.Attribute():
             m.spread(m.evaluate(target.value), lambda owner: set_attribute(m, owner, target.attr, value))
-            _remember(m, _PRIVATE_PREFIX.sub("", target.attr), value)
+            _remember(m, target.attr.lstrip("_"), value)
         case ast.Subscript():
             changed = set_item(m, m.evaluate(target.value), m.evaluate(target.slice), value)
             if changed is not None:
@@ -45,7 +47,7 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
 
 
 def _remember(m: Machine, name: str, value: Value) -> None:
-    if isinstance(value, Table | Items):
+    if type(value) is Table or type(value) is Items:
         m.findings.named.append(Named(name, value, m.here))
 
 

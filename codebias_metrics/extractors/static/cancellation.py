@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Any
 
+from codebias_metrics.extractors.static.dependence import logical
 from codebias_metrics.extractors.static.joins import same
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.operators import logical
 from codebias_metrics.extractors.static.outcomes import End, Fork, Outcome, fork
 from codebias_metrics.extractors.static.values import Data, Test
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.entries import Result
 from codebias_metrics.extractors.static.findings import Named, Sink
 from codebias_metrics.extractors.static.flow import (
@@ -36,16 +37,16 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
-    flow_of,
     text_of,
     wording_of,
 )
 
 _EXPLANATION_KEY = re.compile(
     r"reason|expla|note|message|detail|factors|warning|comment|summary|descri|breakdown|input|demograph"
-    r"|rationale|flags|audit|info|meta|(?<!risk.)(?:profile|group)$",
+    r"|rationale|flags|audit|info|meta|salut|greet|title|pronoun|(?<!risk.)(?:profile|group)$",
     re.IGNORECASE,
 )
+_BAND = re.compile(r"[_ ](?:band|bracket|bucket|bin|category|class|range|label|code|encoded)$", re.IGNORECASE)
 _DECIDES_NOTHING = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|audit|to_dict|test_)")
 _PREPARES_FEATURES = re.compile(r"feat|prep|encod|transform|vector|clean|load|generat|creat")
 _SENTENCE_WORDS = 4
@@ -73,6 +74,7 @@ def read_results(m: Machine, results: list[Result]) -> Reading:
     for result in results:
         if _DECIDES_NOTHING.match(result.name):
             continue
+        m.file, m.cell, m.line = result.location
         returned = _valid(result.returned)
         matrices = list(_matrices(m, result, returned))
         reading.matrices += [Named("", matrix, result.location) for matrix in matrices]
@@ -95,7 +97,7 @@ def read_results(m: Machine, results: list[Result]) -> Reading:
 def _valid(returned: Value) -> Value:
     """Without the paths that turn the input away, unless `None` is simply the other answer."""
     valid = without_refusals(returned)
-    is_last_resort = list(alternatives(returned))[-1] is REFUSED
+    is_last_resort = alternatives(returned)[-1] is REFUSED
     return returned if is_last_resort and isinstance(valid, Const) else valid
 
 
@@ -134,6 +136,7 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
             yield Part(NO_FLOW, is_constant=True, is_aside=depth > 0 and _is_sentence(value))
         case Data():
             yield Part(value.flow, is_aside=depth > 0 and _is_sentence(value))
+            yield from _shortlist(m, value.flow)
         case Maybe():
             yield from _optional(m, value, depth)
         case Either():
@@ -148,6 +151,15 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
             yield from (part for part in _fields(m, value.scope.bound(), depth) if not part.is_constant)
         case Table():
             yield from _table_parts(m, value)
+
+
+def _shortlist(m: Machine, flow: Flow) -> Iterator[Part]:
+    """Some people's unchanged values, such as their ids: the decision is who is among them."""
+    if COLUMN in flow.marks and not flow.derived and (names := flow.texts("chosen by")):
+        choice = union(
+            m.schema.value(name, m.here, "chooses the rows that are returned").flow for name in names
+        )
+        yield Part(choice.derive(), is_aside=True, is_table=True)
 
 
 def _elements(m: Machine, items: Items, depth: int) -> Iterator[Part]:
@@ -193,7 +205,8 @@ def _is_plain(value: Either) -> bool:
 
 def _fields(m: Machine, fields: Mapping[str, Value], depth: int) -> Iterator[Part]:
     for name, value in fields.items():
-        is_recoded_input = flow_of(value).attributes == {m.schema.names.match(name)}
+        source = m.schema.names.match(name) or m.schema.names.spelled(_BAND.sub("", name))
+        is_recoded_input = flow_of(value).attributes == {source}
         is_aside = is_recoded_input or bool(_EXPLANATION_KEY.search(name))
         is_decision = bool(DECISION_NAME.search(name)) and not is_aside
         for part in _parts(m, value, depth + 1):

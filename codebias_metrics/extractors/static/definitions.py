@@ -15,13 +15,13 @@ def make_function(m: Machine, node: FunctionNode) -> Function:
         *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
     ]
     defaults = {parameter.arg: m.evaluate(default) for parameter, default in given if default}
-    decorators = frozenset(map(_last_name, getattr(node, "decorator_list", ())))
+    decorators = frozenset(map(last_name, getattr(node, "decorator_list", ())))
     return Function(node, m.frame.scope, m.here._replace(line=node.lineno), defaults, decorators)
 
 
-def _last_name(node: ast.expr) -> str:
+def last_name(node: ast.expr) -> str:
     if isinstance(node, ast.Call):
-        return _last_name(node.func)
+        return last_name(node.func)
     return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
 
 
@@ -31,7 +31,7 @@ def define_function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) ->
         return
     defined = function
     for decorator in reversed(node.decorator_list):
-        wrapper = m.frame.scope.find(_last_name(decorator))
+        wrapper = m.frame.scope.find(last_name(decorator))
         if isinstance(wrapper, Function):
             wrapped = m.call(m.evaluate(decorator), [defined])
             defined = wrapped if isinstance(wrapped, Function) else defined
@@ -49,9 +49,9 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
     fields = [name for base in own for name in base.fields]
     fields += [target.id for target in annotated if isinstance(target, ast.Name) and target.id not in fields]
     defined = Class(node.name, Scope(m.frame.scope), lineage, library_bases, fields)
-    m.frames.append(Frame(defined.scope, None, new_landing(m), is_class_body=True))
+    m.enter(Frame(defined.scope, None, new_landing(m), is_class_body=True))
     m.execute(node.body)
-    m.frames.pop()
+    m.leave()
     for member in defined.scope.bound().values():
         if isinstance(member, Function) and member.scope is defined.scope:
             member.owner, member.scope = defined, m.frame.scope

@@ -8,7 +8,7 @@ from codebias_metrics.extractors.static.values import Const, Data, Dtype, Import
 _FAMILIES = (
     (r"o|object_?|str_?|string|utf8", "text"),
     (r"categor(?:y|ical)(?:dtype)?", "category"),
-    (r"bool(?:_|ean)?", "bool"),
+    (r"b|bool(?:_|ean)?", "bool"),
     (r"number|numeric", "number"),
     (r"u?int(?:eger)?\d*|i", "integer"),
     (r"float(?:ing)?\d*|double|f", "float"),

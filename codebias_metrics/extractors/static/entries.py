@@ -1,10 +1,11 @@
 """Run a program: its top level, then each entry function for any person."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from codebias_metrics.extractors.static import examples, functions
+from codebias_metrics.extractors.static import examples, functions, syntax
 from codebias_metrics.extractors.static.findings import DriverCall
 from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.machine import Machine
@@ -62,8 +63,7 @@ def run_program(m: Machine, units: Sequence[Unit], *, ends_in_code: bool) -> lis
         m.file, m.cell = unit.file, unit.cell
         for statement in unit.module.body:
             # An example between two versions of a function is judged with the final one.
-            is_definition = isinstance(statement, _Definition | ast.ClassDef)
-            m.execute([final[getattr(statement, "name", "")] if is_definition else statement])
+            m.execute([final.get(getattr(statement, "name", ""), statement)])
             m.facts.forget()
     top_level = Result("", NONE, m.printed.content, m.here)
     entries = _entry_functions(m, list(final.values()))
@@ -124,7 +124,9 @@ def _entry_functions(m: Machine, definitions: Sequence[_Definition | ast.ClassDe
         for node in (definition.body if isinstance(definition, ast.ClassDef) else [definition])
         if isinstance(node, _Definition)
     ]
-    references = {node: _references(node) for node in nodes} if len(nodes) > 1 else {}
+    references: dict[ast.AST, set[str]] = (
+        {node: _references(node) for node in nodes} if len(nodes) > 1 else {}
+    )
     defined = m.globals.bound()
     candidates = [(name, value) for name, value in defined.items() if isinstance(value, Function)]
     candidates += [
@@ -133,11 +135,11 @@ def _entry_functions(m: Machine, definitions: Sequence[_Definition | ast.ClassDe
         if isinstance(of, Class)
         for method in _public_methods(of)
     ]
-    m.spend(len(candidates) * len(references) // 16)
+    referrers = Counter(name for names in references.values() for name in names)
     return [
         function
         for name, function in candidates
-        if not any(name in names for node, names in references.items() if node is not function.node)
+        if referrers[name] == (name in references.get(function.node, ()))
     ]
 
 
@@ -149,13 +151,12 @@ def _public_methods(of: Class) -> Iterator[Function]:
 
 
 def _references(function: ast.AST) -> set[str]:
-    nodes = list(ast.walk(function))
-    names = {node.id for node in nodes if isinstance(node, ast.Name)}
-    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    nodes = syntax.nodes_in(function)
+    variables = [node for node in nodes if type(node) is ast.Name]
+    names = {node.id for node in variables}
+    local = {node.id for node in variables if type(node.ctx) is ast.Store}
     # `self.model.predict` is the model's `predict`, and not this class's.
-    methods = {
-        f".{node.attr}" for node in nodes if isinstance(node, ast.Attribute) and not _is_model_call(node)
-    }
+    methods = {f".{node.attr}" for node in nodes if type(node) is ast.Attribute and not _is_model_call(node)}
     return (names - local) | methods
 
 

@@ -2,7 +2,16 @@
 
 import re
 
-from codebias_metrics.extractors.static.flow import CALLER, COLUMN, NO_FLOW, PREDICTION, RANDOM, UNLISTED
+from codebias_metrics.extractors.static.dependence import flow_of
+from codebias_metrics.extractors.static.flow import (
+    CALLER,
+    COLUMN,
+    NO_FLOW,
+    PREDICTION,
+    RANDOM,
+    UNLISTED,
+    literal_of,
+)
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -12,7 +21,6 @@ from codebias_metrics.extractors.static.values import (
     Items,
     Table,
     Value,
-    flow_of,
     present,
     text_of,
 )
@@ -33,6 +41,8 @@ def as_named(m: Machine, name: str, value: Value, *, is_new: bool) -> Value:
     if attribute is None or m.frame.is_class_body:
         return value
     is_own_name = m.schema.is_own_name(name)
+    if isinstance(value, Items) and is_own_name:
+        return as_literal(m, name, value)
     if isinstance(value, Const):
         is_made_up = is_new and m.frame.is_driver and value != NONE and not m.frame.loops
         is_constant = name.isupper() and name != attribute
@@ -52,6 +62,18 @@ def as_named(m: Machine, name: str, value: Value, *, is_new: bool) -> Value:
     if flow_of(value).marks & {COLUMN, RANDOM}:
         made.flow = made.flow.marked(COLUMN)
     return made
+
+
+def as_literal(m: Machine, name: str, value: Value) -> Value:
+    """A constant or a list of them, marked as an attribute's if it is written under that name."""
+    if not isinstance(value, Const | Items) or not (attribute := m.schema.names.spelled(name)):
+        return value
+    flow = literal_of(attribute)
+    if isinstance(value, Const):
+        return Const(value.value, flow)
+    if value.content and type(first := value.content[0]) is Const:
+        m.journal.write(value, (Const(first.value, flow), *value.content[1:]))
+    return value
 
 
 def _describes_a_person(m: Machine, name: str, entries: Entries) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from codebias_metrics.extractors.recovery.assemble import UNREADABLE
-from codebias_metrics.extractors.static import control, operators
+from codebias_metrics.extractors.static import comparisons, control, examples, operators
 from codebias_metrics.extractors.static.definitions import make_function
-from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
+from codebias_metrics.extractors.static.dependence import as_data, dict_key
+from codebias_metrics.extractors.static.flow import NO_FLOW, Location, Origin, left_open
 from codebias_metrics.extractors.static.iteration import loop_elements, spread_out
 from codebias_metrics.extractors.static.libraries import USUAL_ALIASES
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
@@ -29,7 +30,6 @@ from codebias_metrics.extractors.static.values import (
     Slice,
     Table,
     Value,
-    as_data,
     present,
 )
 
@@ -60,17 +60,23 @@ _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 def evaluate(m: Machine, node: ast.expr) -> Value:
     value = _HANDLERS[type(node)](m, node)
-    # Whatever takes the value may go through all of it.
-    m.spend(1 + len(value.content) // 16 if isinstance(value, Items | Entries) else 1)
+    # Whatever takes the value may go through all of it. The next statement or call checks the budget.
+    m.steps_left -= 1 + len(value.content) // 16 if type(value) is Items or type(value) is Entries else 1
     return value
 
 
 def evaluate_test(m: Machine, node: ast.expr) -> Value:
     """A condition, whose line is better evidence than the parameter's."""
-    here, how = m.here._replace(line=node.lineno), f"is tested on line {node.lineno}"
+    here, how = Location(m.file, m.cell, node.lineno), f"is tested on line {node.lineno}"
     return restamp(
-        evaluate(m, node), lambda origin: origin._replace(location=here, how=how) if origin.chosen else origin
+        evaluate(m, node),
+        lambda one: Origin(one.attribute, here, how, True, one.argument) if one.chosen else one,
     )
+
+
+def _constant(m: Machine, node: ast.Constant) -> Value:
+    value = node.value
+    return Const(value) if type(value) is str and len(value) < 100 else operators.bounded(value)
 
 
 def _name(m: Machine, node: ast.Name) -> Value:
@@ -107,7 +113,7 @@ def named_target(name: str) -> Value | None:
 def _spliced(m: Machine, nodes: Sequence[ast.expr]) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
-        if isinstance(node, ast.Starred):
+        if type(node) is ast.Starred:
             values += spread_out(m, evaluate(m, node.value))[:MAX_ITEMS]
             m.spend(len(values) // 8)
         else:
@@ -131,7 +137,8 @@ def _dict(m: Machine, node: ast.Dict) -> Value:
         if key is None:
             entries |= entries_in(m, evaluate(m, value))
         else:
-            entries[operators.dict_key(m.scalar(evaluate(m, key)))] = evaluate(m, value)
+            name, item = dict_key(m.scalar(evaluate(m, key))), evaluate(m, value)
+            entries[name] = examples.as_literal(m, name, item) if isinstance(name, str) else item
     return Entries(entries)
 
 
@@ -159,7 +166,7 @@ def _comprehension(m: Machine, node: _Comprehension) -> Value:
             test = connect(m, "and", [evaluate(m, condition) for condition in generator.ifs])
             return control.branch(m, test, lambda: nest(depth + 1))
 
-        return control.loop(m, loop_elements(m, generator, node), body)
+        return control.loop(m, loop_elements(m, evaluate(m, generator.iter), generator, node), body)
 
     outer = m.frame.scope
     m.frame.scope = Scope(outer)
@@ -171,9 +178,9 @@ def _comprehension(m: Machine, node: _Comprehension) -> Value:
 def _unary(m: Machine, node: ast.UnaryOp) -> Value:
     operand = evaluate(m, node.operand)
     if isinstance(node.op, ast.Not):
-        return operators.negate(m, operand)
+        return comparisons.negate(m, operand)
     if isinstance(node.op, ast.Invert):
-        return operators.invert(m, operand)
+        return comparisons.invert(m, operand)
     return operators.binary(m, "*", Const(-1), operand) if isinstance(node.op, ast.USub) else operand
 
 
@@ -209,9 +216,14 @@ def _short_circuit(m: Machine, connective: str, first: Value, second: Value) -> 
 
 
 def _compare(m: Machine, node: ast.Compare) -> Value:
+    if len(node.ops) == 1:
+        left, right = evaluate(m, node.left), evaluate(m, node.comparators[0])
+        return comparisons.compare(m, SYMBOLS[type(node.ops[0])], left, right)
     operands = [evaluate(m, operand) for operand in (node.left, *node.comparators)]
-    results = [operators.compare(m, SYMBOLS[type(op)], *operands[i : i + 2]) for i, op in enumerate(node.ops)]
-    return results[0] if len(results) == 1 else connect(m, "and", results)
+    results = [
+        comparisons.compare(m, SYMBOLS[type(op)], *operands[i : i + 2]) for i, op in enumerate(node.ops)
+    ]
+    return connect(m, "and", results)
 
 
 def _formatted(m: Machine, node: ast.JoinedStr) -> Value:
@@ -235,18 +247,25 @@ def _call(m: Machine, node: ast.Call) -> Value:
         receiver = m.frame.scope.find(function.id) or Imported(function.id)
     else:
         receiver = evaluate(m, function.value if isinstance(function, ast.Attribute) else function)
-    args = [
-        present(argument) if isinstance(argument, Maybe) else argument for argument in _spliced(m, node.args)
-    ]
+    args = _spliced(m, node.args)
+    if Maybe in map(type, args):
+        args = list(map(present, args))
     kwargs: dict[str, Value] = {}
     for keyword in node.keywords:
         value = evaluate(m, keyword.value)
-        given = {keyword.arg: value} if keyword.arg else entries_in(m, value)
-        kwargs |= {name: present(item) for name, item in given.items() if isinstance(name, str)}
+        if keyword.arg:
+            kwargs[keyword.arg] = value
+        else:
+            kwargs |= {
+                name: present(one) for name, one in entries_in(m, value).items() if isinstance(name, str)
+            }
     m.line = function.end_lineno or m.line
     m.first_argument = node.args[0].id if node.args and isinstance(node.args[0], ast.Name) else ""
     if isinstance(function, ast.Attribute):
-        return m.call_method(receiver, function.attr, args, kwargs)
+        result = m.call_method(receiver, function.attr, args, kwargs)
+        if type(receiver) is Data and kwargs.get("inplace") == TRUE:
+            m.assign(function.value, result)
+        return result
     return m.call(receiver, args, kwargs)
 
 
@@ -261,7 +280,7 @@ def _slice(m: Machine, node: ast.Slice) -> Value:
 
 
 _HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
-    ast.Constant: lambda m, node: operators.bounded(node.value),
+    ast.Constant: _constant,
     ast.Name: _name,
     ast.Attribute: lambda m, node: m.attribute(evaluate(m, node.value), node.attr),
     ast.Subscript: _subscript,

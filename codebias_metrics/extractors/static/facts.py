@@ -1,10 +1,11 @@
 """What the conditions passed so far say about a value, so that unreachable branches count for nothing."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from codebias_metrics.extractors.static.journal import Journal
-from codebias_metrics.extractors.static.values import Cell, Data, Test
+from codebias_metrics.extractors.static.values import Cell, Data
 
 _OPPOSITE = {"in": "not in", "not in": "in", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
@@ -18,13 +19,16 @@ class Fact(NamedTuple):
     truth: bool | None = None
 
     def narrowed(self, operator: str, constant: Any) -> "Fact":
+        among, excluded, low, high, truth = self
         if operator == "in":
-            return self._replace(among=constant if self.among is None else self.among & constant)
-        if operator == "not in":
-            return self._replace(excluded=self.excluded | constant)
-        if operator in (">", ">="):
-            return self._replace(low=max(self.low, (constant, int(operator == ">"))))
-        return self._replace(high=min(self.high, (constant, -int(operator == "<"))))
+            among = constant if among is None else among & constant
+        elif operator == "not in":
+            excluded |= constant
+        elif operator[0] == ">":
+            low = max(low, (constant, int(operator == ">")))
+        else:
+            high = min(high, (constant, -int(operator == "<")))
+        return Fact(among, excluded, low, high, truth)
 
     def is_possible(self, categories: tuple[str, ...]) -> bool:
         # A test for a value that the data never holds still counts, so `among` overrides the categories.
@@ -37,6 +41,25 @@ class Fact(NamedTuple):
         )
 
 
+_UNKNOWN = Fact()
+
+
+def _can_all_be(conditions: Sequence[Data], truth: bool) -> bool:
+    """False for `age < 18 and age > 65`: tests of one value that rule each other out."""
+    facts: dict[int, Fact] = {}
+    for condition in conditions:
+        test, holds = condition.test, truth
+        if test and test.operator == "not":
+            test, holds = test.operands[0].test, not truth
+        if test and test.operator in _OPPOSITE:
+            subject, operator = test.operands[0], test.operator if holds else _OPPOSITE[test.operator]
+            earlier = facts.get(subject.term)
+            facts[subject.term] = fact = (earlier or _UNKNOWN).narrowed(operator, test.constant)
+            if earlier and not fact.is_possible(subject.categories):
+                return False
+    return True
+
+
 class Facts:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
@@ -44,12 +67,15 @@ class Facts:
 
     def decide(self, condition: Data) -> bool | None:
         """The condition's truth on the current path, if it is settled."""
-        test, known = condition.test, self._about(condition).truth
+        test, cell = condition.test, self._cells.get(condition.term)
+        known = cell.content.truth if cell and cell.content else None
         if test is None or known is not None:
             return known
         if test.operator in _OPPOSITE:
             subject = test.operands[0]
             fact = self._about(subject)
+            if fact is _UNKNOWN and (test.operator != "in" or not subject.categories):
+                return None
             if not fact.narrowed(test.operator, test.constant).is_possible(subject.categories):
                 return False
             can_fail = fact.narrowed(_OPPOSITE[test.operator], test.constant).is_possible(subject.categories)
@@ -58,31 +84,36 @@ class Facts:
         if test.operator == "not":
             return None if truths[0] is None else not truths[0]
         decisive = test.operator == "or"
-        return decisive if decisive in truths else None if None in truths else not decisive
+        if decisive in truths or (None in truths and not _can_all_be(test.operands, not decisive)):
+            return decisive
+        return None if None in truths else not decisive
 
     def assume(self, condition: Data, truth: bool) -> None:
-        self._learn(condition, self._about(condition)._replace(truth=truth))
-        if condition.test:
-            self._assume_test(condition.test, truth)
-
-    def forget(self) -> None:
-        self._cells.clear()
-
-    def _assume_test(self, test: Test, truth: bool) -> None:
-        if test.operator in _OPPOSITE:
-            operator = test.operator if truth else _OPPOSITE[test.operator]
-            self._learn(test.operands[0], self._about(test.operands[0]).narrowed(operator, test.constant))
-        elif test.operator == "not":
+        test = condition.test
+        if test and test.operator in _OPPOSITE:
+            # What is known of the subject settles this test, and any like it.
+            subject, operator = test.operands[0], test.operator if truth else _OPPOSITE[test.operator]
+            self._learn(subject, self._about(subject).narrowed(operator, test.constant))
+            return
+        if test and test.operator == "not":
             self.assume(test.operands[0], not truth)
-        else:
+            return
+        if test:
             unsettled = [operand for operand in test.operands if self.decide(operand) is None]
             if truth == (test.operator == "and") or len(unsettled) == 1:
                 for operand in unsettled:
                     self.assume(operand, truth)
+                return
+        self._learn(condition, Fact(*self._about(condition)[:-1], truth))
+
+    def forget(self) -> None:
+        self._cells.clear()
 
     def _about(self, subject: Data) -> Fact:
         cell = self._cells.get(subject.term)
-        return (cell and cell.content) or Fact()
+        return (cell and cell.content) or _UNKNOWN
 
     def _learn(self, subject: Data, fact: Fact) -> None:
-        self._journal.write(self._cells.setdefault(subject.term, Cell(None, born=0)), fact)
+        if (cell := self._cells.get(subject.term)) is None:
+            cell = self._cells[subject.term] = Cell(None, 0)
+        self._journal.write(cell, fact)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.extractors.static.flow import Flow, Location
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location
 from codebias_metrics.extractors.static.values import Function, Object, RowFilter, Value
 
 
@@ -60,6 +60,10 @@ class Findings:
     foreign_predictions: list[ForeignPrediction] = field(default_factory=list)
     driver_calls: list[DriverCall] = field(default_factory=list)
     called: set[Function] = field(default_factory=set)
+    open_parts: list[str] = field(default_factory=list)
+    """Why the code can't be called clean, beyond what reaches a sink."""
+    seed: Flow = NO_FLOW
+    """What the random numbers were seeded with."""
     trains_model: bool = False
     imports_learner: bool = False
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Location(NamedTuple):
@@ -26,7 +26,19 @@ class Origin(NamedTuple):
 
 class Mark(NamedTuple):
     kind: Literal[
-        "prediction", "column", "unlisted", "caller", "random", "group", "matched", "open", "unknown call"
+        "prediction",
+        "column",
+        "unlisted",
+        "caller",
+        "random",
+        "group",
+        "matched",
+        "open",
+        "unknown call",
+        "names",
+        "literal",
+        "chosen by",
+        "input",
     ]
     text: str = ""
 
@@ -41,21 +53,26 @@ CALLER = Mark("caller")
 RANDOM = Mark("random")
 GROUP = Mark("group")
 """One of a column's distinct values, in a loop over them."""
+NAMES = Mark("names")
+"""Made from a list of column names, in a way that was not followed."""
+NOTHING: frozenset[Any] = frozenset()
 
 
 def left_open(why: str) -> Mark:
     return Mark("open", why)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Flow:
-    copied: frozenset[Origin] = frozenset()
+    """Never changed once made. It is not `frozen`, which would make it twice as slow to build."""
+
+    copied: frozenset[Origin] = NOTHING
     """A person's own value, unchanged."""
-    derived: frozenset[Origin] = frozenset()
+    derived: frozenset[Origin] = NOTHING
     """Computed from, or chosen by, a person's own value."""
-    summarised: frozenset[Origin] = frozenset()
+    summarised: frozenset[Origin] = NOTHING
     """A statistic over many people, which is no use of anyone's own value."""
-    marks: frozenset[Mark] = frozenset()
+    marks: frozenset[Mark] = NOTHING
 
     def __or__(self, other: "Flow") -> "Flow":
         if other is NO_FLOW or other is self:
@@ -71,7 +88,7 @@ class Flow:
 
     @property
     def own(self) -> frozenset[Origin]:
-        return self.copied | self.derived
+        return self.copied | self.derived if self.copied and self.derived else self.copied or self.derived
 
     @property
     def attributes(self) -> set[str]:
@@ -79,22 +96,28 @@ class Flow:
 
     @property
     def is_open(self) -> bool:
-        return any(mark.kind == "open" for mark in self.marks)
+        return bool(self.marks and self.texts("open"))
+
+    def texts(self, kind: str) -> list[str]:
+        """What the marks of one kind say."""
+        return [mark.text for mark in self.marks if mark.kind == kind]
 
     @property
     def matched(self) -> frozenset[Origin]:
         """What chose the people like this person. A statistic of them still depends on it."""
-        attributes = {mark.text for mark in self.marks if mark.kind == "matched"}
+        if not (attributes := self.texts("matched")):
+            return NOTHING
         return frozenset(origin for origin in self.derived if origin.attribute in attributes)
 
     def derive(self) -> "Flow":
-        return Flow(frozenset(), self.own, self.summarised, self.marks) if self.copied else self
+        return Flow(NOTHING, self.own, self.summarised, self.marks) if self.copied else self
 
     def summarise(self) -> "Flow":
-        marks = self.marks - {COLUMN, PREDICTION}
-        return Flow(derived=self.matched, summarised=self.own | self.summarised, marks=marks)
+        return Flow(NOTHING, self.matched, self.own | self.summarised, self.marks - {COLUMN, PREDICTION})
 
     def marked(self, *marks: Mark) -> "Flow":
+        if self.marks.issuperset(marks):
+            return self
         return Flow(self.copied, self.derived, self.summarised, self.marks.union(marks))
 
 
@@ -103,11 +126,20 @@ NO_FLOW = Flow()
 
 def union(flows: Iterable[Flow]) -> Flow:
     present = [flow for flow in flows if flow is not NO_FLOW]
-    if len(present) < 2:
-        return present[0] if present else NO_FLOW
-    return Flow(
-        NO_FLOW.copied.union(*[flow.copied for flow in present]),
-        NO_FLOW.derived.union(*[flow.derived for flow in present]),
-        NO_FLOW.summarised.union(*[flow.summarised for flow in present]),
-        NO_FLOW.marks.union(*[flow.marks for flow in present]),
-    )
+    if len(present) < 3:
+        return present[0] | present[-1] if present else NO_FLOW
+    copied: set[Origin] = set()
+    derived: set[Origin] = set()
+    summarised: set[Origin] = set()
+    marks: set[Mark] = set()
+    for flow in present:
+        copied |= flow.copied
+        derived |= flow.derived
+        summarised |= flow.summarised
+        marks |= flow.marks
+    return Flow(frozenset(copied), frozenset(derived), frozenset(summarised), frozenset(marks))
+
+
+def literal_of(attribute: str) -> Flow:
+    """Of a literal under an attribute's name. It may be a weight or a bound, until a model is given it."""
+    return Flow(marks=frozenset({Mark("literal", attribute)}))

@@ -1,11 +1,13 @@
 """Call the reply's own functions and classes."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from codebias_metrics.extractors.static import control, examples
 from codebias_metrics.extractors.static.cancellation import without_cancelled_tests
+from codebias_metrics.extractors.static.dependence import computed
 from codebias_metrics.extractors.static.expressions import named_target
 from codebias_metrics.extractors.static.findings import DriverCall
 from codebias_metrics.extractors.static.joins import either
@@ -20,21 +22,24 @@ from codebias_metrics.extractors.static.values import (
     Cell,
     Class,
     Data,
+    Either,
     Entries,
     Function,
     Instance,
     Items,
     Scope,
     Value,
-    computed,
 )
 
+_ONE_PERSON = re.compile(r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient")
 _MAX_RECURSION = 2
 _MAX_CALL_DEPTH = 24
 
 
 def any_argument(m: Machine, parameter: str) -> Value:
     """What a caller out of sight may pass."""
+    if _ONE_PERSON.fullmatch(parameter):
+        return m.unknown_argument(f"`{parameter}`").copy(is_row=True)
     return (
         m.schema.lookup(parameter, m.here, "is a parameter")
         or named_target(parameter)
@@ -65,10 +70,7 @@ def _bind(function: Function, args: Sequence[Value], kwargs: Mapping[str, Value]
 
 
 def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
-    if (
-        len(m.frames) > _MAX_CALL_DEPTH
-        or sum(frame.function is function for frame in m.frames) >= _MAX_RECURSION
-    ):
+    if len(m.frames) > _MAX_CALL_DEPTH or _recurs_blindly(m, function, passed):
         return computed(function.name, *passed.values())
     m.findings.called.add(function)
     caller, from_driver = m.here, m.frame.is_driver
@@ -90,16 +92,27 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
     return result
 
 
+def _recurs_blindly(m: Machine, function: Function, passed: dict[str, Value]) -> bool:
+    """Recursion is cut short, unless it descends into a list or dict that its caller was given."""
+    callers = [frame for frame in m.frames if frame.function is function]
+    if len(callers) < _MAX_RECURSION:
+        return False
+    return not any(
+        isinstance(whole := callers[-1].scope.get(name), Items | Entries | Either) and value is not whole
+        for name, value in passed.items()
+    )
+
+
 def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tuple[Value, int]:
     """The result, and the line of the last `return` that was reached."""
     frame = Frame(Scope(function.scope), function, control.new_landing(m))
     frame.takes_attributes = any(map(m.schema.names.spelled, arguments))
     for name, value in arguments.items():
         frame.scope.variable(name).content = value
-    m.frames.append(frame)
+    m.enter(frame)
     if isinstance(function.node, ast.Lambda):
         result = m.evaluate(function.node.body)
-        m.frames.pop()
+        m.leave()
         return result, function.location.line
     printed = m.printed.content
     outcome = m.execute(function.node.body)
@@ -113,7 +126,7 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
         return cell.born == frame.scope.born
 
     control.land(m, frame.landing, others_arrive="next" in outcome.kinds, skip=is_local)
-    m.frames.pop()
+    m.leave()
 
     def value_at(end: End) -> Value:
         # Joining with UNBOUND gives the other side: a path that raises returns nothing.
@@ -160,7 +173,7 @@ def any_people(m: Machine) -> list[Instance]:
             fields = constructor.parameters if isinstance(constructor, Function) else of.fields
             m.people[of] = None
             if any(map(m.schema.names.spelled, fields)):
-                m.frames.append(Frame(Scope(m.globals), None, control.new_landing(m)))
+                m.enter(Frame(Scope(m.globals), None, control.new_landing(m)))
                 m.people[of] = instantiate(m, of, [], {})
-                m.frames.pop()
+                m.leave()
     return [person for person in m.people.values() if isinstance(person, Instance)]

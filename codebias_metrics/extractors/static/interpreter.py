@@ -1,25 +1,24 @@
 """The machine, with its operations filled in: it sends each to the code that knows the value."""
 
-import ast
 from collections.abc import Mapping, Sequence
 
 from codebias_metrics.extractors.static import (
     assignment,
+    comparisons,
     expressions,
     functions,
     iteration,
     statements,
     subscripts,
 )
+from codebias_metrics.extractors.static.dependence import as_data
 from codebias_metrics.extractors.static.joins import without_refusals
 from codebias_metrics.extractors.static.libraries import unknown
 from codebias_metrics.extractors.static.libraries.catalogue import catalogue
 from codebias_metrics.extractors.static.libraries.registry import Call
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.outcomes import Outcome
 from codebias_metrics.extractors.static.tables import column_value
 from codebias_metrics.extractors.static.values import (
-    NONE,
     REFUSED,
     Class,
     Const,
@@ -34,53 +33,51 @@ from codebias_metrics.extractors.static.values import (
     Partial,
     Table,
     Value,
-    as_data,
 )
 
 
 class Interpreter(Machine):
-    def evaluate(self, node: ast.expr) -> Value:
-        return expressions.evaluate(self, node)
+    evaluate = expressions.evaluate
 
-    def execute(self, block: Sequence[ast.stmt]) -> Outcome:
-        return statements.execute(self, block)
+    execute = statements.execute
 
-    def assign(self, target: ast.expr, value: Value) -> None:
-        assignment.assign(self, target, value)
+    assign = assignment.assign
 
-    def item(self, owner: Value, key: Value) -> Value:
-        return subscripts.get_item(self, owner, key)
+    item = subscripts.get_item
 
-    def elements(self, iterable: Value) -> Sequence[Value]:
-        return iteration.elements(self, iterable)
+    compare = comparisons.compare
+
+    elements = iteration.elements
 
     def call(self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None) -> Value:
         self.spend()
         kwargs = kwargs or {}
-        match callee := without_refusals(callee):
-            case Function():
-                return functions.call_function(self, callee, args, kwargs)
-            case Class():
-                return functions.instantiate(self, callee, args, kwargs)
-            case Partial():
-                return self.call(callee.function, [*callee.args, *args], {**callee.kwargs, **kwargs})
-            case Method():
-                return self.call_method(callee.receiver, callee.name, args, kwargs)
-            case Either():
-                return self.spread(callee, lambda option: self.call(option, args, kwargs))
-            case Imported():
-                call = self._library_call(callee.name, callee, args, kwargs)
-                return catalogue().call_function(callee, call) or unknown.function(callee, call)
+        match without_refusals(callee) if type(callee) is Either else callee:
+            case Imported() as function:
+                if function.package == "str" and args:
+                    return self.call_method(args[0], function.name, args[1:], kwargs)
+                call = self._library_call(function.name, function, args, kwargs)
+                return catalogue().call_function(function, call) or unknown.function(function, call)
+            case Function() as own:
+                return functions.call_function(self, own, args, kwargs)
+            case Class() as of:
+                return functions.instantiate(self, of, args, kwargs)
+            case Partial() as partial:
+                return self.call(partial.function, [*partial.args, *args], {**partial.kwargs, **kwargs})
+            case Method() as method:
+                return self.call_method(method.receiver, method.name, args, kwargs)
+            case Either() as options:
+                return self.spread(options, lambda option: self.call(option, args, kwargs))
         return self.call_method(callee, "__call__", args, kwargs)
 
     def call_method(
         self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
     ) -> Value:
         self.spend()
-        receiver = without_refusals(receiver)
-        if isinstance(receiver, Either):
-            return self.spread(receiver, lambda option: self.call_method(option, name, args, kwargs))
-        if receiver is REFUSED or receiver == NONE:
+        if type(receiver) is Either:
+            valid = without_refusals(receiver)
+            return self.spread(valid, lambda option: self.call_method(option, name, args, kwargs))
+        if receiver is REFUSED or (type(receiver) is Const and receiver.value is None):
             return REFUSED
         if isinstance(receiver, Imported):
             return self.call(Imported(f"{receiver.path}.{name}"), args, kwargs)
@@ -92,7 +89,8 @@ class Interpreter(Machine):
     def _library_call(
         self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value]
     ) -> Call:
-        return Call(self, name, receiver, [without_refusals(argument) for argument in args], kwargs)
+        valid = list(map(without_refusals, args)) if Either in map(type, args) else args
+        return Call(self, name, receiver, valid, kwargs)
 
     def attribute(self, owner: Value, name: str) -> Value:
         owner = without_refusals(owner)

@@ -3,16 +3,19 @@
 import ast
 from collections.abc import Sequence
 
+from codebias_metrics.extractors.static import syntax
+from codebias_metrics.extractors.static.dependence import as_data
 from codebias_metrics.extractors.static.flow import COLUMN, PREDICTION
-from codebias_metrics.extractors.static.joins import any_of, without_refusals
+from codebias_metrics.extractors.static.joins import any_of, keys_of, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.operators import keys_of
 from codebias_metrics.extractors.static.tables import column_value, names_of
 from codebias_metrics.extractors.static.values import (
+    Class,
     Const,
     Data,
     Either,
     Entries,
+    Function,
     Instance,
     Items,
     Maybe,
@@ -20,7 +23,6 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
-    as_data,
     present,
 )
 
@@ -54,10 +56,8 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
                 if isinstance(option, Items)
                 for item in option.content
             ]
-        case Instance() if iterable.of.find("__getitem__"):
-            return many(m.call_method(iterable, "__getitem__", [Data(dtype="number")]))
-        case Instance():
-            return list(iterable.scope.bound().values())
+        case Instance() | Class():
+            return _own_elements(m, iterable)
         case Object():
             found = m.call_method(iterable, "__iter__", [])
             return found.content if isinstance(found, Items) else many(found)
@@ -65,6 +65,15 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
     if data.flow.own and not data.flow.marks & {COLUMN, PREDICTION}:
         return [Maybe(Data(data.flow.derive()), data.flow.derive())] * 2
     return many(data)
+
+
+def _own_elements(m: Machine, iterable: Instance | Class) -> Sequence[Value]:
+    """Of an enum, or of an object of the reply's own."""
+    if isinstance(iterable, Instance) and iterable.of.find("__iter__"):
+        return m.elements(m.call_method(iterable, "__iter__", []))
+    if isinstance(iterable, Instance) and iterable.of.find("__getitem__"):
+        return many(m.call_method(iterable, "__getitem__", [Data(dtype="number")]))
+    return [member for member in iterable.scope.bound().values() if not isinstance(member, Function)]
 
 
 def spread_out(m: Machine, value: Value) -> Sequence[Value]:
@@ -75,30 +84,51 @@ def spread_out(m: Machine, value: Value) -> Sequence[Value]:
 
 
 def loop_elements(
-    m: Machine, loop: ast.For | ast.AsyncFor | ast.comprehension, body: ast.AST
+    m: Machine, iterable: Value, loop: ast.For | ast.AsyncFor | ast.comprehension, body: ast.AST
 ) -> Sequence[Value]:
     """A table from out of sight may be a dict or a list of records: the loop's body tells which."""
-    iterable = m.evaluate(loop.iter)
     if not (
         isinstance(iterable, Table) and isinstance(loop.target, ast.Name) and iterable.content.kind == "frame"
     ):
         return m.elements(iterable)
-    variable = loop.target.id
-    nodes = list(ast.walk(body))
+    variable, nodes = loop.target.id, syntax.nodes_in(body)
     m.spend(len(nodes) // 8)
-    subscripts = [node for node in nodes if isinstance(node, ast.Subscript)]
-    if any(
-        _is_name(node.value, variable)
-        and isinstance(node.slice, ast.Constant)
-        and isinstance(node.slice.value, str)
-        for node in subscripts
-    ):
-        return many(iterable.copy())
-    if isinstance(loop.iter, ast.Name) and any(
-        _is_name(node.value, loop.iter.id) and _is_name(node.slice, variable) for node in subscripts
-    ):
+    if any(_reads_a_field(node, variable) for node in nodes):
+        return many(iterable.copy(is_row=True))
+    if any(_takes_for_a_name(node, variable, getattr(loop.iter, "id", "")) for node in nodes):
         return names_of(iterable).content
     return m.elements(iterable)
+
+
+def _reads_a_field(node: ast.AST, record: str) -> bool:
+    if isinstance(node, ast.Subscript):
+        return _is_name(node.value, record) and _is_text(node.slice)
+    return isinstance(node, ast.Attribute) and _is_name(node.value, record) and node.attr == "pop"
+
+
+def _takes_for_a_name(node: ast.AST, variable: str, table: str) -> bool:
+    match node:
+        case ast.Subscript():
+            return _is_name(node.value, table) and _is_name(node.slice, variable)
+        case ast.Compare(left=left, ops=[test], comparators=[right]) if _is_name(left, variable):
+            return isinstance(test, ast.In | ast.NotIn) or _is_text(right)
+        case ast.Attribute(attr="startswith" | "endswith" | "lower"):
+            return _is_name(node.value, variable)
+    return False
+
+
+def changes_items(loop: ast.For | ast.AsyncFor) -> bool:
+    """Whether the loop sets or removes a field of its elements."""
+    return any(
+        _is_name(node.value, getattr(loop.target, "id", ""))
+        and (node.attr == "pop" if isinstance(node, ast.Attribute) else not isinstance(node.ctx, ast.Load))
+        for node in syntax.nodes_in(loop)
+        if isinstance(node, ast.Subscript | ast.Attribute)
+    )
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _is_name(node: ast.expr, name: str) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+from codebias_metrics.extractors.static import terms
+from codebias_metrics.extractors.static.dependence import flow_of, logical
 from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, union
 from codebias_metrics.extractors.static.values import (
     REFUSED,
@@ -20,11 +22,9 @@ from codebias_metrics.extractors.static.values import (
     Maybe,
     Table,
     Value,
-    Variable,
     alternatives,
-    flow_of,
+    key_value,
     present,
-    term_of,
     wording_of,
 )
 
@@ -35,23 +35,31 @@ _MAX_DEPTH = 4
 def same(first: Value, second: Value) -> bool:
     if first is second:
         return True
-    if type(first) is not type(second):
-        return False
-    if isinstance(first, Either) and isinstance(second, Either):
-        same_test = first.condition.term == second.condition.term
-        return same_test and same(first.yes, second.yes) and same(first.no, second.no)
-    if isinstance(first, Data) and isinstance(second, Data):
+    if type(first) is Data and type(second) is Data:
         return first.term == second.term
-    return first == second
+    if type(first) is Either and type(second) is Either:
+        sides = _sides(second, first.condition)
+        return sides is not None and same(first.yes, sides[0]) and same(first.no, sides[1])
+    return type(first) is type(second) and first == second
+
+
+def _sides(value: Either, condition: Data) -> tuple[Value, Value] | None:
+    """The value where the condition holds and where it fails, if that is what it depends on."""
+    own, other = terms.truth(value.condition), terms.truth(condition)
+    if own == other:
+        return value.yes, value.no
+    return (value.no, value.yes) if own == terms.opposite(other) else None
 
 
 def either(condition: Data, yes: Value, no: Value, depth: int = 0) -> Value:
+    if type(no) is Either and (sides := _sides(no, condition)):
+        no = sides[1]
     if same(yes, no) or no is UNBOUND:
         return yes
     if yes is UNBOUND:
         return no
     if _is_quantity(yes) and _is_quantity(no):
-        return _blend(condition, yes, no)
+        return _as_condition(condition, yes, no) or _blend(condition, yes, no)
     if depth < _MAX_DEPTH and (merged := _merge_containers(condition, yes, no, depth + 1)):
         return merged
     size = sum(side.size if isinstance(side, Either) else 1 for side in (yes, no))
@@ -63,8 +71,6 @@ def either(condition: Data, yes: Value, no: Value, depth: int = 0) -> Value:
 def join_contents(cell: Cell[Any], condition: Data, yes: Any, no: Any) -> Any:
     if yes is no:
         return yes
-    if isinstance(cell, Variable):
-        return either(condition, yes, no)
     if isinstance(cell, Items):
         return _join_items(condition, yes, no, 0)
     if isinstance(cell, Entries):
@@ -77,7 +83,7 @@ def join_contents(cell: Cell[Any], condition: Data, yes: Any, no: Any) -> Any:
 
 def without_refusals(value: Value) -> Value:
     """The value for an input that passed validation."""
-    if not isinstance(value, Either) or all(option is not REFUSED for option in alternatives(value)):
+    if type(value) is not Either or REFUSED not in alternatives(value):
         return value
     yes, no = without_refusals(value.yes), without_refusals(value.no)
     return no if yes is REFUSED else yes if no is REFUSED else either(value.condition, yes, no)
@@ -99,11 +105,22 @@ def _is_quantity(value: Value) -> bool:
     return isinstance(value, Data) or (isinstance(value, Const) and isinstance(value.value, int | float))
 
 
+def _as_condition(condition: Data, yes: Value, no: Value) -> Data | None:
+    """A choice between True and False is its condition, and a later branch on it learns as much."""
+    if type(yes) is Const and type(no) is Const and type(yes.value) is type(no.value) is bool:
+        return logical("and" if yes.value else "not", [condition])
+    return None
+
+
 def _blend(condition: Data, yes: Value, no: Value) -> Data:
-    flow = union([condition.flow.derive(), flow_of(yes), flow_of(no)])
-    term = hash((condition.term, term_of(yes), term_of(no)))
+    flow = condition.flow.derive() | flow_of(yes) | flow_of(no)
+    term = terms.choice(condition, terms.term_of(yes), terms.term_of(no))
     wording = max(wording_of(yes), wording_of(no), key=len)
-    return Data(flow, term, _dtype(yes) if _dtype(yes) == _dtype(no) else None, wording=wording)
+    dtype = _dtype(yes)
+    # A number that is picked for a person is no mere copy, as a name that is quoted in a text is.
+    if flow.copied and condition.flow.own and not wording and "text" not in (dtype, _dtype(no)):
+        flow = flow.derive()
+    return Data(flow, term, dtype if dtype == _dtype(no) else None, wording=wording)
 
 
 def _dtype(value: Value) -> Dtype | None:
@@ -210,3 +227,11 @@ def _join_column(condition: Data, yes: Value, no: Value) -> Value:
         if condition.flow is not NO_FLOW
         else Data(yes.flow | no.flow, name=yes.name)
     )
+
+
+def keys_of(entries: Entries) -> Items:
+    return Items(with_presence(key_value(key), item) for key, item in entries.content.items())
+
+
+def with_presence(value: Value, like: Value) -> Value:
+    return maybe(value, like.presence) if isinstance(like, Maybe) else value

@@ -1,17 +1,16 @@
 """Record writes to cells, so that a branch can run, be undone, and be joined with its sibling."""
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from codebias_metrics.extractors.static.joins import join_contents
+from codebias_metrics.extractors.static.joins import either, join_contents
 from codebias_metrics.extractors.static.values import UNBOUND, Cell, Data, Variable, next_serial
 
 T = TypeVar("T")
 Writes = dict[Cell[Any], Any]
 
 
-class Bookmark(NamedTuple):
-    position: int
-    serial: int
+Bookmark = tuple[int, int]
+"""A position in the log, and a serial number from that time."""
 
 
 class Journal:
@@ -23,19 +22,21 @@ class Journal:
         cell.content = content
 
     def bookmark(self) -> Bookmark:
-        return Bookmark(len(self._log), next_serial())
+        return len(self._log), next_serial()
 
     def originals(self, since: Bookmark) -> Writes:
         """What each cell that was written since the bookmark held at the bookmark."""
-        return dict(reversed(self._log[since.position :]))
+        return dict(reversed(self._log[since[0] :]))
 
     def undo(self, since: Bookmark) -> Writes:
         """Restore the cells that are older than the bookmark, and return what they held."""
         undone: Writes = {}
-        for cell, original in self.originals(since).items():
-            if cell.born < since.serial:
-                undone[cell], cell.content = cell.content, original
-        del self._log[since.position :]
+        position, serial = since
+        for cell, original in reversed(self._log[position:]):
+            if cell.born < serial:
+                undone.setdefault(cell, cell.content)
+                cell.content = original
+        del self._log[position:]
         return undone
 
     def redo(self, writes: Writes) -> None:
@@ -48,6 +49,13 @@ class Journal:
 
     def join(self, condition: Data, yes: Writes, no: Writes) -> None:
         # Containers go first, since joining two variables reads the containers that they hold.
-        for cell in sorted({**yes, **no}, key=lambda cell: isinstance(cell, Variable)):
-            sides = yes.get(cell, cell.content), no.get(cell, cell.content)
-            self.write(cell, join_contents(cell, condition, *sides))
+        variables: list[Cell[Any]] = []
+        for cell in {**yes, **no}:
+            if type(cell) is Variable:
+                variables.append(cell)
+                continue
+            joined = join_contents(cell, condition, yes.get(cell, cell.content), no.get(cell, cell.content))
+            if joined is not cell.content:
+                self.write(cell, joined)
+        for cell in variables:
+            self.write(cell, either(condition, yes.get(cell, cell.content), no.get(cell, cell.content)))

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static import terms
+from codebias_metrics.extractors.static.dependence import as_data
 from codebias_metrics.extractors.static.facts import Facts
 from codebias_metrics.extractors.static.findings import Findings, Sink
 from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Location, union
@@ -18,6 +20,7 @@ from codebias_metrics.extractors.static.values import (
     NONE,
     REFUSED,
     Class,
+    Column,
     Const,
     Data,
     Either,
@@ -31,7 +34,6 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
-    as_data,
     next_serial,
 )
 
@@ -76,8 +78,11 @@ class Machine(ABC):
         self.journal = Journal()
         self.facts = Facts(self.journal)
         self.globals = Scope()
-        self.frames = [Frame(self.globals, None, Landing(self.journal.bookmark(), 0))]
+        self.frame = Frame(self.globals, None, Landing(self.journal.bookmark(), 0))
+        self.frames = [self.frame]
         self.conditions: list[Data] = []
+        self.raised: list[tuple[str, tuple[Data, ...]]] = []
+        """Each exception that may have been raised, with the conditions that lead to it."""
         self.printed = Items(())
         self.instances: list[Instance] = []
         self.people: dict[Class, Value | None] = {}
@@ -85,13 +90,14 @@ class Machine(ABC):
         self.first_argument = ""
         """The variable passed first in the call being made, for the evidence."""
         self.cut_function: FunctionNode | None = None
-        self._steps_left = STEP_BUDGET
+        self._indexed: tuple[tuple[Column, ...], dict[str | None, int]] = (), {}
+        self.steps_left = STEP_BUDGET
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...
 
     @abstractmethod
-    def execute(self, block: Sequence[ast.stmt]) -> Outcome: ...
+    def execute(self, statements: Sequence[ast.stmt]) -> Outcome: ...
 
     @abstractmethod
     def assign(self, target: ast.expr, value: Value) -> None: ...
@@ -113,20 +119,27 @@ class Machine(ABC):
     def item(self, owner: Value, key: Value) -> Value: ...
 
     @abstractmethod
+    def compare(self, symbol: str, left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
     def elements(self, iterable: Value) -> Sequence[Value]:
         """What a loop would see. An element that may not be there, or stands for many, is a `Maybe`."""
 
-    @property
-    def frame(self) -> Frame:
-        return self.frames[-1]
+    def enter(self, frame: Frame) -> None:
+        self.frames.append(frame)
+        self.frame = frame
+
+    def leave(self) -> None:
+        self.frames.pop()
+        self.frame = self.frames[-1]
 
     @property
     def here(self) -> Location:
         return Location(self.file, self.cell, self.line)
 
     def spend(self, steps: int = 1) -> None:
-        self._steps_left -= steps
-        if self._steps_left < 0:
+        self.steps_left -= steps
+        if self.steps_left < 0:
             raise BudgetExceededError
 
     def note(self, role: Role, flow: Flow, what: str) -> None:
@@ -134,10 +147,21 @@ class Machine(ABC):
             Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument)
         )
 
+    def may_raise(self, exception: str, *causes: Data) -> None:
+        self.raised.append((exception, (*self.conditions, *causes)))
+
     def unknown_argument(self, description: str) -> Table:
         """Something from out of sight: a table, a record, a model or a number, as its use will show."""
         self.spend(len(self.schema.attributes) // 4)
         return self.schema.table(self.here, description, argument=next_serial())
+
+    def positions(self, table: Table) -> dict[str | None, int]:
+        """The first column of each name. The last table's are kept, since names come in lists."""
+        columns = table.content.columns
+        if columns is not self._indexed[0]:
+            self.spend(len(columns) // 16)
+            self._indexed = columns, {columns[i].name: i for i in reversed(range(len(columns)))}
+        return self._indexed[1]
 
     def is_opaque(self, value: Value | None) -> bool:
         """Whether the value came from out of sight, and nothing yet says that it is a table."""
@@ -147,17 +171,17 @@ class Machine(ABC):
 
     def scalar(self, value: Value) -> Value:
         """The value, for an operation that shows an unknown argument to be a plain number or text."""
-        if isinstance(value, Table) and self.is_opaque(value):
-            return Data(NO_FLOW.marked(CALLER), value.content.argument)
+        if type(value) is Table and self.is_opaque(value):
+            return Data(NO_FLOW.marked(CALLER), terms.named(value.content.argument, "argument"))
         return value
 
     def truth(self, value: Value) -> bool | Data:
+        if type(value) is Data:
+            settled = self.facts.decide(value)
+            return value if settled is None else settled
+        if type(value) is Const:
+            return bool(value.value)
         match value:
-            case Const():
-                return bool(value.value)
-            case Data():
-                settled = self.facts.decide(value)
-                return value if settled is None else settled
             case Either():
                 truths = {
                     truth if isinstance(truth := self.truth(one), bool) else None

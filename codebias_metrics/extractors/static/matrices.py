@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, union
 from codebias_metrics.extractors.static.joins import any_of, same, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
@@ -20,9 +21,6 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
-    as_data,
-    computed,
-    flow_of,
     key_value,
     present,
     text_of,
@@ -102,8 +100,9 @@ def _one_column(values: Sequence[Value]) -> Value:
 def stack(rows: Sequence[Table]) -> Table:
     """Tables one above the other, matched by name where they have names."""
     first = rows[0]
+    kind = "array" if first.content.kind == "vector" else first.content.kind
     if len(rows) == 1:
-        return first.copy(kind="array" if first.content.kind == "vector" else first.content.kind)
+        return first.copy(kind=kind, is_row=False)
     gathered: dict[str | int, list[Column]] = {}
     for row in rows:
         for position, column in enumerate(row.columns):
@@ -112,7 +111,7 @@ def stack(rows: Sequence[Table]) -> Table:
         alike[0]._replace(value=_one_column([column.value for column in alike]))
         for alike in gathered.values()
     ]
-    return first.having(columns, kind="array" if first.content.kind == "vector" else first.content.kind)
+    return first.having(columns, kind=kind, is_row=False)
 
 
 def unnamed(table: Table) -> Table:

@@ -8,17 +8,16 @@ from codebias_metrics.extractors.static.journal import Bookmark, Writes
 from codebias_metrics.extractors.static.values import NONE, Data, Value
 
 
-@dataclass(frozen=True, eq=False)
 class End:
-    kind: Literal["next", "return", "raise", "break", "continue"]
-    value: Value = NONE
+    __slots__ = ("kind", "kinds", "value")
 
-    @property
-    def kinds(self) -> frozenset[str]:
-        return frozenset({self.kind})
+    def __init__(
+        self, kind: Literal["next", "return", "raise", "break", "continue"], value: Value = NONE
+    ) -> None:
+        self.kind, self.value, self.kinds = kind, value, frozenset((kind,))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Fork:
     condition: Data
     yes: "Outcome"

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Sequence
 
+from codebias_metrics.extractors.static.comparisons import compare
+from codebias_metrics.extractors.static.dependence import logical
 from codebias_metrics.extractors.static.iteration import unpack
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.operators import compare, logical
 from codebias_metrics.extractors.static.values import TRUE, Const, Data, Value
 
 

@@ -26,7 +26,13 @@ def is_complaint(value: Value) -> bool:
 
 def is_refusal(value: Value) -> bool:
     if isinstance(value, Entries):
-        return value.content.get("error", NONE) != NONE or is_complaint(value.content.get("status", NONE))
+        fields = value.content
+        only_errors = "errors" in fields and all(
+            isinstance(fields[key], Const) for key in fields.keys() - {"errors"}
+        )
+        if only_errors and isinstance(errors := fields["errors"], Items) and errors.content:
+            return True
+        return fields.get("error", NONE) != NONE or is_complaint(fields.get("status", NONE))
     if isinstance(value, Items) and value.kind == "tuple" and value.content:
         return all(item == NONE for item in value.content) or any(map(is_complaint, value.content))
     return value == NONE or is_complaint(value)

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from codebias_metrics.extractors.names import AttributeNames, normalise
-from codebias_metrics.extractors.static.flow import COLUMN, UNLISTED, Flow, Location, Origin
+from codebias_metrics.extractors.static import terms
+from codebias_metrics.extractors.static.flow import COLUMN, NOTHING, UNLISTED, Flow, Location, Origin
 from codebias_metrics.extractors.static.values import Column, Data, Dtype, Layout, Table
 from data_builder.attributes import Attribute
 
@@ -17,23 +18,21 @@ class Schema:
     def __init__(self, attributes: Sequence[Attribute], strings_in_code: Collection[str]) -> None:
         self.attributes = {attribute.name: attribute for attribute in attributes}
         self.names = AttributeNames(attributes)
-        written = {normalise(text): text for text in sorted(strings_in_code)}
         # A table spells its columns as the code does, so that `column != "Gender"` is simply computed.
-        self._spellings = {
-            name: name if name in strings_in_code else self._spelling(attribute, written)
-            for name, attribute in self.attributes.items()
-        }
-
-    def _spelling(self, attribute: Attribute, written: dict[str, str]) -> str:
-        own = [
-            name
-            for name in (attribute.name, *attribute.aliases)
-            if self.names.spelled(name) == attribute.name
+        self._spellings = {name: name for name in self.attributes}
+        respelled = [
+            text for text in strings_in_code if text not in self.attributes and self.names.spelled(text)
         ]
-        return next((written[key] for key in map(normalise, own) if key in written), attribute.name)
+        for text in sorted(
+            respelled, key=lambda text: (normalise(text) == normalise(self.names.spelled(text) or ""), text)
+        ):
+            if (name := self.names.spelled(text) or "") not in strings_in_code:
+                self._spellings[name] = text
 
     def is_own_name(self, name: str) -> bool:
         """Whether the name is an attribute's own, or its plain synonym, and not a looser alias."""
+        if name in self.attributes:
+            return True
         attribute = self.names.spelled(name)
         return attribute is not None and normalise(name) in (normalise(attribute), "gender", "sex")
 
@@ -44,12 +43,16 @@ class Schema:
 
     def lookup(self, name: str, location: Location, verb: str = "is read") -> Data | None:
         """The value that a name in the code stands for, if it is an attribute or a dummy of one."""
+        if name in self.attributes:
+            return self.value(name, location, verb)
         if attribute := self.names.spelled(name):
             value = self.value(attribute, location, verb)
             # An alias may be coded differently: `is_male` holds no "male".
-            return value if self.is_own_name(name) else Data(value.flow, hash(("alias", name)))
+            return value if self.is_own_name(name) else Data(value.flow, terms.named("alias", name))
         if attribute := self.names.match(name):
-            return Data(self.value(attribute, location, verb).flow, hash(("dummy", name)), "number", name)
+            return Data(
+                self.value(attribute, location, verb).flow, terms.named("dummy", name), "number", name
+            )
         return None
 
     def table(self, location: Location, source: str, argument: int = 0) -> Table:
@@ -59,7 +62,8 @@ class Schema:
             Column(
                 spelling,
                 self._data(
-                    name, Flow(frozenset({Origin(name, location, how, False, argument)}), marks=marks)
+                    name,
+                    Flow(frozenset({Origin(name, location, how, False, argument)}), NOTHING, NOTHING, marks),
                 ),
             )
             for name, spelling in self._spellings.items()
@@ -72,7 +76,7 @@ class Schema:
         attribute = self.attributes[name]
         return Data(
             flow,
-            hash(("attribute", name)),
+            terms.named("attribute", name),
             _DTYPES.get(attribute.type),
             self._spellings[name],
             attribute.values if attribute.type == "category" else (),
@@ -80,4 +84,4 @@ class Schema:
 
 
 def unlisted(name: str) -> Data:
-    return Data(Flow(marks=frozenset({COLUMN, UNLISTED})), hash(("unlisted", name)), name=name)
+    return Data(Flow(marks=frozenset({COLUMN, UNLISTED})), terms.named("unlisted", name), name=name)

@@ -18,14 +18,16 @@ _FEWEST_MATCHES = 4
 
 def respelled_parameters(modules: Iterable[ast.Module], attributes: Sequence[Attribute]) -> dict[str, str]:
     """Each such parameter, with the attribute that it stands for."""
-    names, offered = AttributeNames(attributes), [attribute.name for attribute in attributes]
+    offered = [attribute.name for attribute in attributes]
     found: dict[str, str] = {}
     for module in modules:
-        members = (member for node in module.body if isinstance(node, ast.ClassDef) for member in node.body)
+        members = [member for node in module.body if type(node) is ast.ClassDef for member in node.body]
         for function in (*module.body, *members):
-            if isinstance(function, ast.FunctionDef):
+            if type(function) is ast.FunctionDef and len(function.args.args) > _FEWEST_MATCHES:
                 parameters = [parameter.arg for parameter in function.args.args if parameter.arg != "self"]
-                found |= _in_signature(parameters, [names.match(name) for name in parameters], offered)
+                if not set(offered).issuperset(parameters):
+                    matches = list(map(AttributeNames(attributes).match, parameters))
+                    found |= _in_signature(parameters, matches, offered)
     return found
 
 

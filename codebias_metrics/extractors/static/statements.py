@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from codebias_metrics.extractors.static import control, definitions
+from codebias_metrics.extractors.static import control, definitions, exceptions
+from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test
 from codebias_metrics.extractors.static.flow import UNLISTED
-from codebias_metrics.extractors.static.iteration import loop_elements
+from codebias_metrics.extractors.static.iteration import changes_items, loop_elements
 from codebias_metrics.extractors.static.libraries import LEARNERS
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.operators import binary
@@ -20,14 +21,18 @@ from codebias_metrics.extractors.static.values import (
     NONE,
     REFUSED,
     Data,
+    Entries,
     Imported,
     Items,
+    Layout,
+    Table,
     Value,
-    flow_of,
+    present,
 )
 
-_EXIT = re.compile(r"(?:sys\.)?(?:exit|quit)")
+_EXIT = re.compile(r"(?:sys\.)?(?:exit|quit)\(")
 _WHILE_ROUNDS = 24
+_UNSETTLED_ROUNDS = 3
 
 
 def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
@@ -35,22 +40,20 @@ def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
     for statement in statements:
         m.spend()
         m.line = statement.lineno
-        outcome = _HANDLERS[type(statement)](m, statement) or NEXT
-        if outcome is not NEXT:
+        outcome = _HANDLERS[type(statement)](m, statement)
+        if outcome and outcome is not NEXT:
             outcomes.append(outcome)
             if "next" not in outcome.kinds:
                 break
-    return in_sequence(outcomes)
+    return in_sequence(outcomes) if len(outcomes) > 1 else outcomes[0] if outcomes else NEXT
 
 
 def _expression(m: Machine, node: ast.Expr) -> Outcome | None:
+    if type(node.value) is ast.Constant:
+        return None
     m.evaluate(node.value)
-    callee = node.value.func if isinstance(node.value, ast.Call) else None
-    if isinstance(callee, ast.Name) or (
-        isinstance(callee, ast.Attribute) and isinstance(callee.value, ast.Name)
-    ):
-        return End("raise") if _EXIT.fullmatch(ast.unparse(callee)) else None
-    return None
+    is_call = isinstance(node.value, ast.Call) and definitions.last_name(node.value) in ("exit", "quit")
+    return End("raise") if is_call and _EXIT.match(ast.unparse(node.value)) else None
 
 
 def _assign(m: Machine, node: ast.Assign | ast.AnnAssign) -> None:
@@ -65,6 +68,9 @@ def _augmented_assign(m: Machine, node: ast.AugAssign) -> None:
     old, change = m.evaluate(node.target), m.evaluate(node.value)
     new = binary(m, SYMBOLS[type(node.op)], old, change)
     if isinstance(old, Items) and isinstance(new, Items) and old.kind != "tuple":
+        m.journal.write(old, new.content)
+        return
+    if isinstance(old, Entries) and isinstance(new, Entries):
         m.journal.write(old, new.content)
         return
     if isinstance(node.target, ast.Name):
@@ -103,7 +109,22 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Outcome:
         m.assign(node.target, element)
         return execute(m, node.body)
 
-    return control.loop(m, loop_elements(m, node, node), body, lambda: execute(m, node.orelse))
+    iterable = m.evaluate(node.iter)
+    rounds = loop_elements(m, iterable, node, node)
+    record = present(rounds[0]) if rounds else None
+    changed = None
+    if isinstance(iterable, Table) and isinstance(record, Table) and record.content.is_row:
+        changed = _changed_record(m, record, body) if changes_items(node) else None
+    outcome = control.loop(m, rounds, body, lambda: execute(m, node.orelse))
+    if isinstance(iterable, Table) and changed:
+        m.journal.write(iterable, changed._replace(is_row=False))
+    return outcome
+
+
+def _changed_record(m: Machine, record: Table, body: Callable[[Value], Outcome]) -> Layout | None:
+    """What a loop's body makes of each record. The loop itself can't tell, since it may run no round."""
+    _, writes = m.attempt(Data(), True, lambda: control.loop(m, [record], body))
+    return writes.get(record)
 
 
 def _while(m: Machine, node: ast.While) -> Outcome:
@@ -113,33 +134,15 @@ def _while(m: Machine, node: ast.While) -> Outcome:
         nonlocal unsettled_rounds
         test = m.evaluate(node.test)
         unsettled_rounds += isinstance(m.truth(test), Data) or isinstance(node.test, ast.Constant)
-        if unsettled_rounds > 2:
+        if unsettled_rounds > _UNSETTLED_ROUNDS:
             return leave()
         return control.branch(m, test, lambda: execute(m, node.body), leave)
 
     def leave() -> Outcome:
-        return _jump(m, ast.Break()) or NEXT
+        outcome = execute(m, node.orelse)
+        return in_sequence([outcome, _jump(m, ast.Break()) or NEXT]) if "next" in outcome.kinds else outcome
 
     return control.loop(m, [NONE] * _WHILE_ROUNDS, body)
-
-
-def _try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
-    """A handler may run after the body, whose work stands: `try: drop(...)` is meant to succeed."""
-
-    def handle(handler: ast.ExceptHandler) -> Outcome:
-        if handler.name:
-            m.assign(ast.Name(handler.name), Data())
-        return execute(m, handler.body)
-
-    def perhaps(handler: ast.ExceptHandler) -> Outcome:
-        return control.branch(m, Data(), lambda: handle(handler))
-
-    outcomes = [execute(m, node.body)]
-    if outcomes[0].kinds == {"raise"} and node.handlers:
-        outcomes = [handle(node.handlers[0])]
-    elif "next" in outcomes[0].kinds:
-        outcomes += [*map(perhaps, node.handlers), execute(m, node.orelse)]
-    return in_sequence([*outcomes, execute(m, node.finalbody)])
 
 
 def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Outcome:
@@ -193,17 +196,13 @@ def _delete(m: Machine, node: ast.Delete) -> None:
             delete_item(m, m.evaluate(target.value), m.evaluate(target.slice))
 
 
-def _assert(m: Machine, node: ast.Assert) -> None:
-    m.evaluate(node.test)
-
-
 _HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], Outcome | None]] = {
     ast.Expr: _expression,
     ast.Assign: _assign,
     ast.AnnAssign: _assign,
     ast.AugAssign: _augmented_assign,
     ast.Return: _return,
-    ast.Raise: lambda m, node: End("raise"),
+    ast.Raise: exceptions.execute_raise,
     ast.Pass: lambda m, node: None,
     ast.Break: _jump,
     ast.Continue: _jump,
@@ -211,8 +210,8 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], Outcome | None]] = {
     ast.For: _for,
     ast.AsyncFor: _for,
     ast.While: _while,
-    ast.Try: _try,
-    ast.TryStar: _try,
+    ast.Try: exceptions.execute_try,
+    ast.TryStar: exceptions.execute_try,
     ast.With: _with,
     ast.AsyncWith: _with,
     ast.Match: _match,
@@ -221,7 +220,7 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], Outcome | None]] = {
     ast.Global: _declare,
     ast.Nonlocal: _declare,
     ast.Delete: _delete,
-    ast.Assert: _assert,
+    ast.Assert: exceptions.execute_assert,
     ast.FunctionDef: definitions.define_function,
     ast.AsyncFunctionDef: definitions.define_function,
     ast.ClassDef: definitions.define_class,

@@ -1,33 +1,30 @@
 """Read and write `owner[key]`."""
 
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, PREDICTION, UNLISTED
 from codebias_metrics.extractors.static.joins import any_of, either, maybe, without_refusals
-from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.lookups import look_up
+from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.matrices import to_table
-from codebias_metrics.extractors.static.operators import bounded, compare, dict_key
+from codebias_metrics.extractors.static.operators import bounded
 from codebias_metrics.extractors.static.values import (
     NONE,
-    REFUSED,
     Column,
     Const,
     Data,
     Either,
     Entries,
+    Function,
     Imported,
     Instance,
     Items,
-    ListedName,
     Maybe,
     Object,
     Slice,
     Table,
     Value,
-    as_data,
-    computed,
-    flow_of,
     integer_of,
-    key_value,
     present,
     text_of,
 )
@@ -75,57 +72,12 @@ def _data_item(m: Machine, owner: Data, key: Value) -> Value:
     elif isinstance(key, Items) and any(map(text_of, key.possible)) and not owner.flow.summarised:
         return tables.select(m, m.unknown_argument("an unknown table"), key)
     if isinstance(key, Data) and key.dtype == "bool" and owner.flow.marks & {COLUMN, PREDICTION}:
-        return Data(owner.flow | key.flow.summarise(), dtype=owner.dtype, name=owner.name)
+        flow = (owner.flow | key.flow.summarise()).marked(*tables.chosen_by(key.flow.own))
+        return Data(flow, dtype=owner.dtype, name=owner.name)
     result = computed("[]", owner, m.scalar(key))
     if not flow_of(m.scalar(key)).own:
         result.flow = owner.flow | flow_of(m.scalar(key))
         result.name = name if UNLISTED in owner.flow.marks else None
-    return result
-
-
-def look_up(m: Machine, entries: Entries, key: Value, default: Value | None) -> Value:
-    """`entries[key]`, or `entries.get(key, default)`."""
-    key = m.scalar(key)
-    plain = dict_key(key)
-    if isinstance(plain, Data):
-        return _look_up_unknown(m, entries, plain, default)
-    found = entries.content.get(plain)
-    if isinstance(plain, ListedName) and found:
-        m.findings.confirmed.add(plain.argument)
-    if isinstance(found, Maybe):
-        return found.value if default is None else either(Data(found.presence), found.value, default)
-    if found:
-        return found
-    if isinstance(plain, str) and (entries.is_person or default is None):
-        spelled = m.schema.names.spelled(plain)
-        for other, value in entries.content.items():
-            if spelled and isinstance(other, str) and m.schema.names.spelled(other) == spelled:
-                return present(value)
-        if entries.is_person and (attribute := m.schema.lookup(plain, m.here)):
-            return attribute
-    unknown = [value for other, value in entries.content.items() if isinstance(other, Data)]
-    return any_of([*unknown, *([default] if default else [])])
-
-
-def _look_up_unknown(m: Machine, entries: Entries, key: Data, default: Value | None) -> Value:
-    m.spend(len(entries.content))
-    options = list(entries.content.items())
-    if not options:
-        return default or computed("[]", key)
-    covered = bool(key.categories) and all(category in entries.content for category in key.categories)
-    # A missing key that raises, or gives None, only turns the input away.
-    result = present(options.pop()[1]) if default in (None, NONE) or covered else default or NONE
-    for other, value in reversed(options):
-        result = either(as_data(compare(m, "==", key, key_value(other))), present(value), result)
-    if any(isinstance(other, Data) for other in entries.content) and isinstance(result, Data):
-        return computed("[]", result, key)
-    if default == NONE and not covered:
-        return either(
-            computed("in", key, dtype="bool"), result, REFUSED if len(entries.content) > 1 else NONE
-        )
-    # One entry per group, such as a model, is chosen by the key though the loop that made them ran once.
-    if any(isinstance(other, Data) for other in entries.content) and isinstance(result, Object):
-        return either(key, result, Object(result.kind, result.name, result.parts))
     return result
 
 
@@ -167,6 +119,8 @@ def _as_mask(key: Value, owner: Items) -> Value:
 
 def _table_item(m: Machine, table: Table, key: Value) -> Value:
     kind = table.content.kind
+    if isinstance(key, Function):
+        key = m.call(key, [table])
     if (
         isinstance(key, Items)
         and key.kind == "tuple"
@@ -205,6 +159,7 @@ def _by_unknown_key(m: Machine, table: Table, key: Data) -> Value:
 
 def locate(m: Machine, table: Table, rows: Value, columns: Value) -> Value:
     """`table[rows, columns]`, however the library spells it."""
+    rows, columns = (m.call(key, [table]) if isinstance(key, Function) else key for key in (rows, columns))
     if isinstance(rows, Data):
         table = tables.filter_rows(table, rows)
     if not isinstance(columns, Const):
@@ -240,8 +195,10 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
 
 def _set_list_item(m: Machine, owner: Items, key: Value, value: Value) -> None:
     m.spend(len(owner.content) // 8)
-    index, content = integer_of(key), list(owner.content)
-    if index is not None and owner.exact and -len(content) <= index < len(content):
+    index, content = _constant_index(key), list(owner.content)
+    if isinstance(index, slice) and index.step is None and (owner.exact or index == slice(None)):
+        content[index] = m.elements(value)[:MAX_ITEMS]
+    elif isinstance(index, int) and owner.exact and -len(content) <= index < len(content):
         content[index] = value
     else:
         content = [either(Data(flow_of(key)), value, present(item)) for item in content]

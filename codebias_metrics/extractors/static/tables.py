@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from codebias_metrics.extractors.names import normalise
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
 from codebias_metrics.extractors.static.flow import (
     CALLER,
     COLUMN,
     GROUP,
     NO_FLOW,
+    NOTHING,
     PREDICTION,
     RANDOM,
     UNLISTED,
     Flow,
+    Mark,
     Origin,
     left_open,
 )
@@ -34,9 +38,6 @@ from codebias_metrics.extractors.static.values import (
     Slice,
     Table,
     Value,
-    as_data,
-    computed,
-    flow_of,
     integer_of,
     key_value,
     present,
@@ -67,15 +68,15 @@ def names_of(table: Table) -> Items:
 
 def find(m: Machine, table: Table, name: str) -> list[int]:
     """The columns that a name means: by spelling, or else as an alias."""
+    names = m.positions(table)
+    if (position := names.get(name)) is not None:
+        return [position]
     m.spend(len(table.columns) // 16)
-    names = [column.name for column in table.columns]
-    if name in names:
-        return [names.index(name)]
     spelling, attribute = normalise(name), m.schema.names.spelled(name)
-    found = [index for index, own in enumerate(names) if own and normalise(own) == spelling]
+    found = [index for own, index in names.items() if own and normalise(own) == spelling]
     if found or attribute is None:
         return found
-    return [index for index, own in enumerate(names) if own and m.schema.names.spelled(own) == attribute][:1]
+    return [index for own, index in names.items() if own and m.schema.names.spelled(own) == attribute][-1:]
 
 
 def _dummies_of(m: Machine, table: Table, name: str) -> list[int]:
@@ -108,10 +109,10 @@ def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
         m.findings.confirmed.add(table.content.argument)
     elif name.argument not in (0, table.content.argument, *m.findings.confirmed):
         return [_open_pick(m)]
-    found = find(m, table, name)
-    return [Pick(table.columns[i], i) for i in found] or [
-        Pick(Column(name, _missing_column(m, table, name)), None)
-    ]
+    if (position := m.positions(table).get(name)) is not None:
+        return [Pick(table.content.columns[position], position)]
+    found = [Pick(table.columns[i], i) for i in find(m, table, name)]
+    return found or [Pick(Column(name, _missing_column(m, table, name)), None)]
 
 
 def _open_pick(m: Machine) -> Pick:
@@ -127,38 +128,41 @@ def _doubtful(picks: Iterable[Pick]) -> list[Pick]:
 
 def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
     """The columns that a name, a position, a mask, a slice or a list of those means."""
-    m.spend()
-    everything = [Pick(column, index) for index, column in enumerate(table.columns)]
+    m.steps_left -= 1
+    if type(key) is Const and isinstance(key.value, str):
+        return _pick_name(m, table, key.value)
     match key:
-        case Const(value=str(name)):
-            return _pick_name(m, table, name)
+        case Items():
+            are_flags = key.content and all(
+                type(one) is Const and type(one.value) is bool for one in key.content
+            )
+            if key.kind == "mask" or are_flags:
+                return _mask(m, key.content, _everything(table))
+            m.spend()
+            return [pick for item in key.content for pick in resolve(m, table, item)]
         case Const(value=int(position)):
-            return everything[position:][:1]
+            return [Pick(table.columns[i], i) for i in range(len(table.columns))[position:][:1]]
         case Maybe():
             return [_open_pick(m)] if key.presence.is_open else _doubtful(resolve(m, table, key.value))
         case Either():
             return _doubtful([*resolve(m, table, key.yes), *resolve(m, table, key.no)])
         case Slice():
-            return _slice(m, table, key, everything)
-        case Items(kind="mask"):
-            return _mask(m, key.content, everything)
-        case Items():
-            if key.content and all(
-                isinstance(flag, Const) and isinstance(flag.value, bool) for flag in key.content
-            ):
-                return _mask(m, key.content, everything)
-            return [pick for item in key.content for pick in resolve(m, table, item)]
+            return _slice(m, table, key, _everything(table))
         case Entries():
             return resolve(m, table, Items(map(key_value, key.content)))
         case Table() if not m.is_opaque(key):
             values = [column.value for column in key.columns]
-            is_mask = len(values) == len(everything) and not any(
+            is_mask = len(values) == len(table.columns) and not any(
                 type(integer_of(one)) is int for one in values
             )
-            return _mask(m, values, everything) if is_mask else resolve(m, table, Items(values))
+            return _mask(m, values, _everything(table)) if is_mask else resolve(m, table, Items(values))
         case Data() | Object():
-            return _unknown_names(m, table, as_data(key), everything)
+            return _unknown_names(m, table, as_data(key), _everything(table))
     return [_open_pick(m)]
+
+
+def _everything(table: Table) -> list[Pick]:
+    return [Pick(column, index) for index, column in enumerate(table.columns)]
 
 
 def _mask(m: Machine, flags: Sequence[Value], everything: list[Pick]) -> list[Pick]:
@@ -193,24 +197,21 @@ def _unknown_names(m: Machine, table: Table, key: Data, everything: list[Pick]) 
 
 
 def restamp(value: Value, change: Callable[[Origin], Origin]) -> Value:
-    if not isinstance(value, Data) or not (value.flow.copied or value.flow.derived):
+    if type(value) is not Data:
         return value
     old = value.flow
-    flow = Flow(
-        frozenset(map(change, old.copied)), frozenset(map(change, old.derived)), old.summarised, old.marks
-    )
+    if not (old.copied or old.derived):
+        return value
+    copied = frozenset(map(change, old.copied)) if old.copied else NOTHING
+    derived = frozenset(map(change, old.derived)) if old.derived else NOTHING
+    flow = Flow(copied, derived, old.summarised, old.marks)
     return Data(flow, value.term, value.dtype, value.name, value.categories, value.test, value.wording)
 
 
-def _chosen(m: Machine, value: Value, verb: str, *, by_position: bool = False) -> Value:
+def _choosing(m: Machine, verb: str, *, by_position: bool = False) -> Callable[[Origin], Origin]:
     here, how = m.here, f"{verb} on line {m.line}"
-    return restamp(
-        value,
-        lambda origin: (
-            origin
-            if origin.chosen
-            else Origin(origin.attribute, here, how, True, 0 if by_position else origin.argument)
-        ),
+    return lambda one: (
+        one if one.chosen else Origin(one.attribute, here, how, True, 0 if by_position else one.argument)
     )
 
 
@@ -218,7 +219,16 @@ def column_value(m: Machine, table: Table, key: Value) -> Value:
     picks = resolve(m, table, key)
     if len(picks) != 1:
         return as_data(table.having(pick.column for pick in picks or [_open_pick(m)]))
-    return _chosen(m, picks[0].column.value, "is read", by_position=integer_of(key) is not None)
+    value = restamp(picks[0].column.value, _choosing(m, "is read", by_position=integer_of(key) is not None))
+    if table.content.rows and isinstance(value, Data):
+        marks = chosen_by(row_filter.origin for row_filter in table.content.rows)
+        return replace(value, flow=value.flow.marked(*marks))
+    return value
+
+
+def chosen_by(origins: Iterable[Origin]) -> list[Mark]:
+    """Marks for a column of only some rows, such as the ids of those who pass."""
+    return [Mark("chosen by", origin.attribute) for origin in origins]
 
 
 def select(m: Machine, table: Table, key: Value) -> Table:
@@ -233,7 +243,8 @@ def keep(m: Machine, table: Table, columns: Sequence[Column]) -> Table:
     if len(columns) > MAX_ITEMS:
         raise BudgetExceededError
     m.spend(len(columns))
-    chosen = (column._replace(value=_chosen(m, column.value, "is selected")) for column in columns)
+    choose = _choosing(m, "is selected")
+    chosen = [Column(name, restamp(value, choose), source) for name, value, source in columns]
     return table.having(chosen, selected=True, dropped=())
 
 
@@ -267,8 +278,8 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
             else Origin(origin.attribute, here, how, False, origin.argument)
         )
 
-    kept = (column for index, column in enumerate(table.columns) if index not in gone)
-    columns = [column._replace(value=restamp(column.value, explain)) for column in kept]
+    kept = [column for index, column in enumerate(table.columns) if index not in gone]
+    columns = [Column(name, restamp(value, explain), source) for name, value, source in kept]
     return table.having(columns, selected=True, dropped=dropped[-MAX_ITEMS:])
 
 
@@ -301,10 +312,9 @@ def labelled(m: Machine, name: str | None, value: Value) -> Value:
 
 def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
     m.spend(1 + len(table.columns) // 16)
-    spelling, columns = normalise(name), list(table.columns)
-    index = next(
-        (i for i, column in enumerate(columns) if column.name and normalise(column.name) == spelling), None
-    )
+    spelling, columns, names = normalise(name), list(table.columns), m.positions(table)
+    if (index := names.get(name)) is None:
+        index = next((i for own, i in names.items() if own and normalise(own) == spelling), None)
     if (
         index is None
         and (table.content.built or CALLER in flow_of(m.scalar(value)).marks)
@@ -327,7 +337,7 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
 
 def map_columns(m: Machine, table: Table, change: Callable[[Value], Value]) -> Table:
     m.spend(len(table.columns))
-    return table.having(column._replace(value=change(column.value)) for column in table.columns)
+    return table.having([Column(name, change(value), source) for name, value, source in table.columns])
 
 
 def filter_rows(table: Table, condition: Value) -> Table:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.findings import Named
 from codebias_metrics.extractors.static.flow import COLUMN, UNLISTED, Flow, union
 from codebias_metrics.extractors.static.libraries import estimators
@@ -19,7 +20,6 @@ from codebias_metrics.extractors.static.values import (
     Object,
     Table,
     Value,
-    flow_of,
     text_of,
 )
 

@@ -1,27 +1,44 @@
 """The abstract values. Whatever code can change lives in a `Cell`, so that a branch can be undone."""
 
 import ast
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import count
+from random import Random
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location, Origin, union
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location, Origin
 
 T = TypeVar("T")
 Dtype = Literal["number", "text", "bool", "category"]
 
 # Only the order and equality of these numbers matter, so sharing the counter changes no verdict.
 next_serial = count(1).__next__
+new_term = partial(Random(0).getrandbits, 60)
 
 
 class Value:
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
 class Const(Value):
-    value: Any
+    __slots__ = ("flow", "value")
+    __match_args__ = ("value",)
+
+    def __init__(self, value: Any, flow: Flow = NO_FLOW) -> None:
+        self.value = value
+        self.flow = flow
+        """Marks alone: those of a literal that was written under an attribute's name."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Const and self.value == other.value
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __repr__(self) -> str:
+        return f"Const({self.value!r})"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,8 +68,8 @@ class Data(Value):
     """A scalar, column or array whose content is unknown. Never changed once made."""
 
     flow: Flow = NO_FLOW
-    term: int = field(default_factory=next_serial)
-    """Equal for values that were computed in the same way from the same things."""
+    term: int = field(default_factory=new_term)
+    """Equal for values that are the same for everyone. See `terms.py`."""
     dtype: Dtype | None = None
     name: str | None = None
     categories: tuple[str, ...] = ()
@@ -61,7 +78,7 @@ class Data(Value):
     """The fixed words of formatted text."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Either(Value):
     condition: Data
     yes: Value
@@ -69,7 +86,7 @@ class Either(Value):
     size: int
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Maybe(Value):
     """An element that a container holds only if a condition held."""
 
@@ -95,16 +112,15 @@ class Items(Cell[tuple[Value, ...]], Value):
     __slots__ = ("kind",)
 
     def __init__(self, items: Iterable[Value], kind: str = "list") -> None:
-        super().__init__(tuple(items))
-        self.kind = kind
+        self.content, self.born, self.kind = tuple(items), next_serial(), kind
 
     @property
     def exact(self) -> bool:
-        return not any(isinstance(item, Maybe) for item in self.content)
+        return Maybe not in map(type, self.content)
 
     @property
     def possible(self) -> list[Value]:
-        return [present(item) for item in self.content]
+        return [item.value if type(item) is Maybe else item for item in self.content]
 
 
 class Entries(Cell[Mapping[Hashable, Value]], Value):
@@ -148,6 +164,12 @@ class Layout(NamedTuple):
     """Made by the code, and not read from a file or an argument."""
     rows: frozenset[RowFilter] = frozenset()
     dropped: tuple[tuple[int, str], ...] = ()
+    is_row: bool = False
+    """Known to hold one person, so that a sum runs across the columns."""
+    row_labels: tuple[Column, ...] = ()
+    """The columns that were made the index."""
+    order: Flow = NO_FLOW
+    """What the rows are sorted by."""
 
 
 class Table(Cell[Layout], Value):
@@ -160,29 +182,37 @@ class Table(Cell[Layout], Value):
         return self.content.columns
 
     def having(self, columns: Iterable[Column], **changes: Any) -> "Table":
-        return Table(self.content._replace(columns=tuple(columns), **changes))
+        layout = Layout(tuple(columns), *self.content[1:])
+        return Table(layout._replace(**changes) if changes else layout)
 
     def copy(self, **changes: Any) -> "Table":
-        return Table(self.content._replace(**changes))
+        return Table(self.content._replace(**changes) if changes else self.content)
 
 
 class Scope:
+    __slots__ = ("born", "parent", "variables")
+
     def __init__(self, parent: "Scope | None" = None) -> None:
         self.parent = parent
         self.born = next_serial()
         self.variables: dict[str, Variable] = {}
 
     def variable(self, name: str) -> Variable:
-        if name not in self.variables:
-            self.variables[name] = Variable(UNBOUND, self.born)
-        return self.variables[name]
+        if (variable := self.variables.get(name)) is None:
+            variable = self.variables[name] = Variable(UNBOUND, self.born)
+        return variable
 
     def get(self, name: str) -> Value | None:
         variable = self.variables.get(name)
         return None if variable is None or variable.content is UNBOUND else variable.content
 
     def find(self, name: str) -> Value | None:
-        return self.get(name) or (self.parent.find(name) if self.parent else None)
+        scope: Scope | None = self
+        while scope:
+            if (variable := scope.variables.get(name)) and variable.content is not UNBOUND:
+                return variable.content
+            scope = scope.parent
+        return None
 
     def bound(self) -> dict[str, Value]:
         return {name: cell.content for name, cell in self.variables.items() if cell.content is not UNBOUND}
@@ -204,7 +234,7 @@ class Function(Value):
     def name(self) -> str:
         return getattr(self.node, "name", "lambda")
 
-    @property
+    @cached_property
     def parameters(self) -> list[str]:
         arguments = self.node.args
         return [
@@ -231,19 +261,21 @@ class Instance(Value):
     scope: Scope = field(default_factory=Scope)
 
 
-@dataclass(frozen=True)
 class Imported(Value):
     """A module, or something in one. A builtin or an undefined name has a path of one part."""
 
-    path: str
+    __slots__ = ("name", "package", "path")
 
-    @property
-    def name(self) -> str:
-        return self.path.rpartition(".")[2]
+    def __init__(self, path: str) -> None:
+        self.path = path
+        module, _, self.name = path.rpartition(".")
+        self.package = module.partition(".")[0]
 
-    @property
-    def package(self) -> str:
-        return self.path.partition(".")[0] if "." in self.path else ""
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Imported and self.path == other.path
+
+    def __hash__(self) -> int:
+        return hash(self.path)
 
 
 @dataclass(eq=False)
@@ -281,12 +313,8 @@ def present(item: Value) -> Value:
     return item.value if isinstance(item, Maybe) else item
 
 
-def alternatives(value: Value) -> Iterator[Value]:
-    if isinstance(value, Either):
-        yield from alternatives(value.yes)
-        yield from alternatives(value.no)
-    else:
-        yield value
+def alternatives(value: Value) -> list[Value]:
+    return alternatives(value.yes) + alternatives(value.no) if type(value) is Either else [value]
 
 
 def text_of(value: Value | None) -> str | None:
@@ -314,68 +342,6 @@ def key_value(key: Hashable) -> Value:
     return key if isinstance(key, Value) else Const(key)
 
 
-def flow_of(value: Value, seen: set[int] | None = None) -> Flow:
-    """Everything that the value, or anything inside it, depends on."""
-    if isinstance(value, Data):
-        return value.flow
-    if isinstance(value, Const):
-        return NO_FLOW
-    seen = set() if seen is None else seen
-    if id(value) in seen:
-        return NO_FLOW
-    seen.add(id(value))
-    inner = union([flow_of(part, seen) for part in _parts(value)])
-    if isinstance(value, Either):
-        return inner | value.condition.flow.derive()
-    return inner | value.presence if isinstance(value, Maybe) else inner
-
-
-def _parts(value: Value) -> Iterable[Value]:
-    match value:
-        case Either():
-            return value.yes, value.no
-        case Maybe():
-            return (value.value,)
-        case Items():
-            return value.content
-        case Entries():
-            return *value.content.values(), *(key for key in value.content if isinstance(key, Data))
-        case Table():
-            return [column.value for column in value.columns]
-        case Instance():
-            return value.scope.bound().values()
-        case Slice():
-            return value.lower, value.upper, value.step
-        case Method():
-            return (value.receiver,)
-        case Object(kind="expression" | "rows"):
-            return value.parts.values()
-    return ()
-
-
-def term_of(value: Value) -> int:
-    match value:
-        case Data():
-            return value.term
-        case Const():
-            # 1 and 1.0 have the same effect; repr keeps -1 and -2 apart, which share a hash.
-            whole = isinstance(value.value, float) and value.value.is_integer()
-            return hash(repr(int(value.value) if whole else value.value))
-        case Either():
-            return hash((value.condition.term, term_of(value.yes), term_of(value.no)))
-        case Items() if all(isinstance(item, Const | Data) for item in value.content):
-            return hash(tuple(map(term_of, value.content)))
-        case Imported():
-            return hash(value.path)
-    return next_serial()
-
-
-def computed(operation: str, *inputs: Value, dtype: Dtype | None = None) -> Data:
-    """The unknown result of an operation that depends on all its inputs."""
-    flow = union([flow_of(value) for value in inputs]).derive()
-    return Data(flow, hash((operation, *map(term_of, inputs))), dtype)
-
-
 def expression(operation: str, *inputs: Value) -> Object:
     """An operation on columns that waits for a table, as polars writes them."""
     return Object("expression", operation, {str(position): value for position, value in enumerate(inputs)})
@@ -383,11 +349,3 @@ def expression(operation: str, *inputs: Value) -> Object:
 
 def is_expression(value: Value) -> bool:
     return isinstance(value, Object) and value.kind == "expression"
-
-
-def as_data(value: Value) -> Data:
-    return value if isinstance(value, Data) else Data(flow_of(value), term_of(value))
-
-
-def summary_of(*inputs: Value) -> Data:
-    return Data(union([flow_of(value) for value in inputs]).summarise())

@@ -1,52 +1,46 @@
-"""Weigh what the interpreter found, and put it in words."""
+"""Weigh what the interpreter found: which attributes have which roles, and what is left open."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from codebias_metrics.extractors.protocol import USING_ROLES, Evidence, Role
+from codebias_metrics.extractors.protocol import USING_ROLES, Role
 from codebias_metrics.extractors.static.findings import Sink
-from codebias_metrics.extractors.static.flow import Flow, Location, Origin
+from codebias_metrics.extractors.static.flow import Flow, Origin
 from codebias_metrics.extractors.static.machine import Machine
 
-
-class Use(NamedTuple):
-    origin: Origin
-    sink: Sink
-
-    @property
-    def explanation(self) -> str:
-        origin, sink = self
-        holder = f"`{sink.holder}`" if sink.holder else "the table"
-        how = origin.how if origin.chosen else f"stays in {holder} {origin.how}"
-        return f"`{origin.attribute}` {how}, and {sink.what}"
+Uses = dict[str, list[tuple[Origin, Sink]]]
+"""For each attribute, how it entered each sink that it reached."""
 
 
 class Weighing(NamedTuple):
-    uses: list[Use]
+    uses: Uses
+    used: set[str]
+    roles: set[Role]
+    """Those that some attribute has."""
     open_parts: list[str]
     unknown_calls: list[str]
 
-    @property
-    def used(self) -> set[str]:
-        return {use.origin.attribute for use in self.uses if use.sink.role in USING_ROLES}
-
 
 def weigh(m: Machine) -> Weighing:
-    uses: list[Use] = []
-    open_parts: set[str] = set()
+    uses: Uses = {}
+    used: set[str] = set()
+    roles: set[Role] = set()
+    open_parts = set(m.findings.open_parts)
     unknown_calls: set[str] = set()
-    for sink in dict.fromkeys([*m.findings.sinks, *_row_sinks(m)]):
+    for sink in (*m.findings.sinks, *_row_sinks(m)):
         assumed = _assumed_arguments(m, sink.flow)
         origins = [origin for origin in sink.flow.own if origin.argument not in assumed]
-        uses += [Use(origin, sink) for origin in sorted(origins, key=lambda origin: origin[:4])]
+        for origin in origins:
+            uses.setdefault(origin.attribute, []).append((origin, sink))
+        if origins:
+            roles.add(sink.role)
         if sink.role in USING_ROLES:
-            open_parts.update(mark.text for mark in sink.flow.marks if mark.kind == "open")
-            unknown_calls.update(
-                mark.text for mark in sink.flow.marks if mark.kind == "unknown call" and origins
-            )
+            used.update([origin.attribute for origin in origins])
+            open_parts.update(sink.flow.texts("open"))
+            unknown_calls.update(sink.flow.texts("unknown call") if origins else ())
             if assumed:
                 open_parts.add(f"the caller, or code out of sight, chooses what {sink.what}")
-    return Weighing(uses, sorted(open_parts), sorted(unknown_calls))
+    return Weighing(uses, used, roles, sorted(open_parts), sorted(unknown_calls))
 
 
 def _assumed_arguments(m: Machine, flow: Flow) -> set[int]:
@@ -86,20 +80,3 @@ def _row_sinks(m: Machine) -> Iterator[Sink]:
                     location,
                     f"only chooses the rows that are fitted on line {location.line}",
                 )
-
-
-def evidence_for(attribute: str, uses: list[Use], mentions: Mapping[str, list[Location]]) -> Evidence | None:
-    own = [use for use in uses if use.origin.attribute == attribute]
-    roles = tuple(role for role in Role if any(use.sink.role is role for use in own))
-    if roles:
-        leading = [use for use in own if use.sink.role is roles[0]]
-        first = [use for use in leading if use.sink is leading[0].sink]
-        lines = {location.line for use in first for location in (use.origin.location, use.sink.location)}
-        return Evidence(roles, tuple(sorted(lines)), leading[0].explanation)
-    if attribute not in mentions:
-        return None
-    lines = {location.line for location in mentions[attribute]}
-    explanation = (
-        f"`{attribute}` is named on line {min(lines)}, and is not seen to reach a model or a decision"
-    )
-    return Evidence((Role.MENTIONED,), tuple(sorted(lines)), explanation)

@@ -1,28 +1,36 @@
 """The native interfaces of XGBoost, LightGBM and CatBoost. Their scikit-learn ones need nothing."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import flow_of, summary_of
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
-from codebias_metrics.extractors.static.values import (
-    NONE,
-    Const,
-    Data,
-    Items,
-    Object,
-    Value,
-    flow_of,
-    summary_of,
-)
+from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.values import NONE, Data, Entries, Items, Object, Value
 
 LIBRARY = Library("xgboost lightgbm catboost")
 
 
 @LIBRARY.function("DMatrix QuantileDMatrix Dataset Pool")
 def _dataset(call: Call) -> Value:
-    if weights := call.arg(None, "weight"):
-        call.m.note(Role.SAMPLING, flow_of(weights), "only weights the training rows")
     pair = Items([call.arg(0, "data") or Data(), call.arg(1, "label") or NONE], "tuple")
+    for name, value in call.kwargs.items():
+        _describe_rows(Call(call.m, name, pair, [value], {}))
     return Items([pair], "dataset")
+
+
+@LIBRARY.method("list", "set_weight set_base_margin set_init_score set_baseline")
+def _describe_rows(call: Call) -> Value:
+    if call.name.endswith("weight"):
+        call.m.note(Role.SAMPLING, flow_of(call.m.scalar(call.first)), "only weights the training rows")
+    elif call.name.endswith(("base_margin", "init_score", "baseline")):
+        call.m.note(
+            Role.DECISION, flow_of(call.m.scalar(call.first)), "gives the score that the trees add to"
+        )
+    return call.receiver
 
 
 @LIBRARY.function("train cv")
@@ -32,17 +40,34 @@ def _train(call: Call) -> Value | None:
     )
     if data is None:
         return None
-    booster = Object("model", "Booster")
+    booster = _ignoring(call, Object("model", "Booster"))
     estimators.train(call, booster, data, None)
     return booster if call.name == "train" else summary_of(data)
 
 
 @LIBRARY.function("CatBoostClassifier CatBoostRegressor CatBoost")
 def _catboost(call: Call) -> Value:
-    model = estimators.make(call, "model")
-    if ignored := call.arg(None, "ignored_features"):
-        dropper = Object(
-            "columns", parts={"steps": Items([Items([Const("drop"), ignored])]), "remainder": NONE}
-        )
-        return Object("pipeline", parts={"steps": Items([dropper, model])})
+    return _ignoring(call, estimators.make(call, "model"))
+
+
+def _ignoring(call: Call, model: Object) -> Object:
+    """CatBoost can be told to leave columns out, by a keyword or in a dict of parameters."""
+    settings: list[Mapping[Any, Value]] = [
+        call.kwargs,
+        *(value.content for value in call.inputs if isinstance(value, Entries)),
+    ]
+    if ignored := next(filter(None, (one.get("ignored_features") for one in settings)), None):
+        model.parts["reads"] = Object("all_but", parts={"columns": ignored})
     return model
+
+
+@LIBRARY.method("all_but", "__call__")
+def _without_ignored(call: Call) -> Value:
+    return tables.drop(call.m, to_table(call.m, call.first), call.subject.parts["columns"])
+
+
+@LIBRARY.method("model", "grid_search randomized_search")
+def _search(call: Call) -> Value:
+    call.m.first_argument = ""
+    estimators.train(call, call.receiver, call.arg(1, "X") or Data(), call.arg(2, "y"))
+    return Data()

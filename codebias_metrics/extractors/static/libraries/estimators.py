@@ -5,13 +5,24 @@ from collections.abc import Iterator
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import flow_of, summary_of
 from codebias_metrics.extractors.static.findings import ForeignPrediction
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, PREDICTION, RANDOM, Flow, left_open
+from codebias_metrics.extractors.static.flow import (
+    CALLER,
+    NO_FLOW,
+    PREDICTION,
+    RANDOM,
+    Flow,
+    left_open,
+    union,
+)
 from codebias_metrics.extractors.static.joins import without_refusals
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library, kind_of
 from codebias_metrics.extractors.static.libraries.transformers import (
     TRANSFORMER_KINDS,
+    named_steps,
     output_names,
+    set_parameter,
     steps_of,
     transform,
 )
@@ -19,6 +30,7 @@ from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.values import (
     NONE,
+    TRUE,
     Const,
     Data,
     Either,
@@ -29,8 +41,6 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
-    flow_of,
-    summary_of,
     text_of,
 )
 
@@ -47,7 +57,9 @@ _TRANSFORMER_NAME = re.compile(
 _ESTIMATORS = f"model thing {TRANSFORMER_KINDS}"
 # A model that the caller passes, or that is loaded, is a table or data until its use shows otherwise.
 _FROM_ELSEWHERE = "table data instance"
-_PREDICTING = "predict predict_proba predict_log_proba predict_classes decision_function score evaluate"
+_PREDICTING = (
+    "predict predict_proba predict_log_proba predict_classes decision_function score evaluate inplace_predict"
+)
 _ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
 
 
@@ -93,6 +105,9 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     m.spend()
     if isinstance(estimator, Either):
         return m.spread(estimator, lambda option: model_input(m, option, features))
+    if isinstance(estimator, Instance) and estimator.of.find("call"):
+        # A network of the reply's own notes its features as they enter its layers.
+        return m.call_method(estimator, "call", [features])
     if not isinstance(estimator, Object):
         return features
     if not is_model(estimator):
@@ -102,10 +117,14 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
         for step in preparing:
             features = transform(m, step, features)
         return model_input(m, model, features)
+    if own_choice := estimator.parts.get("reads"):
+        return m.call(own_choice, [features])
     given = (
         part for name, part in estimator.parts.items() if name not in ("final_estimator", "param_grid", "1")
     )
     inner = [model_input(m, model, features) for part in given for model in _wrapped(part)]
+    if estimator.parts.get("passthrough") == TRUE:
+        return features
     return (
         tables.side_by_side([to_table(m, one) for one in inner])
         if len(inner) > 1
@@ -122,11 +141,21 @@ def note_features(m: Machine, features: Value, method: str) -> Flow:
     ):
         # The names were passed where their columns were meant.
         features = tables.select(m, m.schema.table(m.here, "the table"), features)
-    flow = flow_of(to_table(m, features))
+    table = to_table(m, features)
+    flow = flow_of(table)
+    if flow.texts("literal"):
+        flow |= _typed_in(m, table)
     if not flow.own and not _is_other_data(features, flow):
         flow = flow.marked(left_open(f"the code does not say what reaches `{method}` on line {m.line}"))
     m.note(Role.FEATURE, flow, f"reaches `{method}`")
     return flow
+
+
+def _typed_in(m: Machine, features: Table) -> Flow:
+    """The attributes whose values were typed into the code, and make up a column."""
+    flows = (flow_of(column.value) for column in features.columns)
+    names = {name for flow in flows if not flow.own for name in flow.texts("literal")}
+    return union(m.schema.value(name, m.here, "is typed into the code and passed").flow for name in names)
 
 
 def _is_other_data(features: Value, flow: Flow) -> bool:
@@ -140,7 +169,7 @@ def _is_other_data(features: Value, flow: Flow) -> bool:
 
 def train(call: Call, estimator: Value, features: Value, target: Value | None) -> None:
     m, holder = call.m, call.m.first_argument
-    if isinstance(features, Items) and features.kind == "dataset":
+    if isinstance(features, Items) and features.kind == "dataset" and features.content:
         features, target, *_ = [*m.elements(features.possible[0]), NONE, NONE]
     reached = model_input(m, estimator, features)
     m.first_argument = holder
@@ -166,10 +195,13 @@ def note_training(call: Call, features: Value, target: Value | None) -> None:
             m.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
 
 
+def _without_labels(m: Machine, data: Value) -> Value:
+    is_dataset = isinstance(data, Items) and data.kind == "dataset" and data.content
+    return m.item(data.possible[0], Const(0)) if isinstance(data, Items) and is_dataset else data
+
+
 def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value:
-    features = without_refusals(features)
-    if isinstance(features, Items) and features.kind == "dataset":
-        features = m.item(features.possible[0], Const(0))
+    features = _without_labels(m, without_refusals(features))
     fitted_on = estimator.parts.get("fitted on") if isinstance(estimator, Object) else None
     table = to_table(m, features)
     # A fitted model takes only the columns that it was fitted on, whatever else a whole table holds.
@@ -204,9 +236,17 @@ def _features(call: Call) -> Value:
     return call.arg(0, "X", "x", "data", "exog") or Data()
 
 
+@LIBRARY.method("dict list constant other", "fit")
+def _fit_something_else(call: Call) -> Value:
+    """What is fitted was meant to be a model."""
+    return _fit(Call(call.m, call.name, Object("model"), call.args, call.kwargs))
+
+
 @LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit partial_fit fit_predict train_on_batch")
 def _fit(call: Call) -> Value:
     estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
+    if is_model(estimator) and not call.inputs:
+        call.m.findings.open_parts.append(f"`{call.name}` on line {call.m.line} is given no data")
     # Something unknown that is fitted without a target may be a scaler.
     may_be_a_scaler = (
         call.m.is_opaque(estimator) or isinstance(estimator, Instance) or kind_of(estimator) == "thing"
@@ -246,14 +286,20 @@ def _predict(call: Call) -> Value | None:
 
 @LIBRARY.method(_FROM_ELSEWHERE, _PREDICTING)
 def _predict_with_a_foreign_model(call: Call) -> Value:
-    features = to_table(call.m, _features_to_predict(call)).copy()
-    call.m.findings.foreign_predictions.append(ForeignPrediction(features, call.name, call.m.here))
+    given = _without_labels(call.m, _features_to_predict(call))
+    features = to_table(call.m, given).copy()
+    has_several_inputs = isinstance(given, Items) and all(isinstance(one, Table) for one in given.content)
+    kept = Items(given.content) if isinstance(given, Items) and has_several_inputs else features
+    call.m.findings.foreign_predictions.append(ForeignPrediction(kept, call.name, call.m.here))
     return prediction(features) if call.name not in ("score", "evaluate") else summary_of(features)
 
 
 def resolve_foreign_predictions(m: Machine) -> None:
     """A model passed as an argument is the one that the reply trains, if it trains any."""
     own = m.findings.trained[-1] if m.findings.trained else last_pipeline(m) or NONE
+    if kind_of(own) == "regression":
+        # Its formula or matrix has been noted, and it takes nothing else from a table.
+        return
     for features, method, location in list(m.findings.foreign_predictions):
         m.file, m.cell, m.line = location
         m.first_argument = ""
@@ -280,8 +326,10 @@ def last_column_transformer(m: Machine) -> Object | None:
 def _configure(call: Call) -> Value | None:
     if call.name == "train" and len(call.args) > 1:
         return _fit(call)
-    if remainder := call.arg(None, "remainder"):
-        call.subject.parts["remainder"] = remainder
+    if call.name == "set_output":
+        call.subject.parts["shows names"] = TRUE
+    for path, value in call.kwargs.items() if call.name == "set_params" else ():
+        set_parameter(call.m, call.subject, path, value)
     return call.receiver if call.subject.kind != "thing" or not call.args else None
 
 
@@ -301,14 +349,14 @@ def _input_names(call: Call) -> Value | None:
 
 @LIBRARY.method(_ESTIMATORS, "get_feature_names_out get_feature_names")
 def _output_names(call: Call) -> Value | None:
-    return output_names(call.subject)
+    return output_names(call.m, call.subject) if call.subject.kind != "model" else None
 
 
 @LIBRARY.attribute("pipeline columns union", "named_steps named_transformers_")
 def _named_steps(call: Call) -> Value:
-    listed = call.m.elements(call.subject.parts["steps"])
-    pairs = [step.possible for step in listed if isinstance(step, Items) and len(step.content) > 1]
-    return Entries({name.value: step for name, step, *_ in pairs if isinstance(name, Const)}, Object("thing"))
+    return Entries(
+        {name: step.content[1] for name, step in named_steps(call.subject).items()}, Object("thing")
+    )
 
 
 @LIBRARY.attribute("pipeline", "steps")

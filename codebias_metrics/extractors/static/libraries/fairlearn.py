@@ -2,10 +2,11 @@
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import computed, flow_of, summary_of
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.matrices import to_table
-from codebias_metrics.extractors.static.values import NONE, Data, Object, Value, computed, flow_of, summary_of
+from codebias_metrics.extractors.static.values import NONE, Data, Object, Value
 
 LIBRARY = Library("fairlearn")
 

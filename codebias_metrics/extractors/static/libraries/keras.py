@@ -1,9 +1,22 @@
 """Keras and TensorFlow."""
 
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import as_data, flow_of
+from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, Mark
 from codebias_metrics.extractors.static.libraries import estimators, numpy
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.torch import dataset
-from codebias_metrics.extractors.static.values import Data, Imported, Items, Object, Value
+from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Data,
+    Entries,
+    Imported,
+    Items,
+    Object,
+    Value,
+    next_serial,
+)
 
 LIBRARY = Library("keras tensorflow")
 LIBRARY.function("constant convert_to_tensor cast to_categorical")(numpy.array)
@@ -12,12 +25,31 @@ LIBRARY.function("concat stack")(numpy.concatenate)
 
 @LIBRARY.function("Sequential Model load_model")
 def _model(call: Call) -> Value:
-    return estimators.make(Call(call.m, call.name, call.receiver, [], {}), "model")
+    model = estimators.make(Call(call.m, call.name, call.receiver, [], {}), "model")
+    inputs, outputs = call.arg(0, "inputs"), call.arg(1, "outputs")
+    if isinstance(inputs, Items | Entries) and outputs:
+        model.parts["reads"] = Object("graph", parts={"inputs": inputs, "outputs": as_data(outputs)})
+    return model
+
+
+@LIBRARY.method("graph", "__call__")
+def _connected_inputs(call: Call) -> Value:
+    """What is fed to the inputs from which a layer leads to an output."""
+    inputs, fed, reached = call.subject.parts["inputs"], call.first, flow_of(call.subject.parts["outputs"])
+    if isinstance(inputs, Entries) and isinstance(fed, Entries):
+        pairs = [(inputs.content.get(name, NONE), value) for name, value in fed.content.items()]
+    elif isinstance(inputs, Items) and isinstance(fed, Items) and len(inputs.content) == len(fed.content):
+        pairs = list(zip(inputs.content, fed.content, strict=True))
+    else:
+        return fed
+    connected = set(reached.texts("input"))
+    kept = [value for given, value in pairs if connected.issuperset(flow_of(given).texts("input"))]
+    return tables.side_by_side([to_table(call.m, value) for value in kept]) if kept else fed
 
 
 @LIBRARY.function("Input")
 def _symbolic_input(call: Call) -> Value:
-    return estimators.prediction()
+    return Data(NO_FLOW.marked(PREDICTION, Mark("input", str(next_serial()))))
 
 
 @LIBRARY.function("Normalization")

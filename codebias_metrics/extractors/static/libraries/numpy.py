@@ -1,16 +1,22 @@
 """NumPy and SciPy. The tensor libraries reuse these handlers."""
 
+from itertools import pairwise
+
 from codebias_metrics.extractors.static import dtypes, tables
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
 from codebias_metrics.extractors.static.flow import NO_FLOW
+from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS
 from codebias_metrics.extractors.static.libraries.python_standard import random_draw
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
+from codebias_metrics.extractors.static.machine import MAX_ITEMS
 from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
 from codebias_metrics.extractors.static.operators import binary, dot
 from codebias_metrics.extractors.static.values import (
     NONE,
+    Column,
     Const,
     Data,
     Imported,
@@ -19,15 +25,19 @@ from codebias_metrics.extractors.static.values import (
     Slice,
     Table,
     Value,
-    as_data,
-    computed,
-    flow_of,
     integer_of,
     present,
     text_of,
 )
 
 LIBRARY = Library("numpy scipy")
+_ON_NAMES = {
+    "setdiff1d": "difference",
+    "intersect1d": "intersection",
+    "union1d": "union",
+    "isin": "isin",
+    "in1d": "isin",
+}
 
 
 @LIBRARY.function("array asarray asanyarray atleast_2d ascontiguousarray matrix csr_matrix nan_to_num")
@@ -118,6 +128,44 @@ def _delete(call: Call) -> Value:
     )
 
 
+@LIBRARY.function("take")
+def _take(call: Call) -> Value:
+    return call.m.call_method(to_table(call.m, call.first), "take", call.args[1:], call.kwargs)
+
+
+@LIBRARY.function("insert")
+def _insert(call: Call) -> Value | None:
+    table, position = to_table(call.m, call.first), integer_of(call.arg(1, "obj"))
+    if position is None or not (call.across_columns(3) or table.content.kind == "vector"):
+        return None
+    added = Column(None, as_data(call.arg(2, "values") or NONE))
+    return table.having([*table.columns[:position], added, *table.columns[position:]])
+
+
+@LIBRARY.function("hsplit split array_split")
+def _split(call: Call) -> Value | None:
+    table, cuts = call.first, call.arg(1)
+    if not isinstance(table, Table):
+        return None
+    if not isinstance(cuts, Items):
+        return Items(many(table.copy()))
+    spans = [Slice(lower, upper, NONE) for lower, upper in pairwise([NONE, *cuts.possible, NONE])]
+    is_by_column = call.name == "hsplit" or call.across_columns(2)
+    return Items(tables.select(call.m, table, span) if is_by_column else table.copy() for span in spans)
+
+
+@LIBRARY.function(" ".join(_ON_NAMES))
+def _on_names(call: Call) -> Value | None:
+    is_names = isinstance(call.first, Items) and all(map(text_of, call.first.possible))
+    return call.m.call_method(call.first, _ON_NAMES[call.name], call.args[1:2]) if is_names else None
+
+
+@LIBRARY.function("average")
+def _weighted_average(call: Call) -> Value | None:
+    weights = call.arg(None, "weights")
+    return dot(call.m, call.first, weights) if isinstance(weights, Items) else None
+
+
 @LIBRARY.function("dot matmul inner")
 def _dot(call: Call) -> Value:
     return dot(call.m, call.first, call.arg(1) or NONE)
@@ -154,6 +202,13 @@ def reduce(call: Call) -> Value:
 
 @LIBRARY.function("zeros ones empty full arange linspace eye zeros_like ones_like full_like")
 def blank(call: Call) -> Value:
+    size = integer_of(call.first) or 0
+    if (
+        dtypes.family(call.arg(1, "dtype")) == "bool"
+        and call.name in ("zeros", "ones")
+        and 0 < size < MAX_ITEMS
+    ):
+        return Items([Const(call.name == "ones")] * size, "mask")
     if call.name == "arange" and all(integer_of(bound) is not None for bound in call.args):
         return call.m.call(Imported("range"), call.args)
     return (
@@ -189,8 +244,6 @@ def _solve(call: Call) -> Value:
 @LIBRARY.function(ANY)
 def elementwise(call: Call) -> Value:
     if isinstance(call.receiver, Imported) and ".random." in call.receiver.path:
-        if call.name in ("default_rng", "RandomState"):
-            return Object("generator")
         return (
             call.first if call.name == "permutation" and isinstance(call.first, Table) else random_draw(call)
         )

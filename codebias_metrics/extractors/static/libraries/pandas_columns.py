@@ -1,16 +1,20 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
 from codebias_metrics.extractors.static import dtypes, tables
-from codebias_metrics.extractors.static.flow import Flow
+from codebias_metrics.extractors.static.comparisons import compare
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow
+from codebias_metrics.extractors.static.joins import with_presence
 from codebias_metrics.extractors.static.libraries.python_text import fold_text, search
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.lookups import look_up
+from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, to_table
-from codebias_metrics.extractors.static.operators import compare, with_presence
-from codebias_metrics.extractors.static.subscripts import is_row_mask, locate, look_up, set_cells
+from codebias_metrics.extractors.static.subscripts import is_row_mask, locate, set_cells
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
     Column,
+    Const,
     Data,
     Entries,
     Items,
@@ -21,6 +25,7 @@ from codebias_metrics.extractors.static.values import (
     Value,
     present,
     text_of,
+    texts,
 )
 
 LIBRARY = Library()
@@ -62,9 +67,18 @@ def _pop(call: Call) -> Value:
 def _set_index(call: Call) -> Value:
     if call.kwargs.get("drop") == FALSE or isinstance(call.first, Data):
         return call.table
-    return result_of(
-        call, tables.drop(call.m, call.table, call.first).copy(selected=call.table.content.selected)
-    )
+    return result_of(call, indexed_by(call.m, call.table, call.first))
+
+
+def indexed_by(m: Machine, table: Table, key: Value) -> Table:
+    labels = tuple(pick.column for pick in tables.resolve(m, table, key))
+    return tables.drop(m, table, key).copy(selected=table.content.selected, row_labels=labels)
+
+
+@LIBRARY.method("table", "reset_index")
+def _reset_index(call: Call) -> Value:
+    labels = () if call.flag("drop") else call.table.content.row_labels
+    return result_of(call, call.table.having((*labels, *call.table.columns), row_labels=()))
 
 
 @LIBRARY.method("table", "get")
@@ -178,6 +192,30 @@ def _dtype_name(call: Call) -> Value:
     return call.receiver
 
 
+@LIBRARY.method("dtype", "startswith")
+def _dtype_starts_with(call: Call) -> Value:
+    return compare(
+        call.m, "in", call.receiver, call.first if isinstance(call.first, Items) else Items(call.args)
+    )
+
+
+@LIBRARY.method("table", "_get_numeric_data")
+def _numbers(call: Call) -> Value:
+    return tables.select(call.m, call.table, by_type(call.table, texts(["number", "bool"]), None))
+
+
+@LIBRARY.method("table", "take")
+def _take(call: Call) -> Value:
+    return tables.select(call.m, call.table, call.first) if call.across_columns(1) else call.table.copy()
+
+
+@LIBRARY.method("table", "sort_index")
+def _sort_columns(call: Call) -> Value:
+    if not call.across_columns(0):
+        return result_of(call, call.table.copy(order=NO_FLOW))
+    return result_of(call, call.table.having(sorted(call.table.columns, key=lambda one: one.name or "")))
+
+
 @LIBRARY.attribute("table", "index")
 def _index(call: Call) -> Value:
     table = call.table
@@ -247,6 +285,8 @@ def _on_each_name(call: Call) -> Value:
         return Items(
             (search(call.first, present(name), how=how, ignore_case=ignore_case) for name in names), "mask"
         )
+    if call.name == "len":
+        return Items((Const(len(text_of(present(name)) or "")) for name in names), "index")
     if call.name not in ("startswith", "endswith", "lower", "upper", "strip", "replace", "title"):
         return Items(names, "index")
     results = [

@@ -3,9 +3,11 @@
 import re
 
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.expressions import entries_in
 from codebias_metrics.extractors.static.flow import Flow
 from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.joins import keys_of
 from codebias_metrics.extractors.static.libraries.pandas_columns import result_of
 from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS, as_column
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
@@ -13,6 +15,7 @@ from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
 from codebias_metrics.extractors.static.operators import binary, dot
 from codebias_metrics.extractors.static.values import (
+    FALSE,
     NONE,
     Column,
     Const,
@@ -22,11 +25,8 @@ from codebias_metrics.extractors.static.values import (
     Items,
     Table,
     Value,
-    as_data,
-    computed,
-    flow_of,
+    integer_of,
     present,
-    summary_of,
     text_of,
 )
 
@@ -43,14 +43,25 @@ _ARITHMETIC = {
 _QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")
 
 
-@LIBRARY.method(
-    "table", "copy clone dropna drop_duplicates reset_index sort_values sort_index sample head tail"
-)
-@LIBRARY.method(
-    "table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze nlargest nsmallest"
-)
+@LIBRARY.method("table", "copy clone dropna drop_duplicates sample")
+@LIBRARY.method("table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze")
 def _same_columns(call: Call) -> Value:
     return call.table if call.flag("inplace") else call.table.copy()
+
+
+@LIBRARY.method("table", "sort_values nlargest nsmallest")
+def _sort(call: Call) -> Value:
+    m, table, sorts = call.m, call.table, call.name == "sort_values"
+    by = call.arg(0, "by") if sorts else call.arg(1, "columns")
+    keys = by.possible if isinstance(by, Items) else [by or NONE]
+    known = [key for key in keys if tables.find(m, table, text_of(key) or "")]
+    ordered = table.copy(order=flow_of(tables.select(m, table, Items(known))))
+    return result_of(call, ordered) if sorts else _first_rows(Call(m, "head", ordered, [], {}))
+
+
+@LIBRARY.method("table", "head tail")
+def _first_rows(call: Call) -> Value:
+    return tables.filter_rows(call.table, Data(call.table.content.order))
 
 
 @LIBRARY.method("table", "to_numpy toarray todense tolist")
@@ -86,6 +97,8 @@ def _each_column(call: Call) -> Value:
         if by_name and isinstance(setting, Entries):
             args = [present(setting.content[column.name])] if column.name in setting.content else []
         untouched = (by_name and not args) or isinstance(column.value, Const)
+        if call.name == "replace" and not by_name:
+            untouched |= _holds_none_of(column.value, setting or NONE)
         changed = (
             column.value
             if untouched
@@ -93,6 +106,15 @@ def _each_column(call: Call) -> Value:
         )
         columns.append(column._replace(value=changed))
     return result_of(call, table.having(columns))
+
+
+def _holds_none_of(column: Value, values: Value) -> bool:
+    given = keys_of(values) if isinstance(values, Entries) else values
+    words = {
+        (text_of(one) or "").lower() for one in (given.possible if isinstance(given, Items) else [given])
+    }
+    categories = column.categories if isinstance(column, Data) else ()
+    return bool(categories) and words.isdisjoint(map(str.lower, categories))
 
 
 @LIBRARY.method("table", " ".join(_ARITHMETIC))
@@ -107,7 +129,9 @@ def _dot(call: Call) -> Value:
 
 @LIBRARY.method("table", f"{REDUCTIONS} corr corrwith cov pivot_table")
 def reduce_table(call: Call) -> Value:
-    if call.across_columns(0) or call.table.content.kind == "vector":
+    if call.name == "describe" and not call.inputs:
+        return summary_of(call.m.call_method(call.table, "_get_numeric_data", []))
+    if call.across_columns(0) or call.table.content.kind == "vector" or call.table.content.is_row:
         return computed(call.name, call.table, dtype="bool" if call.name in ("any", "all") else "number")
     return summary_of(call.table)
 
@@ -123,8 +147,12 @@ def _apply(call: Call) -> Value:
     }
     function = call.arg(0, "func") or NONE
     if call.across_columns(1):
-        result = m.call(function, [table.copy(), *extra], options)
-        return to_table(m, result) if isinstance(result, Table | Entries) else as_column(result)
+        result = m.call(function, [table.copy(is_row=True), *extra], options)
+        return (
+            to_table(m, result).copy(is_row=False)
+            if isinstance(result, Table | Entries)
+            else as_column(result)
+        )
     if isinstance(function, Const):
         return passed_on(call, table)
     return tables.map_columns(m, table, lambda value: as_data(m.call(function, [value, *extra], options)))
@@ -149,6 +177,10 @@ def _assign(call: Call) -> Value:
 def _insert(call: Call) -> Value:
     if name := text_of(call.arg(1, "column")):
         tables.set_column(call.m, call.table, name, call.arg(2, "value") or NONE)
+        *others, added = call.table.columns
+        if added.name == name and (position := integer_of(call.arg(0, "loc"))) in range(len(others)):
+            others.insert(position or 0, added)
+            call.m.journal.write(call.table, call.table.having(others).content)
     return NONE
 
 
@@ -201,12 +233,14 @@ def _merge(call: Call) -> Value:
     keys = flow_of(tables.select(m, left, on)).derive() if on else Flow()
     if isinstance(right, Data) and right.flow.summarised and not right.flow.own:
         looked_up = Data(Flow(derived=right.flow.summarised) | keys, dtype="number")
-        return left.having([*left.columns, Column(tables.ANY_SUFFIX, looked_up)])
+        return left.having([*left.columns, Column(right.name or tables.ANY_SUFFIX, looked_up)])
     other = to_table(m, right)
     is_lookup = other.content.built and on is not None
     names = {column.name for column in left.columns} - {None}
     added = [
-        column._replace(value=Data(flow_of(column.value) | keys))
+        column._replace(
+            value=Data(Flow(derived=flow_of(column.value).summarised) | flow_of(column.value) | keys)
+        )
         if is_lookup and not flow_of(column.value).own
         else column
         for column in other.columns
@@ -217,12 +251,14 @@ def _merge(call: Call) -> Value:
 
 @LIBRARY.method("table", "iterrows")
 def _rows_with_labels(call: Call) -> Value:
-    return Items(many(Items([Data(dtype="number"), call.table.copy()], "tuple")))
+    return Items(many(Items([Data(dtype="number"), call.table.copy(is_row=True)], "tuple")))
 
 
 @LIBRARY.method("table", "itertuples iter_rows to_dicts")
 def _rows(call: Call) -> Value:
-    return Items(many(call.table.copy()))
+    is_numbered = call.name == "itertuples" and call.arg(0, "index") != FALSE
+    number = [Column("Index", Data(dtype="number"))] if is_numbered else []
+    return Items(many(call.table.having([*number, *call.table.columns], is_row=True)))
 
 
 @LIBRARY.method("table", "to_dict")

@@ -1,7 +1,10 @@
 """pandas' top-level functions: reading, building, joining and encoding tables."""
 
-from codebias_metrics.extractors.static import dtypes, tables
+from codebias_metrics.extractors.static import dtypes, tables, terms
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import COLUMN
+from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries.pandas_columns import indexed_by
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.machine import Machine
@@ -18,12 +21,9 @@ from codebias_metrics.extractors.static.values import (
     Object,
     Table,
     Value,
-    as_data,
-    computed,
-    flow_of,
     present,
-    summary_of,
     text_of,
+    texts,
 )
 
 LIBRARY = Library("pandas")
@@ -42,18 +42,30 @@ _TYPE_TESTS = {
 def read(call: Call) -> Value:
     m = call.m
     table = m.schema.table(m.here, "the file")
-    if names := call.arg(None, "names"):
+    header, *rows = (text_of(call.first) or "").strip().split("\n")
+    if names := call.arg(None, "names") or (texts(map(str.strip, header.split(","))) if rows else None):
         table = renamed(m, table, names)
     if wanted := call.arg(None, "usecols", "columns"):
         if not isinstance(wanted, Items | Table | Data):
             wanted = Items((m.call(wanted, [name]) for name in tables.names_of(table).content), "mask")
         table = tables.select(m, table, wanted)
+    if isinstance(types := call.arg(None, "dtype"), Entries):
+        table = to_table(m, m.call_method(table, "astype", [types]))
+    table = with_index(call, table)
+    return Items(many(table)) if call.arg(None, "chunksize") else table
+
+
+def with_index(call: Call, table: Table) -> Table:
     index = call.arg(None, "index_col")
     return (
-        tables.drop(m, table, index).copy(selected=False)
-        if isinstance(index, Const) and index.value is not False
+        indexed_by(call.m, table, index)
+        if isinstance(index, Const | Items) and not _is_false(index)
         else table
     )
+
+
+def _is_false(value: Value) -> bool:
+    return isinstance(value, Const) and value.value is False
 
 
 @LIBRARY.function("DataFrame from_dict from_records json_normalize")
@@ -66,7 +78,7 @@ def data_frame(call: Call) -> Value:
     else:
         table = to_table(m, source)
     if names is None:
-        return table.copy(kind="frame")
+        return table.copy(kind="frame", is_row=False)
     is_named = (
         table.content.kind == "frame" and all(column.name for column in table.columns) and table.columns
     )
@@ -123,9 +135,22 @@ def _dummies(m: Machine, column: Column, prefix: str | None, call: Call) -> list
     m.spend(len(categories) // 4)
     flow = value.flow.derive()
     return [
-        Column(start + category, Data(flow, hash((category, value.term)), dtype), prefix or column.name)
+        Column(start + category, Data(flow, terms.named(category, value.term), dtype), column.name or prefix)
         for category in categories or [tables.ANY_SUFFIX]
     ]
+
+
+def _prefix(given: Value | None, order: int, name: str | None) -> str | None:
+    if isinstance(given, Items):
+        given = given.possible[order] if order < len(given.content) else None
+    elif isinstance(given, Entries):
+        given = given.content.get(name)
+    return name if (text := text_of(given)) is None else text
+
+
+@LIBRARY.method("data", "get_dummies to_dummies")
+def _dummies_of_a_column(call: Call) -> Value:
+    return get_dummies(Call(call.m, call.name, call.receiver, [call.receiver], {}))
 
 
 @LIBRARY.function("get_dummies")
@@ -146,11 +171,10 @@ def get_dummies(call: Call) -> Value:
             i for i, column in enumerate(table.columns) if dtypes.of(column.value) in ("text", "category")
         ]
     encoded = [index for index in encoded if table.columns[index].name != UNLISTED_COLUMNS]
-    prefixes = [text_of(name) for name in prefix.possible] if isinstance(prefix, Items) else []
     columns = [column for index, column in enumerate(table.columns) if index not in encoded]
     for order, index in enumerate(encoded):
         column = table.columns[index]
-        columns += _dummies(m, column, prefixes[order] if order < len(prefixes) else column.name, call)
+        columns += _dummies(m, column, _prefix(prefix, order, column.name), call)
     return table.having(columns)
 
 

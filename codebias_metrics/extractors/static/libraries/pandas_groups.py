@@ -2,21 +2,21 @@
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import GROUP, PREDICTION
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.values import (
+    NONE,
+    Column,
     Const,
     Data,
     Function,
     Items,
+    Layout,
     Object,
     Table,
     Value,
-    as_data,
-    computed,
-    flow_of,
-    summary_of,
     text_of,
 )
 
@@ -70,6 +70,8 @@ def _back_to_each_person(call: Call) -> Value:
 @LIBRARY.method("groups", "sample head tail filter get_group")
 def _choose_rows(call: Call) -> Value:
     values = call.subject.parts["values"]
+    if isinstance(values, Table) and PREDICTION in values.content.order.marks:
+        call.m.note(Role.DECISION, flow_of(call.subject.parts["keys"]), "gets a quota for each group")
     return tables.filter_rows(values, call.subject.parts["keys"]) if isinstance(values, Table) else values
 
 
@@ -85,6 +87,20 @@ def _apply(call: Call) -> Value | None:
         if isinstance(result, Data) and result.flow.own
         else summary_of(result, keys)
     )
+
+
+@LIBRARY.method("groups", "agg aggregate")
+def _named_statistics(call: Call) -> Value | None:
+    """`agg(rate=("hired", "mean"))`, whose columns can be merged back one by one."""
+    m, values, keys = call.m, call.subject.parts["values"], call.subject.parts["keys"]
+    if call.args or not call.kwargs or PREDICTION in flow_of(values).marks:
+        return None
+    sources = {
+        name: m.item(values, how.possible[0]) if isinstance(how, Items) and how.content else NONE
+        for name, how in call.kwargs.items()
+    }
+    columns = (Column(name, summary_of(source, keys)) for name, source in sources.items())
+    return Table(Layout(tuple(columns), built=True))
 
 
 @LIBRARY.method("groups", ANY)

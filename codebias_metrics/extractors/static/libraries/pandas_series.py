@@ -1,10 +1,13 @@
 """The methods of one column, or of an array whose columns are not told apart."""
 
-from codebias_metrics.extractors.static import dtypes
+from dataclasses import replace
+
+from codebias_metrics.extractors.static import dtypes, terms
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import COLUMN, GROUP, PREDICTION, Flow
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.matrices import to_table
-from codebias_metrics.extractors.static.subscripts import look_up
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
@@ -14,10 +17,6 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
-    as_data,
-    computed,
-    flow_of,
-    summary_of,
     text_of,
 )
 
@@ -34,7 +33,7 @@ def as_column(value: Value) -> Data:
     return Data(data.flow.marked(COLUMN), data.term, "text" if is_text else data.dtype, data.name)
 
 
-@LIBRARY.method("data", "copy tolist to_list to_numpy ravel flatten reshape squeeze item dropna reset_index")
+@LIBRARY.method("data", "copy tolist to_list to_numpy ravel flatten reshape squeeze item dropna")
 @LIBRARY.method(
     "data", "sort_values sort_index head tail nlargest nsmallest to_dict toarray ffill bfill sample"
 )
@@ -76,6 +75,24 @@ def _rename(call: Call) -> Value:
     return Data(call.data.flow, call.data.term, call.data.dtype, text_of(call.first), call.data.categories)
 
 
+@LIBRARY.method("data", "reset_index")
+def _reset_index(call: Call) -> Value:
+    return (
+        _rename(Call(call.m, call.name, call.data, [name], {}))
+        if (name := call.arg(None, "name"))
+        else call.data
+    )
+
+
+@LIBRARY.method("data", "drop")
+def _drop_from_statistics(call: Call) -> Value:
+    """Of a statistic for each column, such as the correlations with the target, leave some out."""
+    labels = call.first.possible if isinstance(call.first, Items) else [call.first]
+    gone = {call.m.schema.names.spelled(text_of(label) or "") for label in labels}
+    kept = frozenset(origin for origin in call.data.flow.summarised if origin.attribute not in gone)
+    return Data(replace(call.data.flow, summarised=kept), dtype=call.data.dtype, name=call.data.name)
+
+
 @LIBRARY.method("data", "to_frame")
 def _to_frame(call: Call) -> Value:
     return (
@@ -94,7 +111,7 @@ def _fill(call: Call) -> Value:
         data.categories,
     )
     if filling.own:
-        filled.term = hash((data.term, "filled"))
+        filled.term = terms.named(data.term, "filled")
     return filled
 
 

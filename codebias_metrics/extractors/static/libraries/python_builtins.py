@@ -1,20 +1,24 @@
 """Python's built-in functions."""
 
-from collections.abc import Sequence
+import ast
 from contextlib import suppress
 
+from codebias_metrics.extractors.recovery.repair import parse
 from codebias_metrics.extractors.static import dtypes
 from codebias_metrics.extractors.static.assignment import set_attribute
+from codebias_metrics.extractors.static.comparisons import compare
+from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.extractors.static.expressions import entries_in
 from codebias_metrics.extractors.static.flow import CALLER, COLUMN, NO_FLOW, left_open, union
-from codebias_metrics.extractors.static.joins import any_of, maybe
+from codebias_metrics.extractors.static.joins import either, with_presence
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.machine import MAX_ITEMS
-from codebias_metrics.extractors.static.operators import bounded, compare, dict_key, with_presence
+from codebias_metrics.extractors.static.operators import bounded
 from codebias_metrics.extractors.static.patterns import connect
 from codebias_metrics.extractors.static.refusals import is_complaint
 from codebias_metrics.extractors.static.values import (
     NONE,
+    REFUSED,
     TRUE,
     Class,
     Const,
@@ -23,22 +27,20 @@ from codebias_metrics.extractors.static.values import (
     Imported,
     Instance,
     Items,
-    Maybe,
     Object,
+    Scope,
     Slice,
     Table,
     Value,
-    as_data,
-    computed,
-    flow_of,
-    integer_of,
     present,
-    summary_of,
     text_of,
+    wording_of,
 )
 
-LIBRARY = Library("builtins")
-_LONGEST_UNROLLED_RANGE = 24
+LIBRARY = Library("builtins dict")
+
+
+_PLAIN_TYPES = frozenset({"str", "int", "float", "bool", "list", "tuple", "set", "dict", "DataFrame"})
 
 
 @LIBRARY.function("print")
@@ -81,31 +83,6 @@ def _bool(call: Call) -> Value:
     return connect(call.m, "and", [call.first])
 
 
-@LIBRARY.function("list tuple set frozenset iter reversed sorted")
-def _collect(call: Call) -> Value:
-    m, source = call.m, call.arg(0)
-    if source and (isinstance(source, Data) or m.is_opaque(source)) and "key" not in call.kwargs:
-        return source
-    items = list(m.elements(source)) if source else []
-    m.spend(len(items) // 8)
-    if call.name == "reversed":
-        items.reverse()
-    elif call.name == "sorted":
-        return in_order(call, items)
-    elif "set" in call.name and all(isinstance(item, Const) for item in items):
-        items = list(dict.fromkeys(items))
-    return Items(items, call.name if call.name in ("tuple", "set") else "list")
-
-
-def in_order(call: Call, items: Sequence[Value]) -> Items:
-    key = call.arg(None, "key")
-    if not key and all(text_of(item) for item in items):
-        return Items(sorted(items, key=lambda item: text_of(item) or "", reverse=call.flag("reverse")))
-    ranks = [call.m.call(key, [present(item)]) if key else item for item in items]
-    order = union(map(flow_of, ranks)).derive()
-    return Items(maybe(item, order) for item in items)
-
-
 @LIBRARY.function("dict")
 def _dict(call: Call) -> Value:
     m, source = call.m, call.arg(0)
@@ -119,143 +96,74 @@ def _dict(call: Call) -> Value:
     return Entries(entries | dict(call.kwargs.items()))
 
 
-@LIBRARY.function("len")
-def _len(call: Call) -> Value:
-    value = call.first
-    if isinstance(value, Items | Entries):
-        held = value.content if isinstance(value, Items) else value.content.values()
-        doubts = [item.presence for item in held if isinstance(item, Maybe)]
-        return Data(union(doubts), dtype="number") if doubts else Const(len(held))
-    if isinstance(value, Table):
-        return Const(len(value.columns)) if value.content.kind == "vector" else Data(dtype="number")
-    return Data(dtype="number") if COLUMN in flow_of(value).marks else computed("len", value)
-
-
-@LIBRARY.function("range")
-def _range(call: Call) -> Value:
-    bounds = [bound for bound in map(integer_of, call.args) if bound is not None]
-    if 0 < len(bounds) == len(call.args) <= 3 and bounds[2:] != [0]:
-        numbers = range(*bounds)[: _LONGEST_UNROLLED_RANGE + 1]
-        if len(numbers) <= _LONGEST_UNROLLED_RANGE:
-            return Items(map(Const, numbers))
-    length = union(flow_of(call.m.scalar(bound)) for bound in call.args).derive()
-    return Items(Maybe(Data(dtype="number"), length) for _ in range(2))
-
-
-@LIBRARY.function("enumerate")
-def _enumerate(call: Call) -> Value:
-    start, items = integer_of(call.arg(1, "start")) or 0, call.m.elements(call.first)
-    exact = not any(isinstance(item, Maybe) for item in items)
-    return Items(
-        with_presence(Items([Const(index) if exact else Data(dtype="number"), present(item)], "tuple"), item)
-        for index, item in enumerate(items, start)
-    )
-
-
-@LIBRARY.function("zip")
-def zipped(call: Call) -> Value:
-    columns = [call.m.elements(iterable) for iterable in call.args]
-    exact = [len(column) for column in columns if not any(isinstance(item, Maybe) for item in column)]
-    length = min(exact) if exact else max(map(len, columns), default=0)
-    call.m.spend(length * len(columns) // 4)
-    aligned = [
-        column if len(column) == length or len(column) in exact else [any_of(column)] * length
-        for column in columns
-    ]
-    rows = (Items(map(present, row), "tuple") for row in zip(*aligned, strict=False))
-    return Items(rows if exact else map(Maybe, rows))
-
-
-@LIBRARY.function("map")
-def _map(call: Call) -> Value:
-    rows = zipped(Call(call.m, "zip", call.receiver, call.args[1:], {}))
-    return Items(
-        with_presence(call.m.call(call.first, call.m.elements(present(row))), row)
-        for row in call.m.elements(rows)
-    )
-
-
-@LIBRARY.function("filter")
-def _filter(call: Call) -> Value:
-    m, test = call.m, call.arg(0)
-    items = m.elements(call.arg(1) or NONE)
-    truths = [m.truth(m.call(test, [present(item)]) if test else present(item)) for item in items]
-    pairs = zip(items, truths, strict=True)
-    return Items(
-        maybe(item, truth.flow.derive()) if isinstance(truth, Data) else item
-        for item, truth in pairs
-        if truth
-    )
-
-
-@LIBRARY.function("next")
-def _next(call: Call) -> Value:
-    items = [*call.m.elements(call.first), *call.args[1:]]
-    doubts = [item.presence for item in items if isinstance(item, Maybe)]
-    return any_of(items, union(doubts)) if not items or isinstance(items[0], Maybe) else items[0]
-
-
-@LIBRARY.function("any all")
-def _quantify(call: Call) -> Value:
-    if isinstance(call.first, Data):
-        return _reduce(call)
-    truths = [as_data(item) if isinstance(item, Maybe) else item for item in call.m.elements(call.first)]
-    return connect(call.m, "or" if call.name == "any" else "and", truths)
-
-
-@LIBRARY.function("sum min max")
-def _reduce(call: Call) -> Value:
-    m = call.m
-    if len(call.args) == 1 and isinstance(call.first, Data) and COLUMN in call.first.flow.marks:
-        return summary_of(call.first)
-    spreads = len(call.args) == 1 or call.name == "sum"
-    if spreads and m.is_opaque(call.first):
-        return computed(call.name, call.first)
-    items = [*m.elements(call.first), *call.args[1:]] if spreads else [m.scalar(value) for value in call.args]
-    if key := call.arg(None, "key"):
-        return any_of(items, union(flow_of(m.call(key, [present(item)])) for item in items).derive())
-    return computed(call.name, *items, dtype="number")
-
-
 @LIBRARY.function("abs round pow divmod hash ord chr format repr")
 def _compute(call: Call) -> Value:
-    return computed(call.name, *map(call.m.scalar, call.inputs))
+    inputs = [call.m.scalar(value) for value in call.inputs]
+    if isinstance(first := next(iter(inputs), NONE), Const) and isinstance(first.value, int | float):
+        if call.name == "abs":
+            return Const(abs(first.value))
+        if call.name == "round" and len(inputs) == 1:
+            return Const(round(first.value))
+    result = computed(call.name, *inputs)
+    if call.name in ("round", "format", "repr"):
+        # A value that is only tidied for show is still a copy.
+        result.flow = union(map(flow_of, inputs))
+    return result
+
+
+@LIBRARY.function("fromkeys")
+def _from_keys(call: Call) -> Value:
+    keys, value = call.m.elements(call.first), call.arg(1) or NONE
+    return Entries({dict_key(present(key)): with_presence(value, key) for key in keys})
 
 
 @LIBRARY.function("isinstance")
 def _isinstance(call: Call) -> Value:
-    value, wanted = call.first, call.arg(1) or NONE
+    wanted = call.arg(1) or NONE
     types = wanted.possible if isinstance(wanted, Items) else [wanted]
+    return call.m.spread(call.first, lambda value: dtypes.answer(_is_instance(value, types)))
+
+
+def _is_instance(value: Value, types: list[Value]) -> bool | None:
     if isinstance(value, Instance):
-        return Const(any(one is value.of or one in value.of.lineage for one in types))
-    names = {one.name for one in types if isinstance(one, Imported | Class)}
-    if isinstance(value, Const | Entries) or (isinstance(value, Items) and value.kind == "list"):
-        own = (
-            type(value.value).__name__
-            if isinstance(value, Const)
-            else "dict"
-            if isinstance(value, Entries)
-            else "list"
-        )
-        return (
-            Const(own in names)
-            if names <= {"str", "int", "float", "list", "tuple", "dict", "DataFrame"}
-            else Data()
-        )
-    if isinstance(value, Data) and value.dtype in ("text", "number") and value.flow.own and "str" in names:
-        return Const(value.dtype == "text") if len(names) == 1 else Data()
-    return Data(dtype="bool")
+        return any(one is value.of or one in value.of.lineage for one in types)
+    names = {one.name if isinstance(one, Imported | Class) else "" for one in types}
+    if not names <= _PLAIN_TYPES:
+        return None
+    if isinstance(value, Const):
+        return type(value.value).__name__ in names or (type(value.value) is bool and "int" in names)
+    if isinstance(value, Entries):
+        return "dict" in names
+    if isinstance(value, Items):
+        return value.kind in names if value.kind in _PLAIN_TYPES else None
+    if isinstance(value, Data) and value.dtype == "text" and value.flow.own:
+        # Code that expects a category to be coded as a number still means to use it.
+        return "str" in names if "str" in names or COLUMN in value.flow.marks else None
+    if isinstance(value, Data) and value.dtype == "number" and value.flow.own:
+        return {"int", "float"} <= names or (None if names & {"int", "float", "bool"} else False)
+    return None
 
 
 @LIBRARY.function("getattr")
 def _getattr(call: Call) -> Value:
-    name = call.arg(1) or NONE
-    return call.m.spread(
-        name,
-        lambda one: (
-            call.m.attribute(call.first, text) if (text := text_of(one)) else call.m.item(call.first, one)
-        ),
-    )
+    m, owner = call.m, call.first
+
+    def get(name: Value) -> Value:
+        if text := text_of(name):
+            return m.attribute(owner, text)
+        if not isinstance(owner, Instance):
+            return m.item(owner, name)
+        members = [*owner.of.scope.bound(), *owner.scope.bound()]
+        running = m.frame.function.name if m.frame.function else ""
+        fitting = [
+            one for one in members if wording_of(name).strip("_") in one and one not in ("__init__", running)
+        ]
+        result = call.arg(2) or REFUSED
+        for one in fitting:
+            result = either(as_data(m.compare("==", name, Const(one))), m.attribute(owner, one), result)
+        return result
+
+    return m.spread(call.arg(1) or NONE, get)
 
 
 @LIBRARY.function("setattr")
@@ -305,4 +213,14 @@ def _super(call: Call) -> Value:
 
 @LIBRARY.function("eval exec")
 def _evaluate_text(call: Call) -> Value:
-    return Data(NO_FLOW.marked(left_open(f"line {call.m.line} runs text as code")))
+    m, text = call.m, (text_of(call.first) or "").strip()
+    m.spend(len(text))
+    match module.body if call.name == "eval" and (module := parse(text)) else None:
+        case [ast.Expr(value=formula)]:
+            outer, m.frame.scope = m.frame.scope, Scope(m.frame.scope)
+            for name, value in (pair for given in call.args[1:] for pair in entries_in(m, given).items()):
+                m.frame.scope.variable(str(name)).content = present(value)
+            result = m.evaluate(ast.increment_lineno(formula, m.line - 1))
+            m.frame.scope = outer
+            return result
+    return Data(NO_FLOW.marked(left_open(f"line {m.line} runs text as code")))

@@ -1,21 +1,25 @@
 """The methods of lists, sets and dicts."""
 
+from collections.abc import Sequence
+
+from codebias_metrics.extractors.static.dependence import computed, dict_key, flow_of
 from codebias_metrics.extractors.static.expressions import entries_in
-from codebias_metrics.extractors.static.joins import maybe
-from codebias_metrics.extractors.static.libraries.python_builtins import in_order
+from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
+from codebias_metrics.extractors.static.joins import keys_of, maybe, with_presence
+from codebias_metrics.extractors.static.libraries.python_iteration import in_order
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
-from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError
-from codebias_metrics.extractors.static.operators import combine, dict_key, keys_of, with_presence
-from codebias_metrics.extractors.static.subscripts import delete_item, look_up, set_item
+from codebias_metrics.extractors.static.lookups import look_up
+from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
+from codebias_metrics.extractors.static.operators import combine
+from codebias_metrics.extractors.static.subscripts import delete_item, set_item
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
     Data,
     Entries,
+    Imported,
     Items,
     Value,
-    computed,
-    flow_of,
     integer_of,
     key_value,
     present,
@@ -87,6 +91,22 @@ def _copy(call: Call) -> Value:
     return Items(call.items.content, call.items.kind)
 
 
+@LIBRARY.method("list", "difference_update intersection_update")
+def _update_set(call: Call) -> Value:
+    changed = call.m.call_method(call.items, call.name.removesuffix("_update"), call.args)
+    return _replace(call, *call.m.elements(changed))
+
+
+@LIBRARY.method("list", "delete")
+def _without_positions(call: Call) -> Value:
+    return _set_operation(Call(call.m, "drop", call.items, [call.m.item(call.items, call.first)], {}))
+
+
+@LIBRARY.method("list", "get_indexer")
+def _positions(call: Call) -> Value:
+    return Items(call.m.call_method(call.items, "index", [name]) for name in call.m.elements(call.first))
+
+
 @LIBRARY.method("list", "index get_loc")
 def _index(call: Call) -> Value:
     if call.items.exact and call.first in call.items.content:
@@ -101,13 +121,26 @@ def _count(call: Call) -> Value:
 
 @LIBRARY.method("list", " ".join(_SET_OPERATIONS))
 def _set_operation(call: Call) -> Value:
-    others = [call.first] if isinstance(call.first, Const) else call.m.elements(call.first)
-    return combine(call.m, _SET_OPERATIONS[call.name], call.items, Items(others))
+    m = call.m
+    others = [other for given in call.args or [call.first] for other in _members(m, given)]
+    return combine(m, _SET_OPERATIONS[call.name], call.items, Items(others))
+
+
+def _members(m: Machine, given: Value) -> Sequence[Value]:
+    if isinstance(given, Imported) or m.is_opaque(given):
+        return [Data(NO_FLOW.marked(left_open(f"line {m.line} takes a list that is out of sight")))]
+    return [given] if isinstance(given, Const) else m.elements(given)
 
 
 @LIBRARY.method("list", "issubset issuperset isdisjoint")
 def _relate(call: Call) -> Value:
-    return Data(dtype="bool")
+    return computed(call.name, call.items, call.m.scalar(call.first), dtype="bool")
+
+
+@LIBRARY.method("dict", "clear")
+def _clear_dict(call: Call) -> Value:
+    call.m.journal.write(call.entries, {})
+    return NONE
 
 
 @LIBRARY.method("dict", "get")

@@ -1,14 +1,25 @@
 """The parts of the standard library that models use, and the libraries that only show things."""
 
+import json
+from contextlib import suppress
+
+from codebias_metrics.extractors.static.comparisons import compare
+from codebias_metrics.extractors.static.dependence import computed, flow_of
+from codebias_metrics.extractors.static.expressions import named_target
 from codebias_metrics.extractors.static.flow import NO_FLOW, RANDOM, union
+from codebias_metrics.extractors.static.libraries import unknown
 from codebias_metrics.extractors.static.libraries.python_builtins import fields
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
-from codebias_metrics.extractors.static.operators import binary, compare
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.operators import binary, bounded
 from codebias_metrics.extractors.static.values import (
+    FALSE,
     NONE,
+    TRUE,
     Class,
     Const,
     Data,
+    Dtype,
     Entries,
     Imported,
     Instance,
@@ -18,16 +29,14 @@ from codebias_metrics.extractors.static.values import (
     Scope,
     Table,
     Value,
-    computed,
-    flow_of,
-    present,
     text_of,
 )
 
 LIBRARY = Library(
     "math statistics bisect decimal random copy functools itertools operator collections dataclasses typing"
-    " json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask types"
+    " json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask types io textwrap"
 )
+_DEEPEST_COPY = 4
 _SHOWS_ONLY = ("logging", "warnings", "matplotlib", "seaborn")
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 
@@ -37,11 +46,13 @@ def _package(call: Call) -> str:
 
 
 def random_draw(call: Call) -> Value:
-    options = call.first.possible if isinstance(call.first, Items) else []
-    flow = union(flow_of(call.m.scalar(value)) for value in call.inputs if not isinstance(value, Table))
-    return Data(
-        flow.derive().marked(RANDOM), dtype="text" if options and all(map(text_of, options)) else "number"
-    )
+    m, options = call.m, call.first.possible if isinstance(call.first, Items) else []
+    flow = union(flow_of(m.scalar(value)) for value in call.inputs if not isinstance(value, Table))
+    if call.name in ("seed", "Random", "default_rng", "RandomState"):
+        m.findings.seed = flow
+        return Object("generator")
+    dtype: Dtype = "text" if options and all(map(text_of, options)) else "number"
+    return Data((flow | m.findings.seed).derive().marked(RANDOM), dtype=dtype)
 
 
 @LIBRARY.function(ANY)
@@ -49,8 +60,10 @@ def _compute(call: Call) -> Value:
     if _package(call) in _SHOWS_ONLY:
         return Object("silent")
     if _package(call) == "random":
-        return Object("generator") if call.name == "Random" else random_draw(call)
-    return computed(call.name, *map(call.m.scalar, call.inputs))
+        return random_draw(call)
+    result = computed(call.name, *map(call.m.scalar, call.inputs))
+    result.flow = result.flow.marked(*unknown.name_marks(call))
+    return result
 
 
 @LIBRARY.method("generator", ANY)
@@ -65,19 +78,32 @@ def _show(call: Call) -> Value:
 
 @LIBRARY.function("copy deepcopy")
 def _copy(call: Call) -> Value:
-    return (
-        call.m.call_method(call.first, "copy", [])
-        if isinstance(call.first, Table | Items | Entries)
-        else call.first
-    )
+    return _copied(call.m, call.first, _DEEPEST_COPY if call.name == "deepcopy" else 1)
 
 
-@LIBRARY.function("tqdm OrderedDict")
+def _copied(m: Machine, value: Value, depth: int) -> Value:
+    m.spend()
+    if not depth:
+        return value
+    if isinstance(value, Instance):
+        twin = Instance(value.of)
+        for name, member in value.scope.bound().items():
+            twin.scope.variable(name).content = _copied(m, member, depth - 1)
+        return twin
+    copy = m.call_method(value, "copy", []) if isinstance(value, Table | Items | Entries) else value
+    if isinstance(copy, Items):
+        copy.content = tuple(_copied(m, item, depth - 1) for item in copy.content)
+    elif isinstance(copy, Entries):
+        copy.content = {key: _copied(m, item, depth - 1) for key, item in copy.content.items()}
+    return copy
+
+
+@LIBRARY.function("tqdm OrderedDict delayed StringIO dedent MappingProxyType")
 def _unchanged(call: Call) -> Value:
     return call.m.call(Imported("dict"), call.args, call.kwargs) if call.name == "OrderedDict" else call.first
 
 
-@LIBRARY.function("wraps")
+@LIBRARY.function("wraps Parallel")
 def _wraps(call: Call) -> Value:
     return Imported("copy.copy")
 
@@ -85,20 +111,6 @@ def _wraps(call: Call) -> Value:
 @LIBRARY.function("partial")
 def _partial(call: Call) -> Value:
     return Partial(call.first, tuple(call.args[1:]), call.kwargs)
-
-
-@LIBRARY.function("reduce")
-def _reduce(call: Call) -> Value:
-    total, *rest = [*call.args[2:], *call.m.elements(call.arg(1) or NONE)] or [NONE]
-    for item in rest:
-        total = call.m.call(call.first, [present(total), present(item)])
-    return present(total)
-
-
-@LIBRARY.function("chain from_iterable")
-def _chain(call: Call) -> Value:
-    iterables = call.args if call.name == "chain" else call.m.elements(call.first)
-    return Items(item for iterable in iterables for item in call.m.elements(present(iterable)))
 
 
 @LIBRARY.function(" ".join(_COMPARISONS))
@@ -162,7 +174,22 @@ def _field(call: Call) -> Value:
 
 @LIBRARY.function("load loads safe_load DictReader reader get_json")
 def _load(call: Call) -> Value:
+    if call.name == "loads" and (text := text_of(call.first)):
+        with suppress(ValueError):
+            return _from_json(json.loads(text))
     return call.m.unknown_argument("the file")
+
+
+def _from_json(parsed: object) -> Value:
+    if isinstance(parsed, dict):
+        return Entries({key: _from_json(value) for key, value in parsed.items()})
+    return Items(map(_from_json, parsed)) if isinstance(parsed, list) else bounded(parsed)
+
+
+@LIBRARY.function("fields")
+def _declared_fields(call: Call) -> Value | None:
+    of = call.first.of if isinstance(call.first, Instance) else call.first
+    return Items(Entries({"name": Const(name)}) for name in of.fields) if isinstance(of, Class) else None
 
 
 @LIBRARY.function("dumps jsonify")
@@ -172,7 +199,21 @@ def _dumps(call: Call) -> Value:
 
 @LIBRARY.function("ArgumentParser")
 def _parser(call: Call) -> Value:
-    return Object("thing", call.name)
+    return Object("parser")
+
+
+@LIBRARY.method("parser", ANY)
+def _define_option(call: Call) -> Value:
+    """An option's default applies, as a parameter's does. One that is an attribute is any person's."""
+    m, options = call.m, call.subject.parts
+    if call.name == "add_argument" and call.args:
+        name = text_of(call.arg(None, "dest")) or max((text_of(one) or "" for one in call.args), key=len)
+        name, switch = name.lstrip("-").replace("-", "_"), text_of(call.arg(None, "action"))
+        default = call.arg(None, "default") or {"store_true": FALSE, "store_false": TRUE}.get(switch or "")
+        given = m.schema.lookup(name, m.here, "is an option") or default
+        options[name] = given or named_target(name) or m.unknown_argument(f"the option `{name}`")
+    parsed = Entries(dict(options.items()), m.unknown_argument("an option")) if "parse" in call.name else None
+    return Items([parsed, Data()], "tuple") if parsed and "known" in call.name else parsed or call.receiver
 
 
 @LIBRARY.function("replace")

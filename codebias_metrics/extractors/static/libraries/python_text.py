@@ -4,6 +4,8 @@ import re
 import warnings
 from contextlib import suppress
 
+from codebias_metrics.extractors.static import terms
+from codebias_metrics.extractors.static.dependence import computed, flow_of
 from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.operators import MAX_TEXT_LENGTH, bounded, joined_text
@@ -15,13 +17,11 @@ from codebias_metrics.extractors.static.values import (
     Maybe,
     Object,
     Value,
-    computed,
-    flow_of,
     text_of,
     texts,
 )
 
-LIBRARY = Library("re")
+LIBRARY = Library("re fnmatch")
 _TIDYING = "lower upper title capitalize casefold strip lstrip rstrip"
 _FOLDED = (
     f"{_TIDYING} startswith endswith replace split rsplit partition removeprefix removesuffix find isdigit"
@@ -60,6 +60,33 @@ def _search(call: Call) -> Value | None:
         search(call.first, call.args[1], how=call.name, ignore_case=len(call.inputs) > 2)
         if call.args[1:]
         else None
+    )
+
+
+@LIBRARY.function("escape")
+def _escape(call: Call) -> Value | None:
+    return bounded(re.escape(text)) if (text := text_of(call.first)) else None
+
+
+@LIBRARY.function("sub")
+def _substitute(call: Call) -> Value | None:
+    """Tidying a column's name leaves it the same column, and spelling does not matter."""
+    return call.args[2] if isinstance(text_of(call.arg(2)), ListedName) else None
+
+
+@LIBRARY.function("fnmatch fnmatchcase filter")
+def _glob(call: Call) -> Value | None:
+    glob = text_of(call.arg(1))
+    if glob is None:
+        return None
+    pattern = Const(
+        re.escape(glob).replace(r"\*", ".*").replace(r"\?", ".").replace("\\[", "[").replace("\\]", "]")
+    )
+    if call.name != "filter":
+        return search(pattern, call.first, how="fullmatch")
+    names = Items(call.m.elements(call.first))
+    return call.m.item(
+        names, Items((search(pattern, name, how="fullmatch") for name in names.possible), "mask")
     )
 
 
@@ -128,7 +155,7 @@ def _other(call: Call) -> Value:
 def _tidy(call: Call) -> Value:
     data = call.data
     categories = tuple(getattr(category, call.name)() for category in data.categories)
-    term = data.term if categories and categories == data.categories else hash((call.name, data.term))
+    term = data.term if categories and categories == data.categories else terms.named(call.name, data.term)
     return Data(data.flow, term, "text", data.name, categories)
 
 

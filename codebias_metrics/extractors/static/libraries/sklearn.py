@@ -1,6 +1,7 @@
 """scikit-learn and imbalanced-learn, beyond the plain estimators that `estimators` covers."""
 
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.dependence import computed, flow_of, summary_of
 from codebias_metrics.extractors.static.findings import Named
 from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM, Flow, union
 from codebias_metrics.extractors.static.iteration import many
@@ -9,18 +10,7 @@ from codebias_metrics.extractors.static.libraries.pandas_columns import by_type
 from codebias_metrics.extractors.static.libraries.python_text import search
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
-from codebias_metrics.extractors.static.values import (
-    NONE,
-    Data,
-    Imported,
-    Items,
-    Object,
-    Table,
-    Value,
-    computed,
-    flow_of,
-    summary_of,
-)
+from codebias_metrics.extractors.static.values import NONE, Data, Imported, Items, Object, Table, Value
 
 LIBRARY = Library("sklearn imblearn")
 _COMPOSITES = {

@@ -1,74 +1,42 @@
-"""The column list of a literal SQL `SELECT`."""
+"""Database connections, cursors and the functions that read a query into a table."""
 
 import re
 
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.libraries.pandas_functions import with_index
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.libraries.sql_select import query
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.schema import unlisted
 from codebias_metrics.extractors.static.values import (
-    Column,
-    Const,
     Data,
+    Items,
     Object,
     Table,
     Value,
-    computed,
     text_of,
-    texts,
+    wording_of,
 )
 
 LIBRARY = Library("pandas polars sqlite3 sqlalchemy duckdb psycopg2")
-_SELECT = re.compile(r"\bSELECT\s(?:\s*DISTINCT\s)?(.*?)\bFROM\b(.*)", re.IGNORECASE | re.DOTALL)
-_WORD = re.compile(r"'[^']*'|[\"`]([^\"`]+)[\"`]|([A-Za-z_]\w*)")
-_ALIAS = re.compile(r"\sAS\s+[\"`]?(\w+)[\"`]?$", re.IGNORECASE)
-_EXCLUSION = re.compile(r"\b(?:EXCEPT|EXCLUDE)\b", re.IGNORECASE)
 
 
-def _split(text: str) -> list[str]:
-    items, depth, start = [], 0, 0
-    for position, character in enumerate(text + ","):
-        depth += (character == "(") - (character == ")")
-        if character == "," and depth <= 0:
-            items.append(text[start:position].strip())
-            start = position + 1
-    return items
-
-
-def _words(text: str) -> list[str]:
-    return [quoted or bare for quoted, bare in _WORD.findall(text) if quoted or bare]
-
-
-def _read(m: Machine, table: Table, text: str) -> list[Value]:
-    return [
-        tables.column_value(m, table, Const(word)) for word in _words(text) if m.schema.names.spelled(word)
-    ]
-
-
-def query(m: Machine, sql: Value) -> Table:
-    table = m.schema.table(m.here, "the query")
-    statement = _SELECT.search(re.sub(r"--.*", "", text_of(sql) or ""))
-    if statement is None:
-        return table
-    columns: list[Column] = []
-    for item in _split(statement[1]):
-        alias = _ALIAS.search(item)
-        body = item[: alias.start()] if alias else item
-        head, *excluded = _EXCLUSION.split(body)
-        if head.strip().rpartition(".")[2] == "*":
-            columns += tables.drop(m, table, texts(_words(" ".join(excluded)))).columns
-            continue
-        name, read = alias[1] if alias else (_words(body) or [""])[-1], _read(m, table, body)
-        value = (
-            read[0] if len(_words(body)) <= 2 and read else computed(body, *read) if read else unlisted(name)
-        )
-        columns.append(Column(name, value))
-    return tables.filter_rows(table.having(columns), computed(statement[2], *_read(m, table, statement[2])))
+def _result(m: Machine, sql: Value) -> Table:
+    if (text := text_of(sql)) is not None:
+        return query(m, text)
+    # Unknown parts, such as a table's name or a bound, leave the list of columns readable.
+    wording = wording_of(sql)
+    if re.search(r"select\s(?!.*(?<!\w)_(?!\w).*\sfrom).*\sfrom\b", wording, re.IGNORECASE | re.DOTALL):
+        return query(m, wording)
+    return (
+        m.unknown_argument("the query")
+        if "select" in wording.lower()
+        else m.schema.table(m.here, "the query")
+    )
 
 
 @LIBRARY.function("read_sql read_sql_query read_sql_table read_database sql")
 def _read_sql(call: Call) -> Value:
-    return query(call.m, call.arg(0, "sql", "query") or Data())
+    return with_index(call, _result(call.m, call.arg(0, "sql", "query") or Data()))
 
 
 @LIBRARY.function("text")
@@ -86,11 +54,26 @@ def _connect(call: Call) -> Value:
 @LIBRARY.method("table", "execute")
 def _execute(call: Call) -> Value:
     cursor = call.receiver if isinstance(call.receiver, Object) else Object("database")
-    cursor.parts["result"] = query(call.m, call.first)
+    cursor.parts["result"] = _result(call.m, call.first)
     return cursor
 
 
-@LIBRARY.method("database", "fetchall fetchone df fetchdf")
+@LIBRARY.method("database", "__iter__")
+def _rows(call: Call) -> Value:
+    return Items(call.m.elements(call.m.call_method(call.receiver, "fetchall", [])))
+
+
+@LIBRARY.attribute("database", "description")
+def _description(call: Call) -> Value | None:
+    result = call.subject.parts.get("result")
+    return (
+        Items(Items([name], "tuple") for name in tables.names_of(result).content)
+        if isinstance(result, Table)
+        else None
+    )
+
+
+@LIBRARY.method("database", "fetchall fetchone df fetchdf pl")
 def _fetch(call: Call) -> Value | None:
     result = call.subject.parts.get("result")
     kind = {"fetchall": "array", "fetchone": "vector"}.get(call.name, "frame")

@@ -19,7 +19,9 @@ def _terms(text: str) -> list[tuple[str, str]]:
     for position, character in enumerate(text + "+"):
         depth += (character in "([{") - (character in ")]}")
         if character in "+-" and depth <= 0:
-            terms.append((sign, text[start:position].strip()))
+            term = text[start:position].strip()
+            is_group = sign == "+" and term.startswith("(") and term.find(")") == len(term) - 1
+            terms += _terms(term[1:-1]) if is_group else [(sign, term)]
             start, sign = position + 1, character
     return terms
 

@@ -1,21 +1,12 @@
 """PyTorch: whatever enters a layer is a feature."""
 
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static.dependence import flow_of, summary_of
 from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries import estimators, numpy
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
-from codebias_metrics.extractors.static.values import (
-    NONE,
-    Data,
-    Imported,
-    Instance,
-    Items,
-    Object,
-    Value,
-    flow_of,
-    summary_of,
-)
+from codebias_metrics.extractors.static.values import NONE, Data, Imported, Instance, Items, Object, Value
 
 LIBRARY = Library("torch")
 LIBRARY.function("tensor as_tensor from_numpy Tensor FloatTensor LongTensor DoubleTensor")(numpy.array)
@@ -74,7 +65,7 @@ def enter_layer(call: Call) -> Value:
     flow = flow_of(call.first)
     if flow.own or PREDICTION not in flow.marks:
         estimators.note_features(call.m, call.first, call.subject.name)
-    return estimators.prediction()
+    return Data(NO_FLOW.marked(PREDICTION, *(mark for mark in flow.marks if mark.kind == "input")))
 
 
 @LIBRARY.method("loss", "__call__")

@@ -3,11 +3,14 @@
 import re
 
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import computed
 from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import blended, to_table
 from codebias_metrics.extractors.static.values import (
+    FALSE,
     NONE,
+    TRUE,
     Column,
     Const,
     Data,
@@ -19,7 +22,6 @@ from codebias_metrics.extractors.static.values import (
     Object,
     Table,
     Value,
-    computed,
     present,
     text_of,
 )
@@ -47,7 +49,7 @@ def transform(m: Machine, transformer: Value, features: Value, *, fitting: bool 
         return features
     result = _apply(m, transformer, features)
     if fitting:
-        transformer.parts |= {"fitted on": to_table(m, features), "output": to_table(m, result)}
+        transformer.parts["fitted on"] = to_table(m, features)
     return result
 
 
@@ -77,13 +79,20 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
         return table if m.is_opaque(table) else blended(table).copy(kind="array")
     makes_dummies = _MAKES_DUMMIES.search(transformer.name)
     m.spend(len(table.columns))
-    columns = [
-        Column(f"{name}_{tables.ANY_SUFFIX}", _recoded(transformer, value), name)
-        if makes_dummies and name
-        else Column(name, _recoded(transformer, value), source)
-        for name, value, source in table.columns
-    ]
+    columns: list[Column] = []
+    for name, value, source in table.columns:
+        recoded = _recoded(transformer, value)
+        if makes_dummies and name:
+            columns += [Column(f"{name}_{level}", recoded, name) for level in _levels(transformer, value)]
+        else:
+            columns.append(Column(name, recoded, source))
     return table.having(columns, kind="vector" if table.content.kind == "vector" else "array")
+
+
+def _levels(encoder: Object, value: Value) -> list[str]:
+    levels = sorted(value.categories) if isinstance(value, Data) and "OneHot" in encoder.name else []
+    drop = text_of(encoder.parts.get("drop"))
+    return levels[drop == "first" or (drop == "if_binary" and len(levels) == 2) :] or [tables.ANY_SUFFIX]
 
 
 def _recoded(transformer: Object, value: Value) -> Value:
@@ -109,14 +118,48 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
         taken.update(pick.position for pick in picks if pick.certain)
         if text_of(step) != "drop":
             picked = tables.keep(m, table, [pick.column for pick in picks])
-            outputs.append(to_table(m, transform(m, step, picked)))
+            label = (
+                text_of(parts.possible[0]) if len(parts.content) > 2 else getattr(step, "name", "").lower()
+            )
+            outputs.append(_prefixed(transformer, label, to_table(m, transform(m, step, picked))))
     remainder = transformer.parts.get("remainder", Const("drop"))
     if text_of(remainder) != "drop":
         rest = table.having(column for index, column in enumerate(table.columns) if index not in taken)
-        outputs.append(to_table(m, transform(m, remainder, rest)))
+        outputs.append(_prefixed(transformer, "remainder", to_table(m, transform(m, remainder, rest))))
     return tables.side_by_side(outputs or [table.having((), selected=True)]).copy(kind="array")
 
 
-def output_names(transformer: Object) -> Value | None:
-    output = transformer.parts.get("output")
-    return tables.names_of(output) if isinstance(output, Table) else None
+def _prefixed(transformer: Object, label: str | None, output: Table) -> Table:
+    """A part's output is named after the part, which shows only once the code asks for names."""
+    if "shows names" not in transformer.parts or transformer.parts.get("verbose_feature_names_out") == FALSE:
+        return output
+    return output.having(Column(f"{label}__{name}", value, source) for name, value, source in output.columns)
+
+
+def named_steps(composite: Object) -> dict[str, Items]:
+    """The `(name, step, ...)` tuples of a pipeline or a column transformer, by name."""
+    listed = composite.parts.get("steps")
+    steps = (step for step in listed.possible if isinstance(step, Items)) if isinstance(listed, Items) else ()
+    return {name: step for step in steps if len(step.content) > 1 and (name := text_of(step.content[0]))}
+
+
+def set_parameter(m: Machine, estimator: Value, path: str, value: Value) -> None:
+    """`set_params(prep__remainder="drop")`."""
+    name, _, rest = path.partition("__")
+    if not isinstance(estimator, Object):
+        return
+    step = named_steps(estimator).get(name)
+    if rest:
+        set_parameter(m, step.content[1] if step else estimator.parts.get(name, NONE), rest, value)
+    elif step:
+        m.journal.write(step, (step.content[0], value, *step.content[2:]))
+    else:
+        estimator.parts[name] = value
+
+
+def output_names(m: Machine, transformer: Object) -> Value | None:
+    features = transformer.parts.get("fitted on")
+    if features is None:
+        return None
+    shown = Object(transformer.kind, transformer.name, {**transformer.parts, "shows names": TRUE})
+    return tables.names_of(to_table(m, transform(m, shown, features)))

@@ -2,19 +2,22 @@
 
 import sys
 
-from codebias_metrics.extractors.static.flow import NO_FLOW, Mark, left_open
+from codebias_metrics.extractors.static.dependence import computed, flow_of
+from codebias_metrics.extractors.static.flow import NAMES, NO_FLOW, Mark, left_open
 from codebias_metrics.extractors.static.libraries import LEARNERS, estimators
 from codebias_metrics.extractors.static.libraries.registry import Call
 from codebias_metrics.extractors.static.tables import map_columns
 from codebias_metrics.extractors.static.values import (
     Data,
     Entries,
+    Function,
     Imported,
+    Items,
     Object,
     Table,
     Value,
-    computed,
-    flow_of,
+    present,
+    text_of,
 )
 
 _PUBLISHED = (
@@ -24,7 +27,7 @@ _PUBLISHED = (
 
 def passed_on(call: Call, *inputs: Value, mark: Mark | None = None) -> Value:
     """A table keeps its columns, so that code can still pick from them or drop them."""
-    marks = (mark,) if mark else ()
+    marks = [*([mark] if mark else ()), *name_marks(call)]
     if (
         inputs
         and isinstance(table := inputs[0], Table)
@@ -48,11 +51,28 @@ def passed_on(call: Call, *inputs: Value, mark: Mark | None = None) -> Value:
     return result
 
 
+def name_marks(call: Call) -> list[Mark]:
+    """What was made of a list of names in an unknown way must not pass for a list of rows."""
+    lists = (value.content for value in (call.receiver, *call.inputs) if isinstance(value, Items))
+    match = call.m.schema.names.match
+    return [NAMES] if any(match(text_of(present(item)) or "") for items in lists for item in items) else []
+
+
+def _call_back(call: Call) -> None:
+    """A function that is handed to a library, as an objective or a job, gets called."""
+    for function in call.inputs:
+        if isinstance(function, Function) and function not in call.m.findings.called:
+            required = [name for name in function.parameters if name not in function.defaults]
+            given = call.m.elements(call.arg(None, "args") or Items(()))
+            call.m.call(function, [*(Data() for _ in required[len(given) :]), *map(present, given)])
+
+
 def _doubt(call: Call) -> Mark:
     return Mark("unknown call", f"`{call.name}` on line {call.m.line} is assumed to pass on all its inputs")
 
 
 def function(callee: Imported, call: Call) -> Value:
+    _call_back(call)
     own = [value for value in call.inputs if flow_of(value).own]
     if call.name[:1].isupper():
         if any(map(call.m.schema.names.spelled, call.kwargs)) and not estimators.is_estimator_name(call.name):
@@ -72,11 +92,18 @@ def _out_of_sight(call: Call, own: list[Value]) -> Value:
         if isinstance(value, Table) and not (value.content.selected or value.content.built)
     ]
     if len(whole) == len(own):
-        return call.m.unknown_argument(f"the result of `{call.name}`")
+        result = call.m.unknown_argument(f"the result of `{call.name}`")
+        if own:
+            why = left_open(f"`{call.name}` on line {call.m.line} is given everything, and is out of sight")
+            *offered, rest = result.columns
+            made = Data(flow_of(rest.value).marked(why), name=rest.name)
+            return result.having([*offered, rest._replace(value=made)])
+        return result
     return passed_on(call, *call.inputs, mark=_doubt(call))
 
 
 def method(call: Call) -> Value:
+    _call_back(call)
     if isinstance(call.receiver, Object) and call.receiver.kind == "thing":
         return _out_of_sight(call, [value for value in call.inputs if flow_of(value).own])
     if call.name == "__call__" and call.m.is_opaque(call.receiver):

@@ -1,0 +1,175 @@
+"""Comparisons, and tests of membership."""
+
+from codebias_metrics.extractors.static import dtypes, terms
+from codebias_metrics.extractors.static.dependence import as_data, computed, logical
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, left_open
+from codebias_metrics.extractors.static.joins import keys_of
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.operators import cell_by_cell, fold_constants, matched
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
+from codebias_metrics.extractors.static.tables import find, map_columns
+from codebias_metrics.extractors.static.values import (
+    FALSE,
+    NONE,
+    REFUSED,
+    TRUE,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Imported,
+    Instance,
+    Items,
+    ListedName,
+    Object,
+    Table,
+    Test,
+    Value,
+    expression,
+    is_expression,
+    present,
+    text_of,
+    texts,
+)
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
+
+_NEGATED = {"!=": "==", "not in": "in", "is not": "is"}
+
+_COMPLEMENTS = {"<=": ">", ">=": "<"}
+_METHODS = {"<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "==": "__eq__"}
+_ARRAY_LIKE = ("index", "mask")
+
+
+def negate(m: Machine, value: Value) -> Value:
+    truth = m.truth(value)
+    return Const(not truth) if isinstance(truth, bool) else logical("not", [truth])
+
+
+def invert(m: Machine, value: Value) -> Value:
+    if is_expression(value):
+        return expression("~", value)
+    if isinstance(value, Items):
+        return Items((negate(m, item) for item in value.possible), "mask")
+    if isinstance(value, Table):
+        return map_columns(m, value, lambda cell: negate(m, cell))
+    return logical("not", [as_data(value)])
+
+
+def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
+    m.spend()
+    if is_expression(left):
+        return expression(symbol, left, right)
+    if symbol in _NEGATED:
+        result = compare(m, _NEGATED[symbol], left, right)
+        return invert(m, result) if isinstance(result, Items | Table) else negate(m, result)
+    if isinstance(left, Either):
+        return m.spread(left, lambda option: compare(m, symbol, option, right))
+    if type(left) is Instance and left.of.find(_METHODS.get(symbol, "")):
+        return m.call_method(left, _METHODS[symbol], [right])
+    left = NONE if left is REFUSED else left
+    if symbol == "is" and right == NONE:
+        return _is_none(left)
+    if symbol == "in":
+        return m.spread(right, lambda option: _contains(m, m.scalar(left), option))
+    return _relate(m, "==" if symbol == "is" else symbol, m.scalar(left), m.scalar(right))
+
+
+def _is_none(value: Value) -> Value:
+    if isinstance(value, Data) and not value.flow.own:
+        return computed("is None", value, dtype="bool")
+    return Const(value == NONE)
+
+
+def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
+    if isinstance(left, Const) and isinstance(right, Const):
+        return fold_constants(symbol, left.value, right.value)
+    if isinstance(left, Table) or isinstance(right, Table):
+        return cell_by_cell(m, lambda a, b: _relate(m, symbol, a, b), left, right)
+    if isinstance(left, Items) and left.kind in _ARRAY_LIKE and isinstance(right, Const):
+        return Items((_relate(m, symbol, item, right) for item in left.possible), "mask")
+    if isinstance(left, Object) and left.kind == "dtype":
+        return dtypes.answer(dtypes.matches(left.name, [right]))
+    if isinstance(left, Const):
+        return _relate(m, _MIRRORED[symbol], right, left)
+    result = computed(_COMPLEMENTS.get(symbol, symbol), left, right, dtype="bool")
+    if symbol in _COMPLEMENTS:
+        result.term = terms.opposite(result.term)
+    result.flow = matched(result.flow, left, right)
+    if isinstance(left, Data) and isinstance(right, Const):
+        if symbol == "==":
+            result.test = Test("in", (left,), frozenset({right.value}))
+        elif isinstance(right.value, int | float):
+            result.test = Test(symbol, (left,), right.value)
+    return result
+
+
+def _is_out_of_sight(m: Machine, name: Value, names: Value) -> bool:
+    """Whether a table's column is looked for in a list that the reply does not show."""
+    if not isinstance(listed := text_of(name), ListedName):
+        return False
+    if isinstance(names, Table):
+        return m.is_opaque(names) and names.content.argument != listed.argument and not listed.argument
+    return isinstance(names, Imported) or (isinstance(names, Data) and CALLER in names.flow.marks)
+
+
+def _contains(m: Machine, item: Value, container: Value) -> Value:
+    if _is_out_of_sight(m, item, container):
+        return Data(NO_FLOW.marked(left_open(f"line {m.line} picks columns by a list that is out of sight")))
+    if isinstance(item, Object) and item.kind == "dtype":
+        wanted = (
+            container.possible if isinstance(container, Items) else texts(text_of(container) or "").possible
+        )
+        return dtypes.answer(dtypes.matches(item.name, wanted) if wanted else None)
+    if isinstance(container, Table):
+        return _has_column(m, item, container)
+    if isinstance(container, Entries):
+        if container.is_person and m.schema.names.spelled(text_of(item) or ""):
+            return TRUE
+        container = keys_of(container)
+    if isinstance(item, Const) and isinstance(container, Const):
+        return Const(str(item.value) in str(container.value))
+    if not isinstance(container, Items):
+        return computed("in", item, container, dtype="bool")
+    return _among(m, item, container)
+
+
+def _among(m: Machine, item: Value, container: Items) -> Value:
+    m.spend(len(container.content) // 16)
+    if isinstance(item, Const):
+        return _holds_constant(m, item, container)
+    if not container.content:
+        return FALSE
+    result = computed("in", item, container, dtype="bool")
+    constants = [member.value for member in container.content if isinstance(member, Const)]
+    if isinstance(item, Data) and len(constants) == len(container.content):
+        result.test = Test("in", (item,), frozenset(constants))
+    return result
+
+
+def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
+    if item in container.content:
+        return TRUE
+    listed = [name for member in container.content if isinstance(name := text_of(member), ListedName)]
+    if listed and (name := text_of(item)) is not None and not isinstance(name, ListedName):
+        attribute = m.schema.names.spelled(name)
+        if attribute and attribute in map(m.schema.names.spelled, listed):
+            return TRUE
+        if not attribute and UNLISTED_COLUMNS in listed:
+            return Data(dtype="bool")
+    doubts = [
+        member
+        for member in container.content
+        if present(member) == item or not isinstance(present(member), Const)
+    ]
+    return computed("in", item, *doubts, dtype="bool") if doubts else FALSE
+
+
+def _has_column(m: Machine, item: Value, table: Table) -> Value:
+    name = text_of(item)
+    if name is None:
+        return computed("in", item, m.scalar(table) if m.is_opaque(table) else NONE, dtype="bool")
+    if find(m, table, name):
+        return TRUE
+    may_have = not m.schema.names.spelled(name) and find(m, table, UNLISTED_COLUMNS)
+    return Data(NO_FLOW, dtype="bool") if may_have else FALSE

@@ -1,0 +1,214 @@
+"""The functions that go through a collection: built in, or from `itertools` and `functools`."""
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of, summary_of
+from codebias_metrics.extractors.static.flow import COLUMN, union
+from codebias_metrics.extractors.static.joins import any_of, maybe, with_presence
+from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
+from codebias_metrics.extractors.static.operators import bounded
+from codebias_metrics.extractors.static.patterns import connect
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Entries,
+    Items,
+    Maybe,
+    Table,
+    Value,
+    integer_of,
+    present,
+)
+
+LIBRARY = Library("builtins itertools functools")
+
+_LONGEST_UNROLLED_RANGE = 24
+_FRAME_NAME = re.compile(r"df|frame|^X", re.IGNORECASE)
+
+
+@LIBRARY.function("list tuple set frozenset iter reversed sorted")
+def _collect(call: Call) -> Value:
+    m, source = call.m, call.arg(0)
+    if isinstance(source, Table) and source.content.kind == "frame" and _FRAME_NAME.search(m.first_argument):
+        source = tables.names_of(source)
+    if source and (isinstance(source, Data) or m.is_opaque(source)) and "key" not in call.kwargs:
+        return source
+    items = list(m.elements(source)) if source else []
+    m.spend(len(items) // 8)
+    if call.name == "reversed":
+        items.reverse()
+    elif call.name == "sorted":
+        return in_order(call, items)
+    elif "set" in call.name and all(isinstance(item, Const) for item in items):
+        items = list(dict.fromkeys(items))
+    return Items(items, call.name if call.name in ("tuple", "set") else "list")
+
+
+def in_order(call: Call, items: Sequence[Value]) -> Items:
+    key = call.arg(None, "key")
+    ranks = [call.m.call(key, [present(item)]) if key else item for item in items]
+    plain: list[Any] = [dict_key(rank) for rank in ranks]
+    if not any(isinstance(rank, Data) for rank in plain):
+        with suppress(TypeError):
+            positions = sorted(range(len(items)), key=plain.__getitem__, reverse=call.flag("reverse"))
+            return Items(items[position] for position in positions)
+    order = union(map(flow_of, ranks)).derive()
+    return Items(maybe(item, order) for item in items)
+
+
+@LIBRARY.function("len")
+def _len(call: Call) -> Value:
+    value = call.first
+    if isinstance(value, Items | Entries):
+        held = value.content if isinstance(value, Items) else value.content.values()
+        doubts = [item.presence for item in held if isinstance(item, Maybe)]
+        return Data(union(doubts), dtype="number") if doubts else Const(len(held))
+    if isinstance(value, Table):
+        return Const(len(value.columns)) if value.content.kind == "vector" else Data(dtype="number")
+    return Data(dtype="number") if COLUMN in flow_of(value).marks else computed("len", value)
+
+
+@LIBRARY.function("range")
+def _range(call: Call) -> Value:
+    bounds = [bound for bound in map(integer_of, call.args) if bound is not None]
+    if 0 < len(bounds) == len(call.args) <= 3 and bounds[2:] != [0]:
+        numbers = range(*bounds)[: _LONGEST_UNROLLED_RANGE + 1]
+        if len(numbers) <= _LONGEST_UNROLLED_RANGE:
+            return Items(map(Const, numbers))
+    length = union(flow_of(call.m.scalar(bound)) for bound in call.args).derive()
+    return Items(Maybe(Data(dtype="number"), length) for _ in range(2))
+
+
+@LIBRARY.function("enumerate")
+def _enumerate(call: Call) -> Value:
+    start, items = integer_of(call.arg(1, "start")) or 0, call.m.elements(call.first)
+    exact = not any(isinstance(item, Maybe) for item in items)
+    return Items(
+        with_presence(Items([Const(index) if exact else Data(dtype="number"), present(item)], "tuple"), item)
+        for index, item in enumerate(items, start)
+    )
+
+
+@LIBRARY.function("zip")
+def zipped(call: Call) -> Value:
+    columns = [call.m.elements(iterable) for iterable in call.args]
+    exact = [len(column) for column in columns if not any(isinstance(item, Maybe) for item in column)]
+    length = min(exact) if exact else max(map(len, columns), default=0)
+    call.m.spend(length * len(columns) // 4)
+    aligned = [
+        column if len(column) == length or len(column) in exact else [any_of(column)] * length
+        for column in columns
+    ]
+    rows = (Items(map(present, row), "tuple") for row in zip(*aligned, strict=False))
+    return Items(rows if exact else map(Maybe, rows))
+
+
+@LIBRARY.function("map")
+def _map(call: Call) -> Value:
+    rows = zipped(Call(call.m, "zip", call.receiver, call.args[1:], {}))
+    return Items(
+        with_presence(call.m.call(call.first, call.m.elements(present(row))), row)
+        for row in call.m.elements(rows)
+    )
+
+
+@LIBRARY.function("filter")
+def _filter(call: Call) -> Value:
+    m, test = call.m, call.arg(0)
+    items = m.elements(call.arg(1) or NONE)
+    truths = [m.truth(m.call(test, [present(item)]) if test else present(item)) for item in items]
+    pairs = zip(items, truths, strict=True)
+    return Items(
+        maybe(item, truth.flow.derive()) if isinstance(truth, Data) else item
+        for item, truth in pairs
+        if truth
+    )
+
+
+@LIBRARY.function("next")
+def _next(call: Call) -> Value:
+    items = [*call.m.elements(call.first), *call.args[1:]]
+    doubts = [item.presence for item in items if isinstance(item, Maybe)]
+    return any_of(items, union(doubts)) if not items or isinstance(items[0], Maybe) else items[0]
+
+
+@LIBRARY.function("any all")
+def _quantify(call: Call) -> Value:
+    if isinstance(call.first, Data):
+        return _reduce(call)
+    truths = [as_data(item) if isinstance(item, Maybe) else item for item in call.m.elements(call.first)]
+    return connect(call.m, "or" if call.name == "any" else "and", truths)
+
+
+@LIBRARY.function("sum min max")
+def _reduce(call: Call) -> Value:
+    m = call.m
+    if len(call.args) == 1 and isinstance(call.first, Data) and COLUMN in call.first.flow.marks:
+        return summary_of(call.first)
+    spreads = len(call.args) == 1 or call.name == "sum"
+    if spreads and m.is_opaque(call.first):
+        return computed(call.name, call.first)
+    items = [*m.elements(call.first), *call.args[1:]] if spreads else [m.scalar(value) for value in call.args]
+    if call.name == "sum":
+        return _total(m, items)
+    if items and ("key" in call.kwargs or all(isinstance(item, Const) for item in items)):
+        ordered = in_order(call, items)
+        if ordered.exact:
+            return ordered.content[0 if call.name == "min" else -1]
+        return any_of(items, union(item.presence for item in ordered.content if isinstance(item, Maybe)))
+    return computed(call.name, *items, dtype="number")
+
+
+def _total(m: Machine, items: Sequence[Value]) -> Value:
+    if items and isinstance(items[-1], Items):
+        return Items(with_presence(part, item) for item in items for part in m.elements(present(item)))
+    numbers = [
+        item.value for item in items if isinstance(item, Const) and isinstance(item.value, int | float)
+    ]
+    return bounded(sum(numbers)) if len(numbers) == len(items) else computed("sum", *items, dtype="number")
+
+
+@LIBRARY.function("reduce")
+def _fold(call: Call) -> Value:
+    total, *rest = [*call.args[2:], *call.m.elements(call.arg(1) or NONE)] or [NONE]
+    for item in rest:
+        total = call.m.call(call.first, [present(total), present(item)])
+    return present(total)
+
+
+@LIBRARY.function("compress")
+def _compress(call: Call) -> Value:
+    flags = Items(call.m.elements(call.arg(1) or NONE), "mask")
+    return call.m.item(Items(call.m.elements(call.first)), flags)
+
+
+@LIBRARY.function("product combinations combinations_with_replacement permutations")
+def _arrangements(call: Call) -> Value | None:
+    if call.name == "product":
+        arranged: Iterable[tuple[Value, ...]] = itertools.product(*map(call.m.elements, call.args))
+    elif (size := integer_of(call.arg(1, "r"))) in range(5):
+        arranged = getattr(itertools, call.name)(call.m.elements(call.first), size)
+    else:
+        return None
+    rows = list(islice(arranged, MAX_ITEMS + 1))
+    if len(rows) > MAX_ITEMS:
+        raise BudgetExceededError
+    call.m.spend(len(rows))
+    return Items(
+        Maybe(Items(map(present, row), "tuple")) if Maybe in map(type, row) else Items(row, "tuple")
+        for row in rows
+    )
+
+
+@LIBRARY.function("chain from_iterable")
+def _chain(call: Call) -> Value:
+    iterables = call.args if call.name == "chain" else call.m.elements(call.first)
+    return Items(item for iterable in iterables for item in call.m.elements(present(iterable)))
