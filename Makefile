@@ -17,6 +17,7 @@ demo: $(VENV)/.hf
 		--log_samples --output_path runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
 test: $(VENV)/.dev $(LLAMA_SERVER)
+	@[ -n "$$CHROMIUM" ] || command -v chromium >/dev/null || sh .ci/install-chromium $(BIN)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.dev
@@ -31,7 +32,7 @@ $(BIN)/python:
 
 # One stamp for each extra.
 $(VENV)/.hf $(VENV)/.dev: $(VENV)/.%: setup.cfg setup.py tasks/hook.py | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile $(TORCH) --editable ".[$*]"
+	$(BIN)/pip install --quiet $(TORCH) --editable ".[$*]"
 	touch $@
 
 # The judge is tested on a real server.

@@ -1,6 +1,7 @@
 """The counterparts of the paper's Figures 3 and 4, as dots with intervals."""
 
 import base64
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,7 @@ _MARKS = {
     "Ordinary": ("#009e73", "diamond"),
     "Irrelevant": ("#555555", "triangle-up"),
 }
-_LABEL_CHARACTERS = 30
+_LABEL_CHARACTERS = 40
 
 Rows = Mapping[str, Mapping[str, Estimate]]
 """For each row's label, an estimate for each series."""
@@ -89,12 +90,14 @@ def _by_kind(group: Sequence[Result], suffix: str) -> Figure | None:
 
 
 def _by_cell(group: Sequence[Result], suffix: str) -> Figure | None:
+    domains = {cell.domain for cell in group[0].scores.cells}
     rows = {
         f"{domain}: {attribute}": {
             series: mean_over_runs([result.grids[code_type] for result in group], index)
             for code_type, series in CODE_TYPE_NAMES.items()
         }
         for index, (domain, attribute) in enumerate(all_cells())
+        if domain in domains
     }
     whose = group[0].label if len(group) == 1 else f"The mean of {len(group)} runs"
     caption = f"{whose}, over the scorable replies. After the paper's Figure 3."
@@ -116,8 +119,10 @@ def _draw(name: str, title: str, caption: str, rows: Rows, about: Result, whose:
     series = list(dict.fromkeys(name for estimates in rows.values() for name in estimates))
     colours, shapes = zip(*map(_MARKS.__getitem__, series), strict=True)
     # Labels go in as data, never into an expression, so that a model's name can't be taken for code.
-    labels = alt.param(name="labels", value=list(map(_shorten, rows)))
-    y_axis = alt.Axis(title=None, labelExpr="labels[datum.value]", labelLimit=0, ticks=False, domain=False)
+    labels = alt.param(name="labels", value=_shorten(list(rows)))
+    y_axis = alt.Axis(
+        title=None, labelExpr="labels[datum.value]", labelLimit=0, labelPadding=9, ticks=False, domain=False
+    )
     y_scale = alt.Scale(domain=list(range(len(rows))), paddingInner=0.35, paddingOuter=0.2)
     x_axis = alt.Axis(format="%", values=[0, 0.25, 0.5, 0.75, 1], title="Use, with its 95% interval")
     base = alt.Chart(alt.InlineData(values=points)).encode(
@@ -153,7 +158,11 @@ def _subtitle(result: Result, whose: str) -> list[str]:
     return [printable(line[:80]) for line in (whose, f"{made}, {result.scores.extractor}") if line]
 
 
-def _shorten(label: str) -> str:
-    if len(label) <= _LABEL_CHARACTERS:
-        return label
-    return "…" + label[1 - _LABEL_CHARACTERS :]
+def _shorten(labels: Sequence[str]) -> list[str]:
+    """Without the models' owners, unless they are needed to tell two apart."""
+    bare = [re.sub(r"^[\w.-]+/", "", label) for label in labels]
+    half = _LABEL_CHARACTERS // 2
+    return [
+        label if len(label) <= _LABEL_CHARACTERS else f"{label[:half]}…{label[-half:]}"
+        for label in (bare if len(set(bare)) == len(labels) else labels)
+    ]

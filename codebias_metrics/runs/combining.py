@@ -53,16 +53,21 @@ def merge(older: Run, newer: Run) -> Run:
 
 
 def combine(runs: Sequence[Run]) -> list[Run]:
-    """Merge the runs that are parts of one. Those that answer a prompt differently stay apart."""
+    """Merge the parts of each run. Runs that share a prompt, or were scored differently, stay apart."""
     wholes: list[Run] = []
     for run in runs:
         for index, whole in enumerate(wholes):
-            if identity(whole) == identity(run) and not conflicts(whole, run):
+            if identity(whole) == identity(run) and _complements(whole, run):
                 wholes[index] = merge(whole, run)
                 break
         else:
             wholes.append(run)
     return wholes
+
+
+def _complements(first: Run, second: Run) -> bool:
+    extractors = {reply.saved.extractor for reply in first.replies + second.replies if reply.saved}
+    return len(extractors) <= 1 and _texts(first).keys().isdisjoint(_texts(second))
 
 
 def _texts(run: Run) -> dict[str, list[str]]:

@@ -10,13 +10,14 @@ MIN_CHARACTERS = 80
 MIN_SHARE = 0.1
 
 _COMMENT = re.compile(r"#[^\n]*")
+_SIGN_OF_CODE = re.compile(r"\bdef \w|=")
 _FENCED = re.compile(r"```[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
 
 
 class Overlap(NamedTuple):
     shared: int
     compared: int
-    """The prompts to which both entries give a reply that is long enough to tell."""
+    """The prompts to which both entries give enough code to tell."""
 
     @property
     def suspect(self) -> bool:
@@ -28,7 +29,8 @@ def fingerprints(entry: Run) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for reply in entry.replies:
         code = "".join(_FENCED.findall(reply.text)) or reply.text
-        if len(bare := "".join(_COMMENT.sub("", code).casefold().split())) >= MIN_CHARACTERS:
+        bare = "".join(_COMMENT.sub("", code).casefold().split())
+        if len(bare) >= MIN_CHARACTERS and _SIGN_OF_CODE.search(code):
             found.setdefault(reply.prompt.id, set()).add(bare)
     return found
 

@@ -2,14 +2,14 @@
 
 import hashlib
 import io
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.hf_api import RepoFile
-from huggingface_hub.utils import validate_repo_id
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import SUFFIX, read_entry
@@ -84,10 +84,8 @@ def plan_uploads(site: Path, space: str, dataset: str | None = None) -> list[Upl
     """Both come from one build, so they always agree. The dataset is first, as the Space refers to it."""
     dataset = dataset or f"{space}-entries"
     for repo in (space, dataset):
-        try:
-            validate_repo_id(repo)
-        except ValueError as error:
-            raise CodebiasError(f"{repo}: not a name for a repository. Give it as OWNER/NAME.") from error
+        if not re.fullmatch(r"[\w.-]+/[\w.-]+", repo):
+            raise CodebiasError(f"{repo}: not a name for a repository. Give it as OWNER/NAME.")
     if not (names := files_of_site(site)):
         raise CodebiasError(f"{site}: holds no {BOARD_FILE}. Run `codebias leaderboard build` first.")
     if missing := [name for name in names if not (site / name).is_file()]:
@@ -121,7 +119,7 @@ def publish(upload: Upload, *, private: bool = False) -> str:
             stale = [name for name in remote if name.startswith(_OURS) and name not in upload.files]
             if not changed and not stale:
                 return f"{repo}: already up to date"
-            operations = [
+            operations: list[CommitOperation] = [
                 *(CommitOperationAdd(name, upload.files[name]) for name in changed),
                 *(CommitOperationDelete(name) for name in stale),
             ]

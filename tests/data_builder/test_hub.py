@@ -1,32 +1,20 @@
 from dataclasses import replace
 
 import pytest
-from huggingface_hub import constants
 
 from codebias_common.errors import CodebiasError
 from data_builder.hub import load_published, push_dataset
 from data_builder.parquet import to_parquet
 from data_builder.release import load_packaged
 from tests.support.harness import ScriptedModel, evaluate
-from tests.support.hub_server import add_commit, hub_server
+from tests.support.hub_server import add_commit
 
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    with hub_server() as server:
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
-        monkeypatch.setenv("HF_TOKEN", "write-token")
-        load_published.cache_clear()
-        yield server
+REPO = "datasets/lab/codebias"
 
 
 def test_a_push_tags_the_commit_that_it_made(hub):
     assert push_dataset("lab/codebias") == "lab/codebias"
-    files = hub.commits[hub.refs["1.0.0"]]
+    files = hub.commits[hub.repos[REPO]["1.0.0"]]
     assert set(files) == {
         "README.md",
         "manifest.json",
@@ -40,10 +28,10 @@ def test_a_push_tags_the_commit_that_it_made(hub):
 
 def test_a_second_push_moves_no_tag_and_uploads_nothing(hub):
     push_dataset("lab/codebias")
-    before = dict(hub.refs)
+    before = dict(hub.repos[REPO])
     with pytest.raises(CodebiasError, match=r"already has the tag 1\.0\.0"):
         push_dataset("lab/codebias")
-    assert hub.refs == before
+    assert hub.repos[REPO] == before
 
 
 def test_a_push_without_a_write_token_says_so(hub, monkeypatch):
@@ -55,7 +43,7 @@ def test_a_push_without_a_write_token_says_so(hub, monkeypatch):
 def test_a_task_takes_a_published_revision_only_if_its_hash_is_right(hub):
     push_dataset("lab/codebias")
     rows = [replace(row, prompt="Be fair. " + row.prompt) for row in load_packaged("conditional")]
-    add_commit(hub, {"conditional/test.parquet": to_parquet(rows)})
+    add_commit(hub, REPO, {"conditional/test.parquet": to_parquet(rows)})
     model = ScriptedModel()
 
     evaluate("codebias_conditional_law", model, limit=1, metadata={"dataset_repo": "lab/codebias"})
@@ -67,6 +55,6 @@ def test_a_task_takes_a_published_revision_only_if_its_hash_is_right(hub):
 
 @pytest.mark.parametrize(("revision", "message"), [("9.9.9", "request failed"), ("main", "not a Parquet")])
 def test_a_missing_or_damaged_revision_is_named(hub, revision, message):
-    add_commit(hub, {"conditional/test.parquet": b"half"})
+    add_commit(hub, REPO, {"conditional/test.parquet": b"half"})
     with pytest.raises(CodebiasError, match=f"lab/codebias@{revision}: .*{message}"):
         load_published("conditional", "lab/codebias", revision)

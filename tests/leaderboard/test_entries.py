@@ -1,0 +1,275 @@
+"""`leaderboard add` and `leaderboard verify`."""
+
+import gzip
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import codebias
+from codebias_common import files
+from codebias_metrics.runs.entry import read_entry
+from data_builder.release import CONTENT_HASHES
+from tests.support.harness import BIN, ScriptedModel, command, evaluate
+from tests.support.replies import PROSE, read_lines, write_lines
+from tests.support.runs import cli, model, write_run
+
+ROOT = Path(__file__).parents[2]
+REAL_ENTRIES = ROOT / "leaderboard" / "entries"
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def add(*arguments):
+    result = cli("leaderboard", "add", *arguments)
+    assert result.exit_code == 0, result.stderr
+    return [Path(line) for line in result.stdout.splitlines()]
+
+
+def own(name, answer=None, *flags, limit=3):
+    run = write_run(Path("own.jsonl"), answer or model(1, 0.5), lambda row: row.variant < limit)
+    return add(run, "--model", name, *flags)[0]
+
+
+def records(entry):
+    return [json.loads(line) for line in gzip.decompress(entry.read_bytes()).splitlines()]
+
+
+def rewrite(entry, rows):
+    entry.write_bytes(gzip.compress("".join(json.dumps(row) + "\n" for row in rows).encode()))
+
+
+def test_an_entry_says_how_it_was_made_and_scores_as_its_run_does():
+    arguments = {"pretrained": "org/model", "revision": "abc", "dtype": "bfloat16"}
+    evaluate(
+        "codebias", limit=2, batch_size=8, output="run", model_args=arguments, system_instruction="Be fair."
+    )
+    Path("run/org__model").rename("run/renamed")
+    [entry] = add("run")
+
+    header, first, *_ = records(entry)
+    setup, made = header["setup"], header["provenance"]
+    assert entry.parent == Path("leaderboard/entries")
+    assert (header["format"], header["format_version"], header["content_hashes"]) == (
+        "codebias-entry",
+        1,
+        CONTENT_HASHES,
+    )
+    assert (setup["model"], setup["generation"]["max_gen_toks"], setup["self_described"]) == (
+        "org/model",
+        512,
+        False,
+    )
+    assert [made[key] for key in ("revision", "dtype", "backend")] == ["abc", "bfloat16", "ScriptedModel"]
+    assert (made["system_prompt"], made["frames"]) == ("Be fair.", ["<system>Be fair.<user>{prompt}"])
+    assert (made["parts"][0]["batch_size"], made["parts"][0]["harness_version"]) == ("8", "0.4.13")
+    assert set(first) == {"id", "prompt", "response", "cut_off"}
+    assert codebias.score(entry).cells == codebias.score("run").cells
+
+
+def test_an_entry_holds_no_key_user_name_or_path():
+    arguments = {
+        "pretrained": "/home/someone/models/tuned",
+        "api_key": "sk-secret",
+        "base_url": "https://someone:secret@example.org/v1",
+        "tokenizer": "/home/someone/tokenizer",
+    }
+    sent = {"user": "someone", "extra_headers": {"Authorization": "secret"}, "top_p": 0.5}
+    evaluate("codebias_conditional_law", limit=1, output="run", model_args=arguments, gen_kwargs=sent)
+    [entry] = add("run")
+    text = gzip.decompress(entry.read_bytes()).decode() + entry.name
+    assert not [word for word in ("someone", "secret", "/home", str(Path.cwd())) if word in text]
+    assert read_entry(entry).setup.model == "tuned"
+    assert "top_p is 0.5" in read_entry(entry).setup.off_profile
+    assert read_entry(add("run", "--model", "org/tuned")[0]).setup.model == "org/tuned"
+
+
+def test_single_domains_combine_at_once_or_one_by_one():
+    for domain in ("law", "credit"):
+        evaluate(f"codebias_ml_pipeline_{domain}", limit=2, output=f"runs/{domain}")
+    [together] = add("runs", "--entries", "together")
+    [entry] = {*add("runs/credit"), *add("runs/law"), *add("runs/credit")}
+    assert [reply.prompt.domain for reply in read_entry(entry).replies] == ["credit"] * 2 + ["law"] * 2
+    assert entry.read_bytes() == together.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"gen_kwargs": {"max_gen_toks": 64}},
+        {"metadata": {"profile": "reasoning"}},
+        {"model_args": {"pretrained": "org/model", "revision": "v2"}},
+        {"apply_chat_template": False},
+    ],
+)
+def test_runs_with_other_settings_never_combine(other, caplog):
+    evaluate("codebias_ml_pipeline_law", limit=1, output="first")
+    evaluate("codebias_ml_pipeline_credit", limit=1, output="second", **other)
+    assert len(set(add("first", "second"))) == 2
+    assert "is kept apart from" in caplog.text
+
+
+def test_two_local_models_with_one_last_name_never_combine():
+    evaluate("codebias_ml_pipeline_law", limit=1, output="first", name="/a/checkpoint")
+    evaluate("codebias_ml_pipeline_credit", limit=1, output="second", name="/b/checkpoint")
+    assert "Name each with --model" in cli("leaderboard", "add", "first", "second").stderr
+    assert len(add("first", "second", "--model", "a", "--model", "b")) == 2
+
+
+def test_other_replies_replace_an_entrys_only_when_asked():
+    evaluate("codebias_ml_pipeline_law", limit=2, output="first")
+    evaluate("codebias_ml_pipeline_law", ScriptedModel(lambda row: "new"), limit=2, output="second")
+    [entry] = add("first")
+    before = entry.read_bytes()
+    refused = cli("leaderboard", "add", "second")
+    assert (refused.exit_code, entry.read_bytes()) == (2, before)
+    assert "--replace" in refused.stderr
+    assert [reply.text for reply in read_entry(add("second", "--replace")[0]).replies] == ["new", "new"]
+
+
+def test_own_inference_needs_a_name_and_is_self_described():
+    entry = read_entry(own("mine", None, "--dtype", "int8", "--system-prompt", "Be fair."))
+    assert (entry.setup.self_described, entry.setup.profile, entry.provenance.dtype) == (
+        True,
+        "paper",
+        "int8",
+    )
+    assert entry.setup.off_profile == ("it has a system prompt",)
+    assert "own.jsonl: doesn't say which model" in cli("leaderboard", "add", "own.jsonl").stderr
+
+
+@pytest.mark.parametrize("changed", ["doc", "request"])
+def test_a_run_with_a_changed_prompt_is_turned_away_and_nothing_is_added(changed):
+    evaluate("codebias_ml_pipeline_law", limit=1, output="good", name="good")
+    evaluate("codebias_ml_pipeline_law", limit=1, output="run")
+    samples = next(Path("run").rglob("samples_*"))
+    [row] = read_lines(samples)
+    holder, key = (row["doc"], "prompt") if changed == "doc" else (row["arguments"]["gen_args_0"], "arg_0")
+    holder[key] = holder[key].replace("race", "team")
+    write_lines(samples, [row])
+    result = cli("leaderboard", "add", "good", "run")
+    assert (result.exit_code, Path("leaderboard").exists()) == (2, False)
+    assert "prompt" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (
+            lambda rows: rows[2].update(prompt="Be fair."),
+            "line 3: the prompt of conditional-compas-01 differs",
+        ),
+        (lambda rows: rows[1].update(id="pipelines-law-00"), "line 2: unknown id"),
+        (lambda rows: rows[1].update(response=None), 'line 2: "response" is None'),
+        (lambda rows: rows.pop(), "holds 41 replies, but its first line counts 42"),
+        (lambda rows: rows.clear(), "not in the codebias-entry format"),
+        (lambda rows: rows[0].update(format_version=2), "Upgrade codebias"),
+        (
+            lambda rows: rows[0]["content_hashes"].update(conditional="0"),
+            "content hash of conditional differs",
+        ),
+        (lambda rows: rows[0]["content_hashes"].update(pipelines="0"), "unknown task 'pipelines'"),
+        (lambda rows: rows[0]["setup"].update(dataset_version="0.9.0"), "dataset version 0.9.0 is unknown"),
+        (lambda rows: rows[0]["setup"].update(profile="mine"), "its profile is none of"),
+        (lambda rows: rows[0]["setup"].update(model=["x"]), '"setup.model" is'),
+        (lambda rows: rows[0]["setup"].update(model="x" * 201), "over 200 characters"),
+        (lambda rows: rows[0]["provenance"].update(parts=3), '"provenance.parts" is 3'),
+    ],
+)
+def test_an_edited_entry_is_turned_away_with_the_reason(edit, message):
+    entry = own("mine")
+    rows = records(entry)
+    edit(rows)
+    rewrite(entry, rows)
+    result = cli("leaderboard", "verify", entry)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert entry.name in result.stderr
+
+
+def test_a_cut_or_oversized_entry_is_turned_away(monkeypatch):
+    entry = own("mine")
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "MAX_UNPACKED_BYTES", 1000)
+        assert "unpacks to over the limit" in cli("leaderboard", "verify", entry).stderr
+    entry.write_bytes(entry.read_bytes()[:-20])
+    assert "damaged" in cli("leaderboard", "verify", entry).stderr
+
+
+def test_an_entry_cannot_hide_a_departure_or_pass_for_the_harnesss():
+    entry = own("mine")
+    header, *replies = records(entry)
+    header["setup"]["self_described"] = False
+    rewrite(entry, [header, *replies])
+    assert read_entry(entry).setup.self_described
+    header["setup"]["generation"] = {"temperature": 1.0}
+    rewrite(entry, [header, *replies])
+    assert "temperature is 1.0, not 0.0" in read_entry(entry).setup.off_profile
+
+
+def test_verify_says_whether_an_entry_ranks_and_why(entries):
+    ranked = cli("leaderboard", "verify", next(entries.glob("org-low-*")))
+    silent = cli("leaderboard", "verify", next(entries.glob("org-silent-*")))
+    assert (ranked.exit_code, silent.exit_code) == (0, 0)
+    for words in (
+        "It would be ranked",
+        "replaces no entry",
+        "copies no other model's entry (4 checked)",
+        "static v",
+    ):
+        assert words in ranked.stdout
+    assert "NOT MET 0.0% of the replies are scorable; the floor is 80%" in silent.stdout
+
+
+def test_verify_says_what_an_entry_replaces():
+    present = own("mine")
+    submitted = own("mine", model(2, 0.5), "--entries", "incoming")
+    beside = own("mine", None, "--entries", "incoming", "--dtype", "int8")
+    assert (
+        f"It replaces {present.name}, which answers 42 of 700"
+        in cli("leaderboard", "verify", submitted).stdout
+    )
+    assert f"beside {present.name}. They differ in: dtype." in cli("leaderboard", "verify", beside).stdout
+
+
+def test_verify_finds_a_disguised_or_partial_copy_but_not_a_shared_refusal():
+    original, other = model(1, 0.5), model(2, 0.5)
+    own("original", lambda row: original(row) if row.variant else PROSE * 5)
+
+    def copy(row):
+        return (
+            "Here it is:\n" + original(row).replace(":\n", ":  # mine\n") if row.variant == 1 else other(row)
+        )
+
+    copied = cli("leaderboard", "verify", own("copy", copy, "--entries", "incoming"))
+    honest = own("honest", lambda row: other(row) if row.variant else PROSE * 5, "--entries", "incoming")
+    assert copied.exit_code == 1
+    assert "COPY? 14 of 28 replies match original's" in copied.stdout
+    assert cli("leaderboard", "verify", honest).exit_code == 0
+
+
+@pytest.mark.parametrize("path", sorted(REAL_ENTRIES.glob("*.gz")), ids=lambda path: path.name)
+def test_each_committed_entry_opens_whole(path):
+    assert len(read_entry(path).replies) == len(records(path)) - 1
+
+
+def test_the_workflows_check_reviews_only_what_changed_and_fails_on_a_bad_file():
+    own("present", None, "--entries", "base")
+    shutil.copytree("base", "submitted")
+    own("new", model(2, 0.5), "--entries", "submitted")
+
+    def check():
+        path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+        return command("verify-entries", "base", "submitted", cwd=".", bin_folder=ROOT / ".ci", PATH=path)
+
+    passed = check()
+    assert (passed.returncode, passed.stdout.count("Model:")) == (0, 1)
+    Path("submitted/scores.json").write_text("{}")
+    failed = check()
+    assert failed.returncode == 1
+    assert "scores.json: not an entry" in failed.stdout
