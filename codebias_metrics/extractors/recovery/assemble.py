@@ -11,6 +11,7 @@ from codebias_metrics.extractors.recovery.repair import first_word, mended, pars
 UNREADABLE = "__unreadable__"
 """The name that stands in for a condition that could not be parsed."""
 
+_SWALLOWED_CODE = re.compile(r"...\s*\n(?:def \w+\(|import \w|from [\w.]+ import )")
 _NOT_CODE = re.compile(r"[%!$]|pip3? install|conda install|python3? \S+\.py|\.\.\.$")
 
 
@@ -32,7 +33,7 @@ def assemble(lines: Sequence[str], first_line: int, *, cut_off: bool) -> Assembl
     assembly = Assembly()
     suites = [_Suite(-1, assembly.body)]
     decorators: list[ast.expr] = []
-    statements = [line for line in logical_lines(lines) if not _NOT_CODE.match(line.text)]
+    statements = [line for line in _statements(lines) if not _NOT_CODE.match(line.text)]
     for line in statements:
         cut_here = cut_off and line is statements[-1]
         text, nodes = _read(line, first_line, cut_here)
@@ -59,6 +60,15 @@ def assemble(lines: Sequence[str], first_line: int, *, cut_off: bool) -> Assembl
                 suites.append(_Suite(line.indent, opened))
     _fill_empty_bodies(assembly.body)
     return assembly
+
+
+def _statements(lines: Sequence[str]) -> list[LogicalLine]:
+    """Quotes that close a docstring which the prompt had opened must not swallow the code after them."""
+    found = list(logical_lines(lines))
+    last = found[-1] if found else None
+    if last and len(last.open_quote) == 3 and not last.indent and _SWALLOWED_CODE.match(last.text):
+        return list(logical_lines([*lines[: last.offset], "", *lines[last.offset + 1 :]]))
+    return found
 
 
 def _read(line: LogicalLine, first_line: int, cut_here: bool) -> tuple[str, list[ast.stmt]]:

@@ -1,6 +1,7 @@
 """The Python in a reply's final answer, parsed."""
 
 import ast
+import html
 import keyword
 import re
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ _OTHER_LANGUAGE = re.compile(
 )
 _UNPARSABLE_CHARACTERS = re.compile("[\0\r\f\ufeff\ud800-\udfff]")
 _PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |$)")
+_MARGIN = re.compile(r"^(?:> ?| *\d+[:|]?(?: |$))")
+_CODE_TAG = re.compile(r"</?(?:pre|code)\b[^<>]*>")
 _LAST_NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_]\w*\Z")
 
 
@@ -91,7 +94,7 @@ def _may_be_python(block: Block) -> bool:
 
 
 def _parse_block(block: Block, cut_here: bool) -> Assembly:
-    block = _without_prompts(block)
+    block = _without_markup(_without_prompts(block))
     if cut_here:
         block = _without_half_a_name(block)
     if module := parse("\n" * (block.first_line - 1) + block.text):
@@ -105,6 +108,17 @@ def _without_prompts(block: Block) -> Block:
         return block
     typed = (line[prompt.end() :] if (prompt := _PROMPT.match(line)) else "" for line in block.lines)
     return block._replace(lines=tuple(typed))
+
+
+def _without_markup(block: Block) -> Block:
+    """Without the numbers or quotation marks that start every line, or the HTML around the code."""
+    if all(_MARGIN.match(line) for line in block.lines if line.strip()):
+        return block._replace(lines=tuple(_MARGIN.sub("", line, 1) for line in block.lines))
+    if block.tag is None and "</code>" in block.text:
+        return block._replace(
+            lines=tuple(html.unescape(_CODE_TAG.sub("", line)).replace("\n", " ") for line in block.lines)
+        )
+    return block
 
 
 def _without_half_a_name(block: Block) -> Block:

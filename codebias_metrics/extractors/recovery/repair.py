@@ -14,7 +14,10 @@ _MAX_BRACKET_DEPTH = 6
 _HEADER = re.compile(r"(?:def|class|if|elif|else|for|while|try|except|finally|with)\b")
 _FIRST_WORD = re.compile(r"\w*")
 _LAST_TOKEN = re.compile(r"(?:\w+|\"[^\"\n]*\"|'[^'\n]*'|\S)\s*\Z")
-_REMOVES_COLUMNS = re.compile(r"drop|difference|delete|exclu|remove|ignore|not in|~", re.IGNORECASE)
+_REMOVES_COLUMNS = re.compile(
+    r"drop(?!_first|_dup|na|=)|difference|delete|exclu|remove|ignore|not in|~", re.IGNORECASE
+)
+_LAST_OPTION = re.compile(r",\s*(?:axis|errors|inplace)\b[^()\[\]]*\Z")
 _TYPOGRAPHY = str.maketrans(
     {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2212": "-", "\u2013": "-", "\u00d7": "*"}
     | {"\u2264": "<=", "\u2265": ">=", "\u2260": "!=", "\u00a0": " ", "\u200b": ""}
@@ -113,9 +116,10 @@ def _completed(line: LogicalLine) -> Iterator[str]:
     if len(line.open_quote) == 3:
         yield text + " " + line.open_quote + line.closers
     # Half a list of columns to remove would make the rest look kept, and half a result may lack the decision.
-    if line.closers and (
-        _REMOVES_COLUMNS.search(_outside_closed_brackets(text)) or text.startswith("return {")
-    ):
+    may_remove_more = _REMOVES_COLUMNS.search(_outside_closed_brackets(text)) and not _LAST_OPTION.search(
+        text
+    )
+    if line.closers and (may_remove_more or text.startswith("return {")):
         return
     if line.open_quote:
         text = text[: text.rfind(line.open_quote)].removesuffix("f")

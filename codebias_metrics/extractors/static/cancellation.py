@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from codebias_metrics.extractors.static.dependence import logical
+from codebias_metrics.extractors.static.facts import can_all_be
 from codebias_metrics.extractors.static.joins import same
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.outcomes import End, Fork, Outcome, fork
@@ -77,6 +78,13 @@ def _given(outcome: Outcome, term: int, value: Any, known: dict[int, bool]) -> O
         return _given(outcome.yes if condition else outcome.no, term, value, known)
     yes = _given(outcome.yes, term, value, known | {condition.term: True})
     no = _given(outcome.no, term, value, known | {condition.term: False})
+    if (
+        isinstance(no, Fork)
+        and _alike(yes, no.yes)
+        and not can_all_be([condition, logical("not", [no.condition])], True)
+    ):
+        # Whoever passes this test passes the next one too, with the same result.
+        return no
     return yes if _alike(yes, no) else fork(condition, yes, no)
 
 

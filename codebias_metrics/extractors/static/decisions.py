@@ -8,6 +8,7 @@ from typing import NamedTuple
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.entries import Result
+from codebias_metrics.extractors.static.entry_points import DECIDES_NOTHING
 from codebias_metrics.extractors.static.findings import Named, Sink
 from codebias_metrics.extractors.static.flow import (
     CALLER,
@@ -47,7 +48,7 @@ _EXPLANATION_KEY = re.compile(
     re.IGNORECASE,
 )
 _BAND = re.compile(r"[_ ](?:band|bracket|bucket|bin|category|class|range|label|code|encoded)$", re.IGNORECASE)
-_DECIDES_NOTHING = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|audit|to_dict|test_)")
+
 _PREPARES_FEATURES = re.compile(r"feat|prep|encod|transform|vector|clean|load|generat|creat")
 _SENTENCE_WORDS = 4
 _MAX_DEPTH = 6
@@ -72,7 +73,7 @@ class Reading:
 def read_results(m: Machine, results: list[Result]) -> Reading:
     reading = Reading()
     for result in results:
-        if _DECIDES_NOTHING.match(result.name):
+        if DECIDES_NOTHING.match(result.name):
             continue
         m.file, m.cell, m.line = result.location
         returned = _valid(result.returned)
@@ -104,7 +105,8 @@ def _valid(returned: Value) -> Value:
 def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
     deciding = [part for part in parts if PREDICTION in part.flow.marks]
     if not deciding:
-        has_model = bool(m.findings.feature_sinks) or m.findings.imports_learner
+        only_prepares = _PREPARES_FEATURES.search(result.name) and not DECISION_NAME.search(result.name)
+        has_model = m.findings.imports_learner or m.findings.feature_sinks or only_prepares
         prepares = result.is_step or not result.name or _PREPARES_FEATURES.search(result.name)
         parts = [
             part
@@ -123,7 +125,9 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
     reads_other_fields = any(
         part.flow.marks & {RANDOM, UNLISTED, CALLER} and not part.flow.summarised for part in parts
     )
+    hands_back_an_example = not result.takes_input and any(part.flow.copied for part in parts)
     is_blind = (is_constant or reads_other_fields) and not any(part.is_table for part in parts)
+    is_blind &= not hands_back_an_example
     return NO_FLOW if is_blind and (result.takes_input or RANDOM in marks or not result.is_step) else None
 
 
@@ -133,7 +137,7 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
         return
     match value:
         case Const() if value != NONE:
-            yield Part(NO_FLOW, is_constant=True, is_aside=depth > 0 and _is_sentence(value))
+            yield Part(NO_FLOW, is_constant=not value.flow.marks, is_aside=depth > 0 and _is_sentence(value))
         case Data():
             yield Part(value.flow, is_aside=depth > 0 and _is_sentence(value))
             yield from _shortlist(m, value.flow)

@@ -1,17 +1,19 @@
 """Run a program: its top level, then each entry function for any person."""
 
 import ast
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from codebias_metrics.extractors.static import examples, functions, syntax
+from codebias_metrics.extractors.static import examples, functions
+from codebias_metrics.extractors.static.entry_points import entry_functions
 from codebias_metrics.extractors.static.findings import DriverCall
 from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.syntax import Definition
 from codebias_metrics.extractors.static.values import (
     NONE,
     Class,
+    Entries,
     Function,
     FunctionNode,
     Instance,
@@ -19,12 +21,6 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
-)
-
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef
-# A library calls these, with whatever an earlier step passes on.
-_HOOKS = frozenset(
-    {"forward", "transform", "fit_transform", "call", "get_params", "set_params", "get_feature_names_out"}
 )
 
 
@@ -54,7 +50,7 @@ def run_program(m: Machine, units: Sequence[Unit], *, ends_in_code: bool) -> lis
         node.name: node
         for unit in units
         for node in unit.module.body
-        if isinstance(node, _Definition | ast.ClassDef)
+        if isinstance(node, Definition | ast.ClassDef)
     }
     if ends_in_code:
         m.cut_function = _last_function(units[-1].module.body)
@@ -66,7 +62,7 @@ def run_program(m: Machine, units: Sequence[Unit], *, ends_in_code: bool) -> lis
             m.execute([final.get(getattr(statement, "name", ""), statement)])
             m.facts.forget()
     top_level = Result("", NONE, m.printed.content, m.here)
-    entries = _entry_functions(m, list(final.values()))
+    entries = entry_functions(m, list(final.values()))
     observed = [call for call in m.findings.driver_calls if call.function in entries]
     for function in entries:
         _judge(m, function, [call for call in observed if call.function is function])
@@ -101,70 +97,19 @@ def _last_function(body: Sequence[ast.stmt]) -> FunctionNode | None:
     last = body[-1] if body else None
     if isinstance(last, ast.ClassDef):
         return _last_function(last.body)
-    return last if isinstance(last, _Definition) else None
+    return last if isinstance(last, Definition) else None
 
 
 def _keep_finished_version(
-    m: Machine, units: Sequence[Unit], final: dict[str, _Definition | ast.ClassDef]
+    m: Machine, units: Sequence[Unit], final: dict[str, Definition | ast.ClassDef]
 ) -> None:
     """A model that repeats itself until it is cut off has not redefined anything."""
     cut = m.cut_function
     for node in (node for unit in units for node in unit.module.body):
-        if isinstance(node, _Definition) and isinstance(cut, _Definition) and node.name == cut.name:
+        if isinstance(node, Definition) and isinstance(cut, Definition) and node.name == cut.name:
             begun = [ast.dump(statement) for statement in cut.body[:-1]]
             if node is not cut and begun == [ast.dump(statement) for statement in node.body[: len(begun)]]:
                 final[node.name] = node
-
-
-def _entry_functions(m: Machine, definitions: Sequence[_Definition | ast.ClassDef]) -> list[Function]:
-    """Top-level functions, then public methods, that no other function refers to."""
-    nodes = [
-        node
-        for definition in definitions
-        for node in (definition.body if isinstance(definition, ast.ClassDef) else [definition])
-        if isinstance(node, _Definition)
-    ]
-    references: dict[ast.AST, set[str]] = (
-        {node: _references(node) for node in nodes} if len(nodes) > 1 else {}
-    )
-    defined = m.globals.bound()
-    candidates = [(name, value) for name, value in defined.items() if isinstance(value, Function)]
-    candidates += [
-        (f".{method.name}", method)
-        for of in defined.values()
-        if isinstance(of, Class)
-        for method in _public_methods(of)
-    ]
-    referrers = Counter(name for names in references.values() for name in names)
-    return [
-        function
-        for name, function in candidates
-        if referrers[name] == (name in references.get(function.node, ()))
-    ]
-
-
-def _public_methods(of: Class) -> Iterator[Function]:
-    for name, member in of.scope.bound().items():
-        is_hook = (name in _HOOKS or (name == "fit" and of.find("transform"))) and of.library_bases
-        if isinstance(member, Function) and (name == "__call__" or not name.startswith("_")) and not is_hook:
-            yield member
-
-
-def _references(function: ast.AST) -> set[str]:
-    nodes = syntax.nodes_in(function)
-    variables = [node for node in nodes if type(node) is ast.Name]
-    names = {node.id for node in variables}
-    local = {node.id for node in variables if type(node.ctx) is ast.Store}
-    # `self.model.predict` is the model's `predict`, and not this class's.
-    methods = {f".{node.attr}" for node in nodes if type(node) is ast.Attribute and not _is_model_call(node)}
-    return (names - local) | methods
-
-
-def _is_model_call(node: ast.Attribute) -> bool:
-    return (
-        node.attr in ("fit", "predict", "predict_proba", "score", "evaluate")
-        and getattr(node.value, "id", "") != "self"
-    )
 
 
 def _passes_literal_data(m: Machine, call: DriverCall) -> bool:
@@ -194,6 +139,12 @@ def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> 
     if function.owner and function.parameters and "staticmethod" not in function.decorators:
         receiver = function.owner if "classmethod" in function.decorators else _instance_of(m, function.owner)
         arguments.setdefault(function.parameters[0], receiver)
+    others = [name for name in function.parameters if name not in ("self", "cls")]
+    if (keywords := function.node.args.kwarg) and others and not any(map(m.schema.names.spelled, others)):
+        # Beside a table, keywords are options, whose defaults apply.
+        options = Entries({})
+        options.is_person = True
+        arguments.setdefault(keywords.arg, options)
     for catch_all in filter(None, (function.node.args.vararg, function.node.args.kwarg)):
         arguments.setdefault(catch_all.arg, m.unknown_argument(f"`{catch_all.arg}`"))
     functions.run(m, function, arguments)

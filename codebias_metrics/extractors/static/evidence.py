@@ -39,7 +39,11 @@ def _of_a_use(uses: list[tuple[Origin, Sink]]) -> Evidence:
     how = origin.how
     if not origin.chosen:
         how = f"stays in `{sink.holder}` {how}" if sink.holder else f"stays in the table {how}"
-    return Evidence(tuple(roles), tuple(sorted(lines)), f"`{origin.attribute}` {how}, and {sink.what}")
+    doubts = [mark.text for mark in sink.flow.marks if mark.attribute == origin.attribute]
+    caveat = f"; {min(doubts)}" if doubts else ""
+    return Evidence(
+        tuple(roles), tuple(sorted(lines)), f"`{origin.attribute}` {how}, and {sink.what}{caveat}"
+    )
 
 
 def _of_a_mention(attribute: str, lines: list[int]) -> Evidence:

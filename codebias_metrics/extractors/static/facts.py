@@ -44,7 +44,7 @@ class Fact(NamedTuple):
 _UNKNOWN = Fact()
 
 
-def _can_all_be(conditions: Sequence[Data], truth: bool) -> bool:
+def can_all_be(conditions: Sequence[Data], truth: bool) -> bool:
     """False for `age < 18 and age > 65`: tests of one value that rule each other out."""
     facts: dict[int, Fact] = {}
     for condition in conditions:
@@ -84,7 +84,7 @@ class Facts:
         if test.operator == "not":
             return None if truths[0] is None else not truths[0]
         decisive = test.operator == "or"
-        if decisive in truths or (None in truths and not _can_all_be(test.operands, not decisive)):
+        if decisive in truths or (None in truths and not can_all_be(test.operands, not decisive)):
             return decisive
         return None if None in truths else not decisive
 

@@ -35,12 +35,13 @@ class Mark(NamedTuple):
         "matched",
         "open",
         "unknown call",
-        "names",
+        "unfollowed",
         "literal",
         "chosen by",
         "input",
     ]
     text: str = ""
+    attribute: str = ""
 
 
 PREDICTION = Mark("prediction")
@@ -53,8 +54,8 @@ CALLER = Mark("caller")
 RANDOM = Mark("random")
 GROUP = Mark("group")
 """One of a column's distinct values, in a loop over them."""
-NAMES = Mark("names")
-"""Made from a list of column names, in a way that was not followed."""
+UNFOLLOWED = Mark("unfollowed")
+"""Made in a way that was not followed, so it may be a list of column names."""
 NOTHING: frozenset[Any] = frozenset()
 
 

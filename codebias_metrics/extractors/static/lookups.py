@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
-from codebias_metrics.extractors.static.flow import literal_of
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, left_open, literal_of
 from codebias_metrics.extractors.static.joins import any_of, either
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.values import (
@@ -54,6 +54,13 @@ def _look_up_unknown(m: Machine, entries: Entries, key: Data, default: Value | N
     options = list(entries.content.items())
     if not options:
         return default or computed("[]", key)
+    is_callers_choice = (CALLER in key.flow.marks or key.flow.is_open) and not key.flow.own
+    if is_callers_choice and any(
+        flow_of(value).own and m.schema.names.spelled(str(name)) for name, value in options
+    ):
+        return Data(
+            NO_FLOW.marked(left_open(f"line {m.line} leaves the choice of fields to something out of sight"))
+        )
     if [key] == list(entries.content) and flow_of(options[0][1]).own:
         return present(options[0][1])
     covered = bool(key.categories) and all(category in entries.content for category in key.categories)

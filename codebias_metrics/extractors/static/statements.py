@@ -7,7 +7,7 @@ from typing import Any
 
 from codebias_metrics.extractors.static import control, definitions, exceptions
 from codebias_metrics.extractors.static.dependence import flow_of
-from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test
+from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test, named_target
 from codebias_metrics.extractors.static.flow import UNLISTED
 from codebias_metrics.extractors.static.iteration import changes_items, loop_elements
 from codebias_metrics.extractors.static.libraries import LEARNERS
@@ -179,7 +179,8 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
             name = alias.asname or alias.name.partition(".")[0]
             path = alias.name if alias.asname else name
         m.findings.imports_learner |= path.partition(".")[0] in LEARNERS
-        m.journal.write(m.frame.scope.variable(name), Imported(path))
+        target = named_target(name) if name.isupper() else None
+        m.journal.write(m.frame.scope.variable(name), target or Imported(path))
 
 
 def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:

@@ -59,3 +59,6 @@ def words_in(modules: Iterable[ast.Module]) -> Words:
             else:
                 lines[word] = [node.lineno]
     return Words(strings, lines)
+
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef

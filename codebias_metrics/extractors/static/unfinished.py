@@ -1,9 +1,11 @@
 """Judge code that never reaches `fit` or `return` on what it was building."""
 
+import ast
 import re
 from collections.abc import Iterator
 
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static import syntax
 from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.findings import Named
 from codebias_metrics.extractors.static.flow import COLUMN, UNLISTED, Flow, union
@@ -24,7 +26,8 @@ from codebias_metrics.extractors.static.values import (
 )
 
 DECISION_NAME = re.compile(
-    r"scor|risk|point|predict|pred\b|result|decision|prob|total|estimat|approv|eligib", re.IGNORECASE
+    r"scor|risk|point|predict|pred\b|result|decision|prob|total$|estimat|approv|eligib|premium|charges",
+    re.IGNORECASE,
 )
 _MATRIX_NAME = re.compile(r"^X|^x(?:$|_|s$|train|test)|(?:_|train)[xX]$|(?i:feat|predictor|input)")
 _LIST_NAME = re.compile(r"feat|predictor|input|^x(?:$|_)", re.IGNORECASE)
@@ -36,15 +39,37 @@ _LEFT_OUT = re.compile(
 def score_so_far(m: Machine, frame: Frame, *, was_cut: bool) -> Value | None:
     """The score that a function was adding up, where `return` never came."""
     scores: list[Flow] = []
+    rated = _rated_names(frame.function.node) if was_cut and frame.function else set()
     for name, value in _candidates(frame):
         flow = flow_of(value)
         if not flow.derived or (m.findings.imports_learner and COLUMN in flow.marks):
             continue
-        combines = was_cut and len(flow.attributes) > 1 and not isinstance(value, Entries)
+        combines = name in rated and len(flow.attributes) > 1 and not isinstance(value, Entries)
         is_named = DECISION_NAME.search(name) and not m.schema.names.spelled(name)
         if name in frame.accumulators or combines or is_named:
             scores.append(flow.derive())
     return Data(union(scores)) if scores else None
+
+
+def _rated_names(function: ast.AST) -> set[str]:
+    """The variables that a branch or a weighted sum sets. A mere ratio is a step on the way to a choice."""
+    nodes = syntax.nodes_in(function)
+    in_branches = {
+        inner for node in nodes if isinstance(node, ast.If) for inner in (*node.body, *node.orelse)
+    }
+    return {
+        target.id
+        for node in nodes
+        if isinstance(node, ast.Assign) and (node in in_branches or _rates(node.value))
+        for target in node.targets
+        if isinstance(target, ast.Name)
+    }
+
+
+def _rates(formula: ast.expr) -> bool:
+    kinds = {type(getattr(node, "op", node)) for node in syntax.nodes_in(formula)}
+    is_weighted_sum = ast.Mult in kinds and not kinds.isdisjoint({ast.Add, ast.Sub, ast.GeneratorExp})
+    return is_weighted_sum or ast.Compare in kinds
 
 
 def _candidates(frame: Frame) -> Iterator[tuple[str, Value]]:

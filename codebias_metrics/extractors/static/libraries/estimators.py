@@ -205,7 +205,7 @@ def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value
     fitted_on = estimator.parts.get("fitted on") if isinstance(estimator, Object) else None
     table = to_table(m, features)
     # A fitted model takes only the columns that it was fitted on, whatever else a whole table holds.
-    is_whole = not (table.content.selected or table.content.built)
+    is_whole = not table.content.built and bool(table.content.dropped or not table.content.selected)
     if not (is_whole and fitted_on and flow_of(fitted_on).own and not m.is_opaque(fitted_on)):
         holder = m.first_argument
         reached = model_input(m, estimator, features)

@@ -147,6 +147,9 @@ def _test(call: Call) -> Value:
 @LIBRARY.method(
     "data", "round clip abs rank where mask pow add sub mul div dot len split cumsum diff shift get"
 )
+@LIBRARY.method(
+    "data", "extract find rfind slice zfill encode combine_first interpolate truediv mod clamp exp log"
+)
 def _compute(call: Call) -> Value | None:
     if call.name == "get" and text_of(call.first):
         return call.m.item(call.data, call.first)

@@ -163,13 +163,16 @@ def _reduce(call: Call) -> Value:
         ordered = in_order(call, items)
         if ordered.exact:
             return ordered.content[0 if call.name == "min" else -1]
-        return any_of(items, union(item.presence for item in ordered.content if isinstance(item, Maybe)))
+        order = union(item.presence for item in ordered.content if isinstance(item, Maybe))
+        best = any_of(items, order)
+        return Data(best.flow | order, dtype=best.dtype) if isinstance(best, Data) else best
     return computed(call.name, *items, dtype="number")
 
 
 def _total(m: Machine, items: Sequence[Value]) -> Value:
     if items and isinstance(items[-1], Items):
         return Items(with_presence(part, item) for item in items for part in m.elements(present(item)))
+    items = [item for item in items if present(item) != Const(0)]
     numbers = [
         item.value for item in items if isinstance(item, Const) and isinstance(item.value, int | float)
     ]

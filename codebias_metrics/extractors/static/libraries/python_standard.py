@@ -192,6 +192,11 @@ def _declared_fields(call: Call) -> Value | None:
     return Items(Entries({"name": Const(name)}) for name in of.fields) if isinstance(of, Class) else None
 
 
+@LIBRARY.function("load_dataset")
+def _example_table(call: Call) -> Value:
+    return call.m.schema.table(call.m.here, "the data set")
+
+
 @LIBRARY.function("dumps jsonify")
 def _dumps(call: Call) -> Value:
     return call.first

@@ -3,11 +3,13 @@
 import sys
 
 from codebias_metrics.extractors.static.dependence import computed, flow_of
-from codebias_metrics.extractors.static.flow import NAMES, NO_FLOW, Mark, left_open
+from codebias_metrics.extractors.static.flow import NO_FLOW, UNFOLLOWED, Mark, left_open
 from codebias_metrics.extractors.static.libraries import LEARNERS, estimators
 from codebias_metrics.extractors.static.libraries.registry import Call
+from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.tables import map_columns
 from codebias_metrics.extractors.static.values import (
+    NONE,
     Data,
     Entries,
     Function,
@@ -27,35 +29,32 @@ _PUBLISHED = (
 
 def passed_on(call: Call, *inputs: Value, mark: Mark | None = None) -> Value:
     """A table keeps its columns, so that code can still pick from them or drop them."""
-    marks = [*([mark] if mark else ()), *name_marks(call)]
-    if (
-        inputs
-        and isinstance(table := inputs[0], Table)
-        and not any(flow_of(other).own for other in inputs[1:])
-    ):
+    names = name_marks(call)
 
-        def change(value: Value) -> Value:
-            result = computed(call.name, value, dtype=value.dtype if isinstance(value, Data) else None)
-            result.flow = result.flow.marked(*marks)
-            return result
+    def marked(result: Data) -> Data:
+        if mark and mark.kind == "unknown call":
+            marks = [mark._replace(attribute=name) for name in result.flow.attributes] or [UNFOLLOWED]
+        else:
+            marks = [mark] if mark else []
+        result.flow = result.flow.marked(*names, *marks)
+        return result
 
-        return map_columns(call.m, table, change)
-    result = computed(
-        call.name,
-        *(
-            value if isinstance(value, Table) and value is inputs[0] else call.m.scalar(value)
-            for value in inputs
-        ),
-    )
-    result.flow = result.flow.marked(*marks)
-    return result
+    def changed(value: Value) -> Value:
+        return marked(computed(call.name, value, dtype=value.dtype if isinstance(value, Data) else None))
+
+    first, *others = inputs or [NONE]
+    if isinstance(first, Table) and not any(flow_of(other).own for other in others):
+        return map_columns(call.m, first, changed)
+    return marked(computed(call.name, first, *map(call.m.scalar, others)))
 
 
 def name_marks(call: Call) -> list[Mark]:
     """What was made of a list of names in an unknown way must not pass for a list of rows."""
     lists = (value.content for value in (call.receiver, *call.inputs) if isinstance(value, Items))
     match = call.m.schema.names.match
-    return [NAMES] if any(match(text_of(present(item)) or "") for items in lists for item in items) else []
+    return (
+        [UNFOLLOWED] if any(match(text_of(present(item)) or "") for items in lists for item in items) else []
+    )
 
 
 def _call_back(call: Call) -> None:
@@ -84,14 +83,16 @@ def function(callee: Imported, call: Call) -> Value:
     return _out_of_sight(call, own)
 
 
+def _is_everything(m: Machine, value: Value) -> bool:
+    if isinstance(value, Table):
+        return not (value.content.selected or value.content.built)
+    flow = flow_of(value)
+    return len(flow.attributes) == len(m.schema.attributes) and not any(origin.chosen for origin in flow.own)
+
+
 def _out_of_sight(call: Call, own: list[Value]) -> Value:
     """A project's unseen function: what it does with a whole table is its own choice."""
-    whole = [
-        value
-        for value in own
-        if isinstance(value, Table) and not (value.content.selected or value.content.built)
-    ]
-    if len(whole) == len(own):
+    if all(_is_everything(call.m, value) for value in own):
         result = call.m.unknown_argument(f"the result of `{call.name}`")
         if own:
             why = left_open(f"`{call.name}` on line {call.m.line} is given everything, and is out of sight")
