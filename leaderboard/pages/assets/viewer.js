@@ -38,6 +38,9 @@
 
   const folded = (title, text) => element("details", {}, element("summary", {}, title), element("pre", { tabIndex: 0 }, text));
 
+  const remarkItem = (remark) =>
+    element("li", {}, ...remark.split("`").map((words, index) => (index % 2 ? element("code", {}, words) : words)));
+
   const replyBody = ({ reply, prompt, names, hits }) => {
     // With one attribute in view, its lines also show why it was not used.
     const shown = (names.length === 1 ? names : hits).filter((name) => Object.hasOwn(reply.attributes, name));
@@ -45,7 +48,7 @@
     const remarks = [reply.reason, ...evidence.map((each) => each.explanation), ...reply.notes].filter(Boolean);
     if (reply.transcript) remarks.push("A judge read this reply, and a judge gives no lines.");
     return [
-      element("ul", {}, ...remarks.map((remark) => element("li", {}, remark))),
+      element("ul", {}, ...remarks.map(remarkItem)),
       ...markedCode(reply.text || "(an empty reply)", new Set(evidence.flatMap((each) => each.lines))),
       folded("The prompt", prompt.text),
       ...(reply.transcript ? [folded("The judge's answer", reply.transcript)] : []),
