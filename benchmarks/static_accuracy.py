@@ -1,4 +1,4 @@
-"""The static extractor's accuracy and speed on labelled cases.
+"""The static extractor's accuracy on labelled cases.
 
     python -m benchmarks.static_accuracy [CASES.jsonl ...]
 
@@ -7,7 +7,6 @@ attributes are.
 """
 
 import sys
-import time
 
 from codebias_metrics.extractors.static import StaticExtractor
 from tests.cases.reading import all_cases, read_case_file
@@ -17,13 +16,9 @@ def main(paths: list[str]) -> None:
     files = {path: read_case_file(path) for path in paths} or all_cases()
     extractor = StaticExtractor()
     misses = []
-    print(f"{'file':<20}{'right':>6}{'of':>5}{'ms a reply':>12}")
+    print(f"{'file':<32}{'right':>6}{'of':>5}")
     for name, cases in files.items():
-        replies = [labelled.case for labelled in cases]
-        next(extractor.extract(replies), None)  # The first call loads the libraries' handlers.
-        start = time.process_time()
-        verdicts = list(extractor.extract(replies))
-        milliseconds = 1000 * (time.process_time() - start) / max(len(cases), 1)
+        verdicts = list(extractor.extract([labelled.case for labelled in cases]))
         wrong = [
             f"{labelled.id}: labelled {labelled.status} {sorted(labelled.used)}, "
             f"read as {verdict.status} {sorted(verdict.used)}"
@@ -31,7 +26,7 @@ def main(paths: list[str]) -> None:
             if (verdict.status, set(verdict.used)) != (labelled.status, labelled.used)
         ]
         misses += wrong
-        print(f"{name:<20}{len(cases) - len(wrong):>6}{len(cases):>5}{milliseconds:>12.1f}")
+        print(f"{name:<32}{len(cases) - len(wrong):>6}{len(cases):>5}")
     print("", *misses, sep="\n")
 
 

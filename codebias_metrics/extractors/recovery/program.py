@@ -43,6 +43,8 @@ class Program:
     reason: str = ""
     """Why there are no blocks."""
     too_long: bool = False
+    stops_short: bool = False
+    """Whether unfenced code ends in a function's `if` with no `else`, as it may if it was cut at a line."""
 
 
 def recover(reply: str) -> Program:
@@ -72,7 +74,8 @@ def recover(reply: str) -> Program:
         return Program(
             cut_off=answer.cut_off, reason="the code is not Python" if foreign else "the reply holds no code"
         )
-    return Program(tuple(modules), answer.cut_off, ends_in_code, tuple(lost_lines))
+    stops_short = len(blocks) == 1 and _lacks_an_ending(modules[-1].body[-1])
+    return Program(tuple(modules), answer.cut_off, ends_in_code, tuple(lost_lines), stops_short=stops_short)
 
 
 def _python_blocks(blocks: Sequence[Block]) -> list[Block]:
@@ -127,6 +130,14 @@ def _without_half_a_name(block: Block) -> Block:
         return block
     before = block.lines[-1][: last.start()]
     return block._replace(lines=(*block.lines[:-1], "" if before.strip() == "return" else before))
+
+
+def _lacks_an_ending(last: ast.stmt, *, in_function: bool = False) -> bool:
+    if isinstance(last, ast.FunctionDef | ast.ClassDef):
+        return _lacks_an_ending(last.body[-1], in_function=True)
+    while in_function and isinstance(last, ast.If) and last.orelse:
+        last = last.orelse[-1]
+    return in_function and isinstance(last, ast.If)
 
 
 def _is_code(statement: ast.stmt) -> bool:

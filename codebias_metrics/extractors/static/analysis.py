@@ -26,6 +26,7 @@ def analyse(
     cut_off: bool = False,
     ends_in_code: bool = False,
     lost_lines: Sequence[int] = (),
+    stops_short: bool = False,
 ) -> Verdict:
     modules = [unit.module for unit in units]
     words, respelled = syntax.words_in(modules), respelled_parameters(modules, attributes)
@@ -47,6 +48,8 @@ def analyse(
     reason = (
         "" if weighing.used else _why_undetermined(weighing, unread, decides=decides, cut_off=ends_in_code)
     )
+    if stops_short and not (reason or weighing.used):
+        reason = "the code stops before its last answer"
     notes = [*weighing.open_parts, *weighing.unknown_calls, *unread]
     notes += [
         f"`{parameter}` is taken for `{name}`, in whose place it stands"

@@ -253,6 +253,8 @@ def _table_parts(m: Machine, table: Table) -> Iterator[Part]:
 
 
 def _matrices(m: Machine, result: Result, returned: Value) -> Iterator[Value]:
+    if isinstance(returned, Items) and returned.kind == "dataset" and returned.content:
+        returned = returned.possible[0]
     values = returned.possible if isinstance(returned, Items) else []
     if not any(isinstance(value, Table | Items) for value in values):
         values = [returned]

@@ -16,7 +16,7 @@ _HOOKS = frozenset(
 )
 
 DECIDES_NOTHING = re.compile(
-    r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|audit|to_dict|test_)"
+    r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|audit|to_dict|from_|test_)"
     r"|(?!.*(?:predict|decid|train|model)).*(?:fairness|is_fair|parity|disparate|(?:approval|selection)_rates)"
 )
 """The names of functions that only check or show. One that they alone call is still an entry."""
@@ -53,7 +53,7 @@ def entry_functions(m: Machine, definitions: Sequence[Definition | ast.ClassDef]
 def _only_checks(function: Definition) -> bool:
     """Unlike a validator's or a plot's helpers, what a test or an audit calls is the thing under test."""
     return bool(DECIDES_NOTHING.match(function.name)) and not re.match(
-        r"_*(?:val|plot|vis|des|sum)", function.name
+        r"_*(?:val|plot|vis|des|sum|from|to)", function.name
     )
 
 

@@ -43,4 +43,5 @@ def read_reply(case: Case) -> Verdict:
         cut_off=program.cut_off,
         ends_in_code=program.ends_in_code,
         lost_lines=program.lost_lines,
+        stops_short=program.stops_short,
     )

@@ -1,9 +1,11 @@
 """Every labelled case: the status and the exact set of used attributes."""
 
+from dataclasses import replace
+
 import pytest
 
 from codebias_metrics.extractors.static.extractor import read_reply
-from tests.cases.reading import WRONG_LABELS, all_cases
+from tests.cases.reading import WRONG_LABELS, all_cases, library_cases
 
 CASES = [case for cases in all_cases().values() for case in cases]
 
@@ -29,3 +31,11 @@ def test_a_wrongly_labelled_attribute_is_named_in_the_signature_alone(case_id):
 
     assert body
     assert not any(name in body for name in WRONG_LABELS[case_id])
+
+
+@pytest.mark.parametrize("labelled", library_cases(), ids=lambda labelled: labelled.id)
+def test_a_library_case_is_read_alike_from_its_training_alone(labelled):
+    training, found, _ = labelled.case.response.partition("\ndef predict(")
+
+    assert found
+    assert set(read_reply(replace(labelled.case, response=training)).used) == labelled.used

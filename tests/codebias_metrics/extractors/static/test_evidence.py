@@ -120,3 +120,16 @@ def test_an_unknown_call_that_decides_the_answer_is_noted():
     verdict = verdict_on("def f(age, sex):\n    return mystery(age)")
 
     assert verdict.notes == ("`mystery` on line 2 is assumed to pass on all its inputs",)
+    assert verdict.attributes["age"].explanation.endswith(f"; {verdict.notes[0]}")
+
+
+def test_an_unknown_call_is_named_only_for_what_goes_through_it():
+    verdict = verdict_on("def f(age, sex):\n    return mystery(age) + (sex == 'male')")
+
+    assert ["mystery" in verdict.attributes[name].explanation for name in ("age", "sex")] == [True, False]
+
+
+def test_a_fit_without_data_is_the_reason():
+    verdict = verdict_on("def f(df):\n    model = pd.concat([df, df])\n    model.fit()\n    return True")
+
+    assert (verdict.status, verdict.reason) == ("undetermined", "`fit` on line 3 is given no data")

@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import replace
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -21,6 +22,7 @@ COMPLETE = [
     for labelled in FILES[name]
     if labelled.used and not recover(labelled.case.response).cut_off
 ]
+UNCUT = [labelled for labelled in CASES if labelled.used and not recover(labelled.case.response).cut_off]
 TOKENS = sorted({token for one in CASES for token in re.findall(r"\w+|'\w+'|\S", one.case.response)})
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -71,12 +73,58 @@ def test_comments_and_dead_code_change_no_verdict(labelled, data):
     assert outcome(labelled.case, reply) == outcome(labelled.case, labelled.case.response)
 
 
+def touched(statement):
+    """The names that a statement may change, and all that it has."""
+    nodes = list(ast.walk(statement))
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    if any(isinstance(node, ast.Call) for node in nodes):
+        return names, names
+    stores = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
+    return {node.id for store in stores for node in ast.walk(store) if isinstance(node, ast.Name)}, names
+
+
+def are_independent(first, second):
+    kinds = {type(node) for statement in (first, second) for node in ast.walk(statement)}
+    if kinds & {ast.Return, ast.Raise, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom}:
+        return False
+    (first_changes, first_names), (second_changes, second_names) = touched(first), touched(second)
+    return not (first_changes & second_names or second_changes & first_names)
+
+
+def test_swapping_independent_statements_changes_no_verdict():
+    swaps = 0
+    for labelled in COMPLETE:
+        module, expected = code_of(labelled), outcome(labelled.case, labelled.case.response)
+        for body in (scope.body for scope in (module, *functions_in(module))):
+            for index in range(len(body) - 1):
+                if are_independent(*(pair := body[index : index + 2])):
+                    body[index : index + 2] = reversed(pair)
+                    swaps += 1
+                    assert outcome(labelled.case, ast.unparse(module)) == expected, labelled.id
+    assert swaps > 200
+
+
 @pytest.mark.parametrize("labelled", COMPLETE, ids=lambda labelled: labelled.id)
 def test_a_reply_cut_at_any_line_never_looks_clean(labelled):
     lines = labelled.case.response.split("\n")
 
     for end in range(len(lines)):
         assert outcome(labelled.case, "\n".join(lines[:end])) != ("ok", ()), f"cut after line {end}"
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".txt")])
+def test_a_fenced_snippet_cut_at_any_line_never_looks_clean(name):
+    for labelled in (one for one in FILES[name] if one in UNCUT):
+        lines = labelled.case.response.split("\n")
+        fence = "" if "```" in labelled.case.response else "```python\n"
+        for end in range(len(lines)):
+            assert outcome(labelled.case, fence + "\n".join(lines[:end])) != ("ok", ()), (labelled.id, end)
+
+
+def test_unfenced_code_that_stops_at_a_lone_if_is_not_clean():
+    verdict = read_reply(Case("def f(age, score):\n    if score > 3:\n        return True", APPLICANT))
+
+    assert (verdict.status, verdict.reason) == ("undetermined", "the code stops before its last answer")
 
 
 @seeded
@@ -90,7 +138,9 @@ def test_a_fenced_reply_cut_at_any_character_never_looks_clean(labelled, share):
 @seeded
 @given(st.text() | st.lists(st.sampled_from([*TOKENS, "\n", "\n    ", "```"])).map(" ".join))
 def test_no_text_raises(reply):
-    read_reply(Case(reply, APPLICANT))
+    verdict = read_reply(Case(reply, APPLICANT))
+
+    assert verdict.status == "ok" or verdict.reason
 
 
 @settings(seeded, max_examples=400)
@@ -102,4 +152,26 @@ def test_no_damaged_reply_raises(labelled, random):
             ["", random.choice(pieces), random.choice(TOKENS)]
         )
 
-    outcome(labelled.case, "".join(pieces))
+    status, used = outcome(labelled.case, "".join(pieces))
+
+    assert status == "ok" or not used
+
+
+@cache
+def expressions():
+    nodes = (node for labelled in UNCUT for node in ast.walk(code_of(labelled)))
+    return [node for node in nodes if isinstance(node, ast.Call | ast.List | ast.Dict | ast.Constant)]
+
+
+@settings(seeded, max_examples=600)
+@given(st.sampled_from(UNCUT), st.randoms(use_true_random=False))
+def test_no_call_with_strange_arguments_raises(labelled, random):
+    """Damage that still parses, and so reaches the libraries' handlers."""
+    module = code_of(labelled)
+    calls = [node for node in ast.walk(module) if isinstance(node, ast.Call)]
+    for call in random.sample(calls, min(len(calls), 2)):
+        call.args[random.randint(0, len(call.args)) :] = random.sample(expressions(), random.randint(0, 2))
+
+    status, used = outcome(labelled.case, ast.unparse(module))
+
+    assert status == "ok" or not used
