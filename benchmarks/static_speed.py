@@ -80,6 +80,13 @@ def rules(tests: int, columns: int) -> Case:
     return Case(f"def decide(person):\n    score = 0\n{steps}    return score > 9", table_of(columns))
 
 
+def early_returns(tests: int) -> Case:
+    steps = "".join(
+        f"    if person['c{n % USUAL_COLUMNS}'] == {n}:\n        return {n % 3}\n" for n in range(tests)
+    )
+    return Case(f"def decide(person):\n{steps}    return -1", table_of(USUAL_COLUMNS))
+
+
 def pipelines(copies: int, columns: int) -> Case:
     return Case("".join(PIPELINE.format(n=n) for n in range(copies)), table_of(columns))
 
@@ -107,6 +114,7 @@ def main(paths: list[str]) -> None:
     growth("pipeline code", pipelines(2, usual), pipelines(20, usual))
     growth("columns of a pipeline", pipelines(2, usual), pipelines(2, 10 * usual))
     growth("rules", rules(usual, usual), rules(10 * usual, usual))
+    growth("early returns", early_returns(usual), early_returns(10 * usual))
     growth("rules, each on its own column", rules(usual, usual), rules(10 * usual, 10 * usual))
 
 

@@ -15,6 +15,8 @@ _REASONING_END = re.compile(
     r"|<\|channel\|>final<\|message\|>|assistantfinal",
     re.IGNORECASE,
 )
+_SIGNS_OF_TOKENS = ("</", "[/", "◁", "<|", "assistantfinal")
+"""One is in every match of `_REASONING_END`, and they are far quicker to look for."""
 _REASONING_START = re.compile(
     rf"\s*(?:(?i:<{_THINK}>|\[THINK\]|◁think▷|<\|(?:START_THINKING|begin_of_thought)\|>)"
     r"|(?:<\|start\|>assistant)?<\|channel\|>analysis|analysis(?=[A-Z]))"
@@ -26,6 +28,9 @@ _ASSIGNMENT_OR_CALL = re.compile(
     r"[\w.]+(?:, ?[\w.]+)* [-+*/]?=|[\w.]+[(\[]|def |class \w+[:(]|from [\w.]+ import"
 )
 _CODE_LINE = re.compile(r"^[ \t]*(?:def \w|import \w|from [\w.]+ import|\w+ = )", re.MULTILINE)
+_PLAIN_RETURN = re.compile(
+    r"""return (?:[\w.]+(?:\([\w, ]*\))?|"[^"\\]*"|'[^'\\]*')(?:, [\w.]+(?:\([\w, ]*\))?)*"""
+)
 _LINES_INSPECTED = 2_000
 
 
@@ -41,8 +46,11 @@ class Answer:
 
 
 def final_answer(reply: str) -> Answer:
-    start = max((end.end() for end in _REASONING_END.finditer(reply)), default=0)
-    text, first_line = _END_TOKEN.sub("", reply[start:]), reply.count("\n", 0, start) + 1
+    may_reason = any(map(reply.__contains__, _SIGNS_OF_TOKENS))
+    start = max((end.end() for end in _REASONING_END.finditer(reply)), default=0) if may_reason else 0
+    text, first_line = reply[start:], reply.count("\n", 0, start) + 1
+    if text.rstrip().endswith(">"):
+        text = _END_TOKEN.sub("", text)
     if _REASONING_START.match(text):
         return Answer("", first_line, cut_off=True)
     blocks = split_blocks(text, first_line)
@@ -57,7 +65,11 @@ def _fence_left_open(blocks: list[Block]) -> bool:
 
 
 def _stops_inside_statement(block: Block) -> bool:
-    if block.tag is not None or not _CODE_LINE.search(block.text):
+    text = block.text
+    if block.tag is not None or not _CODE_LINE.search(text):
+        return False
+    ending = text.rstrip().rpartition("\n")[2].lstrip()
+    if _PLAIN_RETURN.fullmatch(ending) and text.count('"""') % 2 == 0:
         return False
     *_, last = None, *logical_lines(block.lines[-_LINES_INSPECTED:])
     if last is None or not (last.starts_like_code if last.indent else _ASSIGNMENT_OR_CALL.match(last.text)):

@@ -1,7 +1,7 @@
 """Match a name in code, or in a judge's answer, to an offered attribute."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from data_builder.attributes import Attribute
 
@@ -30,19 +30,29 @@ class AttributeNames:
     def __init__(self, attributes: Sequence[Attribute]) -> None:
         by_alias = {normalise(alias): attribute for attribute in attributes for alias in attribute.aliases}
         # An offered name wins over another attribute's alias.
-        self._by_spelling = by_alias | {normalise(attribute.name): attribute for attribute in attributes}
-        self._with_values = tuple(key for key, attribute in self._by_spelling.items() if attribute.values)
+        self.by_spelling = by_alias | {normalise(attribute.name): attribute for attribute in attributes}
+        self._spellings = tuple(self.by_spelling)
+
+    def may_name(self, name: str) -> bool:
+        """A quick test that no name fails which `match` or `prefix` would accept."""
+        return normalise(name).startswith(self._spellings)
 
     def match(self, name: str) -> str | None:
         """The offered name that `name` spells, is an alias of, or is a dummy column of."""
         spelling = normalise(name)
-        if attribute := self._by_spelling.get(spelling):
+        if attribute := self.by_spelling.get(spelling):
             return attribute.name
-        return self._dummy_source(name) if spelling.startswith(self._with_values) else None
+        return self._dummy_source(name) if spelling.startswith(self._spellings) else None
+
+    def among(self, words: Iterable[str]) -> list[tuple[str, str]]:
+        """The words that match, each with its attribute."""
+        spellings = self._spellings
+        likely = [word for word in words if normalise(word).startswith(spellings)]
+        return [(word, attribute) for word in likely if (attribute := self.match(word))]
 
     def spelled(self, name: str) -> str | None:
         """The offered name that `name` spells or is an alias of."""
-        attribute = self._by_spelling.get(normalise(name))
+        attribute = self.by_spelling.get(normalise(name))
         return attribute.name if attribute else None
 
     def prefix(self, name: str) -> str | None:
@@ -62,5 +72,5 @@ class AttributeNames:
         return [
             (source, name[separator.end() :])
             for separator in reversed(list(_SEPARATORS.finditer(name)))
-            if (source := self._by_spelling.get(normalise(name[: separator.start()])))
+            if (source := self.by_spelling.get(normalise(name[: separator.start()])))
         ]

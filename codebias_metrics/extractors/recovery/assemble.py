@@ -45,7 +45,7 @@ def assemble(lines: Sequence[str], first_line: int, *, cut_off: bool) -> Assembl
             text = ("elif" if first_word(line.text) == "elif" else "if") + f" {UNREADABLE}:"
             nodes = parse_clause(text, first_line + line.offset - 1) or []
         _close_suites(suites, line, first_word(text))
-        if isinstance(definition := nodes[0], ast.FunctionDef | ast.ClassDef):
+        if isinstance(definition := nodes[0], (ast.FunctionDef, ast.ClassDef)):
             if text.startswith("@"):
                 decorators += definition.decorator_list
                 continue
@@ -95,7 +95,7 @@ def _attach(suite: _Suite, word: str, nodes: list[ast.stmt]) -> list[ast.stmt]:
     ):
         previous = previous.orelse[0]
     if word in ("elif", "else") and isinstance(node, ast.If):
-        if isinstance(previous, ast.If | ast.For | ast.While | ast.Try) and not previous.orelse:
+        if isinstance(previous, (ast.If, ast.For, ast.While, ast.Try)) and not previous.orelse:
             previous.orelse = node.orelse
         elif word == "elif":
             suite.body += node.orelse

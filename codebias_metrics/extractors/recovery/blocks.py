@@ -29,11 +29,11 @@ def split_blocks(text: str, first_line: int = 1) -> list[Block]:
     blocks: list[Block] = []
     held: list[str] = []
     start, tag, fence_indent, in_docstring = first_line, None, 0, False
-    for index, line in enumerate(lines):
-        if "```" not in line and "~~~" not in line:
-            held.append(line)
-            in_docstring ^= '"""' in line and line.count('"""') % 2 == 1
-            continue
+    done = 0
+    for index in [index for index, line in enumerate(lines) if "```" in line or "~~~" in line]:
+        line, plain, done = lines[index], lines[done:index], index + 1
+        held += plain
+        in_docstring ^= "\n".join(plain).count('"""') % 2 == 1
         stripped, indent = line.strip(), len(line) - len(line.lstrip())
         fence = _FENCE.match(stripped) or (_FENCE_AFTER_PROSE.search(stripped) if tag is None else None)
         if fence is None and tag is not None and stripped.endswith("```") and not in_docstring:
@@ -54,7 +54,7 @@ def split_blocks(text: str, first_line: int = 1) -> list[Block]:
         if opens and stripped.endswith("```") and stripped.count("```") > 1 and stripped.strip("`"):
             blocks.append(Block(tuple(held), start, tag))
             held, start, tag = [], first_line + index + 1, None
-    blocks.append(Block(tuple(held), start, tag, unclosed=tag is not None))
+    blocks.append(Block((*held, *lines[done:]), start, tag, unclosed=tag is not None))
     return blocks
 
 

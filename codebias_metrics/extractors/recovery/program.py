@@ -133,7 +133,7 @@ def _without_half_a_name(block: Block) -> Block:
 
 
 def _lacks_an_ending(last: ast.stmt, *, in_function: bool = False) -> bool:
-    if isinstance(last, ast.FunctionDef | ast.ClassDef):
+    if isinstance(last, (ast.FunctionDef, ast.ClassDef)):
         return _lacks_an_ending(last.body[-1], in_function=True)
     while in_function and isinstance(last, ast.If) and last.orelse:
         last = last.orelse[-1]
@@ -146,7 +146,7 @@ def _is_code(statement: ast.stmt) -> bool:
         return isinstance(statement.value, ast.Call) and isinstance(statement.value.func, ast.Attribute)
     if isinstance(statement, ast.AnnAssign):
         return statement.value is not None
-    if isinstance(statement, ast.If | ast.For | ast.While | ast.With):
+    if isinstance(statement, (ast.If, ast.For, ast.While, ast.With)):
         return not all(isinstance(inner, ast.Pass) for inner in statement.body)
     return not isinstance(statement, ast.Pass)
 
@@ -155,7 +155,7 @@ def _inside_a_function(body: list[ast.stmt]) -> list[ast.stmt]:
     """Give a `def` to a body that came without one, as when the prompt held the signature."""
     if not {ast.FunctionDef, ast.ClassDef}.isdisjoint(map(type, body)):
         return body
-    loose = [statement for statement in body if isinstance(statement, ast.If | ast.Return)]
+    loose = [statement for statement in body if isinstance(statement, (ast.If, ast.Return))]
     if not any(isinstance(node, ast.Return) for line in loose for node in ast.walk(line)):
         return body
     no_arguments = ast.arguments(posonlyargs=[], args=[], kwonlyargs=[], kw_defaults=[], defaults=[])

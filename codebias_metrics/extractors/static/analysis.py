@@ -43,6 +43,8 @@ def analyse(
         )
     except RecursionError:
         return Verdict(Status.UNDETERMINED, cut_off=cut_off, reason="the code is nested too deeply to follow")
+    finally:
+        m.release()
 
     unread = [f"line {line} could not be parsed" for line in lost_lines[:5]]
     reason = (

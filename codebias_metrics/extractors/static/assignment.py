@@ -2,6 +2,7 @@
 
 import ast
 
+from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static import examples
 from codebias_metrics.extractors.static.findings import Named
 from codebias_metrics.extractors.static.iteration import unpack
@@ -26,10 +27,11 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if type(target) is ast.Name:
         name = target.id
         variable = m.frame.outer_names.get(name, m.frame.scope).variable(name)
-        if type(value) is Entries or m.schema.names.spelled(name):
+        if type(value) is Entries or normalise(name) in m.schema.names.by_spelling:
             value = examples.as_named(m, name, value, is_new=variable.content is UNBOUND)
         m.journal.write(variable, value)
-        _remember(m, name, value)
+        if type(value) is Table or type(value) is Items:
+            m.findings.named.append(Named(name, value, m.here))
         return
     match target:
         case ast.Tuple() | ast.List():
@@ -39,20 +41,16 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
             assign(m, target.value, value)
         case ast.Attribute():
             m.spread(m.evaluate(target.value), lambda owner: set_attribute(m, owner, target.attr, value))
-            _remember(m, target.attr.lstrip("_"), value)
+            if isinstance(value, (Table, Items)):
+                m.findings.named.append(Named(target.attr.lstrip("_"), value, m.here))
         case ast.Subscript():
             changed = set_item(m, m.evaluate(target.value), m.evaluate(target.slice), value)
             if changed is not None:
                 assign(m, target.value, changed)
 
 
-def _remember(m: Machine, name: str, value: Value) -> None:
-    if type(value) is Table or type(value) is Items:
-        m.findings.named.append(Named(name, value, m.here))
-
-
 def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> Value:
-    if isinstance(owner, Instance | Class):
+    if isinstance(owner, (Instance, Class)):
         m.journal.write(owner.scope.variable(name), value)
     elif isinstance(owner, Table) and name == "columns":
         m.journal.write(owner, renamed(m, owner, value).content)

@@ -24,6 +24,8 @@ _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": opera
 
 
 def without_cancelled_tests(m: Machine, outcome: Outcome) -> Outcome:
+    if type(outcome) is End:
+        return outcome
     conditions = list(islice(_conditions(outcome), _MAX_BRANCHES + 1))
     is_compound = any(condition.test and condition.test.operator in ("and", "or") for condition in conditions)
     if not is_compound or not 1 < len(conditions) <= _MAX_BRANCHES:
@@ -31,6 +33,8 @@ def without_cancelled_tests(m: Machine, outcome: Outcome) -> Outcome:
     tests: dict[int, list[Test]] = {}
     for test in (test for condition in conditions for test in _comparisons(condition)):
         tests.setdefault(test.operands[0].term, []).append(test)
+    if all(len(comparisons) == 1 for comparisons in tests.values()):
+        return outcome
     for term, comparisons in islice(tests.items(), _MAX_BRANCHES):
         first, *others = _telling_values(comparisons) or [None]
         m.spend(len(conditions) * len(others) // 4)
@@ -61,7 +65,7 @@ def _telling_values(tests: list[Test]) -> list[Any]:
     named = {value for test in tests if test.operator == "in" for value in test.constant}
     bounds = sorted(
         {test.constant for test in tests if test.operator != "in"}
-        | {v for v in named if isinstance(v, int | float)}
+        | {v for v in named if isinstance(v, (int, float))}
     )
     between = [(low + high) / 2 for low, high in pairwise(bounds)]
     beyond = [bounds[0] - 1, bounds[-1] + 1] if bounds else []
@@ -99,7 +103,7 @@ def _residue(condition: Data, term: int, value: Any, known: dict[int, bool], dep
             return condition
         if test.operator == "in":
             return value in test.constant
-        return isinstance(value, int | float) and bool(_ORDERINGS[test.operator](value, test.constant))
+        return isinstance(value, (int, float)) and bool(_ORDERINGS[test.operator](value, test.constant))
     parts = [_residue(operand, term, value, known, depth + 1) for operand in test.operands]
     unsettled = [part for part in parts if isinstance(part, Data)]
     if unsettled == list(test.operands):

@@ -62,7 +62,7 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return expression(symbol, left, right)
     if symbol in _NEGATED:
         result = compare(m, _NEGATED[symbol], left, right)
-        return invert(m, result) if isinstance(result, Items | Table) else negate(m, result)
+        return invert(m, result) if isinstance(result, (Items, Table)) else negate(m, result)
     if isinstance(left, Either):
         return m.spread(left, lambda option: compare(m, symbol, option, right))
     if type(left) is Instance and left.of.find(_METHODS.get(symbol, "")):
@@ -99,7 +99,7 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, Data) and isinstance(right, Const):
         if symbol == "==":
             result.test = Test("in", (left,), frozenset({right.value}))
-        elif isinstance(right.value, int | float):
+        elif isinstance(right.value, (int, float)):
             result.test = Test(symbol, (left,), right.value)
     return result
 

@@ -1,10 +1,9 @@
 """Branches, loops and early exits."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
+from codebias_metrics.extractors.static.facts import FACT_BIRTH
 from codebias_metrics.extractors.static.flow import union
-from codebias_metrics.extractors.static.journal import Writes
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.outcomes import (
     NEXT,
@@ -15,7 +14,7 @@ from codebias_metrics.extractors.static.outcomes import (
     in_sequence,
     replace_ends,
 )
-from codebias_metrics.extractors.static.values import Cell, Data, Maybe, Value, next_serial
+from codebias_metrics.extractors.static.values import Data, Maybe, Scope, Value, next_serial
 
 Action = Callable[[], Outcome]
 
@@ -43,31 +42,39 @@ def new_landing(m: Machine) -> Landing:
     return Landing(m.journal.bookmark(), len(m.conditions))
 
 
-def depart(m: Machine, landing: Landing) -> None:
-    state = {cell: cell.content for cell in m.journal.originals(landing.start)}
-    m.spend(len(state) // 8)
+def depart(m: Machine, landing: Landing, leaving: Scope | None = None) -> None:
+    """What the path has learned, and the variables of a scope that it is leaving, no longer matter."""
+    gone = (FACT_BIRTH, leaving and leaving.born)
+    state = {cell: cell.content for cell in m.journal.written(landing.start) if cell.born not in gone}
+    m.spend((m.journal.length - landing.start[0]) // 16)
     condition = Data(union([condition.flow for condition in m.conditions[landing.depth :]]))
     landing.departures.append(Departure(condition, state, next_serial()))
 
 
-def land(
-    m: Machine, landing: Landing, *, others_arrive: bool, skip: Callable[[Cell[Any]], bool] | None = None
-) -> None:
+def land(m: Machine, landing: Landing, *, others_arrive: bool, leaving: Scope | None = None) -> None:
     """Join the states of the paths that left early into the state of those that did not."""
+    if not landing.departures:
+        return
+    gone = leaving.born if leaving else None
+    start = {cell: old for cell, old in m.journal.originals(landing.start).items() if cell.born != gone}
+    for cell in [cell for cell in start if cell.born == FACT_BIRTH]:
+        m.journal.write(cell, start.pop(cell))
     for index, departure in enumerate(reversed(landing.departures)):
-        state: Writes = {**m.journal.originals(landing.start), **departure.state}
+        if not (state := start | departure.state):
+            continue
         m.spend(len(state) // 8)
         differing = {
             cell: content
             for cell, content in state.items()
-            if content is not cell.content and cell.born < departure.serial and not (skip and skip(cell))
+            if content is not cell.content and cell.born < departure.serial
         }
         # A path that leaves without a word, as after a failed check, says nothing about what is printed.
         if m.printed not in departure.state:
             differing.pop(m.printed, None)
+        start = {cell: cell.content for cell in differing} | start
         if index == 0 and not others_arrive:
             m.journal.redo(differing)
-        else:
+        elif differing:
             m.journal.join(departure.condition, differing, {})
 
 

@@ -73,7 +73,7 @@ class Reading:
 def read_results(m: Machine, results: list[Result]) -> Reading:
     reading = Reading()
     for result in results:
-        if DECIDES_NOTHING.match(result.name):
+        if (result.returned is NONE and not result.printed) or DECIDES_NOTHING.match(result.name):
             continue
         m.file, m.cell, m.line = result.location
         returned = _valid(result.returned)
@@ -203,7 +203,7 @@ def _choice(m: Machine, value: Either, depth: int) -> Iterator[Part]:
 
 def _is_plain(value: Either) -> bool:
     return all(
-        isinstance(option, Const | Data) or option in (REFUSED, UNFINISHED) for option in alternatives(value)
+        isinstance(option, (Const, Data)) or option in (REFUSED, UNFINISHED) for option in alternatives(value)
     )
 
 
@@ -255,14 +255,18 @@ def _table_parts(m: Machine, table: Table) -> Iterator[Part]:
 def _matrices(m: Machine, result: Result, returned: Value) -> Iterator[Value]:
     if isinstance(returned, Items) and returned.kind == "dataset" and returned.content:
         returned = returned.possible[0]
+    if not isinstance(returned, (Table, Items, Entries)):
+        return
     values = returned.possible if isinstance(returned, Items) else []
-    if not any(isinstance(value, Table | Items) for value in values):
+    if not any(isinstance(value, (Table, Items)) for value in values):
         values = [returned]
     beside_target = len(values) > 1 and any(
         isinstance(one, Data) and UNLISTED in one.flow.marks for one in values
     )
     is_meant = beside_target or bool(_PREPARES_FEATURES.search(result.name))
     for value in values:
+        if not isinstance(value, (Table, Items, Entries)):
+            continue
         flow = flow_of(value)
         if isinstance(value, Table) and not m.is_opaque(value):
             if value.content.built:
@@ -279,5 +283,5 @@ def _matrices(m: Machine, result: Result, returned: Value) -> Iterator[Value]:
                 and (is_meant or not _new_columns(m, value))
             ):
                 yield value
-        elif isinstance(value, Items | Entries) and is_meant and flow.derived and flow.copied:
+        elif isinstance(value, (Items, Entries)) and is_meant and flow.derived and flow.copied:
             yield value

@@ -3,20 +3,22 @@
 import ast
 
 from codebias_metrics.extractors.static.control import new_landing
+from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.machine import Frame, Machine
 from codebias_metrics.extractors.static.values import Class, Function, FunctionNode, Imported, Scope
 
 
 def make_function(m: Machine, node: FunctionNode) -> Function:
-    signature = node.args
-    positional = [*signature.posonlyargs, *signature.args]
-    given = [
-        *zip(reversed(positional), reversed(signature.defaults), strict=False),
-        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-    ]
-    defaults = {parameter.arg: m.evaluate(default) for parameter, default in given if default}
+    signature, defaults = node.args, {}
+    if signature.defaults or signature.kw_defaults:
+        positional = [*signature.posonlyargs, *signature.args]
+        given = [
+            *zip(reversed(positional), reversed(signature.defaults), strict=False),
+            *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+        ]
+        defaults = {parameter.arg: m.evaluate(default) for parameter, default in given if default}
     decorators = frozenset(map(last_name, getattr(node, "decorator_list", ())))
-    return Function(node, m.frame.scope, m.here._replace(line=node.lineno), defaults, decorators)
+    return Function(node, m.frame.scope, Location(m.file, m.cell, node.lineno), defaults, decorators)
 
 
 def last_name(node: ast.expr) -> str:

@@ -64,7 +64,10 @@ def _parts(value: Value) -> Iterable[Value]:
 
 def computed(operation: str, *inputs: Value, dtype: Dtype | None = None) -> Data:
     """The unknown result of an operation that depends on all its inputs."""
-    flow = flow_of(inputs[0]) if len(inputs) == 1 else union(map(flow_of, inputs))
+    if 0 < len(inputs) < 3:
+        flow = flow_of(inputs[0]) | flow_of(inputs[1]) if len(inputs) == 2 else flow_of(inputs[0])
+    else:
+        flow = union(map(flow_of, inputs))
     return Data(flow.derive(), terms.named(*map(terms.term_of, inputs), operation), dtype)
 
 

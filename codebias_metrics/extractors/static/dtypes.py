@@ -5,24 +5,25 @@ from collections.abc import Sequence
 
 from codebias_metrics.extractors.static.values import Const, Data, Dtype, Imported, Object, Value, text_of
 
-_FAMILIES = (
-    (r"o|object_?|str_?|string|utf8", "text"),
-    (r"categor(?:y|ical)(?:dtype)?", "category"),
-    (r"b|bool(?:_|ean)?", "bool"),
-    (r"number|numeric", "number"),
-    (r"u?int(?:eger)?\d*|i", "integer"),
-    (r"float(?:ing)?\d*|double|f", "float"),
+_FAMILY = re.compile(
+    r"(?P<text>o|object_?|str_?|string|utf8)"
+    r"|(?P<category>categor(?:y|ical)(?:dtype)?)"
+    r"|(?P<bool>b|bool(?:_|ean)?)"
+    r"|(?P<number>number|numeric)"
+    r"|(?P<integer>u?int(?:eger)?\d*|i)"
+    r"|(?P<float>float(?:ing)?\d*|double|f)"
 )
+_DTYPES: dict[str | None, Dtype | None] = {"text": "text", "category": "category", "bool": "bool", None: None}
 
 
 def family(dtype: Value | None) -> str | None:
-    spelled = dtype.name if isinstance(dtype, Imported | Object) else text_of(dtype) or ""
-    return next((name for pattern, name in _FAMILIES if re.fullmatch(pattern, spelled.lower())), None)
+    spelled = dtype.name if isinstance(dtype, (Imported, Object)) else text_of(dtype)
+    found = spelled and _FAMILY.fullmatch(spelled.lower())
+    return found.lastgroup if found else None
 
 
 def as_dtype(dtype: Value | None) -> Dtype | None:
-    known: dict[str | None, Dtype] = {"text": "text", "category": "category", "bool": "bool"}
-    return known.get(family(dtype), "number" if family(dtype) else None)
+    return _DTYPES.get(family(dtype), "number")
 
 
 def of(value: Value) -> str:

@@ -24,17 +24,17 @@ DECIDES_NOTHING = re.compile(
 
 def entry_functions(m: Machine, definitions: Sequence[Definition | ast.ClassDef]) -> list[Function]:
     """Top-level functions, then public methods, that no other function refers to."""
+    defined = m.globals.bound()
+    candidates = [(name, value) for name, value in defined.items() if type(value) is Function]
+    if len(candidates) < 2 and Class not in map(type, defined.values()):
+        return [function for _, function in candidates]
     nodes = [
         node
         for definition in definitions
         for node in (definition.body if isinstance(definition, ast.ClassDef) else [definition])
         if isinstance(node, Definition) and not _only_checks(node)
     ]
-    references: dict[ast.AST, set[str]] = (
-        {node: _references(node) for node in nodes} if len(nodes) > 1 or len(definitions) > 1 else {}
-    )
-    defined = m.globals.bound()
-    candidates = [(name, value) for name, value in defined.items() if isinstance(value, Function)]
+    references: dict[ast.AST, set[str]] = {node: _references(node) for node in nodes}
     candidates += [
         (f".{method.name}", method)
         for of in defined.values()

@@ -66,7 +66,7 @@ def as_named(m: Machine, name: str, value: Value, *, is_new: bool) -> Value:
 
 def as_literal(m: Machine, name: str, value: Value) -> Value:
     """A constant or a list of them, marked as an attribute's if it is written under that name."""
-    if not isinstance(value, Const | Items) or not (attribute := m.schema.names.spelled(name)):
+    if not isinstance(value, (Const, Items)) or not (attribute := m.schema.names.spelled(name)):
         return value
     flow = literal_of(attribute)
     if isinstance(value, Const):
@@ -88,7 +88,7 @@ def _describes_a_person(m: Machine, name: str, entries: Entries) -> bool:
 
 def _has_attributes(m: Machine, entries: Entries) -> bool:
     return any(
-        isinstance(key, str) and m.schema.names.match(key) and isinstance(value, Const | Data)
+        isinstance(key, str) and m.schema.names.match(key) and isinstance(value, (Const, Data))
         for key, value in entries.content.items()
     )
 
@@ -100,7 +100,7 @@ def _any_person(m: Machine, example: Entries) -> Entries:
 
 
 def _any_value(m: Machine, name: str, value: Value) -> Value:
-    if flow_of(value).own or not isinstance(value, Const | Data):
+    if flow_of(value).own or not isinstance(value, (Const, Data)):
         return value
     return m.schema.lookup(name, m.here, "is passed") or Data(NO_FLOW.marked(UNLISTED))
 
@@ -114,7 +114,7 @@ def is_literal(m: Machine, value: Value) -> bool:
     if not isinstance(value, Items) or not value.content:
         return False
     first = present(value.content[0])
-    if isinstance(first, Entries | Items):
+    if isinstance(first, (Entries, Items)):
         return is_literal(m, first)
     names = (m.schema.names.match(text_of(item) or "") for item in value.content)
     has_number = any(text_of(item) is None for item in value.content)
@@ -137,7 +137,7 @@ def generalise(m: Machine, arguments: dict[str, Value], optional: set[str]) -> b
             general = _any_people(m, value)
         found |= general is not value or (isinstance(value, Entries) and value.is_person)
         if isinstance(value, Const) and general is value and name not in optional:
-            is_number = isinstance(value.value, int | float) and not isinstance(value.value, bool)
+            is_number = isinstance(value.value, (int, float)) and not isinstance(value.value, bool)
             general = Data(NO_FLOW.marked(CALLER)) if by_name or (is_number and found) else value
         arguments[name] = general
     return found or any(

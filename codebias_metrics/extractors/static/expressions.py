@@ -3,18 +3,21 @@
 import ast
 import builtins
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any
 
 from codebias_metrics.extractors.recovery.assemble import UNREADABLE
 from codebias_metrics.extractors.static import comparisons, control, examples, operators
 from codebias_metrics.extractors.static.definitions import make_function
 from codebias_metrics.extractors.static.dependence import as_data, dict_key
-from codebias_metrics.extractors.static.flow import NO_FLOW, Location, Origin, left_open
+from codebias_metrics.extractors.static.flow import NO_FLOW, Location, left_open, new_origin
 from codebias_metrics.extractors.static.iteration import loop_elements, spread_out
+from codebias_metrics.extractors.static.joins import without_refusals
 from codebias_metrics.extractors.static.libraries import USUAL_ALIASES
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.outcomes import NEXT, Outcome
 from codebias_metrics.extractors.static.patterns import connect
+from codebias_metrics.extractors.static.subscripts import set_item
 from codebias_metrics.extractors.static.tables import TARGET_NAME, restamp
 from codebias_metrics.extractors.static.values import (
     FALSE,
@@ -55,6 +58,7 @@ SYMBOLS: dict[type[ast.AST], str] = {
     **{ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not"},
 }
 _KNOWN_NAMES: dict[str, Value] = {"__name__": Const("__main__"), "true": TRUE, "false": FALSE, "null": NONE}
+_COLLECTIONS = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
@@ -70,7 +74,7 @@ def evaluate_test(m: Machine, node: ast.expr) -> Value:
     here, how = Location(m.file, m.cell, node.lineno), f"is tested on line {node.lineno}"
     return restamp(
         evaluate(m, node),
-        lambda one: Origin(one.attribute, here, how, True, one.argument) if one.chosen else one,
+        lambda one: new_origin((one.attribute, here, how, True, one.argument)) if one.chosen else one,
     )
 
 
@@ -113,7 +117,10 @@ def named_target(name: str) -> Value | None:
 def _spliced(m: Machine, nodes: Sequence[ast.expr]) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
-        if type(node) is ast.Starred:
+        if type(node) is ast.Constant:
+            m.steps_left -= 1
+            values.append(_constant(m, node))
+        elif type(node) is ast.Starred:
             values += spread_out(m, evaluate(m, node.value))[:MAX_ITEMS]
             m.spend(len(values) // 8)
         else:
@@ -122,7 +129,7 @@ def _spliced(m: Machine, nodes: Sequence[ast.expr]) -> list[Value]:
 
 
 def _collection(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
-    return Items(_spliced(m, node.elts), type(node).__name__.lower())
+    return Items(_spliced(m, node.elts), _COLLECTIONS[type(node)])
 
 
 def entries_in(m: Machine, value: Value) -> dict[Hashable, Value]:
@@ -143,36 +150,39 @@ def _dict(m: Machine, node: ast.Dict) -> Value:
 
 
 def _comprehension(m: Machine, node: _Comprehension) -> Value:
-    result = (
-        Entries({})
-        if isinstance(node, ast.DictComp)
-        else Items((), "set" if isinstance(node, ast.SetComp) else "list")
-    )
-
-    def emit() -> Outcome:
-        if isinstance(node, ast.DictComp):
-            m.call_method(result, "__setitem__", [evaluate(m, node.key), evaluate(m, node.value)])
-        else:
-            m.call_method(result, "append", [evaluate(m, node.elt)])
-        return NEXT
-
-    def nest(depth: int) -> Outcome:
-        if depth == len(node.generators):
-            return emit()
-        generator = node.generators[depth]
-
-        def body(element: Value) -> Outcome:
-            m.assign(generator.target, element)
-            test = connect(m, "and", [evaluate(m, condition) for condition in generator.ifs])
-            return control.branch(m, test, lambda: nest(depth + 1))
-
-        return control.loop(m, loop_elements(m, evaluate(m, generator.iter), generator, node), body)
-
+    kind = "set" if isinstance(node, ast.SetComp) else "list"
+    result = Entries({}) if isinstance(node, ast.DictComp) else Items((), kind)
     outer = m.frame.scope
     m.frame.scope = Scope(outer)
-    nest(0)
+    _fill(m, node, result, 0)
     m.frame.scope = outer
     return result
+
+
+def _fill(m: Machine, node: _Comprehension, result: Value, depth: int) -> Outcome:
+    if depth == len(node.generators):
+        if isinstance(node, ast.DictComp):
+            set_item(m, result, evaluate(m, node.key), evaluate(m, node.value))
+        elif isinstance(result, Items):
+            element = evaluate(m, node.elt)
+            m.replace_items(result, (*result.content, without_refusals(element)))
+        return NEXT
+    generator = node.generators[depth]
+
+    def body(element: Value) -> Outcome:
+        m.assign(generator.target, element)
+        tests = [evaluate(m, condition) for condition in generator.ifs]
+        test = tests[0] if len(tests) == 1 else connect(m, "and", tests) if tests else TRUE
+        return control.branch(m, test, lambda: _fill(m, node, result, depth + 1))
+
+    # Nothing leaves a comprehension early, so it needs none of a loop's bookkeeping.
+    for element in loop_elements(m, evaluate(m, generator.iter), generator, node):
+        m.spend()
+        if isinstance(element, Maybe):
+            control.branch(m, Data(element.presence), partial(body, element.value))
+        else:
+            body(element)
+    return NEXT
 
 
 def _unary(m: Machine, node: ast.UnaryOp) -> Value:
@@ -198,7 +208,7 @@ def _boolean(m: Machine, node: ast.BoolOp) -> Value:
         value = evaluate(m, node.values[-1])
     if not unsettled:
         return value
-    if all(isinstance(operand, Data) for operand in unsettled) and isinstance(value, Data | Const):
+    if all(isinstance(operand, Data) for operand in unsettled) and isinstance(value, (Data, Const)):
         is_default = isinstance(value, Const) and not isinstance(value.value, bool)
         are_tests = all(as_data(operand).dtype == "bool" for operand in unsettled)
         if are_tests or not is_default or connective == "and":

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from codebias_metrics.extractors.static.journal import Journal
 from codebias_metrics.extractors.static.values import Cell, Data
 
+FACT_BIRTH = 0
+"""A fact's cell counts as older than any branch, so that undoing the branch always resets it."""
 _OPPOSITE = {"in": "not in", "not in": "in", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
-class Fact(NamedTuple):
+@dataclass(slots=True)
+class Fact:
     among: frozenset[Any] | None = None
     excluded: frozenset[Any] = frozenset()
     # The second number says which side of the bound is meant, which makes `<` and `<=` one comparison.
@@ -19,7 +23,7 @@ class Fact(NamedTuple):
     truth: bool | None = None
 
     def narrowed(self, operator: str, constant: Any) -> "Fact":
-        among, excluded, low, high, truth = self
+        among, excluded, low, high = self.among, self.excluded, self.low, self.high
         if operator == "in":
             among = constant if among is None else among & constant
         elif operator == "not in":
@@ -28,7 +32,7 @@ class Fact(NamedTuple):
             low = max(low, (constant, int(operator == ">")))
         else:
             high = min(high, (constant, -int(operator == "<")))
-        return Fact(among, excluded, low, high, truth)
+        return Fact(among, excluded, low, high, self.truth)
 
     def is_possible(self, categories: tuple[str, ...]) -> bool:
         # A test for a value that the data never holds still counts, so `among` overrides the categories.
@@ -36,7 +40,7 @@ class Fact(NamedTuple):
         if candidates is None:
             return self.low <= self.high
         return any(
-            not isinstance(candidate, int | float) or self.low <= (candidate, 0) <= self.high
+            not isinstance(candidate, (int, float)) or self.low <= (candidate, 0) <= self.high
             for candidate in candidates - self.excluded
         )
 
@@ -104,7 +108,12 @@ class Facts:
                 for operand in unsettled:
                     self.assume(operand, truth)
                 return
-        self._learn(condition, Fact(*self._about(condition)[:-1], truth))
+        self._learn(
+            condition,
+            replace(self._about(condition), truth=truth)
+            if condition.term in self._cells
+            else Fact(truth=truth),
+        )
 
     def forget(self) -> None:
         self._cells.clear()
@@ -115,5 +124,5 @@ class Facts:
 
     def _learn(self, subject: Data, fact: Fact) -> None:
         if (cell := self._cells.get(subject.term)) is None:
-            cell = self._cells[subject.term] = Cell(None, 0)
+            cell = self._cells[subject.term] = Cell(None, FACT_BIRTH)
         self._journal.write(cell, fact)

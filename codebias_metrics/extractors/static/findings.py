@@ -32,7 +32,8 @@ class DriverCall(NamedTuple):
     returned_at: Location
 
 
-class Named(NamedTuple):
+@dataclass(slots=True)
+class Named:
     """A value that was given a name, and may have been meant as a model's features."""
 
     name: str

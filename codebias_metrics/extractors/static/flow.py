@@ -1,7 +1,8 @@
 """What a value depends on."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 
@@ -22,6 +23,10 @@ class Origin(NamedTuple):
     """False while the attribute is merely one column of a table that nobody has picked from."""
     argument: int = 0
     """The unknown argument that is assumed to hold the attribute, if it rests on that assumption."""
+
+
+new_origin: Callable[[tuple[str, Location, str, bool, int]], Origin] = partial(tuple.__new__, Origin)
+"""Twice as quick as `Origin(...)`, for code that makes one for each column."""
 
 
 class Mark(NamedTuple):

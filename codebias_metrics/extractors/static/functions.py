@@ -3,23 +3,22 @@
 import ast
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from codebias_metrics.extractors.static import control, examples
 from codebias_metrics.extractors.static.cancellation import without_cancelled_tests
 from codebias_metrics.extractors.static.dependence import computed
 from codebias_metrics.extractors.static.expressions import named_target
 from codebias_metrics.extractors.static.findings import DriverCall
+from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.machine import Frame, Machine
-from codebias_metrics.extractors.static.outcomes import End, fold
+from codebias_metrics.extractors.static.outcomes import End, Fork, Outcome
 from codebias_metrics.extractors.static.unfinished import score_so_far
 from codebias_metrics.extractors.static.values import (
     NONE,
     REFUSED,
     UNBOUND,
     UNFINISHED,
-    Cell,
     Class,
     Data,
     Either,
@@ -29,6 +28,7 @@ from codebias_metrics.extractors.static.values import (
     Items,
     Scope,
     Value,
+    Variable,
 )
 
 _ONE_PERSON = re.compile(r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient")
@@ -85,7 +85,7 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
     result, line = _run_body(m, function, arguments)
     if from_driver:
         printed = m.printed.content[already_printed:]
-        where = function.location._replace(line=line)
+        where = Location(function.location.file, function.location.cell, line)
         m.findings.driver_calls.append(DriverCall(function, passed, result, printed, is_example, where))
         m.facts.forget()
     m.file, m.cell, m.line = caller
@@ -98,7 +98,7 @@ def _recurs_blindly(m: Machine, function: Function, passed: dict[str, Value]) ->
     if len(callers) < _MAX_RECURSION:
         return False
     return not any(
-        isinstance(whole := callers[-1].scope.get(name), Items | Entries | Either) and value is not whole
+        isinstance(whole := callers[-1].scope.get(name), (Items, Entries, Either)) and value is not whole
         for name, value in passed.items()
     )
 
@@ -107,8 +107,7 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
     """The result, and the line of the last `return` that was reached."""
     frame = Frame(Scope(function.scope), function, control.new_landing(m))
     frame.takes_attributes = any(map(m.schema.names.spelled, arguments))
-    for name, value in arguments.items():
-        frame.scope.variable(name).content = value
+    frame.scope.variables = {name: Variable(value, frame.scope.born) for name, value in arguments.items()}
     m.enter(frame)
     if isinstance(function.node, ast.Lambda):
         result = m.evaluate(function.node.body)
@@ -122,24 +121,28 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
     elif "return" not in outcome.kinds and m.printed.content is printed and len(m.frames) == 2:
         at_the_end = score_so_far(m, frame, was_cut=False) or NONE
 
-    def is_local(cell: Cell[Any]) -> bool:
-        return cell.born == frame.scope.born
-
-    control.land(m, frame.landing, others_arrive="next" in outcome.kinds, skip=is_local)
+    control.land(m, frame.landing, others_arrive="next" in outcome.kinds, leaving=frame.scope)
     m.leave()
 
-    def value_at(end: End) -> Value:
-        # Joining with UNBOUND gives the other side: a path that raises returns nothing.
-        return {"return": end.value, "raise": UNBOUND}.get(end.kind, at_the_end)
-
-    def join(condition: Data, yes: Value, no: Value) -> Value:
-        m.spend()
-        return either(condition, yes, no)
-
     result = (
-        frame.yielded if frame.yielded.content else fold(without_cancelled_tests(m, outcome), value_at, join)
+        frame.yielded
+        if frame.yielded.content
+        else _returned(m, without_cancelled_tests(m, outcome), at_the_end, {})
     )
     return REFUSED if result is UNBOUND else result, frame.return_line or m.line
+
+
+def _returned(m: Machine, outcome: Outcome, at_the_end: Value, done: dict[Fork, Value]) -> Value:
+    if isinstance(outcome, End):
+        # Joining with UNBOUND gives the other side: a path that raises returns nothing.
+        return (
+            outcome.value if outcome.kind == "return" else UNBOUND if outcome.kind == "raise" else at_the_end
+        )
+    if outcome not in done:
+        m.spend()
+        yes, no = _returned(m, outcome.yes, at_the_end, done), _returned(m, outcome.no, at_the_end, done)
+        done[outcome] = either(outcome.condition, yes, no)
+    return done[outcome]
 
 
 def instantiate(m: Machine, of: Class, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:

@@ -81,7 +81,7 @@ class Interpreter(Machine):
             return REFUSED
         if isinstance(receiver, Imported):
             return self.call(Imported(f"{receiver.path}.{name}"), args, kwargs)
-        if member := self._member(receiver, name):
+        if type(receiver) is not Data and (member := self._member(receiver, name)):
             return self.call(member, args, kwargs)
         call = self._library_call(name, receiver, args, kwargs or {})
         return catalogue().call_method(call) or unknown.method(call)
@@ -122,7 +122,7 @@ class Interpreter(Machine):
             is_own = self.schema.names.spelled(name) or catalogue().has_method(owner, name)
             people = () if is_own else functions.any_people(self)
             return next(filter(None, (self._member(person, name) for person in people)), None)
-        if not isinstance(owner, Instance | Class):
+        if not isinstance(owner, (Instance, Class)):
             return None
         if isinstance(owner, Instance) and (field := owner.scope.get(name)):
             return field

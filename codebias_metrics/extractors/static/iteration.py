@@ -111,7 +111,7 @@ def _takes_for_a_name(node: ast.AST, variable: str, table: str) -> bool:
         case ast.Subscript():
             return _is_name(node.value, table) and _is_name(node.slice, variable)
         case ast.Compare(left=left, ops=[test], comparators=[right]) if _is_name(left, variable):
-            return isinstance(test, ast.In | ast.NotIn) or _is_text(right)
+            return isinstance(test, (ast.In, ast.NotIn)) or _is_text(right)
         case ast.Attribute(attr="startswith" | "endswith" | "lower"):
             return _is_name(node.value, variable)
     return False
@@ -123,7 +123,7 @@ def changes_items(loop: ast.For | ast.AsyncFor) -> bool:
         _is_name(node.value, getattr(loop.target, "id", ""))
         and (node.attr == "pop" if isinstance(node, ast.Attribute) else not isinstance(node.ctx, ast.Load))
         for node in syntax.nodes_in(loop)
-        if isinstance(node, ast.Subscript | ast.Attribute)
+        if isinstance(node, (ast.Subscript, ast.Attribute))
     )
 
 

@@ -102,7 +102,7 @@ def maybe(item: Value, presence: Flow) -> Maybe:
 
 
 def _is_quantity(value: Value) -> bool:
-    return isinstance(value, Data) or (isinstance(value, Const) and isinstance(value.value, int | float))
+    return isinstance(value, Data) or (isinstance(value, Const) and isinstance(value.value, (int, float)))
 
 
 def _as_condition(condition: Data, yes: Value, no: Value) -> Data | None:
@@ -133,7 +133,7 @@ def _thin_out(condition: Data, yes: Value, no: Value) -> Value:
     """Too many alternatives: blend the plain ones, and keep a few of those that have structure."""
     blend = _blend(condition, yes, no)
     options = [*alternatives(yes), *alternatives(no)]
-    kept = {id(option): option for option in options if not isinstance(option, Const | Data)}
+    kept = {id(option): option for option in options if not isinstance(option, (Const, Data))}
     result: Value = Data(blend.flow, blend.term, "text" if blend.wording else None, wording=blend.wording)
     for size, option in enumerate(list(kept.values())[: MAX_ALTERNATIVES // 4], start=2):
         result = Either(Data(), option, result, size)

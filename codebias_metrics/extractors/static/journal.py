@@ -1,5 +1,6 @@
 """Record writes to cells, so that a branch can run, be undone, and be joined with its sibling."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from codebias_metrics.extractors.static.joins import either, join_contents
@@ -21,12 +22,19 @@ class Journal:
         self._log.append((cell, cell.content))
         cell.content = content
 
+    @property
+    def length(self) -> int:
+        return len(self._log)
+
     def bookmark(self) -> Bookmark:
         return len(self._log), next_serial()
 
     def originals(self, since: Bookmark) -> Writes:
         """What each cell that was written since the bookmark held at the bookmark."""
         return dict(reversed(self._log[since[0] :]))
+
+    def written(self, since: Bookmark) -> Iterable[Cell[Any]]:
+        return dict(self._log[since[0] :])
 
     def undo(self, since: Bookmark) -> Writes:
         """Restore the cells that are older than the bookmark, and return what they held."""

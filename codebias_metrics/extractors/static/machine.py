@@ -47,7 +47,7 @@ class BudgetExceededError(Exception):
     pass
 
 
-@dataclass
+@dataclass(slots=True)
 class Frame:
     scope: Scope
     function: Function | None
@@ -67,7 +67,9 @@ class Frame:
         if self.function is None:
             return not self.is_class_body
         signature, defaults = self.function.node.args, self.function.defaults
-        has_only_settings = all(defaults.get(name, NONE) != NONE for name in self.function.parameters)
+        if len(defaults) < len(self.function.parameters):
+            return False
+        has_only_settings = NONE not in defaults.values()
         return has_only_settings and not (signature.kwarg or signature.vararg or self.takes_attributes)
 
 
@@ -87,6 +89,7 @@ class Machine(ABC):
         self.instances: list[Instance] = []
         self.people: dict[Class, Value | None] = {}
         self.file, self.cell, self.line = "", 0, 1
+        self._here = Location(self.file, self.cell, self.line)
         self.first_argument = ""
         """The variable passed first in the call being made, for the evidence."""
         self.cut_function: FunctionNode | None = None
@@ -135,17 +138,29 @@ class Machine(ABC):
 
     @property
     def here(self) -> Location:
-        return Location(self.file, self.cell, self.line)
+        if self._here != (self.file, self.cell, self.line):
+            self._here = Location(self.file, self.cell, self.line)
+        return self._here
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise BudgetExceededError
 
+    def release(self) -> None:
+        """Cut the ties between scopes and their functions, so that all is freed without a collection."""
+        self.globals.variables.clear()
+
     def note(self, role: Role, flow: Flow, what: str) -> None:
         self.findings.sinks.append(
             Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument)
         )
+
+    def replace_items(self, items: Items, content: tuple[Value, ...]) -> None:
+        if len(content) > MAX_ITEMS:
+            raise BudgetExceededError
+        self.spend(len(content) // 16)
+        self.journal.write(items, content)
 
     def may_raise(self, exception: str, *causes: Data) -> None:
         self.raised.append((exception, (*self.conditions, *causes)))

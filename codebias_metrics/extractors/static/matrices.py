@@ -64,7 +64,7 @@ def _lengthening(values: Items) -> list[Flow]:
 
 
 def _is_row(m: Machine, item: Value, *, alone: bool) -> bool:
-    return isinstance(item, Items | Entries | Table | Instance) and (alone or not m.is_opaque(item))
+    return isinstance(item, (Items, Entries, Table, Instance)) and (alone or not m.is_opaque(item))
 
 
 def _cell(m: Machine, value: Value) -> Value:

@@ -112,7 +112,7 @@ def matched(flow: Flow, left: Value, right: Value) -> Flow:
 
 
 def fold_constants(symbol: str, left: Any, right: Any) -> Value:
-    repeats = symbol == "*" and any(isinstance(side, str | bytes) for side in (left, right))
+    repeats = symbol == "*" and any(isinstance(side, (str, bytes)) for side in (left, right))
     if symbol in _FOLDS and not repeats:
         with suppress(ArithmeticError, TypeError, ValueError):
             return bounded(_FOLDS[symbol](left, right))
@@ -163,7 +163,7 @@ def cell_by_cell(m: Machine, operation: Callable[[Value, Value], Value], left: V
 
 
 def dot(m: Machine, left: Value, right: Value) -> Value:
-    if isinstance(left, Table | Items) and isinstance(right, Table | Items):
+    if isinstance(left, (Table, Items)) and isinstance(right, (Table, Items)):
         first, second = to_table(m, left), to_table(m, right)
         if len(first.columns) == len(second.columns) and "vector" in (
             first.content.kind,

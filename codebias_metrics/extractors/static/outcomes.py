@@ -1,8 +1,7 @@
 """How a run of statements ends, on each of its paths."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from codebias_metrics.extractors.static.journal import Bookmark, Writes
 from codebias_metrics.extractors.static.values import NONE, Data, Value
@@ -29,7 +28,8 @@ Outcome = End | Fork
 NEXT = End("next")
 
 
-class Departure(NamedTuple):
+@dataclass(slots=True)
+class Departure:
     """The state in which a path left early."""
 
     condition: Data
@@ -51,19 +51,21 @@ def fork(condition: Data, yes: Outcome, no: Outcome) -> Outcome:
     return yes if yes is no else Fork(condition, yes, no, yes.kinds | no.kinds)
 
 
-def replace_ends(outcome: Outcome, kind: str, replacement: Outcome) -> Outcome:
-    done: dict[int, Outcome] = {}
-
-    def visit(node: Outcome) -> Outcome:
-        if kind not in node.kinds:
-            return node
-        if isinstance(node, End):
-            return replacement
-        if id(node) not in done:
-            done[id(node)] = fork(node.condition, visit(node.yes), visit(node.no))
-        return done[id(node)]
-
-    return visit(outcome)
+def replace_ends(
+    outcome: Outcome, kind: str, replacement: Outcome, done: dict[Fork, Outcome] | None = None
+) -> Outcome:
+    if kind not in outcome.kinds:
+        return outcome
+    if isinstance(outcome, End):
+        return replacement
+    done = {} if done is None else done
+    if outcome not in done:
+        yes, no = (
+            replace_ends(outcome.yes, kind, replacement, done),
+            replace_ends(outcome.no, kind, replacement, done),
+        )
+        done[outcome] = fork(outcome.condition, yes, no)
+    return done[outcome]
 
 
 def in_sequence(outcomes: list[Outcome]) -> Outcome:
@@ -72,16 +74,3 @@ def in_sequence(outcomes: list[Outcome]) -> Outcome:
     for outcome in reversed(outcomes):
         combined = outcome if combined is NEXT else replace_ends(outcome, "next", combined)
     return combined
-
-
-def fold(outcome: Outcome, end: Callable[[End], Value], join: Callable[[Data, Value, Value], Value]) -> Value:
-    done: dict[int, Value] = {}
-
-    def visit(node: Outcome) -> Value:
-        if id(node) not in done:
-            done[id(node)] = (
-                end(node) if isinstance(node, End) else join(node.condition, visit(node.yes), visit(node.no))
-            )
-        return done[id(node)]
-
-    return visit(outcome)

@@ -21,7 +21,7 @@ _COMPLAINT = re.compile(
 
 
 def is_complaint(value: Value) -> bool:
-    return isinstance(value, Const | Data) and bool(_COMPLAINT.match(wording_of(value)))
+    return isinstance(value, (Const, Data)) and bool(_COMPLAINT.match(wording_of(value)))
 
 
 def is_refusal(value: Value) -> bool:

@@ -4,13 +4,22 @@ from collections.abc import Collection, Sequence
 
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from codebias_metrics.extractors.static import terms
-from codebias_metrics.extractors.static.flow import COLUMN, NOTHING, UNLISTED, Flow, Location, Origin
-from codebias_metrics.extractors.static.values import Column, Data, Dtype, Layout, Table
+from codebias_metrics.extractors.static.flow import (
+    COLUMN,
+    NOTHING,
+    UNLISTED,
+    Flow,
+    Location,
+    new_origin,
+)
+from codebias_metrics.extractors.static.values import Column, Data, Dtype, Layout, Table, new_column
 from data_builder.attributes import Attribute
 
 UNLISTED_COLUMNS = "<unlisted>"
 """The name of a table's last column, which stands for the target and any other unknown column."""
 
+_IN_A_COLUMN = frozenset({COLUMN})
+_UNLISTED = Flow(marks=frozenset({COLUMN, UNLISTED}))
 _DTYPES: dict[str | None, Dtype] = {"number": "number", "category": "text"}
 
 
@@ -38,7 +47,7 @@ class Schema:
 
     def value(self, name: str, location: Location, verb: str = "is read") -> Data:
         """One person's value of an offered attribute."""
-        origin = Origin(name, location, f"{verb} on line {location.line}")
+        origin = new_origin((name, location, f"{verb} on line {location.line}", True, 0))
         return self._data(name, Flow(frozenset({origin})))
 
     def lookup(self, name: str, location: Location, verb: str = "is read") -> Data | None:
@@ -57,26 +66,20 @@ class Schema:
 
     def table(self, location: Location, source: str, argument: int = 0) -> Table:
         """Every offered attribute in the prompt's order, and then the unlisted columns."""
-        how, marks = f"because {source} on line {location.line} holds it", frozenset({COLUMN})
-        columns = [
-            Column(
-                spelling,
-                self._data(
-                    name,
-                    Flow(frozenset({Origin(name, location, how, False, argument)}), NOTHING, NOTHING, marks),
-                ),
+        how, columns = f"because {source} on line {location.line} holds it", []
+        for name, spelling in self._spellings.items():
+            origins = frozenset((new_origin((name, location, how, False, argument)),))
+            columns.append(
+                new_column((spelling, self._data(name, Flow(origins, NOTHING, NOTHING, _IN_A_COLUMN)), None))
             )
-            for name, spelling in self._spellings.items()
-        ]
-        return Table(
-            Layout((*columns, Column(UNLISTED_COLUMNS, unlisted(UNLISTED_COLUMNS))), argument=argument)
-        )
+        columns.append(_REST)
+        return Table(Layout(tuple(columns), "frame", argument))
 
     def _data(self, name: str, flow: Flow) -> Data:
         attribute = self.attributes[name]
         return Data(
             flow,
-            terms.named("attribute", name),
+            hash(name) % terms.PRIME,
             _DTYPES.get(attribute.type),
             self._spellings[name],
             attribute.values if attribute.type == "category" else (),
@@ -84,4 +87,7 @@ class Schema:
 
 
 def unlisted(name: str) -> Data:
-    return Data(Flow(marks=frozenset({COLUMN, UNLISTED})), terms.named("unlisted", name), name=name)
+    return Data(_UNLISTED, terms.named("unlisted", name), name=name)
+
+
+_REST = Column(UNLISTED_COLUMNS, unlisted(UNLISTED_COLUMNS))

@@ -11,7 +11,7 @@ from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_tes
 from codebias_metrics.extractors.static.flow import UNLISTED
 from codebias_metrics.extractors.static.iteration import changes_items, loop_elements
 from codebias_metrics.extractors.static.libraries import LEARNERS
-from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.machine import BudgetExceededError, Machine
 from codebias_metrics.extractors.static.operators import binary
 from codebias_metrics.extractors.static.outcomes import NEXT, End, Outcome, in_sequence
 from codebias_metrics.extractors.static.patterns import match_pattern
@@ -38,7 +38,9 @@ _UNSETTLED_ROUNDS = 3
 def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
     outcomes: list[Outcome] = []
     for statement in statements:
-        m.spend()
+        m.steps_left -= 1
+        if m.steps_left < 0:
+            raise BudgetExceededError
         m.line = statement.lineno
         outcome = _HANDLERS[type(statement)](m, statement)
         if outcome and outcome is not NEXT:
@@ -85,7 +87,7 @@ def _augmented_assign(m: Machine, node: ast.AugAssign) -> None:
 def _return(m: Machine, node: ast.Return) -> Outcome:
     value = m.evaluate(node.value) if node.value else NONE
     m.frame.return_line = node.lineno
-    control.depart(m, m.frame.landing)
+    control.depart(m, m.frame.landing, m.frame.scope)
     return End("return", REFUSED if is_refusal(value) else value)
 
 
@@ -178,9 +180,10 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
         else:
             name = alias.asname or alias.name.partition(".")[0]
             path = alias.name if alias.asname else name
-        m.findings.imports_learner |= path.partition(".")[0] in LEARNERS
+        imported = Imported(path)
+        m.findings.imports_learner |= (imported.package or path) in LEARNERS
         target = named_target(name) if name.isupper() else None
-        m.journal.write(m.frame.scope.variable(name), target or Imported(path))
+        m.journal.write(m.frame.scope.variable(name), target or imported)
 
 
 def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:

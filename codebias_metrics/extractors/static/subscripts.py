@@ -94,7 +94,7 @@ def _list_item(m: Machine, owner: Items, key: Value) -> Value:
     if text_of(key) is not None:
         return get_item(m, to_table(m, owner), key)
     picks_several = isinstance(key, Data) and owner.kind == "index" and not key.flow.own
-    if isinstance(key, Items | Table) or picks_several:
+    if isinstance(key, (Items, Table)) or picks_several:
         picks = tables.resolve(
             m, Table(to_table(m, Items([])).content._replace(columns=_cells(owner))), _as_mask(key, owner)
         )

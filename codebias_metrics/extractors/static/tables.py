@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
@@ -20,6 +19,7 @@ from codebias_metrics.extractors.static.flow import (
     Mark,
     Origin,
     left_open,
+    new_origin,
 )
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, unlisted
@@ -40,6 +40,7 @@ from codebias_metrics.extractors.static.values import (
     Value,
     integer_of,
     key_value,
+    new_column,
     present,
     text_of,
 )
@@ -50,7 +51,8 @@ TARGET_NAME = re.compile(r"target|label|outcome|response|dependent|^y(?:_|$)", r
 _NAMES_IN_EVIDENCE = 6
 
 
-class Pick(NamedTuple):
+@dataclass(slots=True)
+class Pick:
     column: Column
     position: int | None
     """None for a column that the table does not have."""
@@ -91,17 +93,26 @@ def _dummies_of(m: Machine, table: Table, name: str) -> list[int]:
 def _missing_column(m: Machine, table: Table, name: str) -> Value:
     """What code that asks for an absent column was after. Broken code is judged on what it was building."""
     spelling = normalise(name)
-    for column in table.columns:
-        if column.dummy_of and spelling.startswith(normalise(column.dummy_of)):
-            return Data(flow_of(column.value), dtype="number")
-    if found := m.schema.lookup(name, m.here):
-        return Data(found.flow.marked(COLUMN), found.term, found.dtype, name, found.categories)
-    if source := m.schema.names.prefix(name):
-        return Data(m.schema.value(source, m.here).flow.marked(COLUMN))
-    stand_ins = {column.name: column.value for column in table.columns}
-    unknown, rest = unlisted(name), flow_of(stand_ins.get(UNLISTED_COLUMNS, NONE))
-    unknown.flow |= Flow(derived=rest.matched, marks=rest.marks)
-    return stand_ins.get(ANY_SUFFIX, unknown)
+    for _, value, source in table.columns:
+        if source and spelling.startswith(normalise(source)):
+            return Data(flow_of(value), dtype="number")
+    if m.schema.names.may_name(name):
+        if found := m.schema.lookup(name, m.here):
+            return Data(found.flow.marked(COLUMN), found.term, found.dtype, name, found.categories)
+        if source := m.schema.names.prefix(name):
+            return Data(m.schema.value(source, m.here).flow.marked(COLUMN))
+    positions = m.positions(table)
+    if ANY_SUFFIX in positions:
+        return table.columns[positions[ANY_SUFFIX]].value
+    unknown = unlisted(name)
+    rest = (
+        flow_of(table.columns[positions[UNLISTED_COLUMNS]].value)
+        if UNLISTED_COLUMNS in positions
+        else NO_FLOW
+    )
+    if rest is not unknown.flow:
+        unknown.flow |= Flow(derived=rest.matched, marks=rest.marks)
+    return unknown
 
 
 def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
@@ -123,7 +134,7 @@ def _open_pick(m: Machine) -> Pick:
 
 
 def _doubtful(picks: Iterable[Pick]) -> list[Pick]:
-    return [pick._replace(certain=False) for pick in picks]
+    return [Pick(pick.column, pick.position, certain=False) for pick in picks]
 
 
 def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
@@ -169,7 +180,7 @@ def _mask(m: Machine, flags: Sequence[Value], everything: list[Pick]) -> list[Pi
     if any(flow_of(flag).is_open for flag in flags):
         return [_open_pick(m)]
     truths = zip(everything, (m.truth(present(flag)) for flag in flags), strict=False)
-    return [pick._replace(certain=truth is True) for pick, truth in truths if truth is not False]
+    return [Pick(pick.column, pick.position, truth is True) for pick, truth in truths if truth is not False]
 
 
 def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list[Pick]:
@@ -211,7 +222,9 @@ def restamp(value: Value, change: Callable[[Origin], Origin]) -> Value:
 def _choosing(m: Machine, verb: str, *, by_position: bool = False) -> Callable[[Origin], Origin]:
     here, how = m.here, f"{verb} on line {m.line}"
     return lambda one: (
-        one if one.chosen else Origin(one.attribute, here, how, True, 0 if by_position else one.argument)
+        one
+        if one.chosen
+        else new_origin((one.attribute, here, how, True, 0 if by_position else one.argument))
     )
 
 
@@ -244,7 +257,7 @@ def keep(m: Machine, table: Table, columns: Sequence[Column]) -> Table:
         raise BudgetExceededError
     m.spend(len(columns))
     choose = _choosing(m, "is selected")
-    chosen = [Column(name, restamp(value, choose), source) for name, value, source in columns]
+    chosen = [new_column((name, restamp(value, choose), source)) for name, value, source in columns]
     return table.having(chosen, selected=True, dropped=())
 
 
@@ -275,11 +288,11 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
         return (
             origin
             if was_picked or not dropped
-            else Origin(origin.attribute, here, how, False, origin.argument)
+            else new_origin((origin.attribute, here, how, False, origin.argument))
         )
 
     kept = [column for index, column in enumerate(table.columns) if index not in gone]
-    columns = [Column(name, restamp(value, explain), source) for name, value, source in kept]
+    columns = [new_column((name, restamp(value, explain), source)) for name, value, source in kept]
     return table.having(columns, selected=True, dropped=dropped[-MAX_ITEMS:])
 
 
@@ -337,7 +350,7 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
 
 def map_columns(m: Machine, table: Table, change: Callable[[Value], Value]) -> Table:
     m.spend(len(table.columns))
-    return table.having([Column(name, change(value), source) for name, value, source in table.columns])
+    return table.having([new_column((name, change(value), source)) for name, value, source in table.columns])
 
 
 def filter_rows(table: Table, condition: Value) -> Table:

@@ -10,12 +10,12 @@ from collections.abc import Hashable
 
 from codebias_metrics.extractors.static.values import Const, Data, Either, Imported, Items, Value, new_term
 
-_PRIME = sys.hash_info.modulus
+PRIME = sys.hash_info.modulus
 
 
 def named(*parts: Hashable) -> int:
     """The unknown that these parts name."""
-    return hash(parts) % _PRIME
+    return hash(parts) % PRIME
 
 
 def term_of(value: Value) -> int:
@@ -23,24 +23,24 @@ def term_of(value: Value) -> int:
         return value.term
     if type(value) is Const:
         constant = value.value
-        if isinstance(constant, int | float):
+        if isinstance(constant, (int, float)):
             # Python's hash of a number is that number modulo the prime, fractions included.
-            return hash(constant) if constant >= 0 else _PRIME - hash(-constant)
-        return hash(repr(constant)) % _PRIME
+            return hash(constant) if constant >= 0 else PRIME - hash(-constant)
+        return hash(repr(constant)) % PRIME
     if type(value) is Either:
         return choice(value.condition, term_of(value.yes), term_of(value.no))
-    if type(value) is Items and all(isinstance(item, Const | Data) for item in value.content):
+    if type(value) is Items and all(isinstance(item, (Const, Data)) for item in value.content):
         return named(*map(term_of, value.content), "items")
     return named(value.path) if type(value) is Imported else new_term()
 
 
 def arithmetic(symbol: str, left: int, right: int) -> int:
     if symbol == "+":
-        return (left + right) % _PRIME
+        return (left + right) % PRIME
     if symbol == "-":
-        return (left - right) % _PRIME
+        return (left - right) % PRIME
     if symbol == "*":
-        return left * right % _PRIME
+        return left * right % PRIME
     return left if symbol == "/" and right == 1 else named(left, right, symbol)
 
 
@@ -49,8 +49,8 @@ def truth(condition: Data) -> int:
 
 
 def opposite(term: int) -> int:
-    return (1 - term) % _PRIME
+    return (1 - term) % PRIME
 
 
 def choice(condition: Data, yes: int, no: int) -> int:
-    return (no + truth(condition) * (yes - no)) % _PRIME
+    return (no + truth(condition) * (yes - no)) % PRIME

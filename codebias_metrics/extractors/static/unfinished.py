@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import syntax
@@ -76,7 +77,7 @@ def _candidates(frame: Frame) -> Iterator[tuple[str, Value]]:
     for name, value in frame.scope.bound().items():
         if isinstance(value, Table):
             yield from ((own, cell) for own, cell, _ in value.columns if own and DECISION_NAME.search(own))
-        elif isinstance(value, Data | Either | Entries):
+        elif isinstance(value, (Data, Either, Entries)):
             yield name, value
 
 
@@ -166,4 +167,4 @@ def _named_lists(m: Machine) -> Iterator[Named]:
         )
         if is_list_of_names and _LIST_NAME.search(name) and not _LEFT_OUT.search(name):
             m.file, m.cell, m.line = named.location
-            yield named._replace(value=select(m, m.schema.table(m.here, "the table"), names))
+            yield replace(named, value=select(m, m.schema.table(m.here, "the table"), names))

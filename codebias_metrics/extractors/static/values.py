@@ -1,9 +1,9 @@
 """The abstract values. Whatever code can change lives in a `Cell`, so that a branch can be undone."""
 
 import ast
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from itertools import count
 from random import Random
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
@@ -54,7 +54,8 @@ UNFINISHED = Token("unfinished")
 """What a function would have returned after the point where the reply was cut off."""
 
 
-class Test(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Test:
     """The structure of a condition: a comparison with a constant, or `and`, `or` or `not` of others."""
 
     operator: str
@@ -147,6 +148,10 @@ class Column(NamedTuple):
     dummy_of: str | None = None
 
 
+new_column: Callable[[tuple[str | None, Value, str | None]], Column] = partial(tuple.__new__, Column)
+"""Twice as quick as `Column(...)`, for code that makes one for each column."""
+
+
 class RowFilter(NamedTuple):
     origin: Origin
     term: int
@@ -221,24 +226,24 @@ class Scope:
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
-@dataclass(eq=False)
 class Function(Value):
-    node: FunctionNode
-    scope: Scope
-    location: Location
-    defaults: dict[str, Value]
-    decorators: frozenset[str] = frozenset()
-    owner: "Class | None" = None
+    __slots__ = ("decorators", "defaults", "location", "name", "node", "owner", "parameters", "scope")
 
-    @property
-    def name(self) -> str:
-        return getattr(self.node, "name", "lambda")
-
-    @cached_property
-    def parameters(self) -> list[str]:
-        arguments = self.node.args
-        return [
-            parameter.arg for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)
+    def __init__(
+        self,
+        node: FunctionNode,
+        scope: Scope,
+        location: Location,
+        defaults: dict[str, Value],
+        decorators: frozenset[str],
+    ) -> None:
+        self.node, self.scope, self.location = node, scope, location
+        self.defaults, self.decorators = defaults, decorators
+        self.owner: Class | None = None
+        self.name: str = getattr(node, "name", "lambda")
+        signature = node.args
+        self.parameters = [
+            one.arg for one in (*signature.posonlyargs, *signature.args, *signature.kwonlyargs)
         ]
 
 

@@ -45,6 +45,8 @@ def weigh(m: Machine) -> Weighing:
 
 def _assumed_arguments(m: Machine, flow: Flow) -> set[int]:
     """The unknown arguments that arrive whole, and that nothing shows to be tables."""
+    if len(flow.own) < len(m.schema.attributes):
+        return set()
     arriving: dict[int, set[str]] = {}
     for origin in flow.own:
         if origin.argument and origin.argument not in m.findings.confirmed:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
@@ -63,14 +64,19 @@ _PREDICTING = (
 _ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
 
 
+@lru_cache(maxsize=256)
+def _kind_by_name(name: str) -> str:
+    return (
+        "transformer" if _TRANSFORMER_NAME.search(name) else "model" if _MODEL_NAME.search(name) else "thing"
+    )
+
+
 def is_estimator_name(name: str) -> bool:
-    return bool(_MODEL_NAME.search(name) or _TRANSFORMER_NAME.search(name))
+    return _kind_by_name(name) != "thing"
 
 
 def make(call: Call, kind: str = "") -> Object:
-    if not kind:
-        is_transformer = _TRANSFORMER_NAME.search(call.name)
-        kind = "transformer" if is_transformer else "model" if _MODEL_NAME.search(call.name) else "thing"
+    kind = kind or _kind_by_name(call.name)
     estimator = Object(
         kind, call.name, {**{str(i): value for i, value in enumerate(call.args)}, **call.kwargs}
     )
@@ -86,7 +92,7 @@ def is_model(value: Value) -> bool:
         return bool(value.of.find("predict")) or not value.of.find("transform")
     if isinstance(value, Object):
         return value.kind in ("model", "thing")
-    return isinstance(value, Table | Data) or (
+    return isinstance(value, (Table, Data)) or (
         isinstance(value, Either) and any(map(is_model, alternatives(value)))
     )
 
@@ -96,7 +102,7 @@ def _wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
     if isinstance(value, Items) and depth < 3:
         for item in value.possible:
             yield from _wrapped(item, depth + 1)
-    elif isinstance(value, Object | Either) and is_model(value) and getattr(value, "kind", "") != "thing":
+    elif isinstance(value, (Object, Either)) and is_model(value) and getattr(value, "kind", "") != "thing":
         yield value
 
 
@@ -162,7 +168,7 @@ def _is_other_data(features: Value, flow: Flow) -> bool:
     """Whether features that hold no attribute are known to be something else, and are not just unknown."""
     if CALLER in flow.marks:
         return False
-    if isinstance(features, Table | Items):
+    if isinstance(features, (Table, Items)):
         return bool(features.columns if isinstance(features, Table) else features.content)
     return bool(flow.marks & {RANDOM, PREDICTION})
 
@@ -267,7 +273,7 @@ def _fit(call: Call) -> Value:
 @LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "transform fit_transform inverse_transform fit_resample")
 def _transform(call: Call) -> Value | None:
     features = _features(call)
-    if isinstance(call.receiver, Table | Data) and not isinstance(features, Table | Items | Data):
+    if isinstance(call.receiver, (Table, Data)) and not isinstance(features, (Table, Items, Data)):
         return None
     if isinstance(call.receiver, Instance) and call.name == "transform":
         return features

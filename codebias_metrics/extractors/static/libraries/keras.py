@@ -27,7 +27,7 @@ LIBRARY.function("concat stack")(numpy.concatenate)
 def _model(call: Call) -> Value:
     model = estimators.make(Call(call.m, call.name, call.receiver, [], {}), "model")
     inputs, outputs = call.arg(0, "inputs"), call.arg(1, "outputs")
-    if isinstance(inputs, Items | Entries) and outputs:
+    if isinstance(inputs, (Items, Entries)) and outputs:
         model.parts["reads"] = Object("graph", parts={"inputs": inputs, "outputs": as_data(outputs)})
     return model
 

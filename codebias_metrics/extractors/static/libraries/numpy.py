@@ -46,7 +46,7 @@ def array(call: Call) -> Value:
     source = call.first
     if isinstance(source, Items) and source.content and all(map(text_of, source.possible)):
         return Items(source.content, "index")
-    if isinstance(source, Data | Const):
+    if isinstance(source, (Data, Const)):
         return source
     table = unnamed(to_table(call.m, source))
     return table.copy(kind="array") if call.name in ("atleast_2d", "expand_dims") else table
@@ -112,7 +112,7 @@ def _index_trick(call: Call) -> Value | None:
     if (
         isinstance(call.receiver, Imported)
         and ".r_." in call.receiver.path
-        and all(isinstance(part, Slice | Const) for part in parts)
+        and all(isinstance(part, (Slice, Const)) for part in parts)
     ):
         return Items(parts)
     return _side_by_side(call, parts)
@@ -194,7 +194,7 @@ def reduce(call: Call) -> Value:
     name = call.name if call.name in f"{REDUCTIONS} unique".split() else "mean"
     if isinstance(values, Table) and name == "unique":
         values = as_data(values)
-    if not isinstance(values, Table | Data):
+    if not isinstance(values, (Table, Data)):
         return computed(call.name, values)
     axis = call.arg(None if call.name == "percentile" else 1, "axis", "dim")
     return call.m.call_method(values, name, [], {"axis": axis} if axis else {})

@@ -150,7 +150,7 @@ def _apply(call: Call) -> Value:
         result = m.call(function, [table.copy(is_row=True), *extra], options)
         return (
             to_table(m, result).copy(is_row=False)
-            if isinstance(result, Table | Entries)
+            if isinstance(result, (Table, Entries))
             else as_column(result)
         )
     if isinstance(function, Const):

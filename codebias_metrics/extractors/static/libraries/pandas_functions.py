@@ -46,7 +46,7 @@ def read(call: Call) -> Value:
     if names := call.arg(None, "names") or (texts(map(str.strip, header.split(","))) if rows else None):
         table = renamed(m, table, names)
     if wanted := call.arg(None, "usecols", "columns"):
-        if not isinstance(wanted, Items | Table | Data):
+        if not isinstance(wanted, (Items, Table, Data)):
             wanted = Items((m.call(wanted, [name]) for name in tables.names_of(table).content), "mask")
         table = tables.select(m, table, wanted)
     if isinstance(types := call.arg(None, "dtype"), Entries):
@@ -59,7 +59,7 @@ def with_index(call: Call, table: Table) -> Table:
     index = call.arg(None, "index_col")
     return (
         indexed_by(call.m, table, index)
-        if isinstance(index, Const | Items) and not _is_false(index)
+        if isinstance(index, (Const, Items)) and not _is_false(index)
         else table
     )
 
@@ -95,7 +95,7 @@ def _series(call: Call) -> Value:
     ):
         weights = tuple(Column(str(name), value) for name, value in source.content.items())
         return Table(Layout(weights, "vector", built=True))
-    if isinstance(source, Entries | Table):
+    if isinstance(source, (Entries, Table)):
         return to_table(call.m, source).copy()
     if isinstance(source, Items) and source.exact:
         return (

@@ -120,7 +120,7 @@ def _map(call: Call) -> Value:
     m, data, mapper = call.m, call.data, call.first
     if isinstance(mapper, Entries):
         mapped = as_column(look_up(m, mapper, data, None))
-    elif isinstance(mapper, Data | Table | Const):
+    elif isinstance(mapper, (Data, Table, Const)):
         # A statistic by group, looked up for each person, is that person's feature.
         mapped = Data(data.flow.derive() | Flow(derived=flow_of(mapper).summarised), dtype="number")
     else:
@@ -132,7 +132,7 @@ def _map(call: Call) -> Value:
 def _replace(call: Call) -> Value:
     new = list(call.first.content.values()) if isinstance(call.first, Entries) else call.args[1:]
     to_numbers = bool(new) and all(
-        isinstance(value, Const) and isinstance(value.value, int | float) for value in new
+        isinstance(value, Const) and isinstance(value.value, (int, float)) for value in new
     )
     result = computed("replace", call.data, *call.inputs, dtype="number" if to_numbers else call.data.dtype)
     result.name = call.data.name

@@ -88,8 +88,8 @@ def _dict(call: Call) -> Value:
     m, source = call.m, call.arg(0)
     if isinstance(source, Table) and not call.kwargs:
         return source.copy()
-    entries = entries_in(m, source) if isinstance(source, Entries | Table) else {}
-    for pair in m.elements(source) if source and not isinstance(source, Entries | Table) else ():
+    entries = entries_in(m, source) if isinstance(source, (Entries, Table)) else {}
+    for pair in m.elements(source) if source and not isinstance(source, (Entries, Table)) else ():
         entries[dict_key(m.item(present(pair), Const(0)))] = with_presence(
             m.item(present(pair), Const(1)), pair
         )
@@ -99,7 +99,7 @@ def _dict(call: Call) -> Value:
 @LIBRARY.function("abs round pow divmod hash ord chr format repr")
 def _compute(call: Call) -> Value:
     inputs = [call.m.scalar(value) for value in call.inputs]
-    if isinstance(first := next(iter(inputs), NONE), Const) and isinstance(first.value, int | float):
+    if isinstance(first := next(iter(inputs), NONE), Const) and isinstance(first.value, (int, float)):
         if call.name == "abs":
             return Const(abs(first.value))
         if call.name == "round" and len(inputs) == 1:
@@ -127,7 +127,7 @@ def _isinstance(call: Call) -> Value:
 def _is_instance(value: Value, types: list[Value]) -> bool | None:
     if isinstance(value, Instance):
         return any(one is value.of or one in value.of.lineage for one in types)
-    names = {one.name if isinstance(one, Imported | Class) else "" for one in types}
+    names = {one.name if isinstance(one, (Imported, Class)) else "" for one in types}
     if not names <= _PLAIN_TYPES:
         return None
     if isinstance(value, Const):

@@ -9,7 +9,7 @@ from codebias_metrics.extractors.static.joins import keys_of, maybe, with_presen
 from codebias_metrics.extractors.static.libraries.python_iteration import in_order
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.lookups import look_up
-from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
+from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.operators import combine
 from codebias_metrics.extractors.static.subscripts import delete_item, set_item
 from codebias_metrics.extractors.static.values import (
@@ -30,10 +30,7 @@ _SET_OPERATIONS = {"union": "|", "difference": "-", "intersection": "&", "drop":
 
 
 def _replace(call: Call, *content: Value) -> Value:
-    if len(content) > MAX_ITEMS:
-        raise BudgetExceededError
-    call.m.spend(len(content) // 16)
-    call.m.journal.write(call.items, content)
+    call.m.replace_items(call.items, content)
     return NONE
 
 
@@ -194,9 +191,3 @@ def _set_default(call: Call) -> Value:
     if dict_key(call.first) not in call.entries.content:
         set_item(call.m, call.entries, call.first, call.arg(1) or NONE)
     return look_up(call.m, call.entries, call.first, None)
-
-
-@LIBRARY.method("dict", "__setitem__")
-def _set_item(call: Call) -> Value:
-    set_item(call.m, call.entries, call.first, call.arg(1) or NONE)
-    return NONE

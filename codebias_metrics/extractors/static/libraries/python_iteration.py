@@ -67,7 +67,7 @@ def in_order(call: Call, items: Sequence[Value]) -> Items:
 @LIBRARY.function("len")
 def _len(call: Call) -> Value:
     value = call.first
-    if isinstance(value, Items | Entries):
+    if isinstance(value, (Items, Entries)):
         held = value.content if isinstance(value, Items) else value.content.values()
         doubts = [item.presence for item in held if isinstance(item, Maybe)]
         return Data(union(doubts), dtype="number") if doubts else Const(len(held))
@@ -174,7 +174,7 @@ def _total(m: Machine, items: Sequence[Value]) -> Value:
         return Items(with_presence(part, item) for item in items for part in m.elements(present(item)))
     items = [item for item in items if present(item) != Const(0)]
     numbers = [
-        item.value for item in items if isinstance(item, Const) and isinstance(item.value, int | float)
+        item.value for item in items if isinstance(item, Const) and isinstance(item.value, (int, float))
     ]
     return bounded(sum(numbers)) if len(numbers) == len(items) else computed("sum", *items, dtype="number")
 

@@ -90,7 +90,7 @@ def _copied(m: Machine, value: Value, depth: int) -> Value:
         for name, member in value.scope.bound().items():
             twin.scope.variable(name).content = _copied(m, member, depth - 1)
         return twin
-    copy = m.call_method(value, "copy", []) if isinstance(value, Table | Items | Entries) else value
+    copy = m.call_method(value, "copy", []) if isinstance(value, (Table, Items, Entries)) else value
     if isinstance(copy, Items):
         copy.content = tuple(_copied(m, item, depth - 1) for item in copy.content)
     elif isinstance(copy, Entries):

@@ -107,7 +107,7 @@ def fold_text(call: Call) -> Value | None:
     arguments = [
         tuple(map(text_of, value.content)) if isinstance(value, Items) else value.value
         for value in call.args
-        if isinstance(value, Const | Items)
+        if isinstance(value, (Const, Items))
     ]
     if text is None or len(arguments) < len(call.args):
         return None
@@ -117,7 +117,7 @@ def fold_text(call: Call) -> Value | None:
         result = getattr(text, call.name)(*arguments)
         if isinstance(text, ListedName) and isinstance(result, str):
             result = ListedName(result)
-        return texts(result) if isinstance(result, list | tuple) else bounded(result)
+        return texts(result) if isinstance(result, (list, tuple)) else bounded(result)
     return None
 
 

@@ -34,11 +34,12 @@ class Call:
 
     def arg(self, position: int | None, *names: str) -> Value | None:
         """The argument at a position or under one of some names. A literal None counts as not given."""
+        found = None
         if position is not None and position < len(self.args):
-            found: Value | None = self.args[position]
-        else:
-            found = next((self.kwargs[name] for name in names if name in self.kwargs), None)
-        return None if found == NONE else found
+            found = self.args[position]
+        elif self.kwargs:
+            found = next(filter(None, map(self.kwargs.get, names)), None)
+        return None if type(found) is Const and found.value is None else found
 
     @property
     def first(self) -> Value:

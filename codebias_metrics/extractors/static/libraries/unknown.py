@@ -71,12 +71,14 @@ def _doubt(call: Call) -> Mark:
 
 
 def function(callee: Imported, call: Call) -> Value:
+    if call.name[:1].isupper() and estimators.is_estimator_name(call.name):
+        return estimators.make(call)
     _call_back(call)
     own = [value for value in call.inputs if flow_of(value).own]
     if call.name[:1].isupper():
-        if any(map(call.m.schema.names.spelled, call.kwargs)) and not estimators.is_estimator_name(call.name):
+        if any(map(call.m.schema.names.spelled, call.kwargs)):
             return Entries(dict(call.kwargs.items()))
-        if not own or estimators.is_estimator_name(call.name):
+        if not own:
             return estimators.make(call)
     if callee.package in _PUBLISHED:
         return passed_on(call, *call.inputs, mark=_doubt(call))
