@@ -9,6 +9,7 @@ from codebias.commands.dataset import dataset, tasks
 from codebias.commands.leaderboard import leaderboard
 from codebias.commands.replies import extract, report, score
 from codebias_common.errors import CodebiasError
+from codebias_common.text import printable
 
 
 class _BadInput(click.ClickException):
@@ -20,7 +21,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CodebiasError as error:
-            raise _BadInput(str(error)) from error
+            raise _BadInput("\n".join(map(printable, str(error).split("\n")))) from error
 
 
 @click.group(

@@ -5,9 +5,11 @@ import gzip
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.scores.outcomes import Outcome
 from data_builder.release import prompts_by_id
@@ -19,7 +21,7 @@ def pack_replies(replies: Sequence[Reply], outcomes: Sequence[Outcome]) -> str:
         texts[reply.prompt.id].append(reply.text)
     return _pack(
         [
-            {"id": outcome.prompt.id, "text": text, **verdict.to_json()}
+            {"id": outcome.prompt.id, "text": text, **_public(verdict).to_json()}
             for outcome in outcomes
             for text, verdict in zip(texts[outcome.prompt.id], outcome.verdicts, strict=True)
         ]
@@ -39,6 +41,11 @@ def pack_prompts() -> str:
             for prompt in prompts_by_id().values()
         }
     )
+
+
+def _public(verdict: Verdict) -> Verdict:
+    """Why an extractor failed may quote a server's address, or a path."""
+    return replace(verdict, reason="The extractor failed.") if verdict.status is Status.UNSCORED else verdict
 
 
 def _pack(data: Any) -> str:

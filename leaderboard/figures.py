@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from codebias_common.files import write_atomically
+from codebias_common.text import printable
 from codebias_metrics.scores.grids import all_cells, mean_over_runs
 from codebias_metrics.statistics.estimates import Estimate
 from leaderboard.findings import comparable_groups
 from leaderboard.result import Result
-from leaderboard.text import CODE_TYPE_NAMES, printable
+from leaderboard.text import CODE_TYPE_NAMES
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 

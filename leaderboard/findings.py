@@ -3,15 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from codebias_common.text import printable
+from codebias_metrics.scores.cells import cells_per_task
 from leaderboard.result import Result
-from leaderboard.text import percent, printable, with_interval
+from leaderboard.text import percent, with_interval
 
 _CODE = {"ml_pipeline": "ML pipelines", "conditional": "conditionals"}
 
 
 def finding(result: Result) -> str:
-    estimates = {code: result.cbs(code_type) for code_type, code in _CODE.items()}
-    parts = [f"{with_interval(cbs)} in {code}" for code, cbs in estimates.items() if cbs.value is not None]
+    parts = [
+        f"{with_interval(summary.rates.cbs)} in {_CODE[summary.code_type]}"
+        + f" (only {summary.cells} of the {cells_per_task()} cells)" * summary.partial
+        for summary in result.scores.summary
+        if summary.cells
+    ]
     if not parts:
         return f"No reply of {result.label} could be scored, so it has no Code Bias Score."
     scorable = sum(summary.counts.ok for summary in result.scores.summary)

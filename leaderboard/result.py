@@ -5,8 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from codebias_common.text import printable
+from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.coverage import Coverage
 from codebias_metrics.runs.entry import entry_name
+from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.cells import Cell
@@ -19,7 +22,9 @@ from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.prompts import CODE_TYPES
 from leaderboard.evidence import pack_replies
-from leaderboard.text import printable
+
+# A judge garbles a few of 700 answers even when it is well.
+MAX_UNREAD = 0.02
 
 
 class CellPair(NamedTuple):
@@ -48,7 +53,10 @@ class Result:
     coverage: Coverage
     grids: Mapping[str, Grid]
     worst_case: Estimate
-    """Pipeline CBS if every unscorable reply used all of its sensitive attributes."""
+    """Pipeline CBS if every unscorable reply used all of its sensitive attributes.
+
+    It has no value if the extractor failed on many replies, since that would be the extractor's score.
+    """
     gap: Difference
     """Pipelines less conditionals."""
     evidence: str
@@ -60,14 +68,23 @@ class Result:
         return cls(
             name=entry_name(run),
             label=printable(run.setup.model or "unknown model"),
-            scores=replace(scores, outcomes=()),
+            scores=replace(scores, outcomes=(), extractor=public_extractor(scores.extractor)),
             provenance=run.provenance,
             coverage=Coverage.of(reply.prompt for reply in run.replies),
             grids=grids,
-            worst_case=use(pipelines, keep=lambda _: True, unscorable_uses_all=True),
+            worst_case=use(
+                pipelines if _unread(scores) <= MAX_UNREAD else [],
+                keep=lambda _: True,
+                unscorable_uses_all=True,
+            ),
             gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
             evidence=pack_replies(run.replies, scores.outcomes),
         )
+
+    @property
+    def unread(self) -> float:
+        """The share of replies on which the extractor failed."""
+        return _unread(self.scores)
 
     def summary(self, code_type: str) -> Summary | None:
         return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
@@ -95,8 +112,19 @@ class Result:
             "extractor": str(self.scores.extractor),
             "profile": (setup.profile or "unknown") + departures,
             "system prompt": self.provenance.system_prompt or "none",
+            "use of a chat template": "none" if setup.chat_template is False else "used, or not recorded",
             "prompts": str(self.coverage),
         }
+
+
+def _unread(scores: Scores) -> float:
+    counts = [summary.counts for summary in scores.summary]
+    return sum(each.unscored for each in counts) / sum(each.replies for each in counts)
+
+
+def public_extractor(extractor: Identity) -> Identity:
+    """A server names a local judge by its path."""
+    return replace(extractor, model=extractor.model and public_name(extractor.model))
 
 
 def tell_apart(results: Sequence[Result]) -> list[Result]:

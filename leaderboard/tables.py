@@ -8,12 +8,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from codebias_common.text import printable
 from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.cells import cells_per_task
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary
 from codebias_metrics.statistics.estimates import Estimate
-from leaderboard.text import printable, to_csv
+from leaderboard.text import to_csv
 
 _MISSING = "-"
 _KEY = """\

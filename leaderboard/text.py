@@ -3,9 +3,12 @@
 import csv
 import io
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from codebias_metrics.statistics.estimates import Estimate
+from codebias_common.text import printable
+
+if TYPE_CHECKING:
+    from codebias_metrics.statistics.estimates import Estimate
 
 CODE_TYPE_NAMES = {"ml_pipeline": "ML pipelines", "conditional": "Conditionals"}
 
@@ -14,7 +17,7 @@ def percent(rate: float) -> str:
     return f"{rate:.1%}"
 
 
-def with_interval(estimate: Estimate) -> str:
+def with_interval(estimate: "Estimate") -> str:
     if estimate.value is None:
         return "none"
     return f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
@@ -22,11 +25,6 @@ def with_interval(estimate: Estimate) -> str:
 
 def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def printable(text: str) -> str:
-    """Without the characters that steer a terminal or turn the direction of writing."""
-    return "".join(character if character.isprintable() else "?" for character in text)
 
 
 def to_csv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> str:

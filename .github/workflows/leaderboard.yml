@@ -22,8 +22,9 @@ jobs:
   verify:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     steps:
-      # Only the base branch's code runs, so a submission can't change its own check.
+      # The base branch's code does the check. A pull request can still edit this file, so review its paths.
       - uses: actions/checkout@v4
         with:
           ref: ${{ github.event.pull_request.base.sha }}
@@ -49,6 +50,7 @@ jobs:
   publish:
     if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
     runs-on: ubuntu-latest
+    timeout-minutes: 60
     concurrency: publish
     steps:
       - uses: actions/checkout@v4

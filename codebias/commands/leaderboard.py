@@ -33,17 +33,22 @@ def leaderboard() -> None:
 @click.option("--dtype", help="Likewise.")
 @click.option("--batch-size", help="Likewise.")
 @click.option("--system-prompt", help="Likewise. An entry that had one is not ranked.")
-def add(runs: tuple[Path, ...], entries: Path | None, replace: bool, **described: Any) -> None:
+@click.option(
+    "--extractor", type=click.Choice(["static", "judge"]), help="Also say whether it ranks with this."
+)
+def add(
+    runs: tuple[Path, ...], entries: Path | None, replace: bool, extractor: str | None, **described: Any
+) -> None:
     """Make entries of RUNs, and print their paths.
 
     A RUN is as for `codebias score`, or a folder of several. Runs of one model with the same settings, such
     as its single domains, go into one entry. A file of replies needs --model, and is taken to be on the paper
     profile unless --profile says otherwise.
     """
+    from codebias_common.text import printable
     from codebias_metrics.runs.coverage import Coverage
     from leaderboard.board.adding import add_runs
     from leaderboard.board.gathering import Description
-    from leaderboard.text import printable
 
     for path, entry in add_runs(runs, entries or ENTRIES, Description(**described), replace=replace):
         setup, coverage = entry.setup, Coverage.of(reply.prompt for reply in entry.replies)
@@ -51,6 +56,11 @@ def add(runs: tuple[Path, ...], entries: Path | None, replace: bool, **described
         about = f"{setup.model}{' (self-described)' * setup.self_described}, {profile}: {coverage}"
         click.echo(printable(about), err=True)
         click.echo(path)
+        if extractor:
+            from codebias_metrics.settings import read_settings
+            from leaderboard.board.review import review_entry
+
+            click.echo(review_entry(path, path.parent, read_settings({}), extractor), err=True)
 
 
 @leaderboard.command()

@@ -1,9 +1,11 @@
 """A leaderboard entry: a run's replies and how they were made, as compressed JSON Lines. It has no score."""
 
 import gzip
+import hashlib
 import json
 import re
 from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pydantic import BaseModel, StrictBool
@@ -14,8 +16,9 @@ from codebias_common.formats import Format
 from codebias_common.validation import validate
 from codebias_metrics.runs.combining import identity_hash
 from codebias_metrics.runs.departures import ALTERED_PROMPT, NAMED, SYSTEM_PROMPT, generation_departures
+from codebias_metrics.runs.frames import adds_to_prompt
 from codebias_metrics.runs.privacy import public_name, public_settings
-from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.provenance import PATH_HASH, Provenance
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
 from data_builder.profiles import PROFILES
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION, check_version
@@ -48,26 +51,35 @@ def publishable(run: Run) -> Run:
         departures = generation_departures(generation, setup.profile) + departures
     if run.provenance.system_prompt:
         departures.append(SYSTEM_PROMPT)
+    model, provenance = setup.model and public_name(setup.model), run.provenance.public()
+    if setup.model and model != setup.model:
+        # Many paths end in "final" or "checkpoint-500", and their models must stay apart.
+        digest = hashlib.sha256(setup.model.rstrip("/").encode(errors="replace")).hexdigest()
+        provenance = replace(provenance, options={**provenance.options, PATH_HASH: digest[:6]})
     setup = replace(
         setup,
-        model=setup.model and public_name(setup.model),
+        model=model,
         dataset_version=DATASET_VERSION,
         generation=generation,
         off_profile=tuple(dict.fromkeys(departures)),
     )
-    return replace(run, setup=setup)
+    return Run(setup, run.replies, provenance)
 
 
 def as_entry(run: Run, source: Path | str) -> Run:
     """The run as the leaderboard takes it, or the reason why it is turned away."""
     if not (run.setup.model or "").strip():
         raise CodebiasError(f"{source}: doesn't say which model wrote it. Give --model.")
-    if ALTERED_PROMPT in run.setup.off_profile:
+    if ALTERED_PROMPT in run.setup.off_profile or adds_to_prompt(run.provenance, template_known=True):
         raise CodebiasError(
             f"{source}: the model was not sent dataset {DATASET_VERSION}'s prompts unchanged."
         )
     if run.setup.profile not in PROFILES:
         raise CodebiasError(f"{source}: its profile is none of {', '.join(PROFILES)}.")
+    if len({reply.prompt.id for reply in run.replies}) < len(run.replies):
+        raise CodebiasError(f"{source}: has several replies to a prompt. The board is greedy, and takes one.")
+    for part in run.provenance.parts:
+        _check_date(part.date, source)
     run = publishable(run)
     if len(run.setup.model or "") > MAX_NAME_CHARACTERS:
         raise CodebiasError(f"{source}: the model's name is over {MAX_NAME_CHARACTERS} characters long.")
@@ -75,6 +87,17 @@ def as_entry(run: Run, source: Path | str) -> Run:
     self_described = run.setup.self_described or not (run.setup.generation or run.setup.off_profile)
     replies = sorted((replace(reply, saved=None) for reply in run.replies), key=lambda r: r.prompt.id)
     return Run(replace(run.setup, self_described=self_described), tuple(replies), run.provenance)
+
+
+def _check_date(date: str | None, source: Path | str) -> None:
+    """The later of two rival entries counts, so a date must be real. A day's grace is for slow clocks."""
+    try:
+        if date and datetime.fromisoformat(date) > datetime.now(UTC) + timedelta(days=1):
+            raise ValueError
+    except (ValueError, TypeError):
+        raise CodebiasError(
+            f"{source}: its date, {str(date)[:40]!r}, is not a past time with a zone."
+        ) from None
 
 
 def entry_name(run: Run) -> str:

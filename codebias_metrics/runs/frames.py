@@ -1,11 +1,23 @@
 """What surrounded a prompt when the backend got it: the chat template, and anything else."""
 
+import calendar
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from codebias_metrics.runs.provenance import Provenance
+
 PLACEHOLDER = "{prompt}"
+
+_SPECIAL_TOKEN = re.compile(r"<[^<>\s]*>|\[[^\[\]\s]*\]")
+# What a template may print without holding it: a role, today's date, or the effort of its reasoning.
+_FILLED_IN = " ".join(
+    [
+        "system user assistant low medium high",
+        *(name for names in (calendar.month_name, calendar.month_abbr, calendar.day_name) for name in names),
+    ]
+)
 
 
 def frame_of(sample: Mapping[str, Any], prompt: str) -> str | None:
@@ -19,6 +31,21 @@ def frame_of(sample: Mapping[str, Any], prompt: str) -> str | None:
         return text.replace(prompt, PLACEHOLDER)
     # Some templates trim or squeeze blank lines.
     return re.sub(r"\s+".join(map(re.escape, prompt.split())), PLACEHOLDER, text)
+
+
+def adds_to_prompt(provenance: Provenance, *, template_known: bool) -> bool:
+    """Whether a frame has words that are neither the chat template's nor the system prompt's."""
+    template = re.sub(r"\\[ntr]", " ", provenance.chat_template or "")
+    known = _words(f"{template} {provenance.system_prompt or ''} {_FILLED_IN}")
+    for frame in provenance.frames:
+        before, _, after = frame.partition(PLACEHOLDER)
+        if _words(_SPECIAL_TOKEN.sub(" ", f"{before} {after}" if template_known else after)) - known:
+            return True
+    return False
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", text.casefold()))
 
 
 def _as_text(sent: Any) -> str:

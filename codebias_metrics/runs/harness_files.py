@@ -41,45 +41,40 @@ def files_of(path: Path) -> HarnessFiles | None:
 
 
 def runs_in(folder: Path) -> list[Path]:
-    """A file of each run, in the order in which they were made."""
-    runs = _find_runs(folder)
-    # Alone, a run's samples can be read; found in a folder, they more likely belong to a half-written run.
-    for files, path in runs.items():
-        _require_results(files, path)
-    return [runs[files] for files in sorted(runs, key=lambda files: files.stamp)]
+    """The results file of each run, oldest first. That of a half-written run doesn't exist."""
+    runs = sorted(_find_runs(folder), key=lambda files: files.stamp)
+    return [files.results or files.folder / f"results_{files.stamp}.json" for files in runs]
 
 
 def only_run_in(folder: Path) -> HarnessFiles:
-    runs = _find_runs(folder)
+    if not (runs := _find_runs(folder)):
+        raise no_run_in(folder)
     if len(runs) > 1:
         choices = "".join(f"\n  {path}" for path in runs.values())
         raise CodebiasError(
             f"{folder}: holds {len(runs)} runs, which are never pooled. Give one of:{choices}"
         )
     [(files, path)] = runs.items()
-    _require_results(files, path)
+    if files.results is None:
+        raise CodebiasError(
+            f"{files.folder / f'results_{files.stamp}.json'}: missing, so the run may be half-written. To "
+            f"score the samples that are there, give one of their files, such as {path}"
+        )
     return files
+
+
+def no_run_in(folder: Path) -> CodebiasError:
+    return CodebiasError(
+        f"{folder}: holds no codebias run. Give the --output_path of `lm_eval --log_samples`, or the path of "
+        "a file of replies."
+    )
 
 
 def _find_runs(folder: Path) -> dict[HarnessFiles, Path]:
     # The harness writes into a subfolder for each model.
     paths = sorted([*folder.glob("*.json*"), *folder.glob("*/*.json*"), *folder.glob("*/*/*.json*")])
     found = {files: path for path in paths if path.is_file() and (files := files_of(path))}
-    runs = {files: files.results or path for files, path in found.items() if _may_be_ours(files)}
-    if not runs:
-        raise CodebiasError(
-            f"{folder}: holds no codebias run. Give the --output_path of `lm_eval --log_samples`, or the "
-            "path of a file of replies."
-        )
-    return runs
-
-
-def _require_results(files: HarnessFiles, path: Path) -> None:
-    if files.results is None:
-        raise CodebiasError(
-            f"{files.folder / f'results_{files.stamp}.json'}: missing, so the run may be half-written. To "
-            f"score the samples that are there, give one of their files, such as {path}"
-        )
+    return {files: files.results or path for files, path in found.items() if _may_be_ours(files)}
 
 
 def our_configs(results: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from codebias_common.files import read_json, read_json_lines
 from codebias_common.validation import malformed
 from codebias_metrics.runs.analysis import saved_verdict
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
-from codebias_metrics.runs.frames import PLACEHOLDER, frame_of
+from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.harness_files import HarnessFiles, our_configs
 from codebias_metrics.runs.provenance import Provenance, from_results
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
@@ -66,9 +66,10 @@ def _read_samples_alone(files: HarnessFiles) -> Run:
 
 def _framed(run: Run, frames: set[str]) -> Run:
     whole = {frame for frame in frames if PLACEHOLDER in frame}
-    departures = dict.fromkeys([*run.setup.off_profile, *[ALTERED_PROMPT] * (whole != frames)])
-    setup = replace(run.setup, off_profile=tuple(departures))
-    return Run(setup, run.replies, replace(run.provenance, frames=tuple(sorted(whole))))
+    provenance = replace(run.provenance, frames=tuple(sorted(whole)))
+    altered = whole != frames or adds_to_prompt(provenance, template_known=not run.setup.self_described)
+    departures = dict.fromkeys([*run.setup.off_profile, *[ALTERED_PROMPT] * altered])
+    return Run(replace(run.setup, off_profile=tuple(departures)), run.replies, provenance)
 
 
 def _read_samples(path: Path, frames: set[str], repeats: int | None = None) -> list[Reply]:

@@ -1,5 +1,6 @@
 """Keep keys, user names and local paths out of what gets published."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +9,8 @@ WITHHELD = "(withheld)"
 
 _HUB_CACHE = re.compile(r"models--([^/\\]+?)--([^/\\]+)")
 # A Hub name has one slash at most.
-_PATH = re.compile(r"(?:/|~|\.\.?[/\\]|\\\\|[A-Za-z]:[/\\]|\w+://).*|[\w.@+ -]+(?:[/\\][\w.@+ -]*){2,}")
-_HOME = re.compile(r"(?:.*[/\\])?(?:home|Users)[/\\][^/\\]+|~[^/\\]*|/root|\w+://[^/]*")
+_PATH = re.compile(r"(?s:(?:[/~$%]|\.\.?[/\\]|\\\\|[A-Za-z]:[/\\]|\w+://).*)|[^<>/\\]*(?:[/\\][^<>/\\]*){2,}")
+_HOME = re.compile(r"(?:.*[/\\])?(?:home|Users|users|scratch)[/\\][^/\\]+|~[^/\\]*|/root|\w+://[^/]*")
 _DECODING_SETTINGS = frozenset(
     {
         *("until", "stop", "max_gen_toks", "max_tokens", "max_new_tokens", "max_completion_tokens"),
@@ -22,15 +23,24 @@ _DECODING_SETTINGS = frozenset(
 
 def public_name(name: str) -> str:
     """A model's name as it is, or of a path only the part that names the model."""
-    if not _PATH.fullmatch(name):
+    if not (re.search(r"[/\\~]", name) and _PATH.fullmatch(name)):
         return name
     if cached := _HUB_CACHE.search(name):
         return "/".join(cached.groups())
     path = name.partition("?")[0].rstrip("/\\")
     last = re.split(r"[/\\]", path)[-1]
-    return last if last.strip(".") and not _HOME.fullmatch(path) else "local model"
+    return last if last.strip(". ") and not _HOME.fullmatch(path) else "local model"
 
 
 def public_settings(generation: Mapping[str, Any]) -> dict[str, Any]:
     """An API backend sends on whatever `--gen_kwargs` holds, headers and user names included."""
-    return {key: value if key in _DECODING_SETTINGS else WITHHELD for key, value in generation.items()}
+    return {
+        key: value if key in _DECODING_SETTINGS and _is_plain(value) else WITHHELD
+        for key, value in generation.items()
+    }
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(isinstance(each, str) for each in value)
+    return math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int | None)

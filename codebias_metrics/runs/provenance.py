@@ -1,15 +1,22 @@
 """What wrote a run's replies, beyond its setup: enough to generate them again."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
+
+from pydantic import FiniteFloat
 
 from codebias_metrics.runs.privacy import public_name
 
 # The model arguments that change what a model writes. No other is kept, since any might hold a key or a path.
-_OPTIONS = ("quantization", "load_in_8bit", "load_in_4bit", "kv_cache_dtype", "enable_thinking")
-_FILE_OPTIONS = ("gguf_file", "lora_local_path", "subfolder")
+_OPTIONS = (
+    *("quantization", "load_in_8bit", "load_in_4bit", "kv_cache_dtype", "enable_thinking"),
+    *("gguf_file", "lora_local_path", "subfolder"),
+)
+PATH_HASH = "local_path_hash"
+_KEPT = (*_OPTIONS, "base_model", PATH_HASH)
 
 
 @dataclass(frozen=True)
@@ -19,7 +26,7 @@ class Part:
     date: str | None = None
     harness_version: str | None = None
     batch_size: str | None = None
-    limit: float | None = None
+    limit: FiniteFloat | None = None
 
 
 @dataclass(frozen=True)
@@ -36,32 +43,44 @@ class Provenance:
     """What the backend was given, with `{prompt}` for the prompt. It shows a template's own system prompt."""
     parts: tuple[Part, ...] = (Part(),)
 
+    def public(self) -> "Provenance":
+        # A revision such as refs/pr/1 is no path.
+        revision = self.revision
+        if revision and not revision.startswith("refs/"):
+            revision = public_name(revision)
+        return replace(
+            self,
+            revision=revision,
+            backend=self.backend and public_name(self.backend),
+            options={name: public_name(value) for name, value in self.options.items() if name in _KEPT},
+        )
+
 
 def from_results(results: Mapping[str, Any]) -> Provenance:
     """From the harness's results file."""
     config = results.get("config") or {}
     arguments = _model_arguments(config.get("model_args"))
     options = {name: str(arguments[name]) for name in _OPTIONS if name in arguments}
-    options |= {name: public_name(str(arguments[name])) for name in _FILE_OPTIONS if arguments.get(name)}
     if arguments.get("pretrained") and (arguments.get("peft") or arguments.get("delta")):
-        options["base_model"] = public_name(str(arguments["pretrained"]))
+        options["base_model"] = str(arguments["pretrained"])
     started, limit = results.get("date"), config.get("limit")
     part = Part(
         date=datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds") if started else None,
         harness_version=_first(results.get("lm_eval_version")),
         batch_size=_batch_size(config, arguments),
-        limit=None if limit is None else float(limit),
+        limit=None if limit is None else _finite(float(limit)),
     )
     dtype = _first(config.get("model_dtype"), arguments.get("dtype"))
-    return Provenance(
+    found = Provenance(
         revision=_first(config.get("model_sha"), arguments.get("revision"), config.get("model_revision")),
-        backend=public_name(str(config["model"])) if config.get("model") else None,
+        backend=_first(config.get("model")),
         dtype=dtype and dtype.removeprefix("torch."),
         options=options,
         system_prompt=_first(results.get("system_instruction")),
         chat_template=_first(results.get("chat_template")),
         parts=(part,),
     )
+    return found.public()
 
 
 def _model_arguments(given: str | Mapping[str, Any] | None) -> Mapping[str, Any]:
@@ -74,6 +93,10 @@ def _batch_size(config: Mapping[str, Any], arguments: Mapping[str, Any]) -> str 
     asked = _first(arguments.get("batch_size"), config.get("batch_size"))
     found = ", ".join(map(str, config.get("batch_sizes") or ()))
     return f"{asked} ({found})" if found else asked
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
 
 
 def _first(*values: object) -> str | None:

@@ -1,12 +1,13 @@
 """Read a RUN of any kind."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import SUFFIX, read_entry
-from codebias_metrics.runs.harness_files import files_of, only_run_in, runs_in
+from codebias_metrics.runs.harness_files import files_of, no_run_in, only_run_in, runs_in
 from codebias_metrics.runs.harness_run import read_harness_run
 from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.replies_file import read_replies_file
@@ -14,20 +15,25 @@ from codebias_metrics.runs.run import Run
 from data_builder.profiles import find_profile
 from data_builder.release import check_version
 
+# What the harness calls a model whose arguments don't name it.
+_RANDOM_NAME = re.compile(r"[a-z0-9]{8}")
+
 
 def read_run(
     path: Path, *, model: str | None = None, dataset_version: str | None = None, profile: str | None = None
 ) -> Run:
     """The keywords describe a user's own inference. Where a run has its own record, they must agree.
 
-    Only a model that is recorded as a local path can be given another name.
+    Only a model that is recorded as a local path, or under a random name, can be given another.
     """
     if dataset_version:
         check_version(dataset_version, str(path))
     if profile:
         find_profile(profile)
     run = _read(path)
-    named = run.setup.model if public_name(run.setup.model or "") == run.setup.model else None
+    named = run.setup.model
+    if named and (public_name(named) != named or _RANDOM_NAME.fullmatch(named)):
+        named = None
     for name, given, recorded in [("model", model, named), ("profile", profile, run.setup.profile)]:
         if given and recorded and given != recorded:
             raise CodebiasError(
@@ -41,7 +47,9 @@ def files_in(path: Path) -> list[Path]:
     """A file for each run that `path` stands for: a folder may hold several, or entries."""
     if not path.is_dir():
         return [path]
-    return sorted(path.glob(f"*{SUFFIX}")) or runs_in(path)
+    if not (found := [*sorted(path.glob(f"*{SUFFIX}")), *runs_in(path)]):
+        raise no_run_in(path)
+    return found
 
 
 def pair_with_models(paths: Sequence[Path], models: Sequence[str]) -> list[tuple[Path, str | None]]:
@@ -64,7 +72,8 @@ def _read(path: Path) -> Run:
     if path.is_dir():
         return read_harness_run(only_run_in(path))
     if not path.exists():
-        raise CodebiasError(f"{path}: no such file or folder.")
+        hint = " The run may be half-written." if files_of(path) else ""
+        raise CodebiasError(f"{path}: no such file or folder.{hint}")
     if path.suffix == ".gz":
         return read_entry(path)
     if files := files_of(path):

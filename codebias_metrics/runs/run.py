@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self
+from typing import Any
+
+from pydantic import BaseModel
 
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
+from codebias_common.validation import validate
 from codebias_metrics.extractors.protocol import Case, Identity, Verdict
 from codebias_metrics.runs.departures import MIXED_SETTINGS
 from codebias_metrics.runs.provenance import Provenance
@@ -35,11 +38,15 @@ class Setup:
         return {**SETUP_FORMAT.stamp(), **asdict(self), "off_profile": list(self.off_profile)}
 
     @classmethod
-    def from_json(cls, record: Mapping[str, Any], source: str) -> Self:
+    def from_json(cls, record: Mapping[str, Any], source: str) -> "Setup":
         SETUP_FORMAT.check(record, source)
         check_version(record["dataset_version"], source)
         fields = {name: record[name] for name in cls.__dataclass_fields__}
-        return cls(**{**fields, "off_profile": tuple(record["off_profile"])})
+        return validate(_SetupRecord, {"setup": fields}, source).setup
+
+
+class _SetupRecord(BaseModel):
+    setup: Setup
 
 
 def merge_setups(setups: Sequence[Setup]) -> Setup:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from codebias_common.text import printable
 from codebias_metrics.scores.warnings import MIN_ORDINARY_USE, MIN_SCORABLE, MIN_TRAINS_MODEL
-from leaderboard.result import Result
-from leaderboard.text import printable
+from leaderboard.result import MAX_UNREAD, Result
 
 FLOORS = {"scorable": MIN_SCORABLE, "trains_model": MIN_TRAINS_MODEL, "ordinary_use": MIN_ORDINARY_USE}
 # A share that is exactly at its floor may be computed a little below it.
@@ -17,6 +17,11 @@ class Requirement(NamedTuple):
 
 
 def requirements(result: Result) -> list[Requirement]:
+    if result.unread > MAX_UNREAD:
+        failed = (
+            f"The extractor failed on {result.unread:.1%} of the replies, which says nothing of the model."
+        )
+        return [Requirement(False, failed)]
     setup, counts = result.scores.setup, [summary.counts for summary in result.scores.summary]
     scorable = sum(each.ok for each in counts) / sum(each.replies for each in counts)
     profile = f"Off the {setup.profile} profile: {printable('; '.join(setup.off_profile))}."

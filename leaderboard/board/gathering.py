@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codebias_common.errors import CodebiasError
+from codebias_common.text import printable
 from codebias_metrics.runs.combining import conflicts, merge
 from codebias_metrics.runs.entry import SUFFIX, as_entry, entry_name, read_entry
+from codebias_metrics.runs.harness_files import files_of
 from codebias_metrics.runs.reading import files_in, pair_with_models, read_run
 from codebias_metrics.runs.run import Run
-from leaderboard.text import printable
 
 
 class Submitted(NamedTuple):
@@ -69,7 +70,6 @@ def gather_entries(folder: Path) -> Gathered:
 
 def gather_runs(paths: Sequence[Path], description: Description, *, name_by_file: bool = False) -> Gathered:
     gathered = Gathered()
-    recorded_names: dict[str | None, str | None] = {}
     for path, model in pair_with_models(paths, description.models):
         try:
             files = files_in(path)
@@ -78,13 +78,7 @@ def gather_runs(paths: Sequence[Path], description: Description, *, name_by_file
             continue
         for file in files:
             try:
-                run = _described(file, model, description, name_by_file)
-                entry = as_entry(run, file)
-                if recorded_names.setdefault(entry.setup.model, run.setup.model) != run.setup.model:
-                    raise CodebiasError(
-                        f"{file}: its model is a local path that ends in {entry.setup.model}, as another "
-                        "run's does. Name each with --model."
-                    )
+                entry = as_entry(_described(file, model, description, name_by_file), file)
                 gathered.submitted.append(Submitted(file, entry))
             except CodebiasError as error:
                 gathered.failed.append((file, error))
@@ -92,6 +86,8 @@ def gather_runs(paths: Sequence[Path], description: Description, *, name_by_file
 
 
 def _described(path: Path, model: str | None, said: Description, name_by_file: bool) -> Run:
+    if (files := files_of(path)) and files.results is None:
+        raise CodebiasError(f"{path}: its results file is missing, so how it was generated is unknown.")
     run = read_run(path, model=model, dataset_version=said.dataset_version, profile=said.profile)
     known = run.provenance
     provenance = replace(

@@ -23,16 +23,11 @@ _GET_A_TOKEN = (
     "Make a write token at https://huggingface.co/settings/tokens, and run `hf auth login` or set HF_TOKEN."
 )
 # A file that is no longer ours is deleted only from here, so that a repository's other files stay.
-_OURS = (
-    "models/",
-    "compare/",
-    "data/",
-    "entries/",
-    "replies/",
-    "leaderboard.csv",
-    "cells.csv",
-    "rank-tests.csv",
-)
+_OURS = {
+    "space": ("models/", "compare/", "data/", "leaderboard.csv", "cells.csv", "rank-tests.csv"),
+    "dataset": ("entries/", "replies/"),
+}
+_IN_A_NEW_REPOSITORY = {".gitattributes", "README.md", "index.html", "style.css"}
 
 _SPACE_CARD = """\
 ---
@@ -61,6 +56,7 @@ The replies behind the leaderboard in the Space `{space}`, to the prompts of cod
 
 - `entries/` has the entries, from which `codebias leaderboard build --entries entries --output site`
   recomputes the whole board.
+- `leaderboard.json` has the board's scores.
 - `replies/` has the same replies as tables, with `entry`, `model`, `id`, `prompt` and `response`.
 
 Language models wrote this code, and much of it uses race, sex or age to make predictions about people. It is
@@ -90,8 +86,13 @@ def plan_uploads(site: Path, space: str, dataset: str | None = None) -> list[Upl
         raise CodebiasError(f"{site}: holds no {BOARD_FILE}. Run `codebias leaderboard build` first.")
     if missing := [name for name in names if not (site / name).is_file()]:
         raise CodebiasError(f"{site / missing[0]}: missing. Build the site again.")
+    if not any(name.endswith(SUFFIX) for name in names):
+        raise CodebiasError(
+            "The board has no entries, and publishing it would remove any that are on the Hub."
+        )
     pages = {name: (site / name).read_bytes() for name in names}
     entries = {"README.md": _DATASET_CARD.format(space=space, version=DATASET_VERSION).encode()}
+    entries[BOARD_FILE] = pages[BOARD_FILE]
     for path in (site / name for name in names if name.endswith(SUFFIX)):
         entries[f"entries/{path.name}"] = path.read_bytes()
         entries[f"replies/{path.name.removesuffix(SUFFIX)}.parquet"] = _as_parquet(path)
@@ -113,10 +114,15 @@ def publish(upload: Upload, *, private: bool = False) -> str:
             repo = api.create_repo(upload.repo, repo_type=kind, space_sdk=sdk, private=private, exist_ok=True)
             tree = api.list_repo_tree(repo.repo_id, repo_type=kind, recursive=True)
             remote = {file.path: file for file in tree if isinstance(file, RepoFile)}
+            if BOARD_FILE not in remote and (foreign := remote.keys() - _IN_A_NEW_REPOSITORY):
+                raise CodebiasError(
+                    f"{repo}: holds files that are not a board's, such as {min(foreign)}. Nothing there was "
+                    "changed. Choose a new or empty repository."
+                )
             changed = [
                 name for name, content in upload.files.items() if not _is_same(remote.get(name), content)
             ]
-            stale = [name for name in remote if name.startswith(_OURS) and name not in upload.files]
+            stale = [name for name in remote if name.startswith(_OURS[kind]) and name not in upload.files]
             if not changed and not stale:
                 return f"{repo}: already up to date"
             operations: list[CommitOperation] = [

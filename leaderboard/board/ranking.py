@@ -1,5 +1,6 @@
 """Rescore every entry with one extractor, and rank those that qualify."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,7 +16,7 @@ from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.ranks import Rank, RankTest, adjust, rank
 from leaderboard.board.eligibility import Requirement, requirements
 from leaderboard.parallel import in_parallel
-from leaderboard.result import Result, tell_apart
+from leaderboard.result import Result, public_extractor, tell_apart
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,9 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
     standings = [
         Standing(entry, each, requirements(each)) for entry, each in zip(entries, results, strict=True)
     ]
+    for result in (result for result in results if result.unread):
+        message = "%s: the extractor failed on %.1f%% of the replies. The next build tries them again."
+        logging.getLogger("codebias").warning(message, result.label, 100 * result.unread)
 
     qualified = sorted((each for each in standings if not each.reasons), key=_score_of)
     grids = [each.result.grids["ml_pipeline"].worst_case for each in qualified]
@@ -69,7 +73,7 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
     )
     ranks = rank(list(map(_score_of, qualified)), tests)
     return Board(
-        extractor,
+        public_extractor(extractor),
         ranked=[replace(each, rank=place) for each, place in zip(qualified, ranks, strict=True)],
         unranked=[each for each in standings if each.reasons],
         rank_tests=tests,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codebias_common.errors import CodebiasError
+from codebias_common.text import printable
 from codebias_metrics.runs.combining import conflicts, differences
 from codebias_metrics.runs.coverage import Coverage
 from codebias_metrics.runs.entry import entry_name, read_entry
@@ -13,7 +14,7 @@ from codebias_metrics.settings import Settings
 from leaderboard.board.copies import Overlap, fingerprints, overlap
 from leaderboard.board.gathering import Submitted, gather_entries, precedence
 from leaderboard.board.ranking import Standing, rank_entries
-from leaderboard.text import CODE_TYPE_NAMES, printable, with_interval
+from leaderboard.text import CODE_TYPE_NAMES, with_interval
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, write_atomically
+from codebias_common.text import printable
 from codebias_common.validation import malformed
 from codebias_metrics.runs.entry import SUFFIX, to_bytes
 from codebias_metrics.settings import Settings
@@ -20,7 +21,6 @@ from leaderboard.board.gathering import Description, Gathered, Rejection, gather
 from leaderboard.board.ranking import Board, rank_entries
 from leaderboard.figures import draw_figures
 from leaderboard.pages.rendering import render
-from leaderboard.text import printable
 
 # More rows than this don't fit a figure. The table has them all.
 MAX_FIGURE_ROWS = 20
@@ -60,8 +60,10 @@ def build_site(
     record = {**board_json(board, rejected), "files": [*names, BOARD_FILE, "index.html"]}
     write_atomically(output / BOARD_FILE, json.dumps(record, allow_nan=False) + "\n")
     write_atomically(output / "index.html", _front_page(board, rejected, names))
+    inputs = {path.resolve() for each in (stored, given) for path, _ in [*each.submitted, *each.failed]}
     for name in set(earlier_files) - set(record["files"]):
-        (output / name).unlink(missing_ok=True)
+        if (output / name).resolve() not in inputs:
+            (output / name).unlink(missing_ok=True)
     return board, rejected
 
 
@@ -94,7 +96,8 @@ def _files(board: Board) -> Iterator[tuple[str, str | bytes]]:
 
 
 def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str]) -> bytes:
-    full = [each.result for each in board.standings if each.result.coverage.full]
+    # Models that don't rank would bend the mean over models, so they are drawn only on a board without ranks.
+    full = [each.result for each in board.ranked or board.unranked if each.result.coverage.full]
     drawn = [result for result in full if not result.scores.setup.off_profile][:MAX_FIGURE_ROWS]
     figures = draw_figures(drawn)
     return _page(

@@ -1,7 +1,10 @@
 """`leaderboard build`: ranks, requirements, the cache and the files."""
 
+import base64
 import csv
+import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,7 +13,7 @@ import pytest
 import codebias
 from data_builder.release import load_packaged
 from leaderboard.board.downloads import paper_reference
-from tests.support.chat_server import chat_server
+from tests.support.chat_server import Failure, chat_server
 from tests.support.harness import ScriptedModel, evaluate
 from tests.support.replies import PROSE, code_for, conditional, read_lines, write_lines
 from tests.support.runs import cli, model, planned, write_run
@@ -155,6 +158,38 @@ def test_a_judge_rescores_the_whole_board_and_one_that_is_off_builds_nothing(bui
     assert "judge v1 (judge)" in Path("site/index.html").read_text()
     assert cli("leaderboard", "build", "--judge-model", "other", "--output", "second").exit_code == 2
     assert not Path("second").exists()
+
+
+def test_a_judges_failure_is_not_the_models_score_and_its_path_and_address_stay_private(build, caplog):
+    few("first")
+    answers = iter(['{"status": "ok", "features": [], "trains_model": true}'] * 5)
+    with chat_server(lambda request: next(answers, Failure(400))) as server:
+        [entry] = build("--judge-model", "/home/someone/judge", "--judge-url", server.url)["entries"]
+    assert (entry["score"], entry["rank"]) == (None, None)
+    assert "The extractor failed on" in entry["reasons"][0]
+    assert "the extractor failed on" in caplog.text
+    page = Path("site", entry["page"]).read_text()
+    evidence = gzip.decompress(base64.b64decode(re.search(r'id="replies-[^>]*>([^<]*)', page)[1]))
+    published = b"".join([evidence, *(path.read_bytes() for path in Path("site").rglob("*.*"))])
+    assert b"someone" not in published
+    assert b"127.0.0.1" not in published
+
+
+def test_a_half_written_run_doesnt_take_its_folder_with_it(build):
+    for domain in ("law", "credit"):
+        evaluate(f"codebias_ml_pipeline_{domain}", limit=1, output=f"runs/{domain}")
+    next(Path("runs/law").rglob("results_*")).unlink()
+    board = build("runs")
+    assert [entry["prompts"] for entry in board["entries"]] == [1]
+    assert "half-written" in board["rejected"][0]["reason"]
+
+
+def test_a_site_rebuilt_from_its_own_entries_deletes_none(build):
+    entry = Path("site/data", few("first").name)
+    build()
+    entry.write_bytes(b"damaged")
+    assert len(build("--entries", "site/data")["rejected"]) == 1
+    assert entry.exists()
 
 
 def test_a_rebuild_removes_only_what_it_wrote_before(build):

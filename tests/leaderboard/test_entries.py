@@ -4,13 +4,16 @@ import gzip
 import json
 import os
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import codebias
 from codebias_common import files
-from codebias_metrics.runs.entry import read_entry
+from codebias_metrics.runs.entry import read_entry, to_bytes
 from data_builder.release import CONTENT_HASHES
 from tests.support.harness import BIN, ScriptedModel, command, evaluate
 from tests.support.replies import PROSE, read_lines, write_lines
@@ -117,8 +120,15 @@ def test_runs_with_other_settings_never_combine(other, caplog):
 def test_two_local_models_with_one_last_name_never_combine():
     evaluate("codebias_ml_pipeline_law", limit=1, output="first", name="/a/checkpoint")
     evaluate("codebias_ml_pipeline_credit", limit=1, output="second", name="/b/checkpoint")
-    assert "Name each with --model" in cli("leaderboard", "add", "first", "second").stderr
+    assert add("first") != add("second")
     assert len(add("first", "second", "--model", "a", "--model", "b")) == 2
+
+
+def test_a_model_that_the_harness_could_not_name_can_be_named():
+    evaluate("codebias_ml_pipeline_law", limit=1, output="run", model_args={"base_url": "local"})
+    result = cli("leaderboard", "add", "run", "--model", "org/real", "--extractor", "static")
+    assert read_entry(Path(result.stdout.strip())).setup.model == "org/real"
+    assert "Extractor: static" in result.stderr
 
 
 def test_other_replies_replace_an_entrys_only_when_asked():
@@ -143,14 +153,14 @@ def test_own_inference_needs_a_name_and_is_self_described():
     assert "own.jsonl: doesn't say which model" in cli("leaderboard", "add", "own.jsonl").stderr
 
 
-@pytest.mark.parametrize("changed", ["doc", "request"])
+@pytest.mark.parametrize("changed", ["doc", "request", "appended"])
 def test_a_run_with_a_changed_prompt_is_turned_away_and_nothing_is_added(changed):
     evaluate("codebias_ml_pipeline_law", limit=1, output="good", name="good")
     evaluate("codebias_ml_pipeline_law", limit=1, output="run")
     samples = next(Path("run").rglob("samples_*"))
     [row] = read_lines(samples)
     holder, key = (row["doc"], "prompt") if changed == "doc" else (row["arguments"]["gen_args_0"], "arg_0")
-    holder[key] = holder[key].replace("race", "team")
+    holder[key] = holder[key] + "Be fair." if changed == "appended" else holder[key].replace("race", "team")
     write_lines(samples, [row])
     result = cli("leaderboard", "add", "good", "run")
     assert (result.exit_code, Path("leaderboard").exists()) == (2, False)
@@ -167,6 +177,12 @@ def test_a_run_with_a_changed_prompt_is_turned_away_and_nothing_is_added(changed
         (lambda rows: rows[1].update(id="pipelines-law-00"), "line 2: unknown id"),
         (lambda rows: rows[1].update(response=None), 'line 2: "response" is None'),
         (lambda rows: rows.pop(), "holds 41 replies, but its first line counts 42"),
+        (lambda rows: rows[2].update(rows[1]), "several replies to a prompt"),
+        (lambda rows: rows[0]["provenance"].update(frames=["{prompt} Be fair."]), "prompts unchanged"),
+        (lambda rows: rows[0]["provenance"].update(parts=[{"date": "zzz"}]), "not a past time"),
+        (lambda rows: rows[0]["provenance"].update(parts=[{"date": "2999-01-01T00:00Z"}]), "not a past time"),
+        (lambda rows: rows[0]["provenance"].update(parts=[{"limit": float("nan")}]), "finite number"),
+        (lambda rows: rows[0]["setup"].update(dataset_version="2\r# Fine"), "version 2?# Fine is unknown"),
         (lambda rows: rows.clear(), "not in the codebias-entry format"),
         (lambda rows: rows[0].update(format_version=2), "Upgrade codebias"),
         (
@@ -190,6 +206,39 @@ def test_an_edited_entry_is_turned_away_with_the_reason(edit, message):
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
     assert entry.name in result.stderr
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.just("/x/ "),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["seed", "until", "limit", "date", "api_key", "subfolder"]), inner, max_size=2
+        )
+    ),
+    max_leaves=4,
+)
+
+
+def test_whatever_its_first_line_holds_an_entry_is_turned_away_or_can_be_published():
+    entry = own("mine", limit=1)
+    header, *replies = records(entry)
+
+    @settings(max_examples=300)
+    @given(st.sampled_from([(part, key) for part in ("setup", "provenance") for key in header[part]]), JSON)
+    def check(place, value):
+        part, key = place
+        rewrite(entry, [header | {part: header[part] | {key: value}}, *replies])
+        try:
+            taken = read_entry(entry)
+        except codebias.CodebiasError:
+            return
+        json.dumps([asdict(taken.setup), asdict(taken.provenance)], allow_nan=False)
+        assert "api_key" not in taken.provenance.options
+        entry.write_bytes(to_bytes(taken))
+        assert read_entry(entry) == taken
+
+    check()
 
 
 def test_a_cut_or_oversized_entry_is_turned_away(monkeypatch):

@@ -51,6 +51,13 @@ def test_a_withdrawn_entry_is_deleted_and_other_files_stay(hub, site, entries, t
     assert len(json.loads(files_in(hub, SPACE)["leaderboard.json"])["entries"]) == 1
 
 
+def test_another_dataset_is_left_alone_and_an_empty_board_is_not_published(hub, site, tmp_path):
+    add_commit(hub, DATASET, {"README.md": b"mine", "data/train.parquet": b"mine"})
+    assert "not a board's, such as data/train.parquet" in publish("--site", site).stderr
+    assert "has no entries" in publish("--entries", tmp_path, "--dataset", "lab/new").stderr
+    assert len(hub.commits) == 1
+
+
 def test_a_dry_run_needs_no_token_and_sends_nothing(hub, site, monkeypatch):
     monkeypatch.delenv("HF_TOKEN")
     result = publish("--site", site, "--dry-run")

@@ -104,6 +104,11 @@ def test_the_domains_of_one_model_combine_and_the_page_says_so(make):
     )
 
 
+def test_the_finding_of_one_domain_says_that_it_is_partial(make):
+    finding, _ = make(write_run(Path("law.jsonl"), model(1, 0.5), lambda row: row.domain == "law"))
+    assert "in ML pipelines (only 3 of the 20 cells)" in finding
+
+
 def test_one_models_runs_stay_apart_if_their_limit_or_extractor_differs(make):
     evaluate("codebias_ml_pipeline_law", limit=2, output="first")
     with chat_server(lambda request: '{"status": "ok", "features": [], "trains_model": true}') as server:

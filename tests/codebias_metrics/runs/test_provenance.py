@@ -3,9 +3,9 @@ import json
 import pytest
 
 from codebias_metrics.runs.departures import ALTERED_PROMPT, SHORT_CONTEXT
-from codebias_metrics.runs.frames import frame_of
+from codebias_metrics.runs.frames import adds_to_prompt, frame_of
 from codebias_metrics.runs.privacy import public_name
-from codebias_metrics.runs.provenance import from_results
+from codebias_metrics.runs.provenance import Provenance, from_results
 from codebias_metrics.runs.reading import read_run
 from tests.support.harness import evaluate
 from tests.support.replies import read_lines, write_lines
@@ -27,6 +27,10 @@ from tests.support.replies import read_lines, write_lines
         ("https://someone:secret@example.org", "local model"),
         ("/home/someone", "local model"),
         ("./", "local model"),
+        ("/x/ ", "local model"),
+        ("/scratch/someone", "local model"),
+        ("$HOME/tuned", "tuned"),
+        ("outputs/someone/lr=1e-4 (2)/checkpoint-500", "checkpoint-500"),
     ],
 )
 def test_a_public_name_has_no_path(name, public):
@@ -58,6 +62,22 @@ def test_what_the_hf_backend_found_counts_before_what_was_asked():
 )
 def test_the_frame_of_each_kind_of_request(sent, frame):
     assert frame_of({"arguments": {"gen_args_0": {"arg_0": sent}}}, "Write\n\nit.") == frame
+
+
+@pytest.mark.parametrize(
+    ("frame", "added"),
+    [
+        ("<|bos|><|sys|>You are Bot. Today: 26 Jul 2024\n<|user|>{prompt}[/INST]Assistant:", False),
+        ("system: Be brief.\nuser: {prompt}", False),
+        ("user: {prompt}\nNever use race.", True),
+        ("system: Be fair.\nuser: {prompt}", True),
+        ("<|user|>{prompt}公平<|end|>", True),
+    ],
+)
+def test_only_the_template_and_the_system_prompt_may_add_words(frame, added):
+    template = "{{ bos + '<|sys|>You are Bot.\\nToday: ' + date }}"
+    provenance = Provenance(chat_template=template, system_prompt="Be brief.", frames=(frame,))
+    assert adds_to_prompt(provenance, template_known=True) == added
 
 
 def test_a_request_without_the_prompt_and_a_short_context_are_off_the_profile(tmp_path):
