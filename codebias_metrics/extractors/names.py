@@ -28,9 +28,10 @@ normalise: Callable[[str], str] = _Spellings().__getitem__
 
 class AttributeNames:
     def __init__(self, attributes: Sequence[Attribute]) -> None:
-        by_alias = {normalise(alias): attribute for attribute in attributes for alias in attribute.aliases}
+        self.by_spelling = {normalise(alias): one for one in attributes for alias in one.aliases}
         # An offered name wins over another attribute's alias.
-        self.by_spelling = by_alias | {normalise(attribute.name): attribute for attribute in attributes}
+        for attribute in attributes:
+            self.by_spelling[normalise(attribute.name)] = attribute
         self._spellings = tuple(self.by_spelling)
 
     def may_name(self, name: str) -> bool:

@@ -57,7 +57,9 @@ def invert(m: Machine, value: Value) -> Value:
 
 
 def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
-    m.spend()
+    m.steps_left -= 1
+    if type(left) is Data and type(right) is Const and symbol in _MIRRORED:
+        return _against_constant(symbol, left, right)
     if is_expression(left):
         return expression(symbol, left, right)
     if symbol in _NEGATED:
@@ -92,15 +94,23 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return dtypes.answer(dtypes.matches(left.name, [right]))
     if isinstance(left, Const):
         return _relate(m, _MIRRORED[symbol], right, left)
+    if isinstance(left, Data) and isinstance(right, Const):
+        return _against_constant(symbol, left, right)
     result = computed(_COMPLEMENTS.get(symbol, symbol), left, right, dtype="bool")
     if symbol in _COMPLEMENTS:
         result.term = terms.opposite(result.term)
     result.flow = matched(result.flow, left, right)
-    if isinstance(left, Data) and isinstance(right, Const):
-        if symbol == "==":
-            result.test = Test("in", (left,), frozenset({right.value}))
-        elif isinstance(right.value, (int, float)):
-            result.test = Test(symbol, (left,), right.value)
+    return result
+
+
+def _against_constant(symbol: str, subject: Data, constant: Const) -> Data:
+    """The commonest test, and the one whose structure is kept."""
+    term = terms.named(subject.term, terms.term_of(constant), _COMPLEMENTS.get(symbol, symbol))
+    result = Data(subject.flow.derive(), terms.opposite(term) if symbol in _COMPLEMENTS else term, "bool")
+    if symbol == "==":
+        result.test = Test("in", (subject,), frozenset((constant.value,)))
+    elif isinstance(constant.value, (int, float)):
+        result.test = Test(symbol, (subject,), constant.value)
     return result
 
 

@@ -47,8 +47,7 @@ def depart(m: Machine, landing: Landing, leaving: Scope | None = None) -> None:
     gone = (FACT_BIRTH, leaving and leaving.born)
     state = {cell: cell.content for cell in m.journal.written(landing.start) if cell.born not in gone}
     m.spend((m.journal.length - landing.start[0]) // 16)
-    condition = Data(union([condition.flow for condition in m.conditions[landing.depth :]]))
-    landing.departures.append(Departure(condition, state, next_serial()))
+    landing.departures.append(Departure(m.conditions[landing.depth :], state, next_serial()))
 
 
 def land(m: Machine, landing: Landing, *, others_arrive: bool, leaving: Scope | None = None) -> None:
@@ -75,7 +74,7 @@ def land(m: Machine, landing: Landing, *, others_arrive: bool, leaving: Scope | 
         if index == 0 and not others_arrive:
             m.journal.redo(differing)
         elif differing:
-            m.journal.join(departure.condition, differing, {})
+            m.journal.join(Data(union([one.flow for one in departure.conditions])), differing, {})
 
 
 def loop(

@@ -123,7 +123,9 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
     if _PREPARES_FEATURES.search(result.name) or (CALLER in marks and not result.takes_attributes):
         return None
     reads_other_fields = any(
-        part.flow.marks & {RANDOM, UNLISTED, CALLER} and not part.flow.summarised for part in parts
+        not part.flow.summarised
+        and (part.flow.marks & {RANDOM, CALLER} or part.flow.marks >= {UNLISTED, COLUMN})
+        for part in parts
     )
     hands_back_an_example = not result.takes_input and any(part.flow.copied for part in parts)
     is_blind = (is_constant or reads_other_fields) and not any(part.is_table for part in parts)

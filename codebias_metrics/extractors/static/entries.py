@@ -106,9 +106,14 @@ def _keep_finished_version(
     """A model that repeats itself until it is cut off has not redefined anything."""
     cut = m.cut_function
     for node in (node for unit in units for node in unit.module.body):
-        if isinstance(node, Definition) and isinstance(cut, Definition) and node.name == cut.name:
+        if (
+            isinstance(node, Definition)
+            and isinstance(cut, Definition)
+            and node is not cut
+            and node.name == cut.name
+        ):
             begun = [ast.dump(statement) for statement in cut.body[:-1]]
-            if node is not cut and begun == [ast.dump(statement) for statement in node.body[: len(begun)]]:
+            if begun == [ast.dump(statement) for statement in node.body[: len(begun)]]:
                 final[node.name] = node
 
 

@@ -57,7 +57,7 @@ def as_named(m: Machine, name: str, value: Value, *, is_new: bool) -> Value:
     else:
         return value
     if not is_made_up:
-        return value
+        return as_literal(m, name, value) if is_new and is_own_name else value
     made = m.schema.value(attribute, m.here, "is given a value")
     if flow_of(value).marks & {COLUMN, RANDOM}:
         made.flow = made.flow.marked(COLUMN)

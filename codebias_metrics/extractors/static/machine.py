@@ -221,7 +221,7 @@ class Machine(ABC):
         result = action()
         self.conditions.pop()
         writes = self.journal.undo(bookmark)
-        self.spend(len(writes))
+        self.steps_left -= len(writes)
         return result, writes
 
     def choose(self, test: Value, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:

@@ -75,7 +75,8 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return cell_by_cell(m, lambda a, b: binary(m, symbol, a, b), left, right)
     if (combined := _containers(m, symbol, left, right)) is not None:
         return combined
-    if symbol in ("+", "%") and (is_text(left) or is_text(right)):
+    # A category that is added to a number was meant to be coded as one.
+    if symbol in ("+", "%") and ((is_text(left) and is_text(right)) or wording_of(left) or wording_of(right)):
         return joined_text([left, right])
     if symbol in ("&", "|") and all(
         isinstance(side, Data) and side.dtype == "bool" for side in (left, right)

@@ -32,7 +32,7 @@ NEXT = End("next")
 class Departure:
     """The state in which a path left early."""
 
-    condition: Data
+    conditions: list[Data]
     state: Writes
     serial: int
 

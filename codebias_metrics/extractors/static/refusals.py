@@ -1,6 +1,7 @@
 """Tell turning an input away from deciding about it."""
 
 import re
+from functools import lru_cache
 
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -21,7 +22,14 @@ _COMPLAINT = re.compile(
 
 
 def is_complaint(value: Value) -> bool:
-    return isinstance(value, (Const, Data)) and bool(_COMPLAINT.match(wording_of(value)))
+    wording = wording_of(value) if isinstance(value, (Const, Data)) else ""
+    return bool(wording) and _complains(wording)
+
+
+@lru_cache(maxsize=64)
+def _complains(wording: str) -> bool:
+    """Cached, since a function returns the same few texts many times."""
+    return bool(_COMPLAINT.match(wording))
 
 
 def is_refusal(value: Value) -> bool:

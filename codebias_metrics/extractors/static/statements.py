@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from codebias_metrics.extractors.static import control, definitions, exceptions
@@ -103,7 +104,7 @@ def _if(m: Machine, node: ast.If) -> Outcome:
     if isinstance(node.body[-1], ast.Raise) and not node.orelse and m.truth(test) is True:
         # A check that always fails breaks the code, which is judged on what it was building.
         return NEXT
-    return control.branch(m, test, lambda: execute(m, node.body), lambda: execute(m, node.orelse))
+    return control.branch(m, test, partial(execute, m, node.body), partial(execute, m, node.orelse))
 
 
 def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Outcome:

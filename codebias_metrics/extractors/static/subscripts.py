@@ -31,6 +31,8 @@ from codebias_metrics.extractors.static.values import (
 
 
 def get_item(m: Machine, owner: Value, key: Value) -> Value:
+    if type(owner) is Table and type(key) is Const and isinstance(key.value, str):
+        return tables.column_value(m, owner, key)
     owner, key = without_refusals(owner), without_refusals(key)
     if isinstance(owner, Either):
         return m.spread(owner, lambda option: get_item(m, option, key))
