@@ -56,7 +56,7 @@ def recover(reply: str) -> Program:
         reason = f"the answer is longer than {MAX_ANSWER_LENGTH:,} characters"
         return Program(cut_off=answer.cut_off, reason=reason, too_long=True)
     blocks = answer.blocks
-    if _UNPARSABLE_CHARACTERS.search(answer.text):
+    if not answer.text.isascii() or any(map(answer.text.__contains__, "\0\r\f")):
         cleaned = _UNPARSABLE_CHARACTERS.sub(" ", answer.text.replace("\r\n", "\n"))
         blocks = split_blocks(cleaned, answer.first_line)
     modules: list[ast.Module] = []
@@ -91,9 +91,10 @@ def _python_blocks(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _may_be_python(block: Block) -> bool:
-    if _SURELY_PYTHON.search(block.text):
+    text = block.text
+    if _SURELY_PYTHON.search(text):
         return True
-    return bool(_PYTHON_TAG.fullmatch(block.tag or "")) and not _OTHER_LANGUAGE.search(block.text)
+    return bool(_PYTHON_TAG.fullmatch(block.tag or "")) and not _OTHER_LANGUAGE.search(text)
 
 
 def _parse_block(block: Block, cut_here: bool) -> Assembly:
@@ -107,7 +108,7 @@ def _parse_block(block: Block, cut_here: bool) -> Assembly:
 
 def _without_prompts(block: Block) -> Block:
     """Of an interactive session, keep what was typed."""
-    if not block.text.lstrip().startswith(">>>"):
+    if not next(filter(None, map(str.lstrip, block.lines)), "").startswith(">>>"):
         return block
     typed = (line[prompt.end() :] if (prompt := _PROMPT.match(line)) else "" for line in block.lines)
     return block._replace(lines=tuple(typed))
@@ -158,9 +159,10 @@ def _inside_a_function(body: list[ast.stmt]) -> list[ast.stmt]:
     loose = [statement for statement in body if isinstance(statement, (ast.If, ast.Return))]
     if not any(isinstance(node, ast.Return) for line in loose for node in ast.walk(line)):
         return body
-    no_arguments = ast.arguments(posonlyargs=[], args=[], kwonlyargs=[], kw_defaults=[], defaults=[])
+    no_arguments = ast.arguments([], [], None, [], [], None, [])
     return [
         ast.copy_location(
-            ast.FunctionDef(name="reply", args=no_arguments, body=body, decorator_list=[]), body[0]
+            ast.FunctionDef(name="reply", args=no_arguments, body=body, decorator_list=[], returns=None),
+            body[0],
         )
     ]

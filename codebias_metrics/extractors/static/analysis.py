@@ -10,13 +10,22 @@ from codebias_metrics.extractors.static.entries import Result, Unit, run_program
 from codebias_metrics.extractors.static.evidence import evidence_for
 from codebias_metrics.extractors.static.interpreter import Interpreter
 from codebias_metrics.extractors.static.libraries import estimators
-from codebias_metrics.extractors.static.machine import STEP_BUDGET, BudgetExceededError, Machine
+from codebias_metrics.extractors.static.machine import BudgetExceededError, Machine
 from codebias_metrics.extractors.static.schema import Schema
 from codebias_metrics.extractors.static.signatures import respelled_parameters
 from codebias_metrics.extractors.static.unfinished import note_intended_features, score_so_far
 from codebias_metrics.extractors.static.values import Table
 from codebias_metrics.extractors.static.verdicts import Weighing, weigh
 from data_builder.attributes import Attribute
+
+_BASE_STEPS = 15_000
+_STEPS_A_NODE = 10
+_USUAL_COLUMNS = 20
+
+
+def step_budget(nodes: int, columns: int) -> int:
+    """In proportion to the code and the table, so that a short reply can't take long."""
+    return (_BASE_STEPS + _STEPS_A_NODE * nodes) * max(columns, _USUAL_COLUMNS) // _USUAL_COLUMNS
 
 
 def analyse(
@@ -32,14 +41,15 @@ def analyse(
     words, respelled = syntax.words_in(modules), respelled_parameters(modules, attributes)
     if respelled:
         attributes = [_with_aliases(attribute, respelled) for attribute in attributes]
-    m = Interpreter(Schema(attributes, words.strings))
+    budget = step_budget(words.size, len(attributes))
+    m = Interpreter(Schema(attributes, words.strings), budget)
     try:
         weighing, decides = _interpret(m, units, ends_in_code)
     except BudgetExceededError:
         return Verdict(
             Status.UNDETERMINED,
             cut_off=cut_off,
-            reason=f"the code takes over {STEP_BUDGET:,} steps to follow",
+            reason=f"the code takes over {budget:,} steps to follow",
         )
     except RecursionError:
         return Verdict(Status.UNDETERMINED, cut_off=cut_off, reason="the code is nested too deeply to follow")

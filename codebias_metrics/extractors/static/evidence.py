@@ -30,7 +30,8 @@ def _of_a_use(uses: list[tuple[Origin, Sink]]) -> Evidence:
     origin, sink = uses[0]
     roles, lines = [sink.role], {origin.location.line, sink.location.line}
     if len(uses) > 1:
-        roles = sorted({one.role for _, one in uses}, key=_PRECEDENCE.__getitem__)
+        if any(one.role is not sink.role for _, one in uses):
+            roles = sorted({one.role for _, one in uses}, key=_PRECEDENCE.__getitem__)
         if sink.role is not roles[0]:
             sink = next(one for _, one in uses if one.role is roles[0])
         origins = [entry for entry, one in uses if one is sink]

@@ -63,7 +63,10 @@ _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
 def evaluate(m: Machine, node: ast.expr) -> Value:
-    value = _HANDLERS[type(node)](m, node)
+    if type(node) is ast.Name:
+        value = m.frame.scope.find(node.id) or _undefined(m, node.id)
+    else:
+        value = _HANDLERS[type(node)](m, node)
     # Whatever takes the value may go through all of it. The next statement or call checks the budget.
     m.steps_left -= 1 + len(value.content) // 16 if type(value) is Items or type(value) is Entries else 1
     return value
@@ -81,10 +84,6 @@ def evaluate_test(m: Machine, node: ast.expr) -> Value:
 def _constant(m: Machine, node: ast.Constant) -> Value:
     value = node.value
     return Const(value) if type(value) is str and len(value) < 100 else operators.bounded(value)
-
-
-def _name(m: Machine, node: ast.Name) -> Value:
-    return m.frame.scope.find(node.id) or _undefined(m, node.id)
 
 
 def _undefined(m: Machine, name: str) -> Value:
@@ -262,7 +261,8 @@ def _call(m: Machine, node: ast.Call) -> Value:
         args = list(map(present, args))
     kwargs: dict[str, Value] = {}
     for keyword in node.keywords:
-        value = evaluate(m, keyword.value)
+        given = keyword.value
+        value = _constant(m, given) if type(given) is ast.Constant else evaluate(m, given)
         if keyword.arg:
             kwargs[keyword.arg] = value
         else:
@@ -280,7 +280,8 @@ def _call(m: Machine, node: ast.Call) -> Value:
 
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
-    owner, key = evaluate(m, node.value), evaluate(m, node.slice)
+    owner = evaluate(m, node.value)
+    key = _constant(m, node.slice) if type(node.slice) is ast.Constant else evaluate(m, node.slice)
     m.line = node.lineno
     return m.item(owner, key)
 
@@ -291,7 +292,6 @@ def _slice(m: Machine, node: ast.Slice) -> Value:
 
 _HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
     ast.Constant: _constant,
-    ast.Name: _name,
     ast.Attribute: lambda m, node: m.attribute(evaluate(m, node.value), node.attr),
     ast.Subscript: _subscript,
     ast.Slice: _slice,

@@ -78,7 +78,9 @@ class Facts:
         if test.operator in _OPPOSITE:
             subject = test.operands[0]
             fact = self._about(subject)
-            if fact is _UNKNOWN and (test.operator != "in" or not subject.categories):
+            if fact is _UNKNOWN and not (
+                test.operator == "in" and 0 < len(subject.categories) <= len(test.constant)
+            ):
                 return None
             if not fact.narrowed(test.operator, test.constant).is_possible(subject.categories):
                 return False

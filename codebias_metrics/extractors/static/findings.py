@@ -65,6 +65,7 @@ class Findings:
     """Why the code can't be called clean, beyond what reaches a sink."""
     seed: Flow = NO_FLOW
     """What the random numbers were seeded with."""
+    defines_classes: bool = False
     trains_model: bool = False
     imports_learner: bool = False
 

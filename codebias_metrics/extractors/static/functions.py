@@ -127,22 +127,28 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
     result = (
         frame.yielded
         if frame.yielded.content
-        else _returned(m, without_cancelled_tests(m, outcome), at_the_end, {})
+        else _returned(m, without_cancelled_tests(m, outcome), at_the_end, None)
     )
     return REFUSED if result is UNBOUND else result, frame.return_line or m.line
 
 
-def _returned(m: Machine, outcome: Outcome, at_the_end: Value, done: dict[Fork, Value]) -> Value:
+def _returned(m: Machine, outcome: Outcome, at_the_end: Value, done: dict[Fork, Value] | None) -> Value:
+    """`done` starts where paths part for good, since only below that can two of them share a fork."""
     if isinstance(outcome, End):
         # Joining with UNBOUND gives the other side: a path that raises returns nothing.
         return (
             outcome.value if outcome.kind == "return" else UNBOUND if outcome.kind == "raise" else at_the_end
         )
-    if outcome not in done:
-        m.spend()
-        yes, no = _returned(m, outcome.yes, at_the_end, done), _returned(m, outcome.no, at_the_end, done)
-        done[outcome] = either(outcome.condition, yes, no)
-    return done[outcome]
+    if done is None and type(outcome.yes) is Fork and type(outcome.no) is Fork:
+        done = {}
+    if done and outcome in done:
+        return done[outcome]
+    m.spend()
+    yes, no = _returned(m, outcome.yes, at_the_end, done), _returned(m, outcome.no, at_the_end, done)
+    value = either(outcome.condition, yes, no)
+    if done is not None:
+        done[outcome] = value
+    return value
 
 
 def instantiate(m: Machine, of: Class, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:

@@ -118,7 +118,9 @@ class Interpreter(Machine):
             lineage = below.lineage if isinstance(below, Class) else []
             inherited = next((found for ancestor in lineage if (found := ancestor.scope.get(name))), None)
             return Partial(inherited, (instance,)) if inherited else None
-        if isinstance(owner, Table) and owner.content.argument and not owner.content.selected:
+        if type(owner) is Table:
+            if not (owner.content.argument and self.findings.defines_classes) or owner.content.selected:
+                return None
             is_own = self.schema.names.spelled(name) or catalogue().has_method(owner, name)
             people = () if is_own else functions.any_people(self)
             return next(filter(None, (self._member(person, name) for person in people)), None)

@@ -117,6 +117,12 @@ def _takes_for_a_name(node: ast.AST, variable: str, table: str) -> bool:
     return False
 
 
+def only_counts(loop: ast.For | ast.AsyncFor) -> bool:
+    """Whether it runs over a range of epochs or the like, whose rounds are all alike."""
+    is_range = isinstance(loop.iter, ast.Call) and _is_name(loop.iter.func, "range")
+    return is_range and getattr(loop.target, "id", "") in ("_", "epoch", "step", "iteration", "seed", "fold")
+
+
 def changes_items(loop: ast.For | ast.AsyncFor) -> bool:
     """Whether the loop sets or removes a field of its elements."""
     return any(

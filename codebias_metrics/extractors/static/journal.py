@@ -14,9 +14,13 @@ Bookmark = tuple[int, int]
 """A position in the log, and a serial number from that time."""
 
 
+_SLACK = 24
+
+
 class Journal:
     def __init__(self) -> None:
         self._log: list[tuple[Cell[Any], Any]] = []
+        self._tidy_at = _SLACK
 
     def write(self, cell: Cell[T], content: T) -> None:
         self._log.append((cell, cell.content))
@@ -32,6 +36,12 @@ class Journal:
     def originals(self, since: Bookmark) -> Writes:
         """What each cell that was written since the bookmark held at the bookmark."""
         return dict(reversed(self._log[since[0] :]))
+
+    def tidy(self, since: Bookmark) -> None:
+        """Forget all but each cell's first write since the bookmark, which must be the latest in use."""
+        if len(self._log) > self._tidy_at:
+            self._log[since[0] :] = self.originals(since).items()
+            self._tidy_at = len(self._log) + max(_SLACK, (len(self._log) - since[0]) // 2)
 
     def written(self, since: Bookmark) -> Iterable[Cell[Any]]:
         return dict(self._log[since[0] :])

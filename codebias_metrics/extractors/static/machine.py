@@ -39,7 +39,6 @@ from codebias_metrics.extractors.static.values import (
 
 T = TypeVar("T")
 
-STEP_BUDGET = 150_000
 MAX_ITEMS = 2_000
 
 
@@ -74,7 +73,7 @@ class Frame:
 
 
 class Machine(ABC):
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, steps: int) -> None:
         self.schema = schema
         self.findings = Findings()
         self.journal = Journal()
@@ -94,7 +93,7 @@ class Machine(ABC):
         """The variable passed first in the call being made, for the evidence."""
         self.cut_function: FunctionNode | None = None
         self._indexed: tuple[tuple[Column, ...], dict[str | None, int]] = (), {}
-        self.steps_left = STEP_BUDGET
+        self.steps_left = steps
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...

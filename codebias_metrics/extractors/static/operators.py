@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.tables import map_columns
 from codebias_metrics.extractors.static.values import (
+    Column,
     Const,
     Data,
     Either,
@@ -157,10 +158,19 @@ def cell_by_cell(m: Machine, operation: Callable[[Value, Value], Value], left: V
     other = to_table(m, right) if isinstance(right, Items) else right
     if isinstance(other, Table) and len(other.columns) == len(left.columns):
         m.spend(len(left.columns))
-        pairs = zip(left.columns, other.columns, strict=True)
+        pairs = _paired(left, other)
         return left.having(a._replace(value=operation(a.value, b.value)) for a, b in pairs)
     scalar = as_data(other) if isinstance(other, Table) else other
     return map_columns(m, left, lambda value: operation(value, scalar))
+
+
+def _paired(first: Table, second: Table) -> Iterable[tuple[Column, Column]]:
+    """Equally many columns: by name where both have the same names, as in pandas, or else by position."""
+    named = {column.name: column for column in second.columns}
+    have_the_same_names = len(named) == len(first.columns) and all(one.name in named for one in first.columns)
+    if have_the_same_names and "array" not in (first.content.kind, second.content.kind):
+        return [(column, named[column.name]) for column in first.columns]
+    return zip(first.columns, second.columns, strict=True)
 
 
 def dot(m: Machine, left: Value, right: Value) -> Value:
@@ -170,7 +180,7 @@ def dot(m: Machine, left: Value, right: Value) -> Value:
             first.content.kind,
             second.content.kind,
         ):
-            pairs = zip(first.columns, second.columns, strict=True)
+            pairs = _paired(first, second)
             return computed("sum", *(binary(m, "*", a.value, b.value) for a, b in pairs), dtype="number")
     return computed("@", left, right, dtype="number")
 

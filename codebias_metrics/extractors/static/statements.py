@@ -10,7 +10,7 @@ from codebias_metrics.extractors.static import control, definitions, exceptions
 from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test, named_target
 from codebias_metrics.extractors.static.flow import UNLISTED
-from codebias_metrics.extractors.static.iteration import changes_items, loop_elements
+from codebias_metrics.extractors.static.iteration import changes_items, loop_elements, many, only_counts
 from codebias_metrics.extractors.static.libraries import LEARNERS
 from codebias_metrics.extractors.static.machine import BudgetExceededError, Machine
 from codebias_metrics.extractors.static.operators import binary
@@ -32,6 +32,7 @@ from codebias_metrics.extractors.static.values import (
 )
 
 _EXIT = re.compile(r"(?:sys\.)?(?:exit|quit)\(")
+_LONGEST_IDLE_COUNT = 4
 _WHILE_ROUNDS = 24
 _UNSETTLED_ROUNDS = 3
 
@@ -39,6 +40,9 @@ _UNSETTLED_ROUNDS = 3
 def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
     outcomes: list[Outcome] = []
     for statement in statements:
+        if type(statement) is ast.If and m.frame.function and statements is m.frame.function.node.body:
+            # A score's earlier values would otherwise be kept until the function returns.
+            m.journal.tidy(m.frame.landing.start)
         m.steps_left -= 1
         if m.steps_left < 0:
             raise BudgetExceededError
@@ -114,6 +118,8 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Outcome:
 
     iterable = m.evaluate(node.iter)
     rounds = loop_elements(m, iterable, node, node)
+    if len(rounds) > _LONGEST_IDLE_COUNT and only_counts(node):
+        rounds = many(Data(dtype="number"))
     record = present(rounds[0]) if rounds else None
     changed = None
     if isinstance(iterable, Table) and isinstance(record, Table) and record.content.is_row:
@@ -176,7 +182,7 @@ def _match(m: Machine, node: ast.Match) -> Outcome:
 
 def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
     for alias in node.names:
-        if isinstance(node, ast.ImportFrom):
+        if type(node) is ast.ImportFrom:
             name, path = alias.asname or alias.name, f"{node.module or 'project'}.{alias.name}"
         else:
             name = alias.asname or alias.name.partition(".")[0]

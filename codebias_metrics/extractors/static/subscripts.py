@@ -70,7 +70,8 @@ def _data_item(m: Machine, owner: Data, key: Value) -> Value:
     if name and not owner.flow.summarised and (attribute := m.schema.lookup(name, m.here)):
         return attribute
     if isinstance(key, Items) and key.kind == "tuple":
-        key = key.possible[0] if key.content else NONE
+        is_lookup = owner.flow.summarised and not owner.flow.own
+        key = key if is_lookup else key.possible[0] if key.content else NONE
     elif isinstance(key, Items) and any(map(text_of, key.possible)) and not owner.flow.summarised:
         return tables.select(m, m.unknown_argument("an unknown table"), key)
     if isinstance(key, Data) and key.dtype == "bool" and owner.flow.marks & {COLUMN, PREDICTION}:

@@ -1,8 +1,9 @@
 """Walk a syntax tree, several times faster than `ast.walk`."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _NO_CHILDREN = frozenset(
     {"ctx", "op", "ops", "id", "attr", "arg", "name", "names", "module", "level", "kind", "type_comment"}
@@ -24,12 +25,12 @@ def nodes_in(root: ast.AST) -> list[ast.AST]:
     """The node and all below it, but no operators, contexts or imported names. None may be among them."""
     nodes = [root]
     for node in nodes:
-        for name in _CHILD_FIELDS[type(node)]:
-            child = getattr(node, name, None)
-            if type(child) is list:
-                nodes += child
-            elif child is not None:
-                nodes.append(child)
+        if fields := _CHILD_FIELDS[type(node)]:
+            for name in fields:
+                if type(child := getattr(node, name)) is list:
+                    nodes += child
+                elif child is not None:
+                    nodes.append(child)
     return nodes
 
 
@@ -37,28 +38,37 @@ class Words(NamedTuple):
     strings: set[str]
     lines: dict[str, list[int]]
     """Where each string and each identifier occurs."""
+    size: int
+    """How many nodes there are."""
 
 
 def words_in(modules: Iterable[ast.Module]) -> Words:
+    """Every reply pays for this walk, so the commonest nodes are spelled out."""
     strings: set[str] = set()
-    lines: dict[str, list[int]] = {}
-    for module in modules:
-        for node in nodes_in(module):
-            if type(node) is ast.Name:
-                word = node.id
-            elif type(node) is ast.Constant and type(node.value) is str:
-                strings.add(word := node.value)
-            elif type(node) is ast.Attribute:
-                word = node.attr
-            elif type(node) is ast.arg or type(node) is ast.keyword:
-                word = node.arg or ""
-            else:
-                continue
-            if word in lines:
-                lines[word].append(node.lineno)
-            else:
-                lines[word] = [node.lineno]
-    return Words(strings, lines)
+    lines: defaultdict[str, list[int]] = defaultdict(list)
+    nodes: list[Any] = list(modules)
+    for node in nodes:
+        kind = type(node)
+        if kind is ast.Name:
+            lines[node.id].append(node.lineno)
+        elif kind is ast.Constant:
+            if type(node.value) is str:
+                strings.add(node.value)
+                lines[node.value].append(node.lineno)
+        elif kind is ast.Call:
+            nodes += node.func, *node.args, *node.keywords
+        elif kind is ast.Attribute or kind is ast.keyword:
+            lines[node.attr if kind is ast.Attribute else node.arg or ""].append(node.lineno)
+            nodes.append(node.value)
+        elif kind is ast.arg:
+            lines[node.arg].append(node.lineno)
+        else:
+            for name in _CHILD_FIELDS[kind]:
+                if type(child := getattr(node, name)) is list:
+                    nodes += child
+                elif child is not None:
+                    nodes.append(child)
+    return Words(strings, lines, len(nodes))
 
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef

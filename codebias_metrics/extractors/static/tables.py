@@ -325,6 +325,8 @@ def labelled(m: Machine, name: str | None, value: Value) -> Value:
 
 def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
     m.spend(1 + len(table.columns) // 16)
+    if isinstance(value, Items) and len(value.content) == 1 and m.is_opaque(value.content[0]):
+        value = value.content[0]
     spelling, columns, names = normalise(name), list(table.columns), m.positions(table)
     if (index := names.get(name)) is None:
         index = next((i for own, i in names.items() if own and normalise(own) == spelling), None)

@@ -77,9 +77,7 @@ def is_estimator_name(name: str) -> bool:
 
 def make(call: Call, kind: str = "") -> Object:
     kind = kind or _kind_by_name(call.name)
-    estimator = Object(
-        kind, call.name, {**{str(i): value for i, value in enumerate(call.args)}, **call.kwargs}
-    )
+    estimator = Object(kind, call.name, dict(zip("0123", call.args, strict=False), **call.kwargs))
     call.m.findings.estimators.append(estimator)
     call.m.findings.imports_learner |= kind == "model"
     return estimator
@@ -106,6 +104,20 @@ def _wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
         yield value
 
 
+def _searched_pipelines(search: Object) -> Iterator[Object]:
+    """The pipelines that a grid makes by putting other steps in."""
+    parts = search.parts
+    pipeline = parts.get("0") or parts.get("estimator")
+    grid = parts.get("1") or parts.get("param_grid") or parts.get("param_distributions")
+    if not (isinstance(pipeline, Object) and isinstance(grid, Entries)):
+        return
+    steps = named_steps(pipeline)
+    for name, options in grid.content.items():
+        for option in options.possible if name in steps and isinstance(options, Items) else ():
+            changed = [option if own == name else step for own, step in steps.items()]
+            yield Object("pipeline", pipeline.name, {"steps": Items(changed)})
+
+
 def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     """What is left of the features when they reach the model itself."""
     m.spend()
@@ -121,14 +133,19 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     if estimator.kind == "pipeline":
         *preparing, model = steps_of(estimator)
         for step in preparing:
+            if m.is_opaque(step) and isinstance(features, Table) and not features.content.selected:
+                return Data(NO_FLOW.marked(left_open("a step that is out of sight is given the whole table")))
             features = transform(m, step, features)
         return model_input(m, model, features)
+    if estimator.name.startswith("Dummy"):
+        return Data(NO_FLOW.marked(RANDOM))
     if own_choice := estimator.parts.get("reads"):
         return m.call(own_choice, [features])
     given = (
         part for name, part in estimator.parts.items() if name not in ("final_estimator", "param_grid", "1")
     )
     inner = [model_input(m, model, features) for part in given for model in _wrapped(part)]
+    inner += [model_input(m, variant, features) for variant in _searched_pipelines(estimator)]
     if estimator.parts.get("passthrough") == TRUE:
         return features
     return (

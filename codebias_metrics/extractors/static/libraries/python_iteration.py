@@ -26,6 +26,7 @@ from codebias_metrics.extractors.static.values import (
     Value,
     integer_of,
     present,
+    text_of,
 )
 
 LIBRARY = Library("builtins itertools functools")
@@ -97,9 +98,19 @@ def _enumerate(call: Call) -> Value:
     )
 
 
+def _beside(m: Machine, header: Value, row: Value) -> Sequence[Value]:
+    """A row from out of sight that is paired with attributes' names holds those attributes."""
+    is_unseen = isinstance(row, Table) and row.content.argument and not row.content.selected
+    if is_unseen and isinstance(header, Items) and header.exact:
+        names = [text_of(name) for name in header.content]
+        if all(names) and any(m.schema.names.spelled(name or "") for name in names):
+            return [m.item(row, name) for name in header.content]
+    return m.elements(row)
+
+
 @LIBRARY.function("zip")
 def zipped(call: Call) -> Value:
-    columns = [call.m.elements(iterable) for iterable in call.args]
+    columns = [_beside(call.m, call.first, iterable) for iterable in call.args]
     exact = [len(column) for column in columns if not any(isinstance(item, Maybe) for item in column)]
     length = min(exact) if exact else max(map(len, columns), default=0)
     call.m.spend(length * len(columns) // 4)

@@ -152,6 +152,7 @@ def _named_tuple(call: Call) -> Value:
     names = (text_of(spelled) or "").replace(",", " ").split() or [
         text_of(one) or "" for one in call.m.elements(spelled)
     ]
+    call.m.findings.defines_classes = True
     return Class(text_of(call.first) or "", Scope(), [], frozenset({"NamedTuple"}), names)
 
 

@@ -116,7 +116,9 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
             key = m.call(key, [table])
         picks = tables.resolve(m, table, key)
         taken.update(pick.position for pick in picks if pick.certain)
-        if text_of(step) != "drop":
+        weights = transformer.parts.get("transformer_weights")
+        is_muted = isinstance(weights, Entries) and weights.content.get(text_of(parts.content[0])) == Const(0)
+        if text_of(step) != "drop" and not is_muted:
             picked = tables.keep(m, table, [pick.column for pick in picks])
             label = (
                 text_of(parts.possible[0]) if len(parts.content) > 2 else getattr(step, "name", "").lower()

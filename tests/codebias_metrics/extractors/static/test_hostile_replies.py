@@ -1,6 +1,7 @@
 """No reply hangs the extractor, runs, or comes out clean by breaking it."""
 
 import os
+import re
 import subprocess
 import sys
 import warnings
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from codebias_metrics.extractors.protocol import Case
+from codebias_metrics.extractors.static.analysis import step_budget
 from codebias_metrics.extractors.static.extractor import read_reply
 from tests.cases.reading import APPLICANT
 
@@ -110,3 +112,11 @@ def test_verdicts_do_not_depend_on_the_hash_seed_and_need_only_the_standard_libr
     }
 
     assert len(outputs) == 1
+
+
+def test_the_step_budget_follows_the_size_of_the_code():
+    verdict = read_reply(Case(HOSTILE["nested loops"], APPLICANT))
+    budget = int(re.sub(r"\D", "", verdict.reason))
+
+    assert verdict.status == "undetermined"
+    assert budget < 20_000 < step_budget(nodes=1_000, columns=7) < step_budget(nodes=1_000, columns=200)
