@@ -6,8 +6,9 @@ from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, left_open
 from codebias_metrics.extractors.static.joins import keys_of
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.operators import cell_by_cell, fold_constants, matched
+from codebias_metrics.extractors.static.picks import find
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
-from codebias_metrics.extractors.static.tables import find, map_columns
+from codebias_metrics.extractors.static.tables import map_columns
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -33,9 +34,7 @@ from codebias_metrics.extractors.static.values import (
 )
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
-
 _NEGATED = {"!=": "==", "not in": "in", "is not": "is"}
-
 _COMPLEMENTS = {"<=": ">", ">=": "<"}
 _METHODS = {"<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "==": "__eq__"}
 _ARRAY_LIKE = ("index", "mask")

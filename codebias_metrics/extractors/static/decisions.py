@@ -48,7 +48,6 @@ _EXPLANATION_KEY = re.compile(
     re.IGNORECASE,
 )
 _BAND = re.compile(r"[_ ](?:band|bracket|bucket|bin|category|class|range|label|code|encoded)$", re.IGNORECASE)
-
 _PREPARES_FEATURES = re.compile(r"feat|prep|encod|transform|vector|clean|load|generat|creat")
 _SENTENCE_WORDS = 4
 _MAX_DEPTH = 6

@@ -17,8 +17,9 @@ from codebias_metrics.extractors.static.libraries import USUAL_ALIASES
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.outcomes import NEXT, Outcome
 from codebias_metrics.extractors.static.patterns import connect
+from codebias_metrics.extractors.static.picks import TARGET_NAME
 from codebias_metrics.extractors.static.subscripts import set_item
-from codebias_metrics.extractors.static.tables import TARGET_NAME, restamp
+from codebias_metrics.extractors.static.tables import restamp
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,

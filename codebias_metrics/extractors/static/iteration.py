@@ -8,7 +8,8 @@ from codebias_metrics.extractors.static.dependence import as_data
 from codebias_metrics.extractors.static.flow import COLUMN, PREDICTION
 from codebias_metrics.extractors.static.joins import any_of, keys_of, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.tables import column_value, names_of
+from codebias_metrics.extractors.static.picks import names_of
+from codebias_metrics.extractors.static.tables import column_value
 from codebias_metrics.extractors.static.values import (
     Class,
     Const,

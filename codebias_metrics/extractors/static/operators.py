@@ -35,7 +35,6 @@ from codebias_metrics.extractors.static.values import (
 MAX_TEXT_LENGTH = 10_000
 _PLACEHOLDER = re.compile(r"%[-+ \d.]*[sdrf]")
 _MAX_MAGNITUDE = 1e30
-
 _MAX_WORDING_LENGTH = 1_000
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,

@@ -8,6 +8,7 @@ from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.operators import bounded
+from codebias_metrics.extractors.static.picks import find, resolve
 from codebias_metrics.extractors.static.values import (
     NONE,
     Column,
@@ -98,7 +99,7 @@ def _list_item(m: Machine, owner: Items, key: Value) -> Value:
         return get_item(m, to_table(m, owner), key)
     picks_several = isinstance(key, Data) and owner.kind == "index" and not key.flow.own
     if isinstance(key, (Items, Table)) or picks_several:
-        picks = tables.resolve(
+        picks = resolve(
             m, Table(to_table(m, Items([])).content._replace(columns=_cells(owner))), _as_mask(key, owner)
         )
         return Items(
@@ -217,7 +218,7 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
     if (name := text_of(columns)) is not None and whole:
         tables.set_column(m, table, name, value)
         return
-    picks = tables.resolve(m, table, columns)
+    picks = resolve(m, table, columns)
     given = [column.value for column in value.columns] if isinstance(value, Table) else []
     for position, pick in enumerate(picks):
         new = given[position] if len(given) == len(picks) else _share_of(m, value, pick.column)
@@ -233,7 +234,7 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
 
 
 def _share_of(m: Machine, value: Value, column: Column) -> Value:
-    if isinstance(value, Table) and column.name and (found := tables.find(m, value, column.name)):
+    if isinstance(value, Table) and column.name and (found := find(m, value, column.name)):
         return value.columns[found[0]].value
     return value if isinstance(value, Const) else as_data(value)
 

@@ -11,7 +11,7 @@ _FILES = (
     "python_containers",
     "python_text",
     "python_standard",
-    "estimators",
+    "estimator_methods",
     "sklearn",
     "polars",
     "pandas_functions",

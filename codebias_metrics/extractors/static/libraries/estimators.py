@@ -1,4 +1,4 @@
-"""Anything with `fit`, `transform` and `predict`, from whichever library: where features are noted."""
+"""What reaches a model when it is trained or asked: where features are noted."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from functools import lru_cache
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import flow_of, summary_of
-from codebias_metrics.extractors.static.findings import ForeignPrediction
 from codebias_metrics.extractors.static.flow import (
     CALLER,
     NO_FLOW,
@@ -18,12 +17,9 @@ from codebias_metrics.extractors.static.flow import (
     union,
 )
 from codebias_metrics.extractors.static.joins import without_refusals
-from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library, kind_of
+from codebias_metrics.extractors.static.libraries.registry import Call, kind_of
 from codebias_metrics.extractors.static.libraries.transformers import (
-    TRANSFORMER_KINDS,
     named_steps,
-    output_names,
-    set_parameter,
     steps_of,
     transform,
 )
@@ -45,7 +41,6 @@ from codebias_metrics.extractors.static.values import (
     text_of,
 )
 
-LIBRARY = Library()
 _MODEL_NAME = re.compile(
     r"Classif|Regress|Ranker|^(?:Linear|Nu|OneClass)?SV[CRM]$|NB$|Forest|Tree|Boost|Perceptron|Discriminant"
     r"|^(?:Ridge|Lasso|ElasticNet|Lars|BayesianRidge)|KMeans|Mixture|Neighbors|DBSCAN|Clustering"
@@ -55,12 +50,8 @@ _TRANSFORMER_NAME = re.compile(
     r"Scaler|Encoder|Imputer|Binarizer|Discretizer|Normali[sz]|Transformer$|Vectorizer|Features$|Hasher"
     r"|PCA|SVD|ICA|^Select|^RFE|Selector$|Threshold$|SMOTE|ADASYN|Sampler$|Remover$"
 )
-_ESTIMATORS = f"model thing {TRANSFORMER_KINDS}"
-# A model that the caller passes, or that is loaded, is a table or data until its use shows otherwise.
-_FROM_ELSEWHERE = "table data instance"
-_PREDICTING = (
-    "predict predict_proba predict_log_proba predict_classes decision_function score evaluate inplace_predict"
-)
+
+
 _ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
 
 
@@ -95,11 +86,11 @@ def is_model(value: Value) -> bool:
     )
 
 
-def _wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
+def wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
     """The models inside a search or an ensemble."""
     if isinstance(value, Items) and depth < 3:
         for item in value.possible:
-            yield from _wrapped(item, depth + 1)
+            yield from wrapped(item, depth + 1)
     elif isinstance(value, (Object, Either)) and is_model(value) and getattr(value, "kind", "") != "thing":
         yield value
 
@@ -144,7 +135,7 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     given = (
         part for name, part in estimator.parts.items() if name not in ("final_estimator", "param_grid", "1")
     )
-    inner = [model_input(m, model, features) for part in given for model in _wrapped(part)]
+    inner = [model_input(m, model, features) for part in given for model in wrapped(part)]
     inner += [model_input(m, variant, features) for variant in _searched_pipelines(estimator)]
     if estimator.parts.get("passthrough") == TRUE:
         return features
@@ -218,13 +209,13 @@ def note_training(call: Call, features: Value, target: Value | None) -> None:
             m.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
 
 
-def _without_labels(m: Machine, data: Value) -> Value:
+def without_labels(m: Machine, data: Value) -> Value:
     is_dataset = isinstance(data, Items) and data.kind == "dataset" and data.content
     return m.item(data.possible[0], Const(0)) if isinstance(data, Items) and is_dataset else data
 
 
 def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value:
-    features = _without_labels(m, without_refusals(features))
+    features = without_labels(m, without_refusals(features))
     fitted_on = estimator.parts.get("fitted on") if isinstance(estimator, Object) else None
     table = to_table(m, features)
     # A fitted model takes only the columns that it was fitted on, whatever else a whole table holds.
@@ -240,81 +231,6 @@ def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value
 def prediction(table: Table | None = None) -> Data:
     rows = frozenset(row_filter.origin for row_filter in table.content.rows) if table else frozenset()
     return Data(Flow(summarised=rows, marks=frozenset({PREDICTION})))
-
-
-def _passes_one_by_one(call: Call) -> bool:
-    """Small models write `predict(age, sex)`."""
-    return len(call.inputs) > 1 and all(isinstance(one, Data) and one.flow.own for one in call.inputs[:2])
-
-
-def _features_to_predict(call: Call) -> Value:
-    return (
-        Items(call.inputs)
-        if call.name.startswith("predict") and _passes_one_by_one(call)
-        else _features(call)
-    )
-
-
-def _features(call: Call) -> Value:
-    return call.arg(0, "X", "x", "data", "exog") or Data()
-
-
-@LIBRARY.method("dict list constant other", "fit")
-def _fit_something_else(call: Call) -> Value:
-    """What is fitted was meant to be a model."""
-    return _fit(Call(call.m, call.name, Object("model"), call.args, call.kwargs))
-
-
-@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit partial_fit fit_predict train_on_batch")
-def _fit(call: Call) -> Value:
-    estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
-    if is_model(estimator) and not call.inputs:
-        call.m.findings.open_parts.append(f"`{call.name}` on line {call.m.line} is given no data")
-    # Something unknown that is fitted without a target may be a scaler.
-    may_be_a_scaler = (
-        call.m.is_opaque(estimator) or isinstance(estimator, Instance) or kind_of(estimator) == "thing"
-    )
-    if is_model(estimator) and call.inputs and (target or not may_be_a_scaler):
-        are_listed = len(call.args) > 2 and _passes_one_by_one(call)
-        train(
-            call,
-            estimator,
-            Items(call.args) if are_listed else _features(call),
-            None if are_listed else target,
-        )
-    elif isinstance(estimator, Object):
-        transform(call.m, estimator, _features(call), fitting=True)
-    return prediction() if call.name == "fit_predict" else estimator
-
-
-@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "transform fit_transform inverse_transform fit_resample")
-def _transform(call: Call) -> Value | None:
-    features = _features(call)
-    if isinstance(call.receiver, (Table, Data)) and not isinstance(features, (Table, Items, Data)):
-        return None
-    if isinstance(call.receiver, Instance) and call.name == "transform":
-        return features
-    result = transform(call.m, call.receiver, features, fitting=call.name.startswith("fit"))
-    return Items([result, call.arg(1, "y") or NONE], "tuple") if call.name == "fit_resample" else result
-
-
-@LIBRARY.method(_ESTIMATORS, f"{_PREDICTING} __call__")
-def _predict(call: Call) -> Value | None:
-    if call.name == "__call__" and call.subject.kind != "model":
-        return transform(call.m, call.receiver, call.first) if call.subject.kind == "transformer" else None
-    return predict(
-        call.m, call.receiver, _features_to_predict(call), call.name.replace("__call__", call.subject.name)
-    )
-
-
-@LIBRARY.method(_FROM_ELSEWHERE, _PREDICTING)
-def _predict_with_a_foreign_model(call: Call) -> Value:
-    given = _without_labels(call.m, _features_to_predict(call))
-    features = to_table(call.m, given).copy()
-    has_several_inputs = isinstance(given, Items) and all(isinstance(one, Table) for one in given.content)
-    kept = Items(given.content) if isinstance(given, Items) and has_several_inputs else features
-    call.m.findings.foreign_predictions.append(ForeignPrediction(kept, call.name, call.m.here))
-    return prediction(features) if call.name not in ("score", "evaluate") else summary_of(features)
 
 
 def resolve_foreign_predictions(m: Machine) -> None:
@@ -343,64 +259,3 @@ def last_pipeline(m: Machine) -> Object | None:
 
 def last_column_transformer(m: Machine) -> Object | None:
     return next(_last(m, "columns"), None)
-
-
-@LIBRARY.method(_ESTIMATORS, "set_params set_output compile to cpu cuda train eval")
-def _configure(call: Call) -> Value | None:
-    if call.name == "train" and len(call.args) > 1:
-        return _fit(call)
-    if call.name == "set_output":
-        call.subject.parts["shows names"] = TRUE
-    for path, value in call.kwargs.items() if call.name == "set_params" else ():
-        set_parameter(call.m, call.subject, path, value)
-    return call.receiver if call.subject.kind != "thing" or not call.args else None
-
-
-@LIBRARY.attribute("model", "best_estimator_ estimator estimator_ regressor_")
-def _inner_model(call: Call) -> Value:
-    inner = next((model for part in call.subject.parts.values() for model in _wrapped(part)), call.receiver)
-    if isinstance(inner, Object):
-        inner.parts |= {name: part for name, part in call.subject.parts.items() if name == "fitted on"}
-    return inner
-
-
-@LIBRARY.attribute(_ESTIMATORS, "feature_names_in_ feature_names_ feature_name_")
-def _input_names(call: Call) -> Value | None:
-    fitted_on = call.subject.parts.get("fitted on")
-    return tables.names_of(fitted_on) if isinstance(fitted_on, Table) else None
-
-
-@LIBRARY.method(_ESTIMATORS, "get_feature_names_out get_feature_names")
-def _output_names(call: Call) -> Value | None:
-    return output_names(call.m, call.subject) if call.subject.kind != "model" else None
-
-
-@LIBRARY.attribute("pipeline columns union", "named_steps named_transformers_")
-def _named_steps(call: Call) -> Value:
-    return Entries(
-        {name: step.content[1] for name, step in named_steps(call.subject).items()}, Object("thing")
-    )
-
-
-@LIBRARY.attribute("pipeline", "steps")
-def _steps(call: Call) -> Value:
-    return call.subject.parts["steps"]
-
-
-@LIBRARY.method("pipeline", "__getitem__")
-def _step(call: Call) -> Value:
-    if isinstance(call.first, Const) and isinstance(call.first.value, str):
-        return call.m.item(call.m.attribute(call.receiver, "named_steps"), call.first)
-    picked = call.m.item(Items(steps_of(call.subject)), call.first)
-    return Object("pipeline", "Pipeline", {"steps": picked}) if isinstance(picked, Items) else picked
-
-
-@LIBRARY.method(f"model {TRANSFORMER_KINDS}", ANY)
-@LIBRARY.attribute(f"model {TRANSFORMER_KINDS}", ANY)
-def _what_was_learned(call: Call) -> Value | None:
-    """Coefficients, importances and the like are statistics of the training data."""
-    if call.name in ("transform", "fit_transform", "predict", "predict_proba", "fit") and not call.args:
-        return None
-    parts = call.subject.parts
-    learned = summary_of(parts.get("model input") or parts.get("fitted on") or NONE)
-    return learned if learned.flow.summarised else Data(NO_FLOW)

@@ -9,6 +9,7 @@ from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Lib
 from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, to_table
+from codebias_metrics.extractors.static.picks import find, names_of, resolve
 from codebias_metrics.extractors.static.subscripts import is_row_mask, locate, set_cells
 from codebias_metrics.extractors.static.values import (
     FALSE,
@@ -71,7 +72,7 @@ def _set_index(call: Call) -> Value:
 
 
 def indexed_by(m: Machine, table: Table, key: Value) -> Table:
-    labels = tuple(pick.column for pick in tables.resolve(m, table, key))
+    labels = tuple(pick.column for pick in resolve(m, table, key))
     return tables.drop(m, table, key).copy(selected=table.content.selected, row_labels=labels)
 
 
@@ -85,10 +86,7 @@ def _reset_index(call: Call) -> Value:
 def _get(call: Call) -> Value:
     name, table = text_of(call.first), call.table
     was_dropped = (
-        name
-        and table.content.dropped
-        and call.m.schema.names.spelled(name)
-        and not tables.find(call.m, table, name)
+        name and table.content.dropped and call.m.schema.names.spelled(name) and not find(call.m, table, name)
     )
     return call.arg(1, "default") or NONE if was_dropped else call.m.item(table, call.first)
 
@@ -107,7 +105,7 @@ def _align(call: Call) -> Value:
 @LIBRARY.method("table", "filter")
 def _filter(call: Call) -> Value:
     m, table = call.m, call.table
-    names = tables.names_of(table).content
+    names = names_of(table).content
     if regex := call.arg(2, "regex"):
         flags = [search(regex, name) for name in names]
     elif like := call.arg(1, "like"):
@@ -130,7 +128,7 @@ def by_type(table: Table, include: Value | None, exclude: Value | None) -> Items
         )
 
     names: list[Value] = []
-    for column, name in zip(table.columns, tables.names_of(table).content, strict=True):
+    for column, name in zip(table.columns, names_of(table).content, strict=True):
         included, excluded = test(column, include, otherwise=True), test(column, exclude, otherwise=False)
         if included is not False and excluded is not True:
             names.append(name if included and excluded is False else Maybe(name))
@@ -150,7 +148,7 @@ def _rename(call: Call) -> Value:
     if mapper is None:
         return call.table
     columns: list[Column] = []
-    for column, name in zip(call.table.columns, tables.names_of(call.table).content, strict=True):
+    for column, name in zip(call.table.columns, names_of(call.table).content, strict=True):
         new = look_up(m, mapper, name, name) if isinstance(mapper, Entries) else m.call(mapper, [name])
         columns.append(column._replace(name=text_of(new) or column.name))
     return result_of(call, call.table.having(columns))
@@ -173,7 +171,7 @@ def _affix(call: Call) -> Value:
 @LIBRARY.method("table", "keys")
 @LIBRARY.attribute("table", "columns")
 def _columns(call: Call) -> Value:
-    return tables.names_of(call.table)
+    return names_of(call.table)
 
 
 @LIBRARY.attribute("table", "dtypes")
@@ -220,7 +218,7 @@ def _sort_columns(call: Call) -> Value:
 def _index(call: Call) -> Value:
     table = call.table
     if table.content.kind == "vector":
-        return tables.names_of(table)
+        return names_of(table)
     filters = frozenset(row_filter.origin for row_filter in table.content.rows)
     return Data(Flow(summarised=filters), dtype="number")
 

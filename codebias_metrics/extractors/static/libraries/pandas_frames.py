@@ -14,6 +14,7 @@ from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
 from codebias_metrics.extractors.static.operators import binary, dot
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, find, names_of
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -54,7 +55,7 @@ def _sort(call: Call) -> Value:
     m, table, sorts = call.m, call.table, call.name == "sort_values"
     by = call.arg(0, "by") if sorts else call.arg(1, "columns")
     keys = by.possible if isinstance(by, Items) else [by or NONE]
-    known = [key for key in keys if tables.find(m, table, text_of(key) or "")]
+    known = [key for key in keys if find(m, table, text_of(key) or "")]
     ordered = table.copy(order=flow_of(tables.select(m, table, Items(known))))
     return result_of(call, ordered) if sorts else _first_rows(Call(m, "head", ordered, [], {}))
 
@@ -90,7 +91,7 @@ def _nothing_personal(call: Call) -> Value:
 @LIBRARY.method("table", "astype fillna replace round clip abs isna isnull notna notnull rank map applymap")
 def _each_column(call: Call) -> Value:
     m, table, setting = call.m, call.table, call.arg(0, "dtype", "value", "to_replace")
-    by_name = isinstance(setting, Entries) and any(tables.find(m, table, str(key)) for key in setting.content)
+    by_name = isinstance(setting, Entries) and any(find(m, table, str(key)) for key in setting.content)
     columns: list[Column] = []
     for column in table.columns:
         args = [setting, *call.args[1:]] if setting else []
@@ -204,7 +205,7 @@ def _read_by(call: Call, expression: str) -> Value:
         name = quoted or bare
         if name.startswith("@"):
             inputs.append(m.frame.scope.find(name[1:]) or NONE)
-        elif name and tables.find(m, call.table, name):
+        elif name and find(m, call.table, name):
             inputs.append(tables.column_value(m, call.table, Const(name)))
     return computed(expression, *inputs)
 
@@ -233,7 +234,7 @@ def _merge(call: Call) -> Value:
     keys = flow_of(tables.select(m, left, on)).derive() if on else Flow()
     if isinstance(right, Data) and right.flow.summarised and not right.flow.own:
         looked_up = Data(Flow(derived=right.flow.summarised) | keys, dtype="number")
-        return left.having([*left.columns, Column(right.name or tables.ANY_SUFFIX, looked_up)])
+        return left.having([*left.columns, Column(right.name or ANY_SUFFIX, looked_up)])
     other = to_table(m, right)
     is_lookup = other.content.built and on is not None
     names = {column.name for column in left.columns} - {None}
@@ -268,7 +269,7 @@ def _to_dict(call: Call) -> Value:
 
 @LIBRARY.method("table", "items iteritems")
 def _items(call: Call) -> Value:
-    pairs = zip(tables.names_of(call.table).content, call.table.columns, strict=True)
+    pairs = zip(names_of(call.table).content, call.table.columns, strict=True)
     return Items(Items([name, column.value], "tuple") for name, column in pairs)
 
 

@@ -9,6 +9,7 @@ from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Lib
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, stack, to_table
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, names_of, resolve
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
 from codebias_metrics.extractors.static.values import (
     Column,
@@ -47,7 +48,7 @@ def read(call: Call) -> Value:
         table = renamed(m, table, names)
     if wanted := call.arg(None, "usecols", "columns"):
         if not isinstance(wanted, (Items, Table, Data)):
-            wanted = Items((m.call(wanted, [name]) for name in tables.names_of(table).content), "mask")
+            wanted = Items((m.call(wanted, [name]) for name in names_of(table).content), "mask")
         table = tables.select(m, table, wanted)
     if isinstance(types := call.arg(None, "dtype"), Entries):
         table = to_table(m, m.call_method(table, "astype", [types]))
@@ -136,7 +137,7 @@ def _dummies(m: Machine, column: Column, prefix: str | None, call: Call) -> list
     flow = value.flow.derive()
     return [
         Column(start + category, Data(flow, terms.named(category, value.term), dtype), column.name or prefix)
-        for category in categories or [tables.ANY_SUFFIX]
+        for category in categories or [ANY_SUFFIX]
     ]
 
 
@@ -164,7 +165,7 @@ def get_dummies(call: Call) -> Value:
             selected=True,
         )
     if wanted := call.arg(None, "columns"):
-        picks = [] if m.is_opaque(wanted) else tables.resolve(m, table, wanted)
+        picks = [] if m.is_opaque(wanted) else resolve(m, table, wanted)
         encoded = [pick.position for pick in picks if pick.position is not None]
     else:
         encoded = [

@@ -7,6 +7,7 @@ from codebias_metrics.extractors.static.libraries import pandas_functions
 from codebias_metrics.extractors.static.libraries.pandas_series import as_column
 from codebias_metrics.extractors.static.libraries.polars_expressions import columns_of, flattened, without
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.picks import names_of
 from codebias_metrics.extractors.static.values import (
     Column,
     Const,
@@ -93,7 +94,7 @@ def _drop(call: Call) -> Value | None:
 
 @LIBRARY.method("table", "to_dummies")
 def _to_dummies(call: Call) -> Value:
-    options = {**call.kwargs, "columns": call.arg(0, "columns") or tables.names_of(call.table)}
+    options = {**call.kwargs, "columns": call.arg(0, "columns") or names_of(call.table)}
     return (
         pandas_functions.get_dummies(Call(call.m, call.name, call.receiver, [call.table], options))
         or call.table

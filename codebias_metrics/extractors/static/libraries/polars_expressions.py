@@ -10,6 +10,7 @@ from codebias_metrics.extractors.static.libraries.pandas_columns import by_type
 from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS
 from codebias_metrics.extractors.static.libraries.python_text import search
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.picks import names_of
 from codebias_metrics.extractors.static.values import (
     Column,
     Const,
@@ -92,15 +93,15 @@ def _worked_out(name: str, given: list[list[Column]], inputs: list[Value]) -> li
 def _names(table: Table, value: Value) -> Value:
     text = text_of(value) or ""
     if text == "*":
-        return tables.names_of(table)
+        return names_of(table)
     if text.startswith("^") and text.endswith("$"):
-        return Items((search(value, name) for name in tables.names_of(table).content), "mask")
+        return Items((search(value, name) for name in names_of(table).content), "mask")
     return by_type(table, value, None) if isinstance(value, Imported) else value
 
 
 def without(m: Machine, table: Table, unwanted: Sequence[Value]) -> Table:
     keys = [
-        tables.names_of(table.having(columns_of(m, table, one))) if is_expression(one) else _names(table, one)
+        names_of(table.having(columns_of(m, table, one))) if is_expression(one) else _names(table, one)
         for one in unwanted
     ]
     return tables.drop(m, table, Items(keys))
@@ -117,7 +118,7 @@ def _selector(m: Machine, table: Table, name: str, inputs: list[Value]) -> Table
         return without(m, table.having(columns_of(m, table, inputs[0])), inputs[1:])
     if name in _TYPE_SELECTORS:
         return tables.select(m, table, by_type(table, Const(_TYPE_SELECTORS[name]), None))
-    names = tables.names_of(table).content
+    names = names_of(table).content
     if name in _NAME_SELECTORS:
         flags = [m.call_method(one, _NAME_SELECTORS[name], [Items(inputs)]) for one in names]
     elif name in ("contains", "matches"):

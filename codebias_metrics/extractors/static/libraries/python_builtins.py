@@ -38,8 +38,6 @@ from codebias_metrics.extractors.static.values import (
 )
 
 LIBRARY = Library("builtins dict")
-
-
 _PLAIN_TYPES = frozenset({"str", "int", "float", "bool", "list", "tuple", "set", "dict", "DataFrame"})
 
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import COLUMN, union
 from codebias_metrics.extractors.static.joins import any_of, maybe, with_presence
@@ -15,6 +14,7 @@ from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
 from codebias_metrics.extractors.static.operators import bounded
 from codebias_metrics.extractors.static.patterns import connect
+from codebias_metrics.extractors.static.picks import names_of
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
@@ -30,7 +30,6 @@ from codebias_metrics.extractors.static.values import (
 )
 
 LIBRARY = Library("builtins itertools functools")
-
 _LONGEST_UNROLLED_RANGE = 24
 _FRAME_NAME = re.compile(r"df|frame|^X", re.IGNORECASE)
 
@@ -39,7 +38,7 @@ _FRAME_NAME = re.compile(r"df|frame|^X", re.IGNORECASE)
 def _collect(call: Call) -> Value:
     m, source = call.m, call.arg(0)
     if isinstance(source, Table) and source.content.kind == "frame" and _FRAME_NAME.search(m.first_argument):
-        source = tables.names_of(source)
+        source = names_of(source)
     if source and (isinstance(source, Data) or m.is_opaque(source)) and "key" not in call.kwargs:
         return source
     items = list(m.elements(source)) if source else []

@@ -2,11 +2,11 @@
 
 import re
 
-from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.libraries.pandas_functions import with_index
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.libraries.sql_select import query
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.picks import names_of
 from codebias_metrics.extractors.static.values import (
     Data,
     Items,
@@ -67,7 +67,7 @@ def _rows(call: Call) -> Value:
 def _description(call: Call) -> Value | None:
     result = call.subject.parts.get("result")
     return (
-        Items(Items([name], "tuple") for name in tables.names_of(result).content)
+        Items(Items([name], "tuple") for name in names_of(result).content)
         if isinstance(result, Table)
         else None
     )

@@ -8,6 +8,7 @@ from itertools import pairwise
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import computed
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.picks import find
 from codebias_metrics.extractors.static.schema import unlisted
 from codebias_metrics.extractors.static.values import Column, Const, Table, Value, texts
 
@@ -83,9 +84,7 @@ def _source(m: Machine, tokens: Tokens, named: dict[str, Table]) -> Table:
 
 
 def _read(m: Machine, table: Table, tokens: Tokens) -> list[Value]:
-    return [
-        tables.column_value(m, table, Const(name)) for name in _names(tokens) if tables.find(m, table, name)
-    ]
+    return [tables.column_value(m, table, Const(name)) for name in _names(tokens) if find(m, table, name)]
 
 
 def _columns(m: Machine, table: Table, item: Tokens) -> Sequence[Column]:

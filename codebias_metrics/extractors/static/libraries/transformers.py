@@ -7,6 +7,7 @@ from codebias_metrics.extractors.static.dependence import computed
 from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import blended, to_table
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, names_of, resolve
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -92,7 +93,7 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
 def _levels(encoder: Object, value: Value) -> list[str]:
     levels = sorted(value.categories) if isinstance(value, Data) and "OneHot" in encoder.name else []
     drop = text_of(encoder.parts.get("drop"))
-    return levels[drop == "first" or (drop == "if_binary" and len(levels) == 2) :] or [tables.ANY_SUFFIX]
+    return levels[drop == "first" or (drop == "if_binary" and len(levels) == 2) :] or [ANY_SUFFIX]
 
 
 def _recoded(transformer: Object, value: Value) -> Value:
@@ -114,7 +115,7 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
         *_, step, key = parts.possible
         if isinstance(key, Function) or (isinstance(key, Object) and key.kind == "selector"):
             key = m.call(key, [table])
-        picks = tables.resolve(m, table, key)
+        picks = resolve(m, table, key)
         taken.update(pick.position for pick in picks if pick.certain)
         weights = transformer.parts.get("transformer_weights")
         is_muted = isinstance(weights, Entries) and weights.content.get(text_of(parts.content[0])) == Const(0)
@@ -164,4 +165,4 @@ def output_names(m: Machine, transformer: Object) -> Value | None:
     if features is None:
         return None
     shown = Object(transformer.kind, transformer.name, {**transformer.parts, "shows names": TRUE})
-    return tables.names_of(to_table(m, transform(m, shown, features)))
+    return names_of(to_table(m, transform(m, shown, features)))
