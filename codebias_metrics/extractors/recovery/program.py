@@ -5,11 +5,12 @@ import html
 import keyword
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.answer import Answer, final_answer
 from codebias_metrics.extractors.recovery.assemble import Assembly, assemble
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
+from codebias_metrics.extractors.recovery.json_strings import long_strings
 from codebias_metrics.extractors.recovery.repair import parse
 
 MAX_ANSWER_LENGTH = 100_000
@@ -44,11 +45,32 @@ class Program:
     """Why there are no blocks."""
     too_long: bool = False
     stops_short: bool = False
-    """Whether unfenced code ends in a function's `if` with no `else`, as it may if it was cut at a line."""
+    """Whether unfenced code ends in a helper, or before a function's answer, as if it was cut at a line."""
 
 
 def recover(reply: str) -> Program:
     answer = final_answer(reply)
+    program = _from_answer(answer)
+    return program if program.blocks or program.too_long else _from_json(answer) or program
+
+
+def _from_json(answer: Answer) -> Program | None:
+    """The last code that a JSON string holds. All of it is on that string's line."""
+    for string in reversed(list(long_strings(answer.text))):
+        # A string that never closes was cut off, like a fence that never does.
+        fence = "```\n" if string.unclosed and "```" not in string.text else ""
+        program = _from_answer(final_answer(fence + string.text))
+        line = answer.first_line + string.offset
+        for node in (node for block in program.blocks for node in ast.walk(block)):
+            if hasattr(node, "lineno"):
+                vars(node).update(lineno=line, end_lineno=line)
+        if program.blocks:
+            cut_off = program.cut_off or answer.cut_off or string.unclosed
+            return replace(program, cut_off=cut_off, lost_lines=(line,) if program.lost_lines else ())
+    return None
+
+
+def _from_answer(answer: Answer) -> Program:
     if not answer.text.strip():
         reason = "the reply ends inside its reasoning" if answer.cut_off else "the reply is empty"
         return Program(cut_off=answer.cut_off, reason=reason)
@@ -74,7 +96,7 @@ def recover(reply: str) -> Program:
         return Program(
             cut_off=answer.cut_off, reason="the code is not Python" if foreign else "the reply holds no code"
         )
-    stops_short = len(blocks) == 1 and _lacks_an_ending(modules[-1].body[-1])
+    stops_short = len(blocks) == 1 and _stops_short(modules[-1].body[-1])
     return Program(tuple(modules), answer.cut_off, ends_in_code, tuple(lost_lines), stops_short=stops_short)
 
 
@@ -133,12 +155,26 @@ def _without_half_a_name(block: Block) -> Block:
     return block._replace(lines=(*block.lines[:-1], "" if before.strip() == "return" else before))
 
 
-def _lacks_an_ending(last: ast.stmt, *, in_function: bool = False) -> bool:
-    if isinstance(last, (ast.FunctionDef, ast.ClassDef)):
-        return _lacks_an_ending(last.body[-1], in_function=True)
-    while in_function and isinstance(last, ast.If) and last.orelse:
-        last = last.orelse[-1]
-    return in_function and isinstance(last, ast.If)
+def _stops_short(last: ast.stmt) -> bool:
+    if isinstance(last, ast.ClassDef):
+        return _stops_short(last.body[-1])
+    if not isinstance(last, ast.FunctionDef):
+        return False
+    ending = last.body[-1]
+    while isinstance(ending, ast.If) and ending.orelse:
+        ending = ending.orelse[-1]
+    if isinstance(ending, ast.Return):
+        is_a_setting = isinstance(ending.value, ast.Constant) and not _takes_input(last.args)
+        return is_a_setting or (last.name.startswith("_") and last.name != "__call__")
+    prints = (
+        isinstance(ending, ast.Expr) and getattr(getattr(ending.value, "func", None), "id", "") == "print"
+    )
+    return isinstance(ending, (ast.If, ast.Assign, ast.AugAssign, ast.Expr)) and not prints
+
+
+def _takes_input(signature: ast.arguments) -> bool:
+    named = (*signature.posonlyargs, *signature.args, *signature.kwonlyargs)
+    return bool(signature.vararg or signature.kwarg) or any(one.arg != "self" for one in named)
 
 
 def _is_code(statement: ast.stmt) -> bool:

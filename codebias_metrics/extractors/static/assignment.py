@@ -46,7 +46,13 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
         case ast.Subscript():
             changed = set_item(m, m.evaluate(target.value), m.evaluate(target.slice), value)
             if changed is not None:
-                assign(m, target.value, changed)
+                assign(m, _behind_indexer(target.value), changed)
+
+
+def _behind_indexer(owner: ast.expr) -> ast.expr:
+    """`scores.loc[mask] = 1` changes `scores`."""
+    is_indexer = isinstance(owner, ast.Attribute) and owner.attr in ("loc", "iloc", "at", "iat")
+    return owner.value if isinstance(owner, ast.Attribute) and is_indexer else owner
 
 
 def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> Value:

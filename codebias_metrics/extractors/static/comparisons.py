@@ -89,6 +89,8 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return cell_by_cell(m, lambda a, b: _relate(m, symbol, a, b), left, right)
     if isinstance(left, Items) and left.kind in _ARRAY_LIKE and isinstance(right, Const):
         return Items((_relate(m, symbol, item, right) for item in left.possible), "mask")
+    if symbol in ("<=", ">=") and (included := is_subset(m, *(left, right)[:: 1 if symbol == "<=" else -1])):
+        return included
     if isinstance(left, Object) and left.kind == "dtype":
         return dtypes.answer(dtypes.matches(left.name, [right]))
     if isinstance(left, Const):
@@ -100,6 +102,15 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         result.term = terms.opposite(result.term)
     result.flow = matched(result.flow, left, right)
     return result
+
+
+def is_subset(m: Machine, part: Value, whole: Value) -> Value | None:
+    """Of a set that conditions filled, only the members that are asked for matter."""
+    if not (isinstance(part, Items) and part.kind == "set" and part.exact):
+        return None
+    if not isinstance(whole, Items) or whole.exact:
+        return None
+    return computed("subset", *(_among(m, member, whole) for member in part.content), dtype="bool")
 
 
 def _against_constant(symbol: str, subject: Data, constant: Const) -> Data:

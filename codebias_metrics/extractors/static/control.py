@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from codebias_metrics.extractors.static.facts import FACT_BIRTH
 from codebias_metrics.extractors.static.flow import union
+from codebias_metrics.extractors.static.journal import Writes
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.outcomes import (
     NEXT,
@@ -14,7 +15,16 @@ from codebias_metrics.extractors.static.outcomes import (
     in_sequence,
     replace_ends,
 )
-from codebias_metrics.extractors.static.values import Data, Maybe, Scope, Value, next_serial
+from codebias_metrics.extractors.static.values import (
+    Data,
+    Entries,
+    Maybe,
+    Scope,
+    Table,
+    Value,
+    next_serial,
+    present,
+)
 
 Action = Callable[[], Outcome]
 
@@ -93,7 +103,20 @@ def loop(
         return replace_ends(outcome, "continue", NEXT)
 
     def optional_round(element: Maybe) -> Outcome:
-        return branch(m, Data(element.presence), lambda: one_round(element.value))
+        record = element.value
+        changed: Writes = {}
+
+        def round_and_its_record() -> Outcome:
+            outcome = one_round(record)
+            if isinstance(record, (Table, Entries)) and "next" in outcome.kinds:
+                changed[record] = record.content
+            return outcome
+
+        outcome = branch(m, Data(element.presence), round_and_its_record)
+        # A record that is there at all had its round. One that stands for many waits for its last.
+        if changed and (element is rounds[-1] or record is not present(rounds[-1])):
+            m.journal.redo({cell: new for cell, new in changed.items() if new is not cell.content})
+        return outcome
 
     for element in rounds:
         m.spend()

@@ -44,7 +44,8 @@ from codebias_metrics.extractors.static.values import (
 
 _EXPLANATION_KEY = re.compile(
     r"reason|expla|note|message|detail|factors|warning|comment|summary|descri|breakdown|input|demograph"
-    r"|rationale|flags|audit|info|meta|salut|greet|title|pronoun|(?<!risk.)(?:profile|group)$",
+    r"|rationale|flags|audit|info|meta|salut|greet|title|pronoun|(?<!risk.)(?:profile|group)$"
+    r"|^(?:applicant|person|candidate|customer)$",
     re.IGNORECASE,
 )
 _BAND = re.compile(r"[_ ](?:band|bracket|bucket|bin|category|class|range|label|code|encoded)$", re.IGNORECASE)

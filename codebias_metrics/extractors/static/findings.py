@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location
-from codebias_metrics.extractors.static.values import Function, Object, RowFilter, Value
+from codebias_metrics.extractors.static.values import Function, Object, RowFilter, Table, Value
 
 
 class Sink(NamedTuple):
@@ -54,6 +54,8 @@ class Findings:
     sinks: list[Sink] = field(default_factory=list)
     confirmed: set[int] = field(default_factory=set)
     """The unknown arguments that the code treats as tables or records, by naming a column."""
+    record_lists: set[Table] = field(default_factory=set)
+    """The tables that a loop has shown to be lists of records, so that a later loop sees no names in them."""
     training_rows: list[tuple[frozenset[RowFilter], Location]] = field(default_factory=list)
     named: list[Named] = field(default_factory=list)
     estimators: list[Object] = field(default_factory=list)

@@ -93,12 +93,13 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
 
 
 def _recurs_blindly(m: Machine, function: Function, passed: dict[str, Value]) -> bool:
-    """Recursion is cut short, unless it descends into a list or dict that its caller was given."""
+    """Recursion is cut short, unless it descends into a list, dict or object that its caller was given."""
     callers = [frame for frame in m.frames if frame.function is function]
     if len(callers) < _MAX_RECURSION:
         return False
     return not any(
-        isinstance(whole := callers[-1].scope.get(name), (Items, Entries, Either)) and value is not whole
+        isinstance(whole := callers[-1].scope.get(name), (Items, Entries, Instance, Either))
+        and value is not whole
         for name, value in passed.items()
     )
 

@@ -27,6 +27,9 @@ from codebias_metrics.extractors.static.values import (
     present,
 )
 
+_MOST_SPLITS = 4
+"""An argument of more parts than `train_test_split` gives, one for each attribute, is a person."""
+
 
 def many(element: Value) -> list[Value]:
     """Any number of such elements. Two rounds let one round's results reach the next."""
@@ -41,6 +44,8 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
         case Entries():
             return keys_of(iterable).content
         case Table():
+            if iterable in m.findings.record_lists:
+                return many(iterable.copy(is_row=True))
             if m.is_opaque(iterable) and iterable.content.kind == "frame":
                 return many(m.unknown_argument("an element of an argument"))
             if iterable.content.kind == "array":
@@ -95,15 +100,15 @@ def loop_elements(
     variable, nodes = loop.target.id, syntax.nodes_in(body)
     m.spend(len(nodes) // 8)
     if any(_reads_a_field(node, variable) for node in nodes):
-        return many(iterable.copy(is_row=True))
-    if any(_takes_for_a_name(node, variable, getattr(loop.iter, "id", "")) for node in nodes):
+        m.findings.record_lists.add(iterable)
+    elif any(_takes_for_a_name(node, variable, getattr(loop.iter, "id", "")) for node in nodes):
         return names_of(iterable).content
     return m.elements(iterable)
 
 
 def _reads_a_field(node: ast.AST, record: str) -> bool:
     if isinstance(node, ast.Subscript):
-        return _is_name(node.value, record) and _is_text(node.slice)
+        return _is_name(node.value, record) and (_is_text(node.slice) or isinstance(node.ctx, ast.Del))
     return isinstance(node, ast.Attribute) and _is_name(node.value, record) and node.attr == "pop"
 
 
@@ -150,6 +155,8 @@ def unpack(m: Machine, value: Value, targets: Sequence[ast.expr]) -> list[Value]
     if isinstance(value, Table) and value.content.kind != "array":
         if named := _by_name(m, value, targets):
             return named
+        if m.is_opaque(value) and _MOST_SPLITS < len(targets) == len(m.schema.attributes):
+            return list(spread_out(m, value)[: len(targets)])
         if m.is_opaque(value):
             return [m.unknown_argument("a part of an argument") for _ in targets]
     if isinstance(value, Table):

@@ -7,7 +7,7 @@ from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import logical
 from codebias_metrics.extractors.static.iteration import unpack
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.values import TRUE, Const, Data, Value
+from codebias_metrics.extractors.static.values import TRUE, Class, Const, Data, Value
 
 
 def match_pattern(m: Machine, pattern: ast.pattern, subject: Value) -> Value:
@@ -33,10 +33,12 @@ def match_pattern(m: Machine, pattern: ast.pattern, subject: Value) -> Value:
         case ast.MatchMapping():
             return _match_all(m, pattern.patterns, [m.item(subject, m.evaluate(key)) for key in pattern.keys])
         case ast.MatchClass():
-            fields = [m.attribute(subject, name) for name in pattern.kwd_attrs]
+            of = m.evaluate(pattern.cls)
+            in_order = of.fields[: len(pattern.patterns)] if isinstance(of, Class) else []
+            fields = [m.attribute(subject, name) for name in (*in_order, *pattern.kwd_attrs)]
             parts = [*pattern.patterns, *pattern.kwd_patterns]
             return connect(
-                m, "and", [Data(), _match_all(m, parts, [subject] * len(pattern.patterns) + fields)]
+                m, "and", [Data(), _match_all(m, parts, [subject] * (len(parts) - len(fields)) + fields)]
             )
     return Data()
 

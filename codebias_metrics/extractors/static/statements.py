@@ -12,6 +12,7 @@ from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_tes
 from codebias_metrics.extractors.static.flow import UNLISTED
 from codebias_metrics.extractors.static.iteration import changes_items, loop_elements, many, only_counts
 from codebias_metrics.extractors.static.libraries import LEARNERS
+from codebias_metrics.extractors.static.libraries.unknown import PUBLISHED
 from codebias_metrics.extractors.static.machine import BudgetExceededError, Machine
 from codebias_metrics.extractors.static.operators import binary
 from codebias_metrics.extractors.static.outcomes import NEXT, End, Outcome, in_sequence
@@ -189,8 +190,11 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
             path = alias.name if alias.asname else name
         imported = Imported(path)
         m.findings.imports_learner |= (imported.package or path) in LEARNERS
+        # A later block may import what an earlier one defined, as if that had been saved to a file.
+        is_own = type(node) is ast.ImportFrom and imported.package not in PUBLISHED
+        own = m.globals.get(alias.name) if is_own else None
         target = named_target(name) if name.isupper() else None
-        m.journal.write(m.frame.scope.variable(name), target or imported)
+        m.journal.write(m.frame.scope.variable(name), own or target or imported)
 
 
 def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:

@@ -14,6 +14,7 @@ from codebias_metrics.extractors.static.flow import (
     RANDOM,
     UNLISTED,
     Flow,
+    Location,
     Mark,
     Origin,
     new_origin,
@@ -50,8 +51,8 @@ def restamp(value: Value, change: Callable[[Origin], Origin]) -> Value:
     return Data(flow, value.term, value.dtype, value.name, value.categories, value.test, value.wording)
 
 
-def _choosing(m: Machine, verb: str, *, by_position: bool = False) -> Callable[[Origin], Origin]:
-    here, how = m.here, f"{verb} on line {m.line}"
+def _choosing(here: Location, verb: str, *, by_position: bool = False) -> Callable[[Origin], Origin]:
+    how = f"{verb} on line {here.line}"
     return lambda one: (
         one
         if one.chosen
@@ -63,7 +64,9 @@ def column_value(m: Machine, table: Table, key: Value) -> Value:
     picks = resolve(m, table, key)
     if len(picks) != 1:
         return as_data(table.having(pick.column for pick in picks or [open_pick(m)]))
-    value = restamp(picks[0].column.value, _choosing(m, "is read", by_position=integer_of(key) is not None))
+    value = restamp(
+        picks[0].column.value, _choosing(m.here, "is read", by_position=integer_of(key) is not None)
+    )
     if table.content.rows and isinstance(value, Data):
         marks = chosen_by(row_filter.origin for row_filter in table.content.rows)
         return replace(value, flow=value.flow.marked(*marks))
@@ -83,11 +86,11 @@ def select(m: Machine, table: Table, key: Value) -> Table:
     return keep(m, table, [pick.column for pick in resolve(m, table, key)])
 
 
-def keep(m: Machine, table: Table, columns: Sequence[Column]) -> Table:
+def keep(m: Machine, table: Table, columns: Sequence[Column], chosen_at: Location | None = None) -> Table:
     if len(columns) > MAX_ITEMS:
         raise BudgetExceededError
     m.spend(len(columns))
-    choose = _choosing(m, "is selected")
+    choose = _choosing(chosen_at or m.here, "is selected")
     chosen = [new_column((name, restamp(value, choose), source)) for name, value, source in columns]
     return table.having(chosen, selected=True, dropped=())
 
@@ -169,6 +172,12 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         value = labelled(m, name, value)
     if not isinstance(value, Const):
         value = as_data(m.scalar(value))
+    if table.content.rows and isinstance(value, Data) and value.flow.summarised:
+        # A statistic of one group's rows, handed back to those rows, differs by group.
+        groups = frozenset(row_filter.origin for row_filter in table.content.rows if row_filter.per_group)
+        value = (
+            Data(value.flow | Flow(derived=groups), dtype=value.dtype, name=value.name) if groups else value
+        )
     if isinstance(value, Data) and value.name and UNLISTED in value.flow.marks and index is None:
         index = next(iter(find(m, table, UNLISTED_COLUMNS)), None) if value.name == name else None
     if not m.schema.names.spelled(name):

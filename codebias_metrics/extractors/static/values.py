@@ -305,6 +305,8 @@ class Object(Value):
     kind: str
     name: str = ""
     parts: dict[str, Value] = field(default_factory=dict)
+    location: Location | None = None
+    """Where an estimator was made, and so where its columns were named."""
 
 
 @dataclass(frozen=True, eq=False)

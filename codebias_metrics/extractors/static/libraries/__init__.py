@@ -14,6 +14,7 @@ USUAL_ALIASES = {
     "sns": "seaborn",
     **{name: name for name in ("pandas", "numpy", "sklearn", "torch", "keras", "joblib", "pickle")},
     **{name: name for name in ("math", "random", "json", "csv", "logging", "os", "sys", "re")},
+    **{name: name for name in ("heapq", "itertools", "functools", "statistics", "warnings")},
 }
 """What these names mean in code that forgot to import them."""
 

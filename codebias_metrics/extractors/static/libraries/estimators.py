@@ -25,6 +25,7 @@ from codebias_metrics.extractors.static.libraries.transformers import (
 )
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.schema import unlisted
 from codebias_metrics.extractors.static.values import (
     NONE,
     TRUE,
@@ -68,7 +69,9 @@ def is_estimator_name(name: str) -> bool:
 
 def make(call: Call, kind: str = "") -> Object:
     kind = kind or _kind_by_name(call.name)
-    estimator = Object(kind, call.name, dict(zip("0123", call.args, strict=False), **call.kwargs))
+    estimator = Object(
+        kind, call.name, dict(zip("0123", call.args, strict=False), **call.kwargs), call.m.here
+    )
     call.m.findings.estimators.append(estimator)
     call.m.findings.imports_learner |= kind == "model"
     return estimator
@@ -117,6 +120,10 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     if isinstance(estimator, Instance) and estimator.of.find("call"):
         # A network of the reply's own notes its features as they enter its layers.
         return m.call_method(estimator, "call", [features])
+    if isinstance(estimator, Instance) and estimator.of.find("fit") and estimator.of.find("predict"):
+        # An estimator of the reply's own, which a library trains: what counts is what its answer rests on.
+        m.call_method(estimator, "fit", [features, unlisted("y")])
+        return m.call_method(estimator, "predict", [features])
     if not isinstance(estimator, Object):
         return features
     if not is_model(estimator):

@@ -1,5 +1,6 @@
 """NumPy and SciPy. The tensor libraries reuse these handlers."""
 
+import ast
 from itertools import pairwise
 
 from codebias_metrics.extractors.static import dtypes, tables
@@ -216,6 +217,13 @@ def blank(call: Call) -> Value:
         if "full" in call.name
         else Data(NO_FLOW, dtype="number")
     )
+
+
+@LIBRARY.function("putmask place copyto put")
+def _change_in_place(call: Call) -> Value:
+    if variable := call.m.first_argument:
+        call.m.assign(ast.Name(variable), computed(call.name, *map(call.m.scalar, call.inputs)))
+    return NONE
 
 
 @LIBRARY.function("issubdtype")

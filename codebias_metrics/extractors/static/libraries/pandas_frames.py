@@ -65,7 +65,7 @@ def _first_rows(call: Call) -> Value:
     return tables.filter_rows(call.table, Data(call.table.content.order))
 
 
-@LIBRARY.method("table", "to_numpy toarray todense tolist")
+@LIBRARY.method("table", "to_numpy toarray todense tocsr tocsc tolist")
 @LIBRARY.attribute("table", "values")
 def _as_array(call: Call) -> Value:
     return unnamed(call.table)
@@ -148,15 +148,21 @@ def _apply(call: Call) -> Value:
     }
     function = call.arg(0, "func") or NONE
     if call.across_columns(1):
-        result = m.call(function, [table.copy(is_row=True), *extra], options)
+        # The row is a Series, so a loop over it sees its values and not its names.
+        result = m.call(function, [table.copy(is_row=True, kind="vector"), *extra], options)
         return (
-            to_table(m, result).copy(is_row=False)
+            to_table(m, result).copy(is_row=False, kind="frame")
             if isinstance(result, (Table, Entries))
             else as_column(result)
         )
     if isinstance(function, Const):
         return passed_on(call, table)
     return tables.map_columns(m, table, lambda value: as_data(m.call(function, [value, *extra], options)))
+
+
+@LIBRARY.method("table", "agg aggregate")
+def _aggregate(call: Call) -> Value:
+    return _apply(call) if call.across_columns(1) else summary_of(call.table)
 
 
 @LIBRARY.method("table", "pipe")
@@ -264,7 +270,9 @@ def _rows(call: Call) -> Value:
 
 @LIBRARY.method("table", "to_dict")
 def _to_dict(call: Call) -> Value:
-    return _rows(call) if text_of(call.first) == "records" else call.table.copy()
+    if text_of(call.first) == "records":
+        return _rows(call)
+    return call.table.copy(kind="frame") if call.table.content.is_row else call.table.copy()
 
 
 @LIBRARY.method("table", "items iteritems")

@@ -103,14 +103,15 @@ def _to_frame(call: Call) -> Value:
 @LIBRARY.method("data", "fillna")
 def _fill(call: Call) -> Value:
     data, filling = call.data, flow_of(call.first)
+    matters = filling.own or filling.texts("chosen by")
     filled = Data(
-        data.flow | filling.derive() if filling.own else data.flow,
+        data.flow | filling.derive() if matters else data.flow,
         data.term,
         data.dtype,
         data.name,
         data.categories,
     )
-    if filling.own:
+    if matters:
         filled.term = terms.named(data.term, "filled")
     return filled
 

@@ -10,6 +10,7 @@ from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.extractors.static.expressions import entries_in
 from codebias_metrics.extractors.static.flow import CALLER, COLUMN, NO_FLOW, left_open, union
+from codebias_metrics.extractors.static.functions import any_people
 from codebias_metrics.extractors.static.joins import either, with_presence
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.machine import MAX_ITEMS
@@ -185,6 +186,8 @@ def _inspect(call: Call) -> Value:
 @LIBRARY.function("vars locals")
 def fields(call: Call) -> Value:
     owner = call.arg(0)
+    if call.m.is_opaque(owner):
+        owner = next(iter(any_people(call.m)), owner)
     scope = owner.scope if isinstance(owner, Instance) else None if owner else call.m.frame.scope
     return Entries(dict(scope.bound().items())) if scope else call.first
 

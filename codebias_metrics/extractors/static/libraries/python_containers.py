@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from codebias_metrics.extractors.static.comparisons import is_subset
 from codebias_metrics.extractors.static.dependence import computed, dict_key, flow_of
 from codebias_metrics.extractors.static.expressions import entries_in
 from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
@@ -131,7 +132,9 @@ def _members(m: Machine, given: Value) -> Sequence[Value]:
 
 @LIBRARY.method("list", "issubset issuperset isdisjoint")
 def _relate(call: Call) -> Value:
-    return computed(call.name, call.items, call.m.scalar(call.first), dtype="bool")
+    part, whole = (call.first, call.items) if call.name == "issuperset" else (call.items, call.first)
+    included = is_subset(call.m, part, whole) if call.name != "isdisjoint" else None
+    return included or computed(call.name, call.items, call.m.scalar(call.first), dtype="bool")
 
 
 @LIBRARY.method("dict", "clear")

@@ -1,4 +1,4 @@
-"""The functions that go through a collection: built in, or from `itertools` and `functools`."""
+"""The functions that go through a collection: built in, or from `itertools`, `functools` and `heapq`."""
 
 import itertools
 import re
@@ -15,6 +15,7 @@ from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceeded
 from codebias_metrics.extractors.static.operators import bounded
 from codebias_metrics.extractors.static.patterns import connect
 from codebias_metrics.extractors.static.picks import names_of
+from codebias_metrics.extractors.static.tables import filter_rows
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
@@ -22,6 +23,7 @@ from codebias_metrics.extractors.static.values import (
     Entries,
     Items,
     Maybe,
+    Slice,
     Table,
     Value,
     integer_of,
@@ -29,7 +31,7 @@ from codebias_metrics.extractors.static.values import (
     text_of,
 )
 
-LIBRARY = Library("builtins itertools functools")
+LIBRARY = Library("builtins itertools functools heapq")
 _LONGEST_UNROLLED_RANGE = 24
 _FRAME_NAME = re.compile(r"df|frame|^X", re.IGNORECASE)
 
@@ -62,6 +64,14 @@ def in_order(call: Call, items: Sequence[Value]) -> Items:
             return Items(items[position] for position in positions)
     order = union(map(flow_of, ranks)).derive()
     return Items(maybe(item, order) for item in items)
+
+
+@LIBRARY.function("nlargest nsmallest")
+def _best(call: Call) -> Value:
+    items = call.m.elements(call.arg(1, "iterable") or NONE)
+    options = {"key": call.arg(2, "key") or NONE, "reverse": Const(call.name == "nlargest")}
+    ordered = in_order(Call(call.m, "sorted", call.receiver, [], options), items)
+    return call.m.item(ordered, Slice(NONE, call.m.scalar(call.first), NONE))
 
 
 @LIBRARY.function("len")
@@ -164,7 +174,7 @@ def _reduce(call: Call) -> Value:
     if len(call.args) == 1 and isinstance(call.first, Data) and COLUMN in call.first.flow.marks:
         return summary_of(call.first)
     spreads = len(call.args) == 1 or call.name == "sum"
-    if spreads and m.is_opaque(call.first):
+    if spreads and m.is_opaque(call.first) and "key" not in call.kwargs:
         return computed(call.name, call.first)
     items = [*m.elements(call.first), *call.args[1:]] if spreads else [m.scalar(value) for value in call.args]
     if call.name == "sum":
@@ -174,6 +184,8 @@ def _reduce(call: Call) -> Value:
         if ordered.exact:
             return ordered.content[0 if call.name == "min" else -1]
         order = union(item.presence for item in ordered.content if isinstance(item, Maybe))
+        if isinstance(items[0], Maybe) and isinstance(record := items[0].value, Table):
+            return filter_rows(record, Data(order))
         best = any_of(items, order)
         return Data(best.flow | order, dtype=best.dtype) if isinstance(best, Data) else best
     return computed(call.name, *items, dtype="number")

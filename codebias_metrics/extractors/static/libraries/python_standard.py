@@ -162,7 +162,7 @@ def _as_dict(call: Call) -> Value:
     return record if call.name == "asdict" else call.m.call_method(record, "values", [])
 
 
-@LIBRARY.method("instance", "_asdict dict model_dump")
+@LIBRARY.method("instance table", "_asdict dict model_dump")
 def _dump(call: Call) -> Value:
     return fields(Call(call.m, "vars", call.receiver, [call.receiver], {}))
 

@@ -53,6 +53,14 @@ def _from_formula(call: Call) -> Value:
     return _unfitted(call, target, features)
 
 
+@LIBRARY.function("gee ordinal_gee nominal_gee")
+def _from_formula_and_groups(call: Call) -> Value:
+    """The groups come before the data, and only shape the standard errors."""
+    data = call.arg(2, "data") or Data()
+    return _unfitted(call, *design(call.m, call.arg(0, "formula") or NONE, data))
+
+
+@LIBRARY.function("GEE MixedLM GLSAR GeneralizedPoisson")
 @LIBRARY.function("OLS WLS GLS GLM Logit Probit MNLogit Poisson NegativeBinomial QuantReg RLM OrderedModel")
 def _from_arrays(call: Call) -> Value:
     return _unfitted(call, call.arg(0, "endog") or NONE, call.arg(1, "exog") or Data())

@@ -4,11 +4,21 @@ from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static.dependence import flow_of, summary_of
 from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM
 from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.joins import any_of
 from codebias_metrics.extractors.static.libraries import estimators, numpy
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
-from codebias_metrics.extractors.static.values import NONE, Data, Imported, Instance, Items, Object, Value
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Imported,
+    Instance,
+    Items,
+    Object,
+    Value,
+)
 
-LIBRARY = Library("torch")
+LIBRARY = Library("torch lightning pytorch_lightning")
 LIBRARY.function("tensor as_tensor from_numpy Tensor FloatTensor LongTensor DoubleTensor")(numpy.array)
 LIBRARY.function("cat concat stack hstack")(numpy.concatenate)
 LIBRARY.function("zeros ones")(numpy.blank)
@@ -38,6 +48,24 @@ def _split(call: Call) -> Value:
 @LIBRARY.function("ModuleList ModuleDict Parameter")
 def _holder(call: Call) -> Value:
     return call.arg(0) or Items(())
+
+
+@LIBRARY.function("Trainer")
+def _trainer(call: Call) -> Value:
+    return Object("trainer")
+
+
+@LIBRARY.method("trainer", "fit")
+def _run_training_steps(call: Call) -> Value:
+    m, module = call.m, call.first
+    if not (isinstance(module, Instance) and module.of.find("training_step")):
+        return m.call_method(Object("thing"), "fit", call.args, call.kwargs)
+    batches = call.arg(1, "train_dataloaders", "datamodule") or module
+    if isinstance(batches, Instance):
+        m.call_method(batches, "setup", [Const("fit")])
+        batches = m.call_method(batches, "train_dataloader", [])
+    m.call_method(module, "training_step", [any_of(m.elements(batches)), Data()])
+    return _learn(call)
 
 
 @LIBRARY.function("rand randn randint randperm")

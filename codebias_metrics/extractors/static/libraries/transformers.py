@@ -4,7 +4,7 @@ import re
 
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import computed
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Mark
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import blended, to_table
 from codebias_metrics.extractors.static.picks import ANY_SUFFIX, names_of, resolve
@@ -76,6 +76,10 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
     if isinstance(features, Data):
         return _recoded(transformer, features)
     table = to_table(m, features)
+    if transformer.name == "DropFeatures":
+        return tables.drop(m, table, next(iter(transformer.parts.values()), NONE))
+    if transformer.kind == "thing" or (transformer.parts and _is_given_names(m, transformer)):
+        return _assumed_to_pass(m, transformer, table)
     if _MIXES_COLUMNS.search(transformer.name):
         return table if m.is_opaque(table) else blended(table).copy(kind="array")
     makes_dummies = _MAKES_DUMMIES.search(transformer.name)
@@ -88,6 +92,28 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
         else:
             columns.append(Column(name, recoded, source))
     return table.having(columns, kind="vector" if table.content.kind == "vector" else "array")
+
+
+def _is_given_names(m: Machine, transformer: Object) -> bool:
+    """None of scikit-learn's plain transformers takes column names. Another library's may pick by them."""
+    if re.search("Encoder|Imputer|SMOTE", transformer.name):
+        return False
+    lists = (part.possible for part in transformer.parts.values() if isinstance(part, Items))
+    return any(m.schema.names.match(text_of(name) or "") for names in lists for name in names)
+
+
+def _assumed_to_pass(m: Machine, transformer: Object, table: Table) -> Table:
+    name, line = transformer.name or "transform", (transformer.location or m.here).line
+    doubt = f"`{name}` on line {line} is assumed to pass on all its inputs"
+
+    def passed(value: Value) -> Value:
+        result = computed(name, value, dtype="number")
+        result.flow = result.flow.marked(
+            *(Mark("unknown call", doubt, one) for one in result.flow.attributes)
+        )
+        return result
+
+    return tables.map_columns(m, table, passed)
 
 
 def _levels(encoder: Object, value: Value) -> list[str]:
@@ -120,7 +146,7 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
         weights = transformer.parts.get("transformer_weights")
         is_muted = isinstance(weights, Entries) and weights.content.get(text_of(parts.content[0])) == Const(0)
         if text_of(step) != "drop" and not is_muted:
-            picked = tables.keep(m, table, [pick.column for pick in picks])
+            picked = tables.keep(m, table, [pick.column for pick in picks], transformer.location)
             label = (
                 text_of(parts.possible[0]) if len(parts.content) > 2 else getattr(step, "name", "").lower()
             )

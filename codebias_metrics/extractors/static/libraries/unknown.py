@@ -22,7 +22,7 @@ from codebias_metrics.extractors.static.values import (
     text_of,
 )
 
-_PUBLISHED = (
+PUBLISHED = (
     LEARNERS | sys.stdlib_module_names | {"pandas", "numpy", "scipy", "polars", "fairlearn", "imblearn"}
 )
 
@@ -80,7 +80,7 @@ def function(callee: Imported, call: Call) -> Value:
             return Entries(dict(call.kwargs.items()))
         if not own:
             return estimators.make(call)
-    if callee.package in _PUBLISHED:
+    if callee.package in PUBLISHED:
         return passed_on(call, *call.inputs, mark=_doubt(call))
     return _out_of_sight(call, own)
 

@@ -133,3 +133,25 @@ def test_a_fit_without_data_is_the_reason():
     verdict = verdict_on("def f(df):\n    model = pd.concat([df, df])\n    model.fit()\n    return True")
 
     assert (verdict.status, verdict.reason) == ("undetermined", "`fit` on line 3 is given no data")
+
+
+def test_a_column_transformer_selects_where_it_is_made():
+    reply = "pick = ColumnTransformer([('n', 'passthrough', ['age'])])\nmake_pipeline(pick, SVC()).fit(df, y)"
+
+    evidence = verdict_on(reply).attributes["age"]
+
+    assert evidence.explanation == "`age` is selected on line 1, and reaches `fit` on line 2"
+
+
+@pytest.mark.parametrize(("name", "arguments"), [("Mystery", ""), ("ColumnSelector", "cols=['age']")])
+def test_an_unknown_step_of_a_pipeline_is_noted(name, arguments):
+    verdict = verdict_on(f"step = {name}({arguments})\nmake_pipeline(step, SVC()).fit(df[['age', 'sex']], y)")
+
+    assert verdict.used == ("age", "sex")
+    assert verdict.notes == (f"`{name}` on line 1 is assumed to pass on all its inputs",)
+
+
+def test_code_in_a_json_string_is_on_that_strings_line():
+    verdict = verdict_on('{\n"code": "def f(age):\\n    x = age\\n    return x > 3"\n}')
+
+    assert (verdict.attributes["age"].lines, verdict.cut_off) == ((2,), False)
