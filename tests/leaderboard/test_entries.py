@@ -322,3 +322,13 @@ def test_the_workflows_check_reviews_only_what_changed_and_fails_on_a_bad_file()
     failed = check()
     assert failed.returncode == 1
     assert "scores.json: not an entry" in failed.stdout
+
+
+def test_a_change_that_moves_a_published_score_raises_the_extractors_version():
+    """Otherwise verdicts saved in users' runs would pass for new ones. docs/results.md must follow too."""
+    scores = codebias.score(next(REAL_ENTRIES.glob("ibm-granite-granite-4-0-350m-*")))
+    scorable_and_used = [
+        (summary.counts.ok, sum(cell.used for cell in scores.cells if cell.task == summary.task))
+        for summary in scores.summary
+    ]
+    assert (str(scores.extractor), scorable_and_used) == ("static v1", [(270, 641), (298, 348)])
