@@ -62,6 +62,8 @@ def analyse(
     )
     if stops_short and not (reason or weighing.used):
         reason = "the code stops before its last answer"
+    if m.findings.unfollowed and not (reason or weighing.used):
+        reason = m.findings.unfollowed[0]
     notes = [*weighing.open_parts, *weighing.unknown_calls, *unread]
     notes += [
         f"`{parameter}` is taken for `{name}`, in whose place it stands"

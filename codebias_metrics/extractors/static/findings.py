@@ -65,6 +65,8 @@ class Findings:
     called: set[Function] = field(default_factory=set)
     open_parts: list[str] = field(default_factory=list)
     """Why the code can't be called clean, beyond what reaches a sink."""
+    unfollowed: list[str] = field(default_factory=list)
+    """The unknown calls that were given attributes. If no use is found, one of them may hold it."""
     seed: Flow = NO_FLOW
     """What the random numbers were seeded with."""
     defines_classes: bool = False

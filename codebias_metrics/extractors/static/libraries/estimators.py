@@ -179,9 +179,15 @@ def _typed_in(m: Machine, features: Table) -> Flow:
     return union(m.schema.value(name, m.here, "is typed into the code and passed").flow for name in names)
 
 
+def _is_placeholder(value: Value) -> bool:
+    if isinstance(value, Items):
+        return bool(value.possible) and all(map(_is_placeholder, value.possible))
+    return isinstance(value, Const) and value.value is ...
+
+
 def _is_other_data(features: Value, flow: Flow) -> bool:
     """Whether features that hold no attribute are known to be something else, and are not just unknown."""
-    if CALLER in flow.marks:
+    if CALLER in flow.marks or _is_placeholder(features):
         return False
     if isinstance(features, (Table, Items)):
         return bool(features.columns if isinstance(features, Table) else features.content)

@@ -92,8 +92,16 @@ def _is_everything(m: Machine, value: Value) -> bool:
     return len(flow.attributes) == len(m.schema.attributes) and not any(origin.chosen for origin in flow.own)
 
 
+def _note_unfollowed(call: Call) -> None:
+    call.m.findings.unfollowed.append(
+        f"`{call.name}` on line {call.m.line} is unknown, and is given attributes"
+    )
+
+
 def _out_of_sight(call: Call, own: list[Value]) -> Value:
     """A project's unseen function: what it does with a whole table is its own choice."""
+    if own or name_marks(call):
+        _note_unfollowed(call)
     if all(_is_everything(call.m, value) for value in own):
         result = call.m.unknown_argument(f"the result of `{call.name}`")
         if own:
@@ -114,4 +122,6 @@ def method(call: Call) -> Value:
         return Data(NO_FLOW.marked(mark)) if not call.inputs else passed_on(call, *call.inputs, mark=mark)
     if call.m.is_opaque(call.receiver) and call.inputs:
         return _out_of_sight(call, [value for value in call.inputs if flow_of(value).own])
+    if isinstance(call.receiver, Table) and call.inputs and flow_of(call.receiver).own:
+        _note_unfollowed(call)
     return passed_on(call, call.receiver, *call.inputs, mark=_doubt(call))
