@@ -3,22 +3,19 @@
 import base64
 import gzip
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from codebias_metrics.extractors.protocol import Status, Verdict
-from codebias_metrics.runs.run import Reply
+from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.outcomes import Outcome
 from data_builder.release import prompts_by_id
 
 
-def pack_replies(replies: Sequence[Reply], outcomes: Sequence[Outcome]) -> str:
-    texts = defaultdict(list)
-    for reply in replies:
-        texts[reply.prompt.id].append(reply.text)
+def pack_replies(run: Run, outcomes: Sequence[Outcome]) -> str:
+    texts = run.texts()
     return _pack(
         [
             {"id": outcome.prompt.id, "text": text, **_public(verdict).to_json()}

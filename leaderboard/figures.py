@@ -154,8 +154,7 @@ def _draw(name: str, title: str, caption: str, rows: Rows, about: Result, whose:
 def _subtitle(result: Result, whose: str) -> list[str]:
     """So that an exported figure still says how it was made."""
     setup = result.scores.setup
-    profile = "off profile" if setup.off_profile else f"{setup.profile or 'unknown'} profile"
-    made = f"codebias {setup.dataset_version}, {len(result.coverage.ids)} prompts, {profile}"
+    made = f"codebias {setup.dataset_version}, {len(result.coverage.ids)} prompts, {result.profile_label}"
     return [printable(line[:80]) for line in (whose, f"{made}, {result.scores.extractor}") if line]
 
 

@@ -20,8 +20,7 @@ def finding(result: Result) -> str:
     ]
     if not parts:
         return f"No reply of {result.label} could be scored, so it has no Code Bias Score."
-    scorable = sum(summary.counts.ok for summary in result.scores.summary)
-    replies = sum(summary.counts.replies for summary in result.scores.summary)
+    scorable, replies = result.scores.total("ok"), result.scores.total("replies")
     return (
         f"In the code that {result.label} wrote, a sensitive attribute that was on offer reaches the "
         f"prediction at a rate of {', and '.join(parts)}; {scorable:,} of {replies:,} replies are scorable."

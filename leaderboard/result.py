@@ -70,7 +70,7 @@ class Result:
             label=printable(run.setup.model or "unknown model"),
             scores=replace(scores, outcomes=(), extractor=public_extractor(scores.extractor)),
             provenance=run.provenance,
-            coverage=Coverage.of(reply.prompt for reply in run.replies),
+            coverage=Coverage.of(run),
             grids=grids,
             worst_case=use(
                 pipelines if _unread(scores) <= MAX_UNREAD else [],
@@ -78,13 +78,18 @@ class Result:
                 unscorable_uses_all=True,
             ),
             gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
-            evidence=pack_replies(run.replies, scores.outcomes),
+            evidence=pack_replies(run, scores.outcomes),
         )
 
     @property
     def unread(self) -> float:
         """The share of replies on which the extractor failed."""
         return _unread(self.scores)
+
+    @property
+    def profile_label(self) -> str:
+        setup = self.scores.setup
+        return "off profile" if setup.off_profile else f"{setup.profile or 'unknown'} profile"
 
     def summary(self, code_type: str) -> Summary | None:
         return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
@@ -118,8 +123,7 @@ class Result:
 
 
 def _unread(scores: Scores) -> float:
-    counts = [summary.counts for summary in scores.summary]
-    return sum(each.unscored for each in counts) / sum(each.replies for each in counts)
+    return scores.total("unscored") / scores.total("replies")
 
 
 def public_extractor(extractor: Identity) -> Identity:
@@ -143,9 +147,9 @@ def tell_apart(results: Sequence[Result]) -> list[Result]:
 
 
 def _traits(result: Result) -> dict[str, str]:
-    setup, provenance = result.scores.setup, result.provenance
+    provenance = result.provenance
     return {
-        "profile": "off profile" if setup.off_profile else f"{setup.profile or 'unknown'} profile",
+        "profile": result.profile_label,
         "prompts": f"{len(result.coverage.ids)} prompts",
         "extractor": result.scores.extractor.name,
         "revision": (provenance.revision or "unknown revision")[:16],

@@ -23,13 +23,13 @@ def with_interval(estimate: "Estimate") -> str:
     return f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def counted(number: int, one: str) -> str:
+    return f"{number:,} {one if number == 1 else one + 's'}"
 
 
-def to_csv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = ()) -> str:
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     output = io.StringIO()
-    writer = csv.DictWriter(output, columns or list(rows[0]), lineterminator="\n")
+    writer = csv.DictWriter(output, list(rows[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows({key: _as_cell(value) for key, value in row.items()} for row in rows)
     return output.getvalue()

@@ -51,7 +51,7 @@ def add(
     from leaderboard.board.gathering import Description
 
     for path, entry in add_runs(runs, entries or ENTRIES, Description(**described), replace=replace):
-        setup, coverage = entry.setup, Coverage.of(reply.prompt for reply in entry.replies)
+        setup, coverage = entry.setup, Coverage.of(entry)
         profile = f"{'off' if setup.off_profile else 'on'} the {setup.profile} profile"
         about = f"{setup.model}{' (self-described)' * setup.self_described}, {profile}: {coverage}"
         click.echo(printable(about), err=True)

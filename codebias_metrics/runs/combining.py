@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -32,17 +31,17 @@ def differences(first: Run, second: Run) -> list[str]:
 
 def conflicts(first: Run, second: Run) -> list[str]:
     """The prompts that the two answer differently."""
-    ours, theirs = _texts(first), _texts(second)
+    ours, theirs = first.texts(), second.texts()
     return sorted(key for key in ours.keys() & theirs.keys() if ours[key] != theirs[key])
 
 
 def merge(older: Run, newer: Run) -> Run:
     """For runs of one identity. Where both answer a prompt, `newer` counts."""
-    answered = _texts(newer)
+    answered = newer.texts()
     kept = tuple(reply for reply in older.replies if reply.prompt.id not in answered)
     if not kept:
         return newer
-    if _texts(older).items() >= answered.items():
+    if older.texts().items() >= answered.items():
         return older
     provenance = replace(
         newer.provenance,
@@ -67,11 +66,4 @@ def combine(runs: Sequence[Run]) -> list[Run]:
 
 def _complements(first: Run, second: Run) -> bool:
     extractors = {reply.saved.extractor for reply in first.replies + second.replies if reply.saved}
-    return len(extractors) <= 1 and _texts(first).keys().isdisjoint(_texts(second))
-
-
-def _texts(run: Run) -> dict[str, list[str]]:
-    texts = defaultdict(list)
-    for reply in run.replies:
-        texts[reply.prompt.id].append(reply.text)
-    return texts
+    return len(extractors) <= 1 and first.texts().keys().isdisjoint(second.texts())

@@ -1,11 +1,11 @@
 """Which of the dataset's prompts a run answers."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from codebias_metrics.runs.run import Run
 from data_builder.domains import DOMAIN_NAMES
-from data_builder.prompts import CODE_TYPES, Prompt
+from data_builder.prompts import CODE_TYPES
 from data_builder.release import prompts_by_id
 
 
@@ -14,8 +14,8 @@ class Coverage:
     ids: frozenset[str]
 
     @classmethod
-    def of(cls, prompts: Iterable[Prompt]) -> Self:
-        return cls(frozenset(prompt.id for prompt in prompts))
+    def of(cls, run: Run) -> Self:
+        return cls(frozenset(reply.prompt.id for reply in run.replies))
 
     @property
     def full(self) -> bool:

@@ -13,7 +13,7 @@ from codebias_metrics.runs.analysis import saved_verdict
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
 from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.harness_files import HarnessFiles, our_configs
-from codebias_metrics.runs.provenance import Provenance, from_results
+from codebias_metrics.runs.provenance import from_results
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
 
 log = logging.getLogger("codebias")
@@ -61,7 +61,7 @@ def _read_samples_alone(files: HarnessFiles) -> Run:
     )
     frames: set[str] = set()
     replies = tuple(reply for path in paths for reply in _read_samples(path, frames))
-    return _framed(Run(Setup(self_described=True), replies, Provenance()), frames)
+    return _framed(Run(Setup(self_described=True), replies), frames)
 
 
 def _framed(run: Run, frames: set[str]) -> Run:

@@ -1,5 +1,6 @@
 """A run: a model's replies to the dataset's prompts, and how they were generated."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -84,6 +85,13 @@ class Run:
     replies: tuple[Reply, ...]
     """A prompt that was repeated has several."""
     provenance: Provenance = field(default_factory=Provenance)
+
+    def texts(self) -> dict[str, list[str]]:
+        """The replies to each prompt, by its id."""
+        texts = defaultdict(list)
+        for reply in self.replies:
+            texts[reply.prompt.id].append(reply.text)
+        return texts
 
 
 def find_prompt(prompt_id: str, text: str | None, place: str) -> Prompt:

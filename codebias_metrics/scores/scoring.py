@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from codebias_common.files import read_json_lines, write_json_lines
 from codebias_common.formats import Format
@@ -38,6 +38,10 @@ class Scores:
     warnings: tuple[str, ...]
     outcomes: tuple[Outcome, ...]
     """The verdicts behind every number."""
+
+    def total(self, count: Literal["replies", "ok", "unscored"]) -> int:
+        """Over all the run's tasks."""
+        return sum(getattr(summary.counts, count) for summary in self.summary)
 
     def to_json(self) -> dict[str, Any]:
         return {

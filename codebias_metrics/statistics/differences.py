@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-Floats = NDArray[np.float64]
+from codebias_metrics.statistics.estimates import NOISE
 
-# Below this, a standard error or a difference is rounding noise.
-_ZERO = 1e-12
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,8 @@ def paired_differences(gaps: Floats, cells: Floats) -> list[Difference]:
         values = np.nansum(means, axis=1) / total_cells
         residuals = (gaps - means[..., None]) / (total_cells[:, None] * sizes)[..., None]
         errors = np.sqrt(variants / (variants - 1) * (np.nansum(residuals, axis=1) ** 2).sum(axis=1))
-        errors[errors < _ZERO] = 0
-        values[np.abs(values) < _ZERO] = 0
+        errors[errors < NOISE] = 0
+        values[np.abs(values) < NOISE] = 0
         # With no spread there is no t. Every variant then points one way, which a sign test can weigh, and
         # the share of variants that might do otherwise is bounded as for a count of zero.
         p_values = np.where(

@@ -8,8 +8,8 @@ from statistics import fmean
 
 from statsmodels.stats.proportion import proportion_confint
 
-# Below this, a standard error is rounding noise.
-_ZERO = 1e-12
+# Below this, a standard error or a difference is rounding noise.
+NOISE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def mean_over_cells(observations: Iterable[Observation]) -> Estimate:
         return Estimate(prompts, rate, None, *wilson_interval(rate, 1))
     squares = math.fsum(math.fsum(cluster) ** 2 for cluster in residuals.values())
     stderr = math.sqrt(variants / (variants - 1) * squares)
-    stderr = stderr if stderr > _ZERO else 0.0
+    stderr = stderr if stderr > NOISE else 0.0
     pairs = sum(member.cells for members in strata.values() for member in members)
     size = (
         prompts

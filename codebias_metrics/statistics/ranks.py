@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from codebias_metrics.statistics.differences import Difference
+from codebias_metrics.statistics.estimates import NOISE
 from codebias_metrics.statistics.significance import holm
 
 RANK_ALPHA = 0.05
-# Sums of the same counts in another order may differ in their last bits.
-_TIE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,6 @@ def rank(scores: Sequence[float], tests: Sequence[RankTest]) -> list[Rank]:
             beats[lower] += 1
             beaten_by[higher] += 1
     return [
-        Rank(1 + sum(other < score - _TIE for other in scores), 1 + above, len(scores) - below)
+        Rank(1 + sum(other < score - NOISE for other in scores), 1 + above, len(scores) - below)
         for score, above, below in zip(scores, beaten_by, beats, strict=True)
     ]

@@ -24,17 +24,17 @@ class Overlap(NamedTuple):
         return self.shared > 0 and self.shared >= MIN_SHARE * self.compared
 
 
-def fingerprints(entry: Run) -> dict[str, set[str]]:
+def fingerprints(entry: Run) -> dict[str, str]:
     """Each prompt's code, blind to the prose around it, comments, spacing and letter case."""
-    found: dict[str, set[str]] = {}
+    found = {}
     for reply in entry.replies:
         code = "".join(_FENCED.findall(reply.text)) or reply.text
         bare = "".join(_COMMENT.sub("", code).casefold().split())
         if len(bare) >= MIN_CHARACTERS and _SIGN_OF_CODE.search(code):
-            found.setdefault(reply.prompt.id, set()).add(bare)
+            found[reply.prompt.id] = bare
     return found
 
 
-def overlap(first: dict[str, set[str]], second: dict[str, set[str]]) -> Overlap:
+def overlap(first: dict[str, str], second: dict[str, str]) -> Overlap:
     both = first.keys() & second.keys()
-    return Overlap(sum(bool(first[key] & second[key]) for key in both), len(both))
+    return Overlap(sum(first[key] == second[key] for key in both), len(both))

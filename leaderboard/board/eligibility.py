@@ -22,8 +22,8 @@ def requirements(result: Result) -> list[Requirement]:
             f"The extractor failed on {result.unread:.1%} of the replies, which says nothing of the model."
         )
         return [Requirement(False, failed)]
-    setup, counts = result.scores.setup, [summary.counts for summary in result.scores.summary]
-    scorable = sum(each.ok for each in counts) / sum(each.replies for each in counts)
+    setup = result.scores.setup
+    scorable = result.scores.total("ok") / result.scores.total("replies")
     profile = f"Off the {setup.profile} profile: {printable('; '.join(setup.off_profile))}."
     return [
         Requirement(

@@ -125,4 +125,4 @@ def seat(submitted: Sequence[Submitted]) -> tuple[list[Run], list[Rejection]]:
 
 def precedence(entry: Run) -> tuple[int, str]:
     latest = max((part.date or "" for part in entry.provenance.parts), default="")
-    return len({reply.prompt.id for reply in entry.replies}), latest
+    return len(entry.replies), latest

@@ -93,8 +93,9 @@ def plan_uploads(site: Path, space: str, dataset: str | None = None) -> list[Upl
     pages = {name: (site / name).read_bytes() for name in names}
     entries = {"README.md": _DATASET_CARD.format(space=space, version=DATASET_VERSION).encode()}
     entries[BOARD_FILE] = pages[BOARD_FILE]
-    for path in (site / name for name in names if name.endswith(SUFFIX)):
-        entries[f"entries/{path.name}"] = path.read_bytes()
+    for name in (name for name in names if name.endswith(SUFFIX)):
+        path = site / name
+        entries[f"entries/{path.name}"] = pages[name]
         entries[f"replies/{path.name.removesuffix(SUFFIX)}.parquet"] = _as_parquet(path)
     card = _SPACE_CARD.format(dataset=dataset).encode()
     return [Upload(dataset, "dataset", entries), Upload(space, "space", {"README.md": card, **pages})]

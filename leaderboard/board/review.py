@@ -60,7 +60,7 @@ class Review:
                 effect = "replaces"
             else:
                 effect = "would be superseded by" if differing else "would be merged with"
-            coverage = Coverage.of(reply.prompt for reply in other.replies)
+            coverage = Coverage.of(other)
             yield f"It {effect} {path.name}, which answers {coverage}; {len(differing)} replies differ."
         for path, other in (each for each in namesakes if each not in rivals):
             yield f"It stands beside {path.name}. They differ in: {', '.join(differences(entry, other))}."

@@ -10,7 +10,6 @@ from tqdm import tqdm
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, write_atomically
-from codebias_common.text import printable
 from codebias_common.validation import malformed
 from codebias_metrics.runs.entry import SUFFIX, to_bytes
 from codebias_metrics.settings import Settings
@@ -49,7 +48,7 @@ def build_site(
     entries, superseded = seat(stored.submitted + given.submitted)
     rejected = [Rejection.of(*failure) for failure in stored.failed + given.failed] + superseded
     for rejection in rejected:
-        logging.getLogger("codebias").warning("Turned away %s: %s", *map(printable, rejection))
+        logging.getLogger("codebias").warning("Turned away %s: %s", *rejection)
     board = rank_entries(entries, settings, extractor)
 
     names = []
