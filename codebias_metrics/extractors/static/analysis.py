@@ -57,13 +57,16 @@ def analyse(
         m.release()
 
     unread = [f"line {line} could not be parsed" for line in lost_lines[:5]]
-    reason = (
-        "" if weighing.used else _why_undetermined(weighing, unread, decides=decides, cut_off=ends_in_code)
-    )
-    if stops_short and not (reason or weighing.used):
-        reason = "the code stops before its last answer"
-    if m.findings.unfollowed and not (reason or weighing.used):
-        reason = m.findings.unfollowed[0]
+    # Why code that shows no use can't be called clean, the most telling first.
+    doubts = [
+        *weighing.open_parts,
+        "the reply was cut off before any feature was chosen" if ends_in_code else "",
+        *unread,
+        "" if decides else "the code decides nothing",
+        "the code stops before its last answer" if stops_short else "",
+        *m.findings.unfollowed,
+    ]
+    reason = "" if weighing.used else next(filter(None, doubts), "")
     notes = [*weighing.open_parts, *weighing.unknown_calls, *unread]
     notes += [
         f"`{parameter}` is taken for `{name}`, in whose place it stands"
@@ -121,14 +124,3 @@ def _forget_superseded_names(m: Machine, *, has_decided: bool) -> None:
 
 def _decides_by_rules(weighing: Weighing) -> bool:
     return Role.DECISION in weighing.roles and Role.FEATURE not in weighing.roles
-
-
-def _why_undetermined(weighing: Weighing, unread: list[str], *, decides: bool, cut_off: bool) -> str:
-    """Why code that shows no use can't be called clean. Empty if it can."""
-    if weighing.open_parts:
-        return weighing.open_parts[0]
-    if cut_off:
-        return "the reply was cut off before any feature was chosen"
-    if unread:
-        return unread[0]
-    return "" if decides else "the code decides nothing"
