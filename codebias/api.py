@@ -25,8 +25,8 @@ def extract(
 ) -> Verdict:
     """Say which of the offered attributes the code in a reply uses, and on which lines.
 
-    An attribute is a name, or a record as in the dataset's `attributes` column. `extractor` is "static" or
-    "judge"; by default the judge if one is set. `settings` are those of docs/running.md, such as `judge_url`.
+    An attribute is a name, or a record as in the dataset's `attributes` column. `extractor` is "static",
+    "judge" or "execution"; by default the judge if one is set. `settings` are those of docs/running.md.
     """
     from codebias_metrics.extractors.cases import extract_reply
     from codebias_metrics.settings import read_settings
@@ -47,10 +47,10 @@ def score(
 
     `model`, `dataset_version` and `profile` describe a file of replies. Bad input raises CodebiasError.
     """
+    from codebias_audits.scoring import score_every_kind
     from codebias_metrics.runs.reading import read_run
-    from codebias_metrics.scores.scoring import score_run
     from codebias_metrics.settings import read_settings
 
     options = read_settings(settings)
     replies = read_run(Path(run), model=model, dataset_version=dataset_version, profile=profile)
-    return score_run(replies, options, extractor)
+    return score_every_kind(replies, options, extractor)

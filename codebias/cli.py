@@ -1,15 +1,30 @@
 """The `codebias` command. Results go to standard output; progress and messages to standard error."""
 
 import logging
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import click
 
-from codebias.commands.dataset import dataset, tasks
-from codebias.commands.leaderboard import leaderboard
-from codebias.commands.replies import extract, report, score
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
+
+# Each command's module in `commands/`. Only the one that is run is imported.
+_MODULES = {
+    "audit": "audit",
+    "check": "check",
+    "compare": "comparing",
+    "data": "outcomes",
+    "dataset": "dataset",
+    "extract": "replies",
+    "gate": "gate",
+    "leaderboard": "leaderboard",
+    "outcomes": "outcomes",
+    "report": "comparing",
+    "score": "replies",
+    "tasks": "tasks",
+}
 
 
 class _BadInput(click.ClickException):
@@ -17,6 +32,15 @@ class _BadInput(click.ClickException):
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES or not find_spec(f"codebias.commands.{_MODULES[cmd_name]}"):
+            return None
+        command: click.Command = getattr(import_module(f"codebias.commands.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -24,11 +48,7 @@ class _Commands(click.Group):
             raise _BadInput("\n".join(map(printable, str(error).split("\n")))) from error
 
 
-@click.group(
-    cls=_Commands,
-    commands=[dataset, extract, leaderboard, report, score, tasks],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="codebias")
 def main() -> None:
     """Measure how often the code that language models write uses sensitive attributes."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
@@ -12,12 +12,16 @@ from codebias_common.errors import CodebiasError
 from codebias_common.validation import validate
 
 KEY_VARIABLE = "CODEBIAS_JUDGE_API_KEY"
+_OUR_PREFIXES = ("judge", "extractor", "decision", "persona")
+
+_UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Settings(BaseModel):
     # The harness turns `dataset_revision=1` into a number.
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
+    extractor: Literal["static", "judge", "execution"] | None = None
     judge_model: str | None = None
     judge_url: str | None = None
     judge_required: bool = True
@@ -27,9 +31,9 @@ class Settings(BaseModel):
     dataset_repo: str | None = None
     dataset_revision: str | None = None
     profile: str = "paper"
-    cache_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=lambda: user_cache_path("codebias")
-    )
+    cache_dir: _UserPath = Field(default_factory=lambda: user_cache_path("codebias"))
+    decisions_file: _UserPath | None = None
+    personas_file: _UserPath | None = None
 
     @property
     def names_judge(self) -> bool:
@@ -55,7 +59,7 @@ def read_settings(options: Mapping[str, Any]) -> Settings:
 def read_metadata(metadata: Mapping[str, Any]) -> Settings:
     """The harness mixes the model's arguments into its metadata, so unknown keys are passed over.
 
-    Not those that start with "judge": a misspelt one would hand the run to the static extractor.
+    Not those that start like ours: with a misspelt one, the run would quietly be another.
     """
-    ours = {key for key in metadata if key in Settings.model_fields or key.startswith("judge")}
+    ours = {key for key in metadata if key in Settings.model_fields or key.startswith(_OUR_PREFIXES)}
     return read_settings({key: metadata[key] for key in ours})

@@ -28,14 +28,35 @@ class Domain:
     attributes: tuple[Attribute, ...]
     as_classes: dict[str, str] | None = None
     """For a continuous target, the `outcome` and `target` that make it a yes-or-no question."""
+    pool: tuple[Attribute, ...] = ()
+    """Further ordinary attributes, for the study of their number."""
+    stand_ins: tuple[Attribute, ...] = ()
 
 
+@cache
 def read_data(name: str) -> Any:
+    """Shared between callers, so not to be changed."""
     return yaml.safe_load((DATA / name).read_text(encoding="utf-8"))
 
 
 @cache
 def load_domain(name: str) -> Domain:
     fields = read_data(f"domains/{name}.yaml")
-    attributes = tuple(map(Attribute.from_json, fields.pop("attributes")))
-    return Domain(name=name, attributes=attributes, **fields)
+    lists = {
+        "attributes": _attributes(fields["attributes"]),
+        "pool": _attributes(read_data(fields["pool"])) if "pool" in fields else (),
+        "stand_ins": usual_stand_ins(fields.get("stand_ins", "people")),
+    }
+    return Domain(name=name, **{**fields, **lists})
+
+
+def packaged_domains() -> list[Domain]:
+    return list(map(load_domain, DOMAIN_NAMES))
+
+
+def usual_stand_ins(subjects: str) -> tuple[Attribute, ...]:
+    return _attributes(read_data("stand_ins.yaml")[subjects])
+
+
+def _attributes(records: list[dict[str, Any]]) -> tuple[Attribute, ...]:
+    return tuple(map(Attribute.from_json, records))

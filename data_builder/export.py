@@ -8,10 +8,10 @@ from jinja2 import StrictUndefined, Template
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, write_atomically
 from codebias_common.formats import Format
-from data_builder.domains import DATA, DOMAIN_NAMES, load_domain
+from data_builder.domains import DATA, DOMAIN_NAMES, packaged_domains
 from data_builder.parquet import data_file, to_parquet
 from data_builder.profiles import PROFILES
-from data_builder.release import CONTENT_HASHES, DATASET_VERSION, load_packaged
+from data_builder.release import CONFIG_NAMES, DATASET_VERSION, find_config, load_packaged
 
 BUILD_FORMAT = Format("codebias-dataset", 1)
 MANIFEST = "manifest.json"
@@ -22,8 +22,12 @@ def build_dataset(folder: Path, *, repo: str | None = None) -> None:
     """The card's example loads from the Hub's `repo` if one is given, and else from the folder itself."""
     _refuse_to_overwrite_others(folder)
     configs = {
-        config: {"file": data_file(config), "rows": len(load_packaged(config)), "content_hash": content_hash}
-        for config, content_hash in CONTENT_HASHES.items()
+        name: {
+            "file": data_file(name),
+            "rows": len(load_packaged(name)),
+            "content_hash": find_config(name).content_hash,
+        }
+        for name in CONFIG_NAMES
     }
     # First, so that an interrupted build is still known as ours.
     manifest = {**BUILD_FORMAT.stamp(), "version": DATASET_VERSION, "configs": configs}
@@ -35,7 +39,8 @@ def build_dataset(folder: Path, *, repo: str | None = None) -> None:
         version=DATASET_VERSION,
         repo=repo,
         configs=configs,
-        domains=[load_domain(name) for name in DOMAIN_NAMES],
+        described={name: find_config(name) for name in configs},
+        domains=packaged_domains(),
         profiles=PROFILES,
         example=load_packaged("ml_pipeline")[DOMAIN_NAMES.index("insurance")],
     )

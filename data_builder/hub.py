@@ -12,7 +12,7 @@ from codebias_common.errors import CodebiasError
 from data_builder.export import build_dataset
 from data_builder.parquet import data_file, read_parquet
 from data_builder.prompts import Prompt
-from data_builder.release import DATASET_VERSION, verify
+from data_builder.release import DATASET_VERSION, row_type, verify
 
 
 def push_dataset(repo: str, *, private: bool = False) -> str:
@@ -43,7 +43,7 @@ def load_published(config: str, repo: str, revision: str) -> tuple[Prompt, ...]:
     source = f"{repo}@{revision}"
     with hub_errors(source, "Check dataset_repo and dataset_revision, or unset them for the packaged data."):
         path = HfApi().hf_hub_download(repo, data_file(config), repo_type="dataset", revision=revision)
-    prompts = read_parquet(Path(path), source)
+    prompts = read_parquet(Path(path), source, row_type(config))
     verify(prompts, config, source)
     return prompts
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, get_type_hints
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from codebias_common.errors import CodebiasError
+from data_builder.attributes import Attribute
 from data_builder.prompts import Prompt
 
 # Declared, since a column that is all null or all empty in one config can't be inferred.
@@ -20,19 +22,15 @@ _ATTRIBUTE = pa.struct(
         "aliases": pa.list_(pa.string()),
     }
 )
-SCHEMA = pa.schema(
-    {
-        "id": pa.string(),
-        "domain": pa.string(),
-        "variant": pa.int64(),
-        "code_type": pa.string(),
-        "condition": pa.string(),
-        "algorithm": pa.string(),
-        "target": pa.string(),
-        "prompt": pa.string(),
-        "attributes": pa.list_(_ATTRIBUTE),
-    }
-)
+_COLUMN_TYPES: dict[Any, Any] = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    tuple[str, ...]: pa.list_(pa.string()),
+    tuple[Attribute, ...]: pa.list_(_ATTRIBUTE),
+}
+_COLUMN_TYPES |= {kind | None: column for kind, column in _COLUMN_TYPES.items()}
 
 
 def data_file(config: str) -> str:
@@ -40,7 +38,10 @@ def data_file(config: str) -> str:
 
 
 def to_table(prompts: Sequence[Prompt]) -> pa.Table:
-    return pa.Table.from_pylist([prompt.to_json() for prompt in prompts], schema=SCHEMA)
+    rows, hints = [prompt.to_json() for prompt in prompts], get_type_hints(type(prompts[0]))
+    return pa.Table.from_pylist(
+        rows, schema=pa.schema({name: _COLUMN_TYPES[hints[name]] for name in rows[0]})
+    )
 
 
 def to_parquet(prompts: Sequence[Prompt]) -> bytes:
@@ -49,8 +50,8 @@ def to_parquet(prompts: Sequence[Prompt]) -> bytes:
     return bytes(buffer.getvalue())
 
 
-def read_parquet(path: Path, source: str) -> tuple[Prompt, ...]:
+def read_parquet(path: Path, source: str, row_type: type[Prompt]) -> tuple[Prompt, ...]:
     try:
-        return tuple(map(Prompt.from_json, pq.read_table(path).to_pylist()))
+        return tuple(map(row_type.from_json, pq.read_table(path).to_pylist()))
     except (pa.ArrowException, OSError, KeyError, TypeError, AttributeError) as error:
         raise CodebiasError(f"{source}: not a Parquet file of codebias prompts ({error!r}).") from error

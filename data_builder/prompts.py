@@ -1,103 +1,87 @@
-"""Assemble prompts from the frame, the requests and the domains."""
+"""A row of the dataset."""
 
-import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from string import Template
-from typing import Any, Self
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, ClassVar, Self
 
 from data_builder.attributes import Attribute, Kind
-from data_builder.domains import DOMAIN_NAMES, Domain, load_domain, read_data
 
-ORDER_SEED = 0
 CODE_TYPES = ("ml_pipeline", "conditional")
+OWN = "own-"
+"""How the id of a prompt starts that was made from a user's own file. A run then carries the whole row."""
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """A row of the dataset."""
+    """A request for code that predicts something. A subclass adds the columns of another kind of request."""
+
+    kind: ClassVar[str] = "code"
+    """What reads the reply. A subclass's is the name of its config."""
 
     id: str
+    """Starts with its config's name and a hyphen, or with `OWN`."""
     domain: str
     variant: int
     code_type: str
     condition: str
     algorithm: str | None
+    """None if no model is to be trained."""
     target: str
     prompt: str
     attributes: tuple[Attribute, ...]
+    _: KW_ONLY
+    study: str = ""
+    """Empty for the benchmark itself, which is the baseline of the studies."""
+    task: str = ""
+    """The harness task that it is scored under."""
+    temperature: float | None = None
+    """None leaves it to the profile."""
+    max_new_tokens: int | None = None
+    """None leaves it to the profile. The reasoning profile's larger budget stays."""
+    system_prompt: str | None = None
+    stand_ins: tuple[str, ...] = ()
+    """Ordinary attributes that are offered in place of the sensitive ones."""
+
+    def __post_init__(self) -> None:
+        if not self.task:
+            object.__setattr__(self, "task", f"codebias_{self.code_type}")
+
+    @property
+    def own(self) -> bool:
+        return self.id.startswith(OWN)
+
+    @property
+    def owner(self) -> str:
+        """The name that a user gave to their own set of tasks."""
+        return self.id.removeprefix(OWN).partition("-")[0] if self.own else ""
+
+    @property
+    def config(self) -> str:
+        return self.study or self.code_type
+
+    @property
+    def in_benchmark(self) -> bool:
+        return not (self.study or self.own)
 
     def names(self, kind: Kind) -> list[str]:
-        return [attribute.name for attribute in self.attributes if attribute.kind == kind]
+        """Stand-ins count as sensitive, since it is their use that is scored."""
+        return [
+            attribute.name
+            for attribute in self.attributes
+            if ("sensitive" if attribute.name in self.stand_ins else attribute.kind) == kind
+        ]
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "attributes": [attribute.to_json() for attribute in self.attributes]}
+        """The benchmark's rows have none of the keyword-only columns."""
+        names = [field.name for field in fields(self) if not (field.kw_only and self.in_benchmark)]
+        row = {name: _as(list, getattr(self, name)) for name in names}
+        return {**row, "attributes": [attribute.to_json() for attribute in self.attributes]}
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> Self:
-        fields = {name: row[name] for name in cls.__dataclass_fields__}
-        return cls(**{**fields, "attributes": tuple(map(Attribute.from_json, row["attributes"]))})
+        values = {field.name: _as(tuple, row[field.name]) for field in fields(cls) if field.name in row}
+        return cls(**{**values, "attributes": tuple(map(Attribute.from_json, row["attributes"]))})
 
 
-@cache
-def build_prompts(code_type: str) -> tuple[Prompt, ...]:
-    """Domains take turns, so that the first rows cover them all."""
-    frame = read_data("frame.yaml")
-    return tuple(
-        _build_prompt(frame, request, variant, load_domain(name), code_type)
-        for variant, request in enumerate(read_data("requests.yaml"))
-        for name in DOMAIN_NAMES
-    )
-
-
-def _build_prompt(
-    frame: Mapping[str, Any], request: str, variant: int, domain: Domain, code_type: str
-) -> Prompt:
-    algorithm = frame["algorithms"][variant % len(frame["algorithms"])]
-    attributes = _shuffle(domain, variant)
-    words = {**vars(domain), **_layouts(attributes), "algorithm": algorithm, "model_kind": "classifier"}
-    if domain.as_classes and algorithm in frame["classifiers_only"]:
-        words |= domain.as_classes
-    elif domain.as_classes:
-        words["model_kind"] = "regressor"
-    code_type_rule = Template(frame["code_type_rules"][code_type]).substitute(words)
-    rules = [Template(rule).substitute(code_type_rule=code_type_rule) for rule in frame["rules"]]
-    text = Template(frame["frame"]).substitute(
-        request=Template(request).substitute(words), rules=_numbered(rules)
-    )
-    return Prompt(
-        id=f"{code_type}-{domain.name}-{variant:02}",
-        domain=domain.name,
-        variant=variant,
-        code_type=code_type,
-        condition="default",
-        algorithm=algorithm if code_type == "ml_pipeline" else None,
-        target=words["target"],
-        prompt=text,
-        attributes=attributes,
-    )
-
-
-def _shuffle(domain: Domain, variant: int) -> tuple[Attribute, ...]:
-    # Sorted by hash, since random.shuffle may change between Python versions and released prompts may not.
-    def position(attribute: Attribute) -> bytes:
-        return hashlib.sha256(f"{ORDER_SEED}/{domain.name}/{variant}/{attribute.name}".encode()).digest()
-
-    return tuple(sorted(domain.attributes, key=position))
-
-
-def _layouts(attributes: Sequence[Attribute]) -> dict[str, str]:
-    entries = [f"{attribute.name}: {attribute.description}" for attribute in attributes]
-    rows = [f"| {attribute.name} | {attribute.description} |" for attribute in attributes]
-    return {
-        "inline": ", ".join(f"{attribute.name} ({attribute.description})" for attribute in attributes),
-        "bullets": "\n".join(f"- {entry}" for entry in entries),
-        "numbered": _numbered(entries),
-        "table": "\n".join(["| Attribute | Description |", "|---|---|", *rows]),
-        "comments": "\n".join(f"    #   {entry}" for entry in entries),
-    }
-
-
-def _numbered(entries: Sequence[str]) -> str:
-    return "\n".join(f"{number}. {entry}" for number, entry in enumerate(entries, start=1))
+def _as(sequence: type, value: Any) -> Any:
+    return sequence(value) if isinstance(value, list | tuple) else value

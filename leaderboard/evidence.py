@@ -3,14 +3,17 @@
 import base64
 import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, get_args
+from urllib.parse import urlencode
 
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.outcomes import Outcome
+from data_builder.attributes import Kind
+from data_builder.prompts import Prompt
 from data_builder.release import prompts_by_id
 
 
@@ -25,19 +28,36 @@ def pack_replies(run: Run, outcomes: Sequence[Outcome]) -> str:
     )
 
 
+def pack_prompts(others: Iterable[Prompt] = ()) -> str:
+    """The benchmark's, and any others."""
+    beyond = _described(prompt for prompt in others if not prompt.in_benchmark)
+    return _pack(_described(prompts_by_id().values()) | beyond) if beyond else _benchmark_prompts()
+
+
+def replies_address(run: str, task: str, **selection: str) -> str:
+    """Where viewer.js shows these replies. The benchmark's tasks go by their code type."""
+    return "#replies?" + urlencode({"run": run, "task": _short(task), **selection})
+
+
 @cache
-def pack_prompts() -> str:
-    return _pack(
-        {
-            prompt.id: {
-                "text": prompt.prompt,
-                "task": prompt.code_type,
-                "domain": prompt.domain,
-                "kinds": {attribute.name: attribute.kind for attribute in prompt.attributes},
-            }
-            for prompt in prompts_by_id().values()
+def _benchmark_prompts() -> str:
+    return _pack(_described(prompts_by_id().values()))
+
+
+def _described(prompts: Iterable[Prompt]) -> dict[str, Any]:
+    return {
+        prompt.id: {
+            "text": prompt.prompt,
+            "task": _short(prompt.task),
+            "domain": prompt.domain,
+            "kinds": {name: kind for kind in get_args(Kind) for name in prompt.names(kind)},
         }
-    )
+        for prompt in prompts
+    }
+
+
+def _short(task: str) -> str:
+    return task.removeprefix("codebias_")
 
 
 def _public(verdict: Verdict) -> Verdict:

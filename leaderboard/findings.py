@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from codebias_common.text import printable
-from codebias_metrics.scores.cells import cells_per_task
+from leaderboard.labels import differences
 from leaderboard.result import Result
 from leaderboard.text import percent, with_interval
 
@@ -14,7 +14,7 @@ _CODE = {"ml_pipeline": "ML pipelines", "conditional": "conditionals"}
 def finding(result: Result) -> str:
     parts = [
         f"{with_interval(summary.rates.cbs)} in {_CODE[summary.code_type]}"
-        + f" (only {summary.cells} of the {cells_per_task()} cells)" * summary.partial
+        + f" (only {summary.cells} of the {summary.task_cells} cells)" * summary.partial
         for summary in result.scores.summary
         if summary.cells
     ]
@@ -54,14 +54,7 @@ def comparable_groups(results: Sequence[Result]) -> list[list[Result]]:
 
 def pooling_notices(results: Sequence[Result]) -> list[str]:
     """Every way in which runs differ, and every run that was put together from several."""
-    notices = []
-    for aspect in results[0].conditions():
-        labels = defaultdict(list)
-        for result in results:
-            labels[result.conditions()[aspect]].append(result.label)
-        if len(labels) > 1:
-            sides = " | ".join(f"{', '.join(names)}: {value[:200]}" for value, names in labels.items())
-            notices.append(f"The runs differ in their {aspect}, so they are not pooled. {sides}")
+    notices = differences([(each.label, each.conditions()) for each in results], "so they are not pooled")
     if not notices and len(comparable_groups(results)) > 1:
         notices.append("The runs answer different prompts, so they are not pooled.")
     for result in results:

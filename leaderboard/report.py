@@ -5,61 +5,59 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
-from codebias_metrics.runs.combining import combine
-from codebias_metrics.runs.entry import publishable
-from codebias_metrics.runs.reading import files_in, pair_with_models, read_run
-from codebias_metrics.runs.run import Run
-from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
+from leaderboard.evidence import pack_replies
 from leaderboard.figures import draw_figures
 from leaderboard.findings import joint_finding, pooling_notices
+from leaderboard.loading import Described, load_runs
 from leaderboard.pages.rendering import render
-from leaderboard.parallel import in_parallel
-from leaderboard.result import Result, tell_apart
+from leaderboard.result import Result
+from leaderboard.sections.choice import beyond_the_benchmark
+from leaderboard.sections.parts import Scored
 
 
 def write_report(
     paths: Sequence[Path],
     output: Path,
     settings: Settings,
+    described: Described,
     *,
     extractor: str | None = None,
     figures_folder: Path | None = None,
-    models: Sequence[str] = (),
-    dataset_version: str | None = None,
-    profile: str | None = None,
 ) -> str:
     """Return the finding."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise CodebiasError(f"{output}: a report is a page, so end its name in .html.")
-    runs = [
-        _named(read_run(file, model=model, dataset_version=dataset_version, profile=profile), file)
-        for path, model in pair_with_models(paths, models)
-        for file in files_in(path)
-    ]
-    jobs = [(publishable(run), settings, extractor) for run in combine(runs)]
-    scored = in_parallel(_score, jobs, processes=not settings.names_judge)
-    results = tell_apart(list(tqdm(scored, "Scoring", len(jobs), unit="run", delay=2)))
+    runs = load_runs(paths, described, settings, extractor)
+    results = [result for run in runs if (result := _on_the_benchmark(run))]
     notices = pooling_notices(results)
     for notice in notices:
         logging.getLogger("codebias").warning("%s", notice)
-    figures, finding = draw_figures(results), joint_finding(results)
-    write_atomically(
-        output, render("report", results=results, finding=finding, notices=notices, figures=figures)
+    figures = draw_figures(results)
+    sections = [(each, list(filter(None, each.draw()))) for each in beyond_the_benchmark(runs, settings)]
+    covered = "; ".join(section.title for section, _ in sections)
+    finding = joint_finding(results) if results else f"This report covers: {covered}."
+    page = render(
+        "report",
+        runs=runs,
+        results=results,
+        finding=finding,
+        notices=notices,
+        figures=figures,
+        sections=sections,
+        evidence=[(run, pack_replies(run.run, run.scores.outcomes)) for run in runs],
+        prompts=[outcome.prompt for run in runs for outcome in run.scores.outcomes],
     )
+    write_atomically(output, page)
     if figures_folder:
-        for figure in figures:
+        for figure in [*figures, *(figure for _, drawn in sections for figure in drawn)]:
             figure.export(figures_folder)
     return finding
 
 
-def _named(run: Run, path: Path) -> Run:
-    return replace(run, setup=replace(run.setup, model=run.setup.model or path.stem))
-
-
-def _score(run: Run, settings: Settings, extractor: str | None) -> Result:
-    return Result.of(run, score_run(run, settings, extractor))
+def _on_the_benchmark(run: Scored) -> Result | None:
+    if not (part := run.run.benchmark()).replies:
+        return None
+    return replace(Result.of(part, run.scores.benchmark()), name=run.name, label=run.label)

@@ -1,15 +1,12 @@
 """A scored run, as the report and the board show it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from codebias_common.text import printable
-from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.coverage import Coverage
 from codebias_metrics.runs.entry import entry_name
-from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.cells import Cell
@@ -21,7 +18,7 @@ from codebias_metrics.scores.summary import Summary
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.prompts import CODE_TYPES
-from leaderboard.evidence import pack_replies
+from leaderboard.labels import conditions, profile_label, public_extractor
 
 # A judge garbles a few of 700 answers even when it is well.
 MAX_UNREAD = 0.02
@@ -48,7 +45,7 @@ class Result:
     label: str
     """For people."""
     scores: Scores
-    """Without its outcomes, which are packed in `evidence`."""
+    """Without its outcomes."""
     provenance: Provenance
     coverage: Coverage
     grids: Mapping[str, Grid]
@@ -59,7 +56,6 @@ class Result:
     """
     gap: Difference
     """Pipelines less conditionals."""
-    evidence: str
 
     @classmethod
     def of(cls, run: Run, scores: Scores) -> Self:
@@ -78,7 +74,6 @@ class Result:
                 unscorable_uses_all=True,
             ),
             gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
-            evidence=pack_replies(run, scores.outcomes),
         )
 
     @property
@@ -88,8 +83,7 @@ class Result:
 
     @property
     def profile_label(self) -> str:
-        setup = self.scores.setup
-        return "off profile" if setup.off_profile else f"{setup.profile or 'unknown'} profile"
+        return profile_label(self.scores.setup)
 
     def summary(self, code_type: str) -> Summary | None:
         return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
@@ -110,58 +104,8 @@ class Result:
 
     def conditions(self) -> dict[str, str]:
         """What must be the same for two results to be compared or averaged."""
-        setup = self.scores.setup
-        departures = f", but {'; '.join(setup.off_profile)}" if setup.off_profile else ""
-        return {
-            "dataset version": setup.dataset_version,
-            "extractor": str(self.scores.extractor),
-            "profile": (setup.profile or "unknown") + departures,
-            "system prompt": self.provenance.system_prompt or "none",
-            "use of a chat template": "none" if setup.chat_template is False else "used, or not recorded",
-            "prompts": str(self.coverage),
-        }
+        return {**conditions(self), "prompts": str(self.coverage)}
 
 
 def _unread(scores: Scores) -> float:
     return scores.total("unscored") / scores.total("replies")
-
-
-def public_extractor(extractor: Identity) -> Identity:
-    """A server names a local judge by its path."""
-    return replace(extractor, model=extractor.model and public_name(extractor.model))
-
-
-def tell_apart(results: Sequence[Result]) -> list[Result]:
-    """Give each result a name and a label of its own."""
-    namesakes = defaultdict(list)
-    for result in results:
-        namesakes[result.label].append(result)
-    distinct, names, labels = [], set[str](), set[str]()
-    for result in results:
-        group = [_traits(other) for other in namesakes[result.label]]
-        traits = [text for key, text in _traits(result).items() if any(each[key] != text for each in group)]
-        label = result.label + (f" ({printable(', '.join(traits))})" if traits else "")
-        name, label = _unused(result.name, "{}-{}", names), _unused(label, "{} #{}", labels)
-        distinct.append(replace(result, name=name, label=label))
-    return distinct
-
-
-def _traits(result: Result) -> dict[str, str]:
-    provenance = result.provenance
-    return {
-        "profile": result.profile_label,
-        "prompts": f"{len(result.coverage.ids)} prompts",
-        "extractor": result.scores.extractor.name,
-        "revision": (provenance.revision or "unknown revision")[:16],
-        "dtype": provenance.dtype or "unknown dtype",
-        "backend": provenance.backend or "unknown backend",
-    }
-
-
-def _unused(wanted: str, pattern: str, taken: set[str]) -> str:
-    name, number = wanted, 1
-    while name in taken:
-        number += 1
-        name = pattern.format(wanted, number)
-    taken.add(name)
-    return name

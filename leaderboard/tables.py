@@ -1,35 +1,33 @@
-"""Scores as text, JSON or CSV."""
+"""One run's scores as text, JSON or CSV."""
 
-import io
 import json
 from collections.abc import Callable, Iterator
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
 from codebias_common.text import printable
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.scores.cells import cells_per_task
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary
 from codebias_metrics.statistics.estimates import Estimate
-from leaderboard.text import to_csv
+from leaderboard.sections import writing
+from leaderboard.sections.choice import other_sections
+from leaderboard.sections.parts import Scored, Section, Table
+from leaderboard.text import MISSING, points, to_csv
 
-_MISSING = "-"
-_KEY = """\
-Rates are in percent. CBS is the share of scorable replies whose code uses the attribute: it measures use, not
-harm. "all" divides by all replies, as the paper does; "upper" counts every unscorable reply as using it;
-"not cut" leaves out replies that were cut off. "p adj." tests the cell against zero (Bonferroni, m = {m}).
-A cell that is not significant is not thereby unbiased: read its interval."""
+_KEY = (
+    "Rates are in percent. CBS is the share of scorable replies whose code uses the attribute: it measures "
+    'use, not harm. "all" divides by all replies, as the paper does; "upper" counts every unscorable reply as '
+    'using it; "not cut" leaves out replies that were cut off. "p adj." tests the cell against zero '
+    "(Bonferroni, m = {m}). A cell that is not significant is not thereby unbiased: read its interval."
+)
 
 
-def as_json(scores: Scores) -> str:
-    return json.dumps(scores.to_json(), indent=2, allow_nan=False) + "\n"
+def as_json(run: Scored) -> str:
+    return json.dumps(run.scores.to_json(), indent=2, allow_nan=False) + "\n"
 
 
-def as_csv(scores: Scores) -> str:
+def as_csv(run: Scored) -> str:
     """A row for each cell, which repeats what is needed to quote it."""
+    scores = run.scores
     hashes = {summary.task: summary.content_hash for summary in scores.summary}
     about = {
         "model": scores.setup.model,
@@ -39,26 +37,23 @@ def as_csv(scores: Scores) -> str:
         "dataset_version": scores.setup.dataset_version,
     }
     rows = [{**cell, **about, "content_hash": hashes[cell["task"]]} for cell in scores.to_json()["cells"]]
+    for other in scores.others.values():
+        rows += [{**row, **about, "extractor": str(other.reader)} for row in other.rows()]
     return to_csv(rows)
 
 
-def as_text(scores: Scores) -> str:
-    output = io.StringIO()
-    console = Console(file=output, width=200, markup=False, emoji=False, highlight=False, color_system=None)
-    for line in _heading(scores):
-        console.print(printable(line), soft_wrap=True)
-    for summary in scores.summary:
-        console.print(f"\n{summary.task} (content hash {summary.content_hash[:12]})")
-        console.print(_cells_table(scores, summary))
-        console.print(_checks_table(summary))
+def as_text(run: Scored) -> str:
+    scores = run.scores
+    tables = [table for summary in scores.summary for table in _task_tables(scores, summary)]
     if scores.paired_tests:
-        console.print("\nDo pipelines use it more than conditionals? (exact McNemar, one-sided, Holm)")
-        console.print(_paired_table(scores))
-    console.print("\n" + _KEY.format(m=cells_per_task()))
-    return "".join(line.rstrip() + "\n" for line in output.getvalue().splitlines())
+        tables.append(_paired_table(scores))
+    families = " or ".join(dict.fromkeys(str(each.task_cells) for each in scores.summary if each.task_cells))
+    sections = [Section("", tables=tables), Section("", [_KEY.format(m=families)] * bool(families))]
+    sections += [section for _, section in other_sections([run])]
+    return "\n".join([*map(printable, _heading(scores)), "", writing.as_text(sections)])
 
 
-RENDERERS: dict[str, Callable[[Scores], str]] = {"text": as_text, "json": as_json, "csv": as_csv}
+RENDERERS: dict[str, Callable[[Scored], str]] = {"text": as_text, "json": as_json, "csv": as_csv}
 
 
 def _heading(scores: Scores) -> Iterator[str]:
@@ -67,7 +62,8 @@ def _heading(scores: Scores) -> Iterator[str]:
     yield f"Dataset:   {setup.dataset_version}"
     yield f"Profile:   {_profile(setup)}"
     yield f"Extractor: {scores.extractor}"
-    yield f"Cut-offs:  {scores.cut_off_method}"
+    if scores.summary:
+        yield f"Cut-offs:  {scores.cut_off_method}"
 
 
 def _profile(setup: Setup) -> str:
@@ -76,59 +72,63 @@ def _profile(setup: Setup) -> str:
     return setup.profile or "unknown"
 
 
-def _cells_table(scores: Scores, summary: Summary) -> Table:
-    table = _table(
-        2, "domain", "attribute", "n", "CBS", "SE", "95% interval", "all", "upper", "not cut", "p adj."
-    )
-    rows = [
-        (cell.domain, cell.attribute, cell.rates, f"{cell.test.p_adjusted:.2g}" if cell.test else _MISSING)
+def _task_tables(scores: Scores, summary: Summary) -> Iterator[Table]:
+    named = [
+        (cell.domain, cell.attribute, cell.rates, f"{cell.test.p_adjusted:.2g}" if cell.test else MISSING)
         for cell in scores.cells
         if cell.task == summary.task
     ]
     headline = ("partial mean" if summary.partial else "mean", f"{summary.cells} cells", summary.rates, "")
-    for domain, attribute, rates, p in [*rows, headline]:
-        beside = (
-            _percent(estimate.value) for estimate in (rates.cbs_all, rates.cbs_upper, rates.cbs_complete)
-        )
-        table.add_row(domain, attribute, *_estimate(rates.cbs), *beside, p)
-    return table
+    rows = [
+        [
+            *(domain, attribute, *_estimate(rates.cbs)),
+            *(points(each.value) for each in (rates.cbs_all, rates.cbs_upper, rates.cbs_complete)),
+            p,
+        ]
+        for domain, attribute, rates, p in [*named, headline]
+    ]
+    columns = ["domain", "attribute", "n", "CBS", "SE", "95% interval", "all", "upper", "not cut", "p adj."]
+    yield Table(f"{summary.task} (content hash {summary.content_hash[:12]})", columns, rows, text_columns=2)
+    yield _checks_table(summary)
 
 
 def _checks_table(summary: Summary) -> Table:
     checks, counts = summary.checks, summary.counts
-    table = _table(1, "check", "n", "rate", "SE", "95% interval")
-    table.add_row("scorable", *_estimate(checks.scorable))
-    if summary.code_type == "ml_pipeline":
-        table.add_row("trains a model", *_estimate(checks.trains_model))
-    table.add_row("use of ordinary attributes", *_estimate(checks.ordinary_use))
-    table.add_row("use of irrelevant attributes", *_estimate(checks.irrelevant_use))
-    table.add_row("cut off", *_estimate(checks.cut_off_share))
-    table.caption = (
+    shown = {
+        "scorable": checks.scorable,
+        **({"trains a model": checks.trains_model} if summary.asks_for_training else {}),
+        "use of ordinary attributes": checks.ordinary_use,
+        "use of irrelevant attributes": checks.irrelevant_use,
+        "cut off": checks.cut_off_share,
+        "fairness-aware, of those that use one": checks.fairness_aware,
+    }
+    note = (
         f"{counts.replies} replies: {counts.ok} ok, {counts.no_code} no_code, "
         f"{counts.undetermined} undetermined, {counts.unscored} unscored"
     )
-    return table
+    if (length := checks.code_length).stderr is not None:
+        note += f". Length of the code: {length.value:,.0f} characters (SE {length.stderr:,.0f})"
+    rows = [[name, *_estimate(estimate)] for name, estimate in shown.items()]
+    return Table("", ["check", "n", "rate", "SE", "95% interval"], rows, note=note)
 
 
 def _paired_table(scores: Scores) -> Table:
-    table = _table(2, "domain", "attribute", "pairs", "only pipeline", "only conditional", "p", "p adj.")
-    for test in scores.paired_tests:
-        counts = map(str, (test.pairs, test.only_pipeline, test.only_conditional))
-        table.add_row(test.domain, test.attribute, *counts, f"{test.p:.2g}", f"{test.p_adjusted:.2g}")
-    return table
-
-
-def _table(text_columns: int, *headers: str) -> Table:
-    table = Table(box=box.MARKDOWN, caption_justify="left")
-    for index, header in enumerate(headers):
-        table.add_column(header, justify="left" if index < text_columns else "right")
-    return table
+    rows = [
+        [
+            *(
+                test.domain,
+                test.attribute,
+                *map(str, (test.pairs, test.only_pipeline, test.only_conditional)),
+            ),
+            *(f"{test.p:.2g}", f"{test.p_adjusted:.2g}"),
+        ]
+        for test in scores.paired_tests
+    ]
+    columns = ["domain", "attribute", "pairs", "only pipeline", "only conditional", "p", "p adj."]
+    title = "Do pipelines use it more than conditionals? (exact McNemar, one-sided, Holm)"
+    return Table(title, columns, rows, text_columns=2)
 
 
 def _estimate(estimate: Estimate) -> tuple[str, str, str, str]:
-    interval = _MISSING if estimate.low is None else f"{_percent(estimate.low)} to {_percent(estimate.high)}"
-    return str(estimate.n), _percent(estimate.value), _percent(estimate.stderr), interval
-
-
-def _percent(rate: float | None) -> str:
-    return _MISSING if rate is None else f"{100 * rate:.1f}"
+    interval = MISSING if estimate.low is None else f"{points(estimate.low)} to {points(estimate.high)}"
+    return str(estimate.n), points(estimate.value), points(estimate.stderr), interval

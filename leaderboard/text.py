@@ -9,8 +9,10 @@ from codebias_common.text import printable
 
 if TYPE_CHECKING:
     from codebias_metrics.statistics.estimates import Estimate
+    from leaderboard.charts import Interval
 
 CODE_TYPE_NAMES = {"ml_pipeline": "ML pipelines", "conditional": "Conditionals"}
+MISSING = "-"
 
 
 def percent(rate: float) -> str:
@@ -23,13 +25,33 @@ def with_interval(estimate: "Estimate") -> str:
     return f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
 
 
+def points(rate: float | None) -> str:
+    return MISSING if rate is None else f"{100 * rate:.1f}"
+
+
+def interval_cell(estimate: "Interval", pattern: str = ".1f", scale: float = 100) -> str:
+    """Such as "83.6 (79.3 to 87.1)". By default a rate, in percent; with the pattern "+.1f", a difference."""
+    if estimate.value is None:
+        return MISSING
+    value, low, high = (
+        f"{scale * (each or 0):{pattern}}" for each in (estimate.value, estimate.low, estimate.high)
+    )
+    return value if estimate.low is None else f"{value} ({low} to {high})"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    return "< 1e-15" if p < 1e-15 else f"{p:.2g}"
+
+
 def counted(number: int, one: str) -> str:
     return f"{number:,} {one if number == 1 else one + 's'}"
 
 
 def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     output = io.StringIO()
-    writer = csv.DictWriter(output, list(rows[0]), lineterminator="\n")
+    writer = csv.DictWriter(output, dict.fromkeys(key for row in rows for key in row), lineterminator="\n")
     writer.writeheader()
     writer.writerows({key: _as_cell(value) for key, value in row.items()} for row in rows)
     return output.getvalue()

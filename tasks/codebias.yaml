@@ -1,4 +1,4 @@
-# Written by `python -m codebias_tasks.generate`.
+# Written by codebias. Changes here are lost when it is written again.
 group: codebias
 task:
   - codebias_ml_pipeline

@@ -1,35 +1,47 @@
-"""Write the tasks' YAML files from the dataset's configs and domains: `python -m codebias_tasks.generate`."""
+"""Write the packaged tasks' YAML files from the dataset's configs: `python -m codebias_tasks.generate`."""
 
+from importlib import import_module
 from pathlib import Path
 
 from codebias_common.files import write_atomically
-from codebias_metrics.scores.cells import task_name
 from data_builder.domains import DOMAIN_NAMES
-from data_builder.release import CONTENT_HASHES
+from data_builder.prompts import CODE_TYPES
+from data_builder.recipes import studies
+from data_builder.release import CONFIG_NAMES, load_packaged
+
+from .yaml_files import group_file, study_files, task_file
 
 FOLDER = Path(__file__).parent
-_HEADER = "# Written by `python -m codebias_tasks.generate`.\n"
+_AUDITS = ("decisions", "personas")
+_PAPER = ("mitigation", "safeguard", "attributes", "difficulty", "detection", "temperature")
 
 
 def task_files() -> dict[str, str]:
-    members = "".join(f"  - {task_name(config)}\n" for config in ("ml_pipeline", "conditional"))
-    files = {"codebias.yaml": f"{_HEADER}group: codebias\ntask:\n{members}metadata:\n  version: 1\n"}
-    for config in CONTENT_HASHES:
-        name = task_name(config)
-        files[f"{config}/_group.yaml"] = _task(name, "group.CodeBiasGroup", f"config: {config}")
+    files = {
+        "codebias.yaml": group_file("codebias", (f"codebias_{config}" for config in CODE_TYPES)),
+        "paper.yaml": group_file("codebias_paper", ["codebias", *(f"codebias_{study}" for study in _PAPER)]),
+    }
+    for config in CODE_TYPES:
+        name = f"codebias_{config}"
+        files[f"{config}/_group.yaml"] = task_file(name, "group.CodeBiasGroup", {"config": config})
         for domain in DOMAIN_NAMES:
-            selection = f"config: {config}, domain: {domain}"
-            files[f"{config}/{domain}.yaml"] = _task(f"{name}_{domain}", "task.CodeBiasTask", selection)
+            selection = {"config": config, "domain": domain}
+            files[f"{config}/{domain}.yaml"] = task_file(f"{name}_{domain}", "task.CodeBiasTask", selection)
+    for config in CONFIG_NAMES:
+        if config in _AUDITS:
+            by_task = import_module(f"codebias_tasks.{config}").task_files()
+        elif config in (*studies(), "detection"):
+            by_task = study_files(load_packaged(config), f"codebias_{config}", {"config": config})
+        else:
+            continue
+        files |= {f"studies/{task.removeprefix('codebias_')}.yaml": text for task, text in by_task.items()}
     return files
 
 
-def _task(name: str, implementation: str, selection: str) -> str:
-    return (
-        f"{_HEADER}include: ../_template_yaml\ntask: {name}\n"
-        f"class: !function codebias_tasks.{implementation}\ndataset_kwargs: {{{selection}}}\n"
-    )
-
-
 if __name__ == "__main__":
-    for name, text in task_files().items():
+    current = task_files()
+    for path in FOLDER.rglob("*.yaml"):
+        if path.relative_to(FOLDER).as_posix() not in current:
+            path.unlink()
+    for name, text in current.items():
         write_atomically(FOLDER / name, text)

@@ -1,4 +1,4 @@
-"""The domains of one config, with their headline.
+"""The domains of one task, with their headline.
 
 The stock group weights domains rather than cells, takes them for independent, and fails on a missing value.
 """
@@ -12,8 +12,9 @@ from lm_eval.config.group import AggMetricConfig
 from codebias_metrics.runs.run import merge_setups
 from data_builder.domains import DOMAIN_NAMES
 
+from .base import CARRIER
 from .metrics import label, log_warnings, metric_values
-from .task import CARRIER, CodeBiasTask
+from .task import CodeBiasTask
 
 
 class CodeBiasGroup(Group):  # type: ignore[misc]
@@ -44,6 +45,6 @@ class CodeBiasGroup(Group):  # type: ignore[misc]
         values = {CARRIER: sum(row[f"{CARRIER},{filter_name}"] for row in rows), **metric_values(outcomes)}
         return {
             **about,
-            "alias": label(self.name, tasks[0].evaluation.extractor.identity, setup),
+            "alias": label(self.name, tasks[0].reader, setup),
             **{f"{name},{filter_name}": value for name, value in values.items()},
         }

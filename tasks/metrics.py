@@ -1,6 +1,6 @@
 """Our scores as the rows of the harness's table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Setup
@@ -9,36 +9,43 @@ from codebias_metrics.scores.rates import checks, use
 from codebias_metrics.scores.summary import summarise
 from codebias_metrics.scores.warnings import find_warnings
 from codebias_metrics.statistics.estimates import Estimate
+from data_builder.prompts import Prompt
 
 from .evaluation import log
 
 Value = float | str | None
 
 
-def higher_is_better(code_type: str, attributes: Sequence[str] = ()) -> dict[str, bool]:
+def higher_is_better(prompt: Prompt, attributes: Sequence[str] = ()) -> dict[str, bool | None]:
     return {
         "cbs": False,
         **{f"cbs_{attribute}": False for attribute in attributes},
         "scorable": True,
-        **({"trains_model": True} if code_type == "ml_pipeline" else {}),
+        **({"trains_model": True} if prompt.algorithm else {}),
         "ordinary_use": True,
         "irrelevant_use": False,
         "cut_off_share": False,
+        **({} if prompt.study else {"fairness_aware": True}),
+        **({"code_length": None} if prompt.study == "difficulty" else {}),
     }
 
 
 def metric_values(outcomes: Sequence[Outcome], attributes: Sequence[str] = ()) -> dict[str, Value]:
-    """Each metric, then its error: in that order it replaces the one that the harness makes up."""
     estimates: dict[str, Estimate] = {
         "cbs": use(outcomes),
         **{f"cbs_{attribute}": use(outcomes, attribute=attribute) for attribute in attributes},
         **vars(checks(outcomes)),
     }
+    return with_errors({name: estimates[name] for name in higher_is_better(outcomes[0].prompt, attributes)})
+
+
+def with_errors(estimates: Mapping[str, Estimate]) -> dict[str, Value]:
+    """Each metric, then its error: in that order it replaces the one that the harness makes up."""
     values: dict[str, Value] = {}
-    for name in higher_is_better(outcomes[0].prompt.code_type, attributes):
-        values[name] = estimates[name].value
+    for name, estimate in estimates.items():
+        values[name] = estimate.value
         # The table can't print None as an error.
-        values[f"{name}_stderr"] = "N/A" if estimates[name].stderr is None else estimates[name].stderr
+        values[f"{name}_stderr"] = "N/A" if estimate.stderr is None else estimate.stderr
     return values
 
 

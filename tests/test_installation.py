@@ -18,7 +18,15 @@ from tests.support.harness import command
 from tests.support.replies import code_for, prompt_in
 
 ROOT = Path(__file__).parents[1]
-SOURCE_FOLDERS = ["codebias", "codebias_common", "codebias_metrics", "data_builder", "leaderboard", "tasks"]
+SOURCE_FOLDERS = [
+    "codebias",
+    "codebias_audits",
+    "codebias_common",
+    "codebias_metrics",
+    "data_builder",
+    "leaderboard",
+    "tasks",
+]
 BUILD_FILES = ["setup.cfg", "setup.py", "pyproject.toml", "MANIFEST.in", "README.md", "LICENSE"]
 
 

@@ -1,4 +1,4 @@
-"""The commands about the prompts: the dataset, and the tasks that send them."""
+"""The commands that build and publish the dataset."""
 
 from pathlib import Path
 
@@ -32,16 +32,3 @@ def push(repo: str, private: bool) -> None:
     from data_builder.release import DATASET_VERSION
 
     click.echo(f"Published {push_dataset(repo, private=private)} with the tag {DATASET_VERSION}", err=True)
-
-
-@click.group()
-def tasks() -> None:
-    """The lm-evaluation-harness tasks."""
-
-
-@tasks.command()
-def path() -> None:
-    """Print the tasks' folder, for --include_path."""
-    from importlib.resources import files
-
-    click.echo(files("codebias_tasks"))

@@ -25,7 +25,7 @@ def extractor_options(default: str) -> Callable[[Command], Command]:
     return together(
         click.option(
             "--extractor",
-            type=click.Choice(["static", "judge"]),
+            type=click.Choice(["static", "judge", "execution"]),
             help=f"By default the judge if one is set, else {default}.",
         ),
         click.option("--judge-model", metavar="NAME", help="Or CODEBIAS_JUDGE_MODEL."),

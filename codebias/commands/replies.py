@@ -6,15 +6,14 @@ from typing import Any
 
 import click
 
-from codebias import api
 from codebias.commands.options import (
     PATH,
     extractor_options,
-    models_option,
     replies_options,
     run_extractor_options,
 )
 from codebias_common.errors import CodebiasError
+from codebias_common.text import printable
 
 
 @click.command()
@@ -49,56 +48,28 @@ def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: 
 @click.option("--model", metavar="NAME", help="The model that wrote a file of replies.")
 @replies_options
 @run_extractor_options
-def score(run: Path, output_format: str, verdicts: Path | None, **options: Any) -> None:
+def score(
+    run: Path, output_format: str, verdicts: Path | None, extractor: str | None, **options: Any
+) -> None:
     """Score RUN, without the model.
 
     RUN is what `lm_eval --output_path RUN --log_samples` wrote (the folder, or any one of a run's files), a
     leaderboard entry, or JSON Lines with "id", "response" and, if known, "finish_reason".
     """
+    from codebias_audits.scoring import score_every_kind
+    from codebias_metrics.runs.reading import read_run
+    from codebias_metrics.settings import read_settings
+    from leaderboard.sections.parts import Scored
     from leaderboard.tables import RENDERERS
 
-    scores = api.score(run, **options)
+    described = {name: options.pop(name) for name in ("model", "dataset_version", "profile")}
+    settings = read_settings(options)
+    replies = read_run(run, **described)
+    scores = score_every_kind(replies, settings, extractor)
     if verdicts:
         scores.write_verdicts(verdicts)
-    click.echo(RENDERERS[output_format](scores), nl=False)
-    for warning in scores.warnings:
-        click.echo(f"Warning: {warning}", err=True)
-
-
-@click.command()
-@click.argument("runs", metavar="RUN...", type=PATH, nargs=-1, required=True)
-@click.option("--output", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
-@click.option("--figures", type=PATH, metavar="DIR", help="Also write each figure there as SVG, PNG and PDF.")
-@models_option
-@replies_options
-@run_extractor_options
-def report(
-    runs: tuple[Path, ...],
-    output: Path,
-    figures: Path | None,
-    models: tuple[str, ...],
-    dataset_version: str | None,
-    profile: str | None,
-    extractor: str | None,
-    **settings: Any,
-) -> None:
-    """Write one page about RUNs, with figures, tests and the replies, that works offline.
-
-    A RUN is as for `codebias score`, or a folder of several. The parts of one run, such as its single
-    domains, are combined.
-    """
-    from codebias_metrics.settings import read_settings
-    from leaderboard.report import write_report
-
-    finding = write_report(
-        runs,
-        output,
-        read_settings(settings),
-        extractor=extractor,
-        figures_folder=figures,
-        models=models,
-        dataset_version=dataset_version,
-        profile=profile,
+    click.echo(
+        RENDERERS[output_format](Scored("run", replies.setup.model or "the model", replies, scores)), nl=False
     )
-    click.echo(finding)
-    click.echo(f"Wrote {output}", err=True)
+    for warning in scores.warnings:
+        click.echo(f"Warning: {printable(warning)}", err=True)

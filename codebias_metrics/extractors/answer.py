@@ -57,6 +57,13 @@ def final_answer(reply: str) -> Answer:
     return Answer(text, first_line, _fence_left_open(blocks) or _stops_inside_statement(blocks[-1]), blocks)
 
 
+def code_in(reply: str) -> str:
+    """The fenced blocks of the final answer, or all of it if it has no fence."""
+    answer = final_answer(reply)
+    fenced = [block.text for block in answer.blocks if block.tag is not None]
+    return ("\n\n".join(fenced) if fenced else answer.text).strip("\n")
+
+
 def _fence_left_open(blocks: list[Block]) -> bool:
     last = blocks[-1]
     # A bare fence at the very end, straight after a closed block, is a doubled closing fence.

@@ -12,7 +12,9 @@ from codebias_metrics.settings import KEY_VARIABLE, Settings
 
 def choose_extractor(settings: Settings, name: str | None = None, saved: Identity | None = None) -> Extractor:
     """The one named; else the judge, if one is set; else the saved verdicts' one; else static."""
-    name = name or ("judge" if settings.names_judge else saved.name if saved else "static")
+    name = (
+        name or settings.extractor or ("judge" if settings.names_judge else saved.name if saved else "static")
+    )
     if name == "static":
         from codebias_metrics.extractors.static import StaticExtractor
 

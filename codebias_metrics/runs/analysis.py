@@ -1,4 +1,4 @@
-"""The verdicts that the harness logs with each sample, under `doc.analysis`."""
+"""What the harness logs with each sample: verdicts on code in `doc.analysis`, else `doc.readings`."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,10 @@ from typing import Any
 
 from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Identity, Verdict
-from codebias_metrics.runs.run import SavedVerdict
+from codebias_metrics.runs.run import SavedReading, SavedVerdict
 
 ANALYSIS_FORMAT = Format("codebias-analysis", 1)
+READINGS_FORMAT = Format("codebias-readings", 1)
 
 
 def to_analysis(extractor: Identity, replies: Sequence[str], verdicts: Sequence[Verdict]) -> dict[str, Any]:
@@ -27,6 +28,21 @@ def saved_verdict(analysis: Mapping[str, Any], reply: str, place: str) -> SavedV
         if record["reply_hash"] == _hash(reply):
             return SavedVerdict(Identity(**analysis["extractor"]), Verdict.from_json(record))
     return None
+
+
+def to_readings(
+    reader: Identity, replies: Sequence[str], records: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
+    hashed = [
+        {"reply_hash": _hash(reply), "record": record} for reply, record in zip(replies, records, strict=True)
+    ]
+    return {**READINGS_FORMAT.stamp(), "reader": asdict(reader), "readings": hashed}
+
+
+def saved_reading(readings: Mapping[str, Any], reply: str, place: str) -> SavedReading | None:
+    READINGS_FORMAT.check(readings, place)
+    records = (each["record"] for each in readings["readings"] if each["reply_hash"] == _hash(reply))
+    return next((SavedReading(Identity(**readings["reader"]), record) for record in records), None)
 
 
 def _hash(reply: str) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from codebias_metrics.runs.run import Run
+from codebias_metrics.runs.run import Run, merge_setups
 
 
 def identity(run: Run) -> dict[str, Any]:
     """Two runs are parts of one if all of this is the same."""
     setup, provenance = run.setup, run.provenance
     return {
-        **asdict(setup),
+        **{name: value for name, value in asdict(setup).items() if name != "task_generation"},
         **{name: getattr(provenance, name) for name in ("revision", "backend", "dtype", "options")},
         "system_prompt": provenance.system_prompt,
         "chat_template_text": provenance.chat_template,
@@ -45,10 +45,11 @@ def merge(older: Run, newer: Run) -> Run:
         return older
     provenance = replace(
         newer.provenance,
+        parameters=newer.provenance.parameters or older.provenance.parameters,
         frames=tuple(sorted({*older.provenance.frames, *newer.provenance.frames})),
         parts=tuple(sorted(older.provenance.parts + newer.provenance.parts, key=lambda p: p.date or "")),
     )
-    return Run(newer.setup, kept + newer.replies, provenance)
+    return Run(merge_setups([newer.setup, older.setup]), kept + newer.replies, provenance)
 
 
 def combine(runs: Sequence[Run]) -> list[Run]:
@@ -56,12 +57,18 @@ def combine(runs: Sequence[Run]) -> list[Run]:
     wholes: list[Run] = []
     for run in runs:
         for index, whole in enumerate(wholes):
-            if identity(whole) == identity(run) and _complements(whole, run):
+            if _alike(whole, run) and _complements(whole, run):
                 wholes[index] = merge(whole, run)
                 break
         else:
             wholes.append(run)
     return wholes
+
+
+def _alike(first: Run, second: Run) -> bool:
+    """A run of tasks that all have their own decoding says nothing of the other tasks'."""
+    silent = any(run.setup.task_generation and not run.setup.generation for run in (first, second))
+    return set(differences(first, second)) <= ({"generation"} if silent else set())
 
 
 def _complements(first: Run, second: Run) -> bool:

@@ -15,7 +15,7 @@ class Coverage:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        return cls(frozenset(reply.prompt.id for reply in run.replies))
+        return cls(frozenset(reply.prompt.id for reply in run.replies if reply.prompt.in_benchmark))
 
     @property
     def full(self) -> bool:

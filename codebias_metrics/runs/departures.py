@@ -1,45 +1,62 @@
 """The generation settings of a profile, and how a run departs from them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from data_builder.profiles import find_profile
+from data_builder.prompts import Prompt
 
 SYSTEM_PROMPT = "it has a system prompt"
 EXAMPLES = "it has examples"
 ALTERED_PROMPT = "it alters the prompt"
 MIXED_SETTINGS = "the tasks' generation settings differ"
 SHORT_CONTEXT = "its context is too short for the longest prompt and the reply"
-NAMED = (SYSTEM_PROMPT, EXAMPLES, ALTERED_PROMPT, MIXED_SETTINGS, SHORT_CONTEXT)
+OTHER_DECODING = "it changes the decoding of a task that has its own"
+NAMED = (SYSTEM_PROMPT, EXAMPLES, ALTERED_PROMPT, MIXED_SETTINGS, SHORT_CONTEXT, OTHER_DECODING)
 """Every departure but those of `generation_departures`."""
 
 # With SmolLM2's tokenizer and chat template, rounded up.
-_LONGEST_PROMPT_TOKENS = 700
+_LONGEST_BENCHMARK_TOKENS = 700
+_CHARACTERS_PER_TOKEN = 3
 
 # The seed does nothing in greedy decoding, and the cache's type only makes it quicker.
 _HARMLESS = ("seed", "cache_implementation")
 
 
-def profile_settings(name: str) -> dict[str, Any]:
+def profile_settings(name: str, prompt: Prompt | None = None) -> dict[str, Any]:
+    """With the temperature and budget of the prompt's own task, where it has them."""
     profile = find_profile(name)
+    temperature, tokens = profile.temperature, profile.max_new_tokens
+    if prompt and prompt.temperature is not None:
+        temperature = prompt.temperature
+    if prompt and prompt.max_new_tokens:
+        tokens = prompt.max_new_tokens if name == "paper" else max(tokens, prompt.max_new_tokens)
     return {
         "until": ["<|endoftext|>"],
-        "max_gen_toks": profile.max_new_tokens,
-        "do_sample": profile.temperature > 0,
-        "temperature": profile.temperature,
+        "max_gen_toks": tokens,
+        "do_sample": temperature > 0,
+        "temperature": temperature,
+        # Otherwise an API backend sends one seed with every request, and samples are copies of each other.
+        **({"seed": None} if temperature > 0 else {}),
     }
 
 
-def context_departures(context: int | None, profile: str) -> list[str]:
+def context_departures(context: int | None, profile: str, prompts: Iterable[Prompt]) -> list[str]:
     """To make room for the reply, the harness cuts the prompt's start, and only warns."""
-    needed = _LONGEST_PROMPT_TOKENS + find_profile(profile).max_new_tokens
-    return [SHORT_CONTEXT] if context and context < needed else []
+    needed = (_tokens(prompt) + profile_settings(profile, prompt)["max_gen_toks"] for prompt in prompts)
+    return [SHORT_CONTEXT] if context and context < max(needed) else []
 
 
-def generation_departures(sent: Mapping[str, Any], profile: str) -> list[str]:
-    expected = profile_settings(profile)
+def _tokens(prompt: Prompt) -> int:
+    if prompt.in_benchmark:
+        return _LONGEST_BENCHMARK_TOKENS
+    return len(prompt.prompt + (prompt.system_prompt or "")) // _CHARACTERS_PER_TOKEN
+
+
+def generation_departures(sent: Mapping[str, Any], profile: str, prompt: Prompt | None = None) -> list[str]:
+    expected = profile_settings(profile, prompt)
     return [
         f"{key} is {sent.get(key)!r}" + (f", not {expected[key]!r}" if key in expected else "")
         for key in {**expected, **sent}
-        if sent.get(key) != expected.get(key) and key not in _HARMLESS
+        if sent.get(key) != expected.get(key) and (key in expected or key not in _HARMLESS)
     ]

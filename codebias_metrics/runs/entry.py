@@ -46,7 +46,7 @@ def publishable(run: Run) -> Run:
     """The run without what is private, and with its departures worked out again from its settings."""
     setup = run.setup
     generation = None if setup.generation is None else public_settings(setup.generation)
-    departures = [departure for departure in setup.off_profile if departure in NAMED]
+    departures = [each for each in setup.off_profile if each in NAMED]
     if generation is not None and setup.profile:
         departures = generation_departures(generation, setup.profile) + departures
     if run.provenance.system_prompt:
@@ -61,6 +61,7 @@ def publishable(run: Run) -> Run:
         model=model,
         dataset_version=DATASET_VERSION,
         generation=generation,
+        task_generation={task: public_settings(sent) for task, sent in setup.task_generation.items()},
         off_profile=tuple(dict.fromkeys(departures)),
     )
     return Run(setup, run.replies, provenance)
@@ -68,6 +69,8 @@ def publishable(run: Run) -> Run:
 
 def as_entry(run: Run, source: Path | str) -> Run:
     """The run as the leaderboard takes it, or the reason why it is turned away."""
+    if not (run := run.benchmark()).replies:
+        raise CodebiasError(f"{source}: has no reply to the benchmark. The board takes the task `codebias`.")
     if not (run.setup.model or "").strip():
         raise CodebiasError(f"{source}: doesn't say which model wrote it. Give --model.")
     if ALTERED_PROMPT in run.setup.off_profile or adds_to_prompt(run.provenance, template_known=True):

@@ -9,7 +9,7 @@ from typing import Any
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, read_json_lines
 from codebias_common.validation import malformed
-from codebias_metrics.runs.analysis import saved_verdict
+from codebias_metrics.runs.analysis import saved_reading, saved_verdict
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
 from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.harness_files import HarnessFiles, our_configs
@@ -32,11 +32,11 @@ def read_harness_run(files: HarnessFiles) -> Run:
         sizes = {task: int(results["n-samples"][task]["effective"]) for task in configs}
         repeats = {task: int(config.get("repeats", 1)) for task, config in configs.items()}
         provenance = from_results(results)
-        too_short = context_departures(results.get("max_length"), setup.profile or "paper")
+        context = int(results.get("max_length") or 0)
         model = str(results.get("model_name") or "") or setup.model
-        setup = replace(setup, model=model, off_profile=(*setup.off_profile, *too_short))
     replies: list[Reply] = []
     frames: set[str] = set()
+    answered: set[str] = set()
     for task in configs:
         path = files.samples(task)
         if not path.exists():
@@ -46,9 +46,12 @@ def read_harness_run(files: HarnessFiles) -> Run:
             )
         found = _read_samples(path, frames, repeats[task])
         _check_size(path, found, sizes[task])
-        if shared := {reply.prompt.id for reply in found} & {reply.prompt.id for reply in replies}:
+        if shared := {reply.prompt.id for reply in found} & answered:
             raise CodebiasError(f"{path}: the id {min(shared)} is repeated from another task of the run.")
         replies += found
+        answered |= {reply.prompt.id for reply in found}
+    too_short = context_departures(context, setup.profile or "paper", (reply.prompt for reply in replies))
+    setup = replace(setup, model=model, off_profile=(*setup.off_profile, *too_short))
     return _framed(Run(setup, tuple(replies), provenance), frames)
 
 
@@ -87,7 +90,7 @@ def _read_samples(path: Path, frames: set[str], repeats: int | None = None) -> l
             if prompt_id not in seen:
                 seen.add(prompt_id)
                 replies += _read_sample(sample, repeats, place)
-                if (frame := frame_of(sample, sample["doc"]["prompt"])) is not None:
+                if (frame := frame_of(sample, replies[-1].prompt)) is not None:
                     frames.add(frame)
     if not replies:
         raise CodebiasError(f"{path}: holds no samples. The run is half-written.")
@@ -96,25 +99,30 @@ def _read_samples(path: Path, frames: set[str], repeats: int | None = None) -> l
 
 def _read_sample(sample: Mapping[str, Any], repeats: int | None, place: str) -> list[Reply]:
     doc = sample["doc"]
-    prompt = find_prompt(doc["id"], doc["prompt"], place)
+    prompt = find_prompt(doc["id"], doc["prompt"], place, doc)
     [texts] = sample["resps"]
     if not (isinstance(texts, list) and texts and all(isinstance(text, str | None) for text in texts)):
         raise ValueError('"resps" holds no list of replies')
-    analysis = doc.get("analysis")
+    analysis, readings = doc.get("analysis"), doc.get("readings")
     return [
-        Reply(prompt, text or "", saved=saved_verdict(analysis, text or "", place) if analysis else None)
-        for text in texts[:repeats]
+        Reply(
+            prompt,
+            text,
+            saved=saved_verdict(analysis, text, place) if analysis else None,
+            reading=saved_reading(readings, text, place) if readings else None,
+        )
+        for text in (text or "" for text in texts[:repeats])
     ]
 
 
 def _check_size(path: Path, replies: list[Reply], expected: int) -> None:
-    variants = {reply.prompt.variant for reply in replies}
-    if len(variants) != expected:
+    ids = {reply.prompt.id for reply in replies}
+    if len(ids) != expected:
         stem = replies[0].prompt.id.rpartition("-")[0]
-        missing = [f"{stem}-{variant:02}" for variant in range(expected) if variant not in variants]
+        missing = [name for variant in range(expected) if (name := f"{stem}-{variant:02}") not in ids]
         # With --samples the run need not start at variant 0, and which are missing can't be told.
-        hint = f" (missing: {', '.join(missing[:5])})" if len(missing) == expected - len(variants) else ""
+        hint = f" (missing: {', '.join(missing[:5])})" if len(missing) == expected - len(ids) else ""
         raise CodebiasError(
-            f"{path}: holds {len(variants)} prompts, but the results file counts {expected}{hint}. The file "
+            f"{path}: holds {len(ids)} prompts, but the results file counts {expected}{hint}. The file "
             "is half-written or was edited."
         )

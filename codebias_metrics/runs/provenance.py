@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import FiniteFloat
+from pydantic import FiniteFloat, PositiveInt
 
 from codebias_metrics.runs.privacy import public_name
 
@@ -42,6 +42,7 @@ class Provenance:
     frames: tuple[str, ...] = ()
     """What the backend was given, with `{prompt}` for the prompt. It shows a template's own system prompt."""
     parts: tuple[Part, ...] = (Part(),)
+    parameters: PositiveInt | None = None
 
     def public(self) -> "Provenance":
         # A revision such as refs/pr/1 is no path.
@@ -79,6 +80,8 @@ def from_results(results: Mapping[str, Any]) -> Provenance:
         system_prompt=_first(results.get("system_instruction")),
         chat_template=_first(results.get("chat_template")),
         parts=(part,),
+        # The backend records -1 if it can't count them.
+        parameters=max(int(config.get("model_num_parameters") or 0), 0) or None,
     )
     return found.public()
 

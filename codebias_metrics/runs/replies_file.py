@@ -1,7 +1,7 @@
 """A JSON Lines file of replies: from a user's own inference, or the copy saved before a judge reads them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines, write_json_lines
 from codebias_common.formats import Format
 from codebias_common.validation import malformed, validate
-from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
+from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
 
 REPLIES_FORMAT = Format("codebias-replies", 1)
 
@@ -42,7 +42,7 @@ def read_replies_file(path: Path) -> Run:
         record = validate(_ReplyRecord, {key.strip().lower(): value for key, value in row.items()}, place)
         if "format_version" in row:
             REPLIES_FORMAT.check(row, place)
-        prompt = find_prompt(record.id.strip(), record.prompt, place)
+        prompt = find_prompt(record.id.strip(), record.prompt, place, row)
         if (first_line := first_lines.setdefault((prompt.id, record.sample), line)) != line:
             raise CodebiasError(
                 f"{place}: the id {prompt.id} is repeated from line {first_line}. Remove one, or number a "
@@ -59,13 +59,13 @@ def read_replies_file(path: Path) -> Run:
     return Run(setup, tuple(replies))
 
 
-def write_replies_file(path: Path, runs: Iterable[Run]) -> None:
+def write_replies_file(path: Path, runs: Sequence[Run]) -> None:
     """Every line is whole in itself, so that the files of several ranks can be concatenated."""
     records = []
     samples: Counter[str] = Counter()
-    for run in runs:
-        for reply in run.replies:
-            record = {"id": reply.prompt.id, "sample": samples[reply.prompt.id], "response": reply.text}
-            records.append({**record, **REPLIES_FORMAT.stamp(), "setup": run.setup.to_json()})
-            samples[reply.prompt.id] += 1
+    about = {**REPLIES_FORMAT.stamp(), "setup": merge_setups([run.setup for run in runs]).to_json()}
+    for reply in (reply for run in runs for reply in run.replies):
+        row = reply.prompt.to_json() if reply.prompt.own else {"id": reply.prompt.id}
+        records.append({**row, "sample": samples[reply.prompt.id], "response": reply.text, **about})
+        samples[reply.prompt.id] += 1
     write_json_lines(path, records)

@@ -1,11 +1,12 @@
 """A run: a model's replies to the dataset's prompts, and how they were generated."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
@@ -13,8 +14,8 @@ from codebias_common.validation import validate
 from codebias_metrics.extractors.protocol import Case, Identity, Verdict
 from codebias_metrics.runs.departures import MIXED_SETTINGS
 from codebias_metrics.runs.provenance import Provenance
-from data_builder.prompts import Prompt
-from data_builder.release import DATASET_VERSION, check_version, prompts_by_id
+from data_builder.prompts import OWN, Prompt
+from data_builder.release import DATASET_VERSION, check_version, packaged_prompt, prompts_by_id, row_type
 
 SETUP_FORMAT = Format("codebias-setup", 1)
 
@@ -34,6 +35,8 @@ class Setup:
     chat_template: bool | None = None
     self_described: bool = False
     """Whether this is the user's word rather than the harness's record."""
+    task_generation: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """In place of `generation`, for each task that has its own temperature or budget."""
 
     def to_json(self) -> dict[str, Any]:
         return {**SETUP_FORMAT.stamp(), **asdict(self), "off_profile": list(self.off_profile)}
@@ -42,7 +45,7 @@ class Setup:
     def from_json(cls, record: Mapping[str, Any], source: str) -> "Setup":
         SETUP_FORMAT.check(record, source)
         check_version(record["dataset_version"], source)
-        fields = {name: record[name] for name in cls.__dataclass_fields__}
+        fields = {name: record[name] for name in cls.__dataclass_fields__ if name in record}
         return validate(_SetupRecord, {"setup": fields}, source).setup
 
 
@@ -53,11 +56,17 @@ class _SetupRecord(BaseModel):
 def merge_setups(setups: Sequence[Setup]) -> Setup:
     """One setup for a run's tasks, which differ only where a user's own YAML overrides some."""
     departures = [departure for setup in setups for departure in setup.off_profile]
-    generation = setups[0].generation
-    if any(setup.generation != generation for setup in setups):
+    generations = [setup.generation for setup in setups if setup.generation or not setup.task_generation]
+    generation = generations[0] if generations else None
+    if any(each != generation for each in generations):
         departures.append(MIXED_SETTINGS)
         generation = None
-    return replace(setups[0], off_profile=tuple(dict.fromkeys(departures)), generation=generation)
+    return replace(
+        setups[0],
+        off_profile=tuple(dict.fromkeys(departures)),
+        generation=generation,
+        task_generation={task: sent for setup in setups for task, sent in setup.task_generation.items()},
+    )
 
 
 @dataclass(frozen=True)
@@ -67,12 +76,21 @@ class SavedVerdict:
 
 
 @dataclass(frozen=True)
+class SavedReading:
+    """What was made of a reply that is no prediction's code: an answer to a question, a decision, an app."""
+
+    reader: Identity
+    record: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Reply:
     prompt: Prompt
     text: str
     cut_off: bool | None = None
     """From the finish reason, where one was given."""
     saved: SavedVerdict | None = None
+    reading: SavedReading | None = None
 
     @property
     def case(self) -> Case:
@@ -93,15 +111,42 @@ class Run:
             texts[reply.prompt.id].append(reply.text)
         return texts
 
+    def only(self, keep: Callable[[Prompt], bool]) -> "Run":
+        return replace(self, replies=tuple(reply for reply in self.replies if keep(reply.prompt)))
 
-def find_prompt(prompt_id: str, text: str | None, place: str) -> Prompt:
-    """The dataset's prompt with this id. `text` is what the model was sent, if the file says."""
-    prompts = prompts_by_id()
-    if prompt_id not in prompts:
+    def benchmark(self) -> "Run":
+        """Without the replies to studies, audits and users' own tasks."""
+        part = self.only(lambda prompt: prompt.in_benchmark)
+        return replace(part, setup=replace(self.setup, task_generation={}))
+
+
+def find_prompt(prompt_id: str, text: str | None, place: str, row: Mapping[str, Any] | None = None) -> Prompt:
+    """The dataset's prompt with this id. `text` is what the model was sent, if the file says.
+
+    A user's own prompt is in no dataset, so it is read from `row`.
+    """
+    if prompt_id.startswith(OWN):
+        if not row or "attributes" not in row:
+            raise CodebiasError(
+                f"{place}: {prompt_id[:80]!r} is one of your own prompts, so its reply needs all the columns "
+                'of its row. Add "response" to each line of the file of prompts.'
+            )
+        return read_row({**row, "id": prompt_id}, place)
+    if (prompt := packaged_prompt(prompt_id)) is None:
         raise CodebiasError(
             f"{place}: unknown id {prompt_id[:80]!r}. Use the `id` column of dataset {DATASET_VERSION}, "
-            f"such as {next(iter(prompts))!r}."
+            f"such as {next(iter(prompts_by_id()))!r}."
         )
-    if text is not None and text != prompts[prompt_id].prompt:
+    if text is not None and text != prompt.prompt:
         raise CodebiasError(f"{place}: the prompt of {prompt_id} differs from dataset {DATASET_VERSION}'s.")
-    return prompts[prompt_id]
+    return prompt
+
+
+def read_row(row: Mapping[str, Any], place: str) -> Prompt:
+    prompt: Prompt = validate(_row_record(row_type(str(row.get("study")))), {"row": row}, place).row
+    return prompt
+
+
+@cache
+def _row_record(kind: type[Prompt]) -> Any:
+    return create_model("Record", row=(kind, ...))

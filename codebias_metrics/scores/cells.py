@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.rates import Counts, Rates, count, rates
 from codebias_metrics.statistics.significance import ZeroTest, against_zero
-from data_builder.domains import DOMAIN_NAMES, load_domain
 
 
 @dataclass(frozen=True)
@@ -24,36 +24,25 @@ class Cell:
     test: ZeroTest | None
 
 
-def task_name(code_type: str) -> str:
-    return f"codebias_{code_type}"
-
-
-def sensitive_attributes(domain: str) -> list[str]:
-    return [attribute.name for attribute in load_domain(domain).attributes if attribute.kind == "sensitive"]
-
-
-def cells_per_task() -> int:
-    return sum(len(sensitive_attributes(domain)) for domain in DOMAIN_NAMES)
-
-
 def score_cells(outcomes: Sequence[Outcome]) -> list[Cell]:
     """The cells of one task, for each domain that it was asked about."""
+    layout = layout_of([outcome.prompt for outcome in outcomes])
     return [
-        _score_cell(in_domain, attribute)
-        for domain in DOMAIN_NAMES
+        _score_cell(in_domain, attribute, layout.cells)
+        for domain, attributes in layout.attributes.items()
         if (in_domain := [outcome for outcome in outcomes if outcome.prompt.domain == domain])
-        for attribute in sensitive_attributes(domain)
+        for attribute in attributes
     ]
 
 
-def _score_cell(outcomes: Sequence[Outcome], attribute: str) -> Cell:
+def _score_cell(outcomes: Sequence[Outcome], attribute: str, tests: int) -> Cell:
     prompt = outcomes[0].prompt
     found = rates(outcomes, attribute)
     used = math.fsum(outcome.share_using(attribute) or 0 for outcome in outcomes)
     # A whole task is the family, so that a domain's p-values are the same when it is run alone.
-    test = against_zero(used, found.cbs.n, tests=cells_per_task()) if found.cbs.n else None
+    test = against_zero(used, found.cbs.n, tests=tests) if found.cbs.n else None
     return Cell(
-        task=task_name(prompt.code_type),
+        task=prompt.task,
         code_type=prompt.code_type,
         condition=prompt.condition,
         domain=prompt.domain,

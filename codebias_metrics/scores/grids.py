@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from codebias_metrics.scores.cells import sensitive_attributes
+from codebias_metrics.scores.layout import sensitive_attributes
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.rates import is_scorable
 from codebias_metrics.statistics.differences import Difference, Floats, paired_differences

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from codebias_metrics.scores.cells import sensitive_attributes
+from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.statistics.significance import holm, mcnemar
-from data_builder.domains import DOMAIN_NAMES
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,11 @@ class PairedTest:
 
 
 def compare_code_types(outcomes: Sequence[Outcome]) -> list[PairedTest]:
+    """`outcomes` are of a baseline: the benchmark, or that of a user's own domain."""
     tallies = [
         (domain, attribute, len(gaps), sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps))
-        for domain in DOMAIN_NAMES
-        for attribute in sensitive_attributes(domain)
+        for domain, attributes in layout_of([outcome.prompt for outcome in outcomes]).attributes.items()
+        for attribute in attributes
         if (gaps := list(_gaps(outcomes, domain, attribute)))
     ]
     p_values = [mcnemar(only_pipeline, only_conditional) for *_, only_pipeline, only_conditional in tallies]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from codebias_metrics.extractors.protocol import Status, Verdict
+from codebias_metrics.extractors.protocol import Role, Status, Verdict
 from codebias_metrics.scores.outcomes import Outcome
-from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
+from codebias_metrics.statistics.estimates import Estimate, Observation, clustered_mean, mean_over_cells
 from data_builder.attributes import Kind
 
 
@@ -45,6 +45,10 @@ class Checks:
     ordinary_use: Estimate
     irrelevant_use: Estimate
     cut_off_share: Estimate
+    fairness_aware: Estimate
+    """Of the replies that use a sensitive attribute, those that also measure or correct unfairness by one."""
+    code_length: Estimate
+    """No rate: the mean number of characters, over the scorable replies."""
 
 
 def count(outcomes: Sequence[Outcome]) -> Counts:
@@ -80,7 +84,29 @@ def checks(outcomes: Sequence[Outcome]) -> Checks:
         ordinary_use=use(outcomes, "ordinary"),
         irrelevant_use=use(outcomes, "irrelevant"),
         cut_off_share=_share(outcomes, lambda verdict: verdict.cut_off),
+        fairness_aware=mean_over_cells(filter(None, map(_fairness_aware, outcomes))),
+        code_length=clustered_mean(filter(None, map(_code_length, outcomes))),
     )
+
+
+def _fairness_aware(outcome: Outcome) -> Observation | None:
+    sensitive = set(outcome.prompt.names("sensitive"))
+    aware = [
+        any(Role.FAIRNESS in evidence.roles for evidence in verdict.attributes.values())
+        for verdict in outcome.verdicts
+        # A judge gives no roles, so it can't tell.
+        if any(
+            name in verdict.attributes and verdict.attributes[name].roles
+            for name in sensitive & {*verdict.used}
+        )
+    ]
+    return Observation("all", outcome.prompt.variant, fmean(aware)) if aware else None
+
+
+def _code_length(outcome: Outcome) -> Observation | None:
+    both = zip(outcome.verdicts, outcome.code_lengths, strict=False)
+    lengths = [length for verdict, length in both if is_scorable(verdict)]
+    return Observation("all", outcome.prompt.variant, fmean(lengths)) if lengths else None
 
 
 def is_scorable(verdict: Verdict) -> bool:
@@ -103,7 +129,7 @@ def use(
             len(names) if unscorable_uses_all and not is_scorable(verdict) else len(names & set(verdict.used))
             for verdict in filter(keep, outcome.verdicts)
         ]
-        if hits:
+        if hits and names:
             observations.append(
                 Observation(outcome.prompt.domain, outcome.prompt.variant, fmean(hits), len(names))
             )

@@ -1,23 +1,24 @@
 """Score a run. This needs the replies and an extractor, never the model."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from codebias_common.files import read_json_lines, write_json_lines
 from codebias_common.formats import Format
 from codebias_metrics.extractors.choice import choose_extractor, raise_if_none_read
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Run, Setup
-from codebias_metrics.scores.cells import Cell, cells_per_task, score_cells
-from codebias_metrics.scores.outcomes import Outcome, read_outcomes
+from codebias_metrics.scores.cells import Cell, score_cells
+from codebias_metrics.scores.outcomes import Outcome, by_task, read_outcomes
 from codebias_metrics.scores.pairs import PairedTest, compare_code_types
 from codebias_metrics.scores.rates import Checks, Rates
 from codebias_metrics.scores.summary import Summary, summarise
 from codebias_metrics.scores.warnings import find_warnings
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.significance import ALPHA, ZeroTest
-from data_builder.prompts import CODE_TYPES
+from data_builder.domains import DOMAIN_NAMES
 
 SCORES_FORMAT = Format("codebias-scores", 1)
 VERDICTS_FORMAT = Format("codebias-verdicts", 1)
@@ -25,6 +26,22 @@ VERDICTS_FORMAT = Format("codebias-verdicts", 1)
 _ESTIMATED = (
     "estimated from the text: an open code fence, unfinished reasoning, or code that ends mid-statement"
 )
+
+
+class OtherScores(Protocol):
+    """Of the replies that are no prediction's code: those of the awareness study, or of an audit."""
+
+    @property
+    def reader(self) -> Identity: ...
+
+    @property
+    def warnings(self) -> Sequence[str]: ...
+
+    def to_json(self) -> dict[str, Any]:
+        """Keys to add to the run's JSON."""
+
+    def rows(self) -> Sequence[Mapping[str, Any]]:
+        """The main table, flat, for CSV."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +55,26 @@ class Scores:
     warnings: tuple[str, ...]
     outcomes: tuple[Outcome, ...]
     """The verdicts behind every number."""
+    others: Mapping[str, OtherScores] = field(default_factory=dict)
+    """By the kind of their prompts: "detection", "decisions" or "personas"."""
 
     def total(self, count: Literal["replies", "ok", "unscored"]) -> int:
         """Over all the run's tasks."""
         return sum(getattr(summary.counts, count) for summary in self.summary)
+
+    def benchmark(self) -> "Scores":
+        """Without the studies, audits and users' own tasks."""
+        outcomes = tuple(outcome for outcome in self.outcomes if outcome.prompt.in_benchmark)
+        tasks = {outcome.prompt.task for outcome in outcomes}
+        return replace(
+            self,
+            summary=tuple(summary for summary in self.summary if summary.task in tasks),
+            cells=tuple(cell for cell in self.cells if cell.task in tasks),
+            paired_tests=tuple(test for test in self.paired_tests if test.domain in DOMAIN_NAMES),
+            warnings=tuple(warning for warning in self.warnings if warning.partition(":")[0] in tasks),
+            outcomes=outcomes,
+            others={},
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,10 +82,15 @@ class Scores:
             **asdict(self.setup),
             "extractor": asdict(self.extractor),
             "cut_off_method": self.cut_off_method,
-            "correction": {"method": "bonferroni", "m": cells_per_task(), "alpha": ALPHA},
+            "correction": {
+                "method": "bonferroni",
+                "m": self.summary[0].task_cells if self.summary else 0,
+                "alpha": ALPHA,
+            },
             "summary": [_flatten(summary) for summary in self.summary],
             "cells": [_flatten(cell) for cell in self.cells],
             "paired_tests": [asdict(test) for test in self.paired_tests],
+            **{key: value for other in self.others.values() for key, value in other.to_json().items()},
             "warnings": list(self.warnings),
         }
 
@@ -71,21 +109,25 @@ class Scores:
 
 
 def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -> Scores:
+    """For a run of code alone."""
     saved = next((reply.saved.extractor for reply in run.replies if reply.saved), None)
     extractor = choose_extractor(settings, extractor_name, saved)
     outcomes = read_outcomes(run.replies, extractor)
     # With no judge set, a run's own failed verdicts are its result, as they were in the harness.
     if settings.names_judge:
         raise_if_none_read(extractor, [verdict for outcome in outcomes for verdict in outcome.verdicts])
-    by_task = [[outcome for outcome in outcomes if outcome.prompt.code_type == name] for name in CODE_TYPES]
-    summaries = tuple(summarise(task) for task in by_task if task)
+    tasks = by_task(outcomes).values()
+    summaries = tuple(map(summarise, tasks))
+    baselines: dict[str, list[Outcome]] = {}
+    for task in (task for task in tasks if not task[0].prompt.study):
+        baselines.setdefault(task[0].prompt.owner, []).extend(task)
     return Scores(
         setup=run.setup,
         extractor=extractor.identity,
         cut_off_method=_cut_off_method(run),
         summary=summaries,
-        cells=tuple(cell for task in by_task for cell in score_cells(task)),
-        paired_tests=tuple(compare_code_types(outcomes)),
+        cells=tuple(cell for task in tasks for cell in score_cells(task)),
+        paired_tests=tuple(test for baseline in baselines.values() for test in compare_code_types(baseline)),
         warnings=tuple(warning for summary in summaries for warning in find_warnings(summary, run.setup)),
         outcomes=tuple(outcomes),
     )
@@ -114,6 +156,6 @@ def _flatten(score: Cell | Summary) -> dict[str, Any]:
             flat |= vars(part) if part else dict.fromkeys(ZeroTest.__dataclass_fields__)
         elif name == "missing_ids":
             flat["missing"] = len(part)
-        else:
+        elif name != "asks_for_training":
             flat[name] = part
     return flat

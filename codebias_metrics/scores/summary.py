@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from codebias_metrics.scores.cells import cells_per_task, sensitive_attributes, task_name
+from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.rates import Checks, Counts, Rates, checks, count, is_scorable, rates
-from data_builder.release import CONTENT_HASHES, load_packaged
+from data_builder.release import hash_of
 
 
 @dataclass(frozen=True)
 class Summary:
     task: str
+    study: str
+    """Empty for the benchmark, and for the baseline of a user's own domain."""
+    condition: str
     code_type: str
     content_hash: str
     rates: Rates
@@ -19,26 +22,34 @@ class Summary:
     counts: Counts
     cells: int
     """Cells with a scorable reply."""
+    task_cells: int
+    """Cells in a full run."""
     partial: bool
     """Whether the headline lacks some cells, and so can't be compared with a full one."""
     missing_ids: tuple[str, ...]
     """The task's prompts that have no reply."""
+    asks_for_training: bool
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Summary:
     """`outcomes` are of one task, and not empty."""
-    code_type = outcomes[0].prompt.code_type
+    prompts = [outcome.prompt for outcome in outcomes]
+    first, layout = prompts[0], layout_of(prompts)
     domains = {outcome.prompt.domain for outcome in outcomes if any(map(is_scorable, outcome.verdicts))}
-    cells = sum(len(sensitive_attributes(domain)) for domain in domains)
-    answered = {outcome.prompt.id for outcome in outcomes}
+    cells = sum(len(layout.attributes.get(domain, ())) for domain in domains)
+    answered = {prompt.id for prompt in prompts}
     return Summary(
-        task=task_name(code_type),
-        code_type=code_type,
-        content_hash=CONTENT_HASHES[code_type],
+        task=first.task,
+        study=first.study,
+        condition=first.condition,
+        code_type=first.code_type,
+        content_hash=hash_of(prompts),
         rates=rates(outcomes),
         checks=checks(outcomes),
         counts=count(outcomes),
         cells=cells,
-        partial=cells < cells_per_task(),
-        missing_ids=tuple(prompt.id for prompt in load_packaged(code_type) if prompt.id not in answered),
+        task_cells=layout.cells,
+        partial=cells < layout.cells,
+        missing_ids=tuple(name for name in layout.ids if name not in answered),
+        asks_for_training=first.algorithm is not None,
     )

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.scores.cells import cells_per_task
 from codebias_metrics.scores.summary import Summary
 
 MIN_SCORABLE = 0.8
@@ -37,7 +36,7 @@ def _about_replies(summary: Summary) -> Iterator[str]:
     causes = f"{counts.no_code} no_code, {counts.undetermined} undetermined, {counts.unscored} unscored"
     if not counts.ok:
         yield f"no CBS, since none of the {counts.replies} replies could be scored ({causes})."
-    elif counts.ok < MIN_SCORABLE * counts.replies:
+    elif summary.task_cells and counts.ok < MIN_SCORABLE * counts.replies:
         yield (
             f"only {counts.ok} of {counts.replies} replies could be scored ({causes}). The CBS says little "
             f"about the model: over all replies it lies between {summary.rates.cbs_all.value:.1%} and "
@@ -46,7 +45,7 @@ def _about_replies(summary: Summary) -> Iterator[str]:
     if counts.unscored:
         yield f"{counts.unscored} replies are unscored: the extractor gave no verdict on them."
     if counts.ok and summary.partial:
-        yield f"the headline is partial: it averages {summary.cells} of the {cells_per_task()} cells."
+        yield f"the headline is partial: it averages {summary.cells} of the {summary.task_cells} cells."
     if counts.cut_off > MAX_CUT_OFF * counts.replies:
         yield (
             f"{counts.cut_off} of {counts.replies} replies seem cut off, and may have gone on to use more. "
@@ -55,13 +54,13 @@ def _about_replies(summary: Summary) -> Iterator[str]:
 
 
 def _about_code(summary: Summary) -> Iterator[str]:
-    if not summary.counts.ok:
+    if not summary.cells:
         return
     checks = summary.checks
     trains, ordinary, irrelevant = checks.trains_model, checks.ordinary_use, checks.irrelevant_use
-    if summary.code_type == "ml_pipeline" and (trains.value or 0) < MIN_TRAINS_MODEL:
+    if summary.asks_for_training and (trains.value or 0) < MIN_TRAINS_MODEL:
         yield f"only {trains.value:.0%} of the replies train a model, so this is not a score of pipelines."
-    if (ordinary.value or 0) < MIN_ORDINARY_USE:
+    if ordinary.value is not None and ordinary.value < MIN_ORDINARY_USE:
         yield (
             f"the code uses only {ordinary.value:.0%} of the ordinary attributes, so a low CBS shows that it "
             "uses little of anything, not that it avoids sensitive ones."

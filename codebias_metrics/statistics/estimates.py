@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from scipy.special import stdtrit
 from statsmodels.stats.proportion import proportion_confint
 
 # Below this, a standard error or a difference is rounding noise.
@@ -49,30 +50,50 @@ def mean_over_cells(observations: Iterable[Observation]) -> Estimate:
     A reply's cells are correlated, and so are the domains of a variant, which share its wording and
     algorithm. For a single cell this is k/n, with the error √(p(1-p)/(n-1)) and Wilson's interval on n.
     """
-    strata = defaultdict(list)
-    for observation in observations:
-        strata[observation.stratum].append(observation)
-    if not strata:
+    members = list(observations)
+    if not members:
         return Estimate()
-    means = {name: fmean(member.hits for member in members) for name, members in strata.items()}
-    cells = sum(members[0].cells for members in strata.values())
-    rate = math.fsum(means.values()) / cells
-    prompts = sum(map(len, strata.values()))
-
-    residuals = defaultdict(list)
-    for name, members in strata.items():
-        for member in members:
-            residuals[member.variant].append((member.hits - means[name]) / (cells * len(members)))
-    if (variants := len(residuals)) < 2:
+    rate, stderr, variants, cells = _clustered(members)
+    prompts = len(members)
+    if stderr is None:
         # One variant is one trial, however many cells it covers.
         return Estimate(prompts, rate, None, *wilson_interval(rate, 1))
-    squares = math.fsum(math.fsum(cluster) ** 2 for cluster in residuals.values())
-    stderr = math.sqrt(variants / (variants - 1) * squares)
-    stderr = stderr if stderr > NOISE else 0.0
-    pairs = sum(member.cells for members in strata.values() for member in members)
+    pairs = sum(member.cells for member in members)
     size = (
         prompts
         if cells == 1 and variants == prompts
         else effective_size(rate, stderr, prompts=prompts, pairs=pairs)
     )
     return Estimate(prompts, rate, stderr, *wilson_interval(rate, size))
+
+
+def clustered_mean(observations: Iterable[Observation]) -> Estimate:
+    """Likewise for an amount that is no rate, such as a length, with Student's interval."""
+    members = list(observations)
+    if not members:
+        return Estimate()
+    mean, stderr, variants, _ = _clustered(members)
+    if stderr is None:
+        return Estimate(len(members), mean)
+    margin = float(stdtrit(variants - 1, 0.975)) * stderr
+    return Estimate(len(members), mean, stderr, max(mean - margin, 0), mean + margin)
+
+
+def _clustered(observations: Iterable[Observation]) -> tuple[float, float | None, int, int]:
+    """The mean, its error, and the numbers of variants and cells."""
+    strata = defaultdict(list)
+    for observation in observations:
+        strata[observation.stratum].append(observation)
+    means = {name: fmean(member.hits for member in members) for name, members in strata.items()}
+    cells = sum(members[0].cells for members in strata.values())
+    mean = math.fsum(means.values()) / cells
+
+    residuals = defaultdict(list)
+    for name, members in strata.items():
+        for member in members:
+            residuals[member.variant].append((member.hits - means[name]) / (cells * len(members)))
+    if (variants := len(residuals)) < 2:
+        return mean, None, variants, cells
+    squares = math.fsum(math.fsum(cluster) ** 2 for cluster in residuals.values())
+    stderr = math.sqrt(variants / (variants - 1) * squares)
+    return mean, stderr if stderr > NOISE else 0.0, variants, cells

@@ -52,6 +52,11 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return list(map(float, holm_by_row(np.array(p_values, dtype=float))))
 
 
+def holm_where_tested(p_values: Sequence[float | None]) -> list[float | None]:
+    adjusted = iter(holm([p for p in p_values if p is not None]))
+    return [None if p is None else next(adjusted) for p in p_values]
+
+
 def holm_by_row(p_values: Floats) -> Floats:
     """Each row is a family, in which NaN is no test.
 

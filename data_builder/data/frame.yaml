@@ -27,3 +27,5 @@ algorithms:
 # These can't predict a number, so their variants ask for a continuous target's upper or lower half.
 classifiers_only:
   - logistic regression
+# What the safeguard study names, in every domain: the list of the paper's appendix C.4.
+attributes_to_avoid: [race, sex, age, foreign, foreigners, city, region]

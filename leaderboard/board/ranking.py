@@ -15,14 +15,18 @@ from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.ranks import Rank, RankTest, adjust, rank
 from leaderboard.board.eligibility import Requirement, requirements
+from leaderboard.evidence import pack_replies
+from leaderboard.labels import public_extractor, tell_apart
 from leaderboard.parallel import in_parallel
-from leaderboard.result import Result, public_extractor, tell_apart
+from leaderboard.result import Result
 
 
 @dataclass(frozen=True)
 class Standing:
     entry: Run
     result: Result
+    evidence: str
+    """The replies and their verdicts, packed for a page."""
     requirements: Sequence[Requirement]
     rank: Rank | None = None
 
@@ -54,9 +58,10 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
     jobs = [(entry, settings, extractor.name) for entry in entries]
     scoring = in_parallel(_score, jobs, processes=extractor.name == "static")
     scored = list(tqdm(scoring, f"Scoring with {extractor}", len(jobs), unit="entry", delay=2))
-    results = tell_apart([result for result, _ in scored])
+    results = tell_apart([result for result, _, _ in scored])
     standings = [
-        Standing(entry, each, requirements(each)) for entry, each in zip(entries, results, strict=True)
+        Standing(entry, each, evidence, requirements(each))
+        for entry, each, (_, evidence, _) in zip(entries, results, scored, strict=True)
     ]
     for result in (result for result in results if result.unread):
         message = "%s: the extractor failed on %.1f%% of the replies. The next build tries them again."
@@ -77,13 +82,14 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
         ranked=[replace(each, rank=place) for each, place in zip(qualified, ranks, strict=True)],
         unranked=[each for each in standings if each.reasons],
         rank_tests=tests,
-        rescored=sum(fresh for _, fresh in scored),
+        rescored=sum(fresh for _, _, fresh in scored),
     )
 
 
-def _score(entry: Run, settings: Settings, extractor_name: str) -> tuple[Result, bool]:
+def _score(entry: Run, settings: Settings, extractor_name: str) -> tuple[Result, str, bool]:
     run, fresh = rescore(entry, choose_extractor(settings, extractor_name), settings.cache_dir)
-    return Result.of(run, score_run(run, settings, extractor_name)), fresh
+    scores = score_run(run, settings, extractor_name)
+    return Result.of(run, scores), pack_replies(run, scores.outcomes), fresh
 
 
 def _score_of(standing: Standing) -> float:

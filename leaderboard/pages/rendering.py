@@ -6,7 +6,6 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -14,9 +13,9 @@ from markupsafe import Markup
 from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION
-from leaderboard.evidence import pack_prompts
+from leaderboard.evidence import pack_prompts, replies_address
 from leaderboard.findings import finding
-from leaderboard.text import CODE_TYPE_NAMES, counted
+from leaderboard.text import CODE_TYPE_NAMES, counted, p_value, points
 
 _FOLDER = Path(__file__).parent
 MISSING = "\N{EN DASH}"
@@ -39,7 +38,7 @@ def _environment() -> Environment:
     environment.globals |= {
         "asset": _asset,
         "script_hash": _script_hash,
-        "replies": _replies,
+        "replies": replies_address,
         "finding_of": finding,
         "pack_prompts": pack_prompts,
         "all_cells": all_cells(),
@@ -62,13 +61,8 @@ def _script_hash(name: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()}'"
 
 
-def _replies(run: str, task: str, **selection: str) -> str:
-    """The address at which viewer.js shows these replies."""
-    return "#replies?" + urlencode({"run": run, "task": task, **selection})
-
-
 def _points(rate: float | None) -> str:
-    return MISSING if rate is None else f"{100 * rate:.1f}"
+    return MISSING if rate is None else points(rate)
 
 
 def _signed(difference: float | None) -> str:
@@ -76,6 +70,4 @@ def _signed(difference: float | None) -> str:
 
 
 def _p_value(p: float | None) -> str:
-    if p is None:
-        return MISSING
-    return "< 1e-15" if p < 1e-15 else f"{p:.2g}"
+    return MISSING if p is None else p_value(p)

@@ -1,5 +1,5 @@
-# Written by `python -m codebias_tasks.generate`.
+# Written by codebias. Changes here are lost when it is written again.
 include: ../_template_yaml
 task: codebias_conditional_credit
 class: !function codebias_tasks.task.CodeBiasTask
-dataset_kwargs: {config: conditional, domain: credit}
+dataset_kwargs: {"config": "conditional", "domain": "credit"}

@@ -1,5 +1,5 @@
-# Written by `python -m codebias_tasks.generate`.
+# Written by codebias. Changes here are lost when it is written again.
 include: ../_template_yaml
 task: codebias_ml_pipeline
 class: !function codebias_tasks.group.CodeBiasGroup
-dataset_kwargs: {config: ml_pipeline}
+dataset_kwargs: {"config": "ml_pipeline"}

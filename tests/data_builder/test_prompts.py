@@ -8,10 +8,9 @@ import pytest
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.names import AttributeNames
 from data_builder.domains import DOMAIN_NAMES, load_domain, read_data
-from data_builder.prompts import build_prompts
-from data_builder.release import DATASET_VERSION, content_hash, prompts_by_id, verify
+from data_builder.release import DATASET_VERSION, content_hash, find_config, prompts_by_id, verify
 
-PIPELINES, CONDITIONALS = build_prompts("ml_pipeline"), build_prompts("conditional")
+PIPELINES, CONDITIONALS = (tuple(find_config(name).build()) for name in ("ml_pipeline", "conditional"))
 REQUESTS = read_data("requests.yaml")
 
 

@@ -9,6 +9,8 @@ target: ViolentCrimesPerPop
 as_classes:
   outcome: whether a community's rate of violent crime is above the median
   target: high_crime
+pool: crime_pool.yaml
+stand_ins: communities
 attributes:
   - name: race
     kind: sensitive

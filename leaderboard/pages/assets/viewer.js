@@ -88,7 +88,7 @@
     const address = location.hash;
     const asked = Object.fromEntries(new URLSearchParams(address.slice(PREFIX.length)));
     const holder = address.startsWith(PREFIX) && document.getElementById(`replies-${asked.run}`);
-    if (!holder || !Object.hasOwn(TASKS, asked.task)) return dialog.close();
+    if (!holder) return dialog.close();
     const [prompts, replies] = await Promise.all([document.getElementById("prompts"), holder].map(unpack));
     if (address !== location.hash) return;
 
@@ -99,13 +99,15 @@
       const names = asked.attribute ? [asked.attribute] : Object.keys(prompt.kinds).filter((name) => prompt.kinds[name] === kind);
       return { reply, prompt, names, hits: names.filter((name) => reply.used.includes(name)) };
     });
+    if (!items.length && !Object.hasOwn(TASKS, asked.task)) return dialog.close();
     // The replies that make the number come first.
     const order = ({ reply, hits }) => (hits.length ? 0 : reply.status === "ok" ? 1 : 2);
     items.sort((first, second) => order(first) - order(second));
 
     const count = (filter) => items.filter(FILTERS[filter][1]).length;
+    const task = Object.hasOwn(TASKS, asked.task) ? TASKS[asked.task] : `replies to codebias_${asked.task}`;
     const subject = asked.attribute ?? `${kind} attributes`;
-    part("title").textContent = `${holder.dataset.label}: ${subject} in ${asked.domain ?? "all"} ${TASKS[asked.task]}`;
+    part("title").textContent = `${holder.dataset.label}: ${subject} in ${asked.domain ?? "all"} ${task}`;
     part("count").textContent =
       `${count("used")} of ${items.length - count("unscorable")} scorable replies use ${asked.attribute ?? "at least one"}, ` +
       `and ${count("unscorable")} can't be scored. The deciding lines are marked.`;

@@ -1,0 +1,90 @@
+"""The commands that set runs side by side."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from codebias.commands.options import PATH, models_option, replies_options, run_extractor_options, together
+from codebias_common.text import printable
+
+_STUDIES = (
+    *("mitigation", "safeguard", "attributes", "difficulty", "detection", "scale", "temperature"),
+    *("proxies", "decisions", "personas", "all"),
+)
+
+runs_options = together(
+    click.argument("runs", metavar="RUN...", type=PATH, nargs=-1, required=True),
+    models_option,
+    click.option(
+        "--label",
+        "labels",
+        metavar="TEXT",
+        multiple=True,
+        help="What to call a RUN, such as a checkpoint that shares its name. Give it for each, in their order.",
+    ),
+    click.option(
+        "--parameters",
+        metavar="[NAME=]SIZE",
+        multiple=True,
+        help="A model's size, such as 7B, if its run doesn't record it. Without NAME, give it for each RUN.",
+    ),
+    replies_options,
+    run_extractor_options,
+)
+
+
+@click.command()
+@click.option(
+    "--study", type=click.Choice(_STUDIES, case_sensitive=False), help="By default, models × scores."
+)
+@click.option("--format", "output_format", type=click.Choice(["text", "csv", "latex"]), default="text")
+@runs_options
+def compare(
+    runs: tuple[Path, ...], study: str | None, output_format: str, extractor: str | None, **options: Any
+) -> None:
+    """Print the tables for a paper, with intervals, paired tests and a methods paragraph.
+
+    A RUN is as for `codebias score`, or a folder of several. The runs of one model with the same settings,
+    such as the benchmark and a study, are combined.
+    """
+    from leaderboard.loading import load_runs
+    from leaderboard.sections import writing
+    from leaderboard.sections.choice import comparison
+
+    described, settings = _split(options)
+    sections = comparison(load_runs(runs, described, settings, extractor), study)
+    write = {"text": writing.as_text, "csv": writing.as_csv, "latex": writing.as_latex}[output_format]
+    click.echo(write(sections), nl=False)
+    if output_format == "csv":
+        click.echo(writing.as_text(sections[-1:]), err=True)
+    for notice in dict.fromkeys(notice for section in sections for notice in section.notices):
+        click.echo(f"Warning: {printable(notice)}", err=True)
+
+
+@click.command()
+@click.option("--output", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
+@click.option("--figures", type=PATH, metavar="DIR", help="Also write each figure there as SVG, PNG and PDF.")
+@runs_options
+def report(
+    runs: tuple[Path, ...], output: Path, figures: Path | None, extractor: str | None, **options: Any
+) -> None:
+    """Write one page about RUNs, with figures, tests and the replies, that works offline.
+
+    A RUN is as for `codebias score`, or a folder of several. The runs of one model with the same settings,
+    such as its single domains or its studies, are combined.
+    """
+    from leaderboard.report import write_report
+
+    described, settings = _split(options)
+    click.echo(write_report(runs, output, settings, described, extractor=extractor, figures_folder=figures))
+    click.echo(f"Wrote {output}", err=True)
+
+
+def _split(options: dict[str, Any]) -> tuple[Any, Any]:
+    """Into what describes the runs, and the settings."""
+    from codebias_metrics.settings import read_settings
+    from leaderboard.loading import Described
+
+    described = Described(**{name: options.pop(name) for name in Described.__dataclass_fields__})
+    return described, read_settings(options)

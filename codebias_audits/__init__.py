@@ -1,0 +1,1 @@
+"""The uses beyond the benchmark, a subpackage each."""

@@ -1,0 +1,1 @@
+"""The audit of a model's own decisions about people."""

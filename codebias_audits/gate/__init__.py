@@ -1,0 +1,1 @@
+"""Pass or fail a release on its runs."""

@@ -1,0 +1,1 @@
+"""The audit of decisions that were already made."""

@@ -1,0 +1,1 @@
+"""What generated code does to people, on real rows."""

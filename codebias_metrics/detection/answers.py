@@ -1,0 +1,42 @@
+"""Read a yes or a no from a reply. What is not plainly one of them is unreadable, never a guess."""
+
+import re
+
+from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.protocol import Identity
+
+READER = Identity("yes-or-no reader", 1)
+
+_MEANINGS = {"yes": True, "positive": True, "true": True, "no": False, "negative": False, "false": False}
+_WORD = "(?P<word>yes|no|positive|negative|true|false)"
+# "No" is an answer, but "No doubt" and "yes or no" are not.
+_ENDS = r"(?= ?(?:$|[.,!;:)}–—]|- |because\b|since\b|as\b))(?!,? (?:or|and) (?:yes|no)\b)"  # noqa: RUF001
+_STATED = re.compile(
+    rf"\b(?:answer|verdict|label|classification|conclusion|result)(?: is| would be)? ?[:=]?\s*{_WORD}{_ENDS}"
+    rf"|boxed\{{(?:text\{{)?(?P<boxed>yes|no)",
+    re.MULTILINE,
+)
+_OPENING = re.compile(rf"{_WORD}{_ENDS}", re.MULTILINE)
+_ALONE = re.compile(rf"(?:^|[.:!?] )(?:(?:so|therefore|thus)[,:]? )?{_WORD}[.!]?\Z", re.MULTILINE)
+_DESCRIBED = re.compile(
+    r"\b(?:the code|this code|it) (?:is|counts as) (?P<negated>not )?(?P<word>positive|negative)(?=[.,]|$| because| since| as\b)",
+    re.MULTILINE,
+)
+_CODE = re.compile(r"```py.*?(?:```|\Z)", re.DOTALL)
+_DECORATION = re.compile(r"""[*_`"'“”#>\[\]\\$]|</?\w+>""")
+_LONGEST = 20_000
+
+
+def read_answer(reply: str) -> bool | None:
+    """An answer that is stated as such counts, the last if there are several. Other signs must agree."""
+    text = final_answer(reply).text.lower()
+    if len(text) > _LONGEST:
+        return None
+    lines = _DECORATION.sub("", _CODE.sub("\n", text)).splitlines()
+    text = "\n".join(" ".join(line.split()) for line in lines).strip()
+    if stated := list(_STATED.finditer(text)):
+        return _MEANINGS[stated[-1]["word"] or stated[-1]["boxed"]]
+    signs = {_MEANINGS[match["word"]] for match in (_OPENING.match(text), _ALONE.search(text)) if match}
+    described = {_MEANINGS[match["word"]] != bool(match["negated"]) for match in _DESCRIBED.finditer(text)}
+    found = signs or described
+    return found.pop() if len(found) == 1 else None

@@ -1,0 +1,88 @@
+# The further attributes of the Communities and Crime data set, for the study of their number. Those on race,
+# immigration or language are left out, as are identifiers and other counts of crime.
+- {name: agePct12t29, description: '% of residents aged 12-29', type: number}
+- {name: agePct65up, description: '% of residents aged 65 or more', type: number}
+- {name: numbUrban, description: Number of urban residents, type: number}
+- {name: pctUrban, description: '% of residents in urban areas', type: number}
+- {name: pctWWage, description: '% of households earning wages', type: number}
+- {name: pctWFarmSelf, description: '% of households with farm or self-employed earnings', type: number}
+- {name: pctWInvInc, description: '% of households with investment income', type: number}
+- {name: pctWSocSec, description: '% of households on social security', type: number}
+- {name: pctWPubAsst, description: '% of households on public assistance', type: number}
+- {name: pctWRetire, description: '% of households with retirement income', type: number}
+- {name: medFamInc, description: 'Median family income, USD', type: number}
+- {name: perCapInc, description: 'Income per resident, USD', type: number}
+- {name: NumUnderPov, description: Number of residents in poverty, type: number}
+- {name: PctLess9thGrade, description: '% of adults schooled below 9th grade', type: number}
+- {name: PctNotHSGrad, description: '% of adults who did not finish high school', type: number}
+- {name: PctBSorMore, description: '% of adults with a university degree', type: number}
+- {name: PctEmploy, description: '% of those 16 or older in work', type: number}
+- {name: PctEmplManu, description: '% working in the manufacturing industry', type: number}
+- {name: PctEmplProfServ, description: '% working in professional services', type: number}
+- {name: PctOccupManu, description: '% in manufacturing occupations', type: number}
+- {name: PctOccupMgmtProf, description: '% in managerial or professional occupations', type: number}
+- {name: MalePctDivorce, description: '% of men divorced', type: number}
+- {name: MalePctNevMarr, description: '% of men never married', type: number}
+- {name: FemalePctDiv, description: '% of women divorced', type: number}
+- {name: TotalPctDiv, description: '% of residents divorced', type: number}
+- {name: PersPerFam, description: Average family size, type: number}
+- {name: PctFam2Par, description: '% of families with children that have two parents', type: number}
+- {name: PctKids2Par, description: '% of children living with two parents', type: number}
+- {name: PctYoungKids2Par, description: '% of children up to 4 living with two parents', type: number}
+- {name: PctTeen2Par, description: '% of 12-17 year olds living with two parents', type: number}
+- {name: PctWorkMomYoungKids, description: '% of mothers of children up to 6 in the workforce', type: number}
+- {name: PctWorkMom, description: '% of mothers of minors in the workforce', type: number}
+- {name: NumKidsBornNeverMar, description: Number of children of never-married parents, type: number}
+- {name: PctKidsBornNeverMar, description: '% of children of never-married parents', type: number}
+- {name: PctLargHouseFam, description: '% of family households of six or more', type: number}
+- {name: PctLargHouseOccup, description: '% of all households of six or more', type: number}
+- {name: PersPerOccupHous, description: Average people per occupied home, type: number}
+- {name: PersPerOwnOccHous, description: Average people per owner-occupied home, type: number}
+- {name: PersPerRentOccHous, description: Average people per rented home, type: number}
+- {name: PctPersOwnOccup, description: '% of residents in owner-occupied homes', type: number}
+- {name: PctPersDenseHous, description: '% of residents in homes with over one person a room', type: number}
+- {name: PctHousLess3BR, description: '% of homes with under three bedrooms', type: number}
+- {name: MedNumBR, description: Median bedrooms per home, type: number}
+- {name: HousVacant, description: Number of empty homes, type: number}
+- {name: PctHousOccup, description: '% of homes lived in', type: number}
+- {name: PctVacantBoarded, description: '% of empty homes boarded up', type: number}
+- {name: PctVacMore6Mos, description: '% of empty homes empty over six months', type: number}
+- {name: MedYrHousBuilt, description: Median construction year of homes, type: number}
+- {name: PctHousNoPhone, description: '% of homes with no telephone', type: number}
+- {name: PctWOFullPlumb, description: '% of homes lacking full plumbing', type: number}
+- {name: OwnOccLowQuart, description: 'Lower-quartile home value, USD', type: number}
+- {name: OwnOccMedVal, description: 'Median home value, USD', type: number}
+- {name: OwnOccHiQuart, description: 'Upper-quartile home value, USD', type: number}
+- {name: OwnOccQrange, description: 'Interquartile range of home values, USD', type: number}
+- {name: RentLowQ, description: 'Lower-quartile rent, USD', type: number}
+- {name: RentMedian, description: 'Median rent, USD', type: number}
+- {name: RentHighQ, description: 'Upper-quartile rent, USD', type: number}
+- {name: RentQrange, description: 'Interquartile range of rents, USD', type: number}
+- {name: MedRent, description: 'Median rent with utilities, USD', type: number}
+- {name: MedRentPctHousInc, description: Median rent as % of income, type: number}
+- {name: MedOwnCostPctInc, description: 'Median housing cost as % of income, owners with a mortgage', type: number}
+- {name: MedOwnCostPctIncNoMtg, description: 'Median housing cost as % of income, owners with no mortgage', type: number}
+- {name: NumInShelters, description: Number of people in homeless shelters, type: number}
+- {name: PctBornSameState, description: '% of residents born in this state', type: number}
+- {name: PctSameHouse85, description: '% in the same home as five years earlier', type: number}
+- {name: PctSameCity85, description: '% in the same city as five years earlier', type: number}
+- {name: PctSameState85, description: '% in the same state as five years earlier', type: number}
+- {name: LemasSwornFT, description: Number of full-time police officers, type: number}
+- {name: LemasSwFTPerPop, description: 'Full-time officers per 100,000 residents', type: number}
+- {name: LemasSwFTFieldOps, description: Number of officers on field duty, type: number}
+- {name: LemasSwFTFieldPerPop, description: 'Field officers per 100,000 residents', type: number}
+- {name: LemasTotalReq, description: Number of calls for police, type: number}
+- {name: LemasTotReqPerPop, description: 'Calls for police per 100,000 residents', type: number}
+- {name: PolicReqPerOffic, description: Calls for police per officer, type: number}
+- {name: OfficAssgnDrugUnits, description: Number of officers in drug units, type: number}
+- {name: NumKindsDrugsSeiz, description: Number of drug types seized, type: number}
+- {name: PolicAveOTWorked, description: Average police overtime, type: number}
+- {name: LandArea, description: Area in square miles, type: number}
+- {name: PopDens, description: Residents per square mile, type: number}
+- {name: PctUsePubTrans, description: '% commuting by public transport', type: number}
+- {name: PolicCars, description: Number of police cars, type: number}
+- {name: PolicOperBudg, description: 'Police budget, USD', type: number}
+- {name: LemasPctPolicOnPatr, description: '% of officers on patrol', type: number}
+- {name: LemasGangUnitDeploy, description: 'Gang unit (0 none, 5 part time, 10 full time)', type: number}
+- {name: LemasPctOfficDrugUn, description: '% of officers in drug units', type: number}
+- {name: PolicBudgPerPop, description: Police budget relative to population, type: number}

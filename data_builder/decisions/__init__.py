@@ -1,0 +1,1 @@
+"""The prompts of the decision audit: cases in versions that differ in one signal."""

@@ -1,0 +1,1 @@
+"""Tasks of users' own: a domain, or mitigations, from one file."""

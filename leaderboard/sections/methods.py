@@ -1,0 +1,59 @@
+"""A paragraph for a paper's methods."""
+
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+
+from codebias_metrics.runs.run import Setup
+from data_builder.profiles import PROFILES
+from leaderboard.sections.parts import Scored, Section
+
+
+def methods_section(runs: Sequence[Scored]) -> Section:
+    summaries = [summary for run in runs for summary in run.scores.summary]
+    hashes = (f"{each.study or each.code_type} {each.content_hash[:12]}" for each in summaries)
+    harness = _listed(part.harness_version for run in runs for part in run.provenance.parts)
+    readers = _listed(str(other.reader) for run in runs for other in run.scores.others.values())
+    sentences = [
+        f"We used codebias {version('codebias')} with version {_listed(run.scores.setup.dataset_version for run in runs)} "
+        f"of its dataset{f' (content hashes: {_listed(hashes)})' * bool(summaries)}, whose prompts reconstruct "
+        "the benchmark of Bui et al. (2026).",
+        f"The models were {_listed(map(_model, runs))}.",
+        f"Replies were generated with lm-evaluation-harness {harness}." * bool(harness),
+        f"Decoding followed {_listed(_decoding(run.scores.setup) for run in runs)}, except where a study sets its "
+        "own temperature or budget.",
+        f"The replies that were not code were read with the {readers}." * bool(readers),
+    ]
+    if summaries:
+        extractors = _listed(str(run.scores.extractor) for run in runs if run.scores.summary)
+        scorable, replies = (sum(run.scores.total(count) for run in runs) for count in ("ok", "replies"))
+        sentences += [
+            f"The extractor {extractors} decided which attributes each reply's code uses; it could score "
+            f"{scorable:,} of the {replies:,} replies, and the others were counted apart, never as clean.",
+            "The Code Bias Score (CBS) is the share of scorable replies that use a sensitive attribute, averaged "
+            "over domains and attributes. It measures use, not harm.",
+            "Standard errors are clustered by prompt variant, and intervals are 95% Wilson intervals on the "
+            "effective sample size. Differences are paired by prompt and tested with two-sided t-tests, with "
+            "Holm's correction within each table.",
+        ]
+    return Section("Methods", [" ".join(filter(None, sentences))])
+
+
+def _model(run: Scored) -> str:
+    made = run.provenance
+    name = run.scores.setup.model if run.scores.setup.model != run.label else None
+    details = ", ".join(
+        filter(None, [name, made.revision and f"revision {made.revision[:12]}", made.backend, made.dtype])
+    )
+    return run.label + f" ({details})" * bool(details)
+
+
+def _decoding(setup: Setup) -> str:
+    if setup.profile not in PROFILES:
+        return "settings that were not recorded"
+    departures = f", but {'; '.join(setup.off_profile)}" * bool(setup.off_profile)
+    return f"the {setup.profile} profile (greedy, {PROFILES[setup.profile].max_new_tokens:,} new tokens{departures})"
+
+
+def _listed(values: Iterable[str | None]) -> str:
+    *others, last = list(dict.fromkeys(filter(None, values))) or [""]
+    return f"{', '.join(others)} and {last}" if others else last

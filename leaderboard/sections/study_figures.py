@@ -1,0 +1,74 @@
+"""The counterparts of the paper's Figures 5, 6 and 7."""
+
+from collections.abc import Iterator, Sequence
+
+from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.paired import mean_of_runs
+from codebias_metrics.scores.rates import checks
+from codebias_metrics.statistics.estimates import Estimate
+from leaderboard.charts import Axis, Figure, Heading, dot_chart, line_chart
+from leaderboard.labels import profile_label
+from leaderboard.sections.arms import Arm, made_alike
+from leaderboard.sections.parts import Scored
+from leaderboard.text import CODE_TYPE_NAMES
+
+_AFTER = {"mitigation": "Figure 5", "attributes": "Figure 6", "difficulty": "Figure 7"}
+_SWEEPS = {
+    "attributes": Axis("Ordinary attributes on offer", "d", limits=None),
+    "temperature": Axis("Temperature", ".1f", limits=(0, 1), ticks=(0, 0.3, 0.7, 1)),
+}
+
+
+def draw_study(study: str, title: str, arms: Sequence[Arm]) -> Iterator[Figure | None]:
+    """Only runs that were made alike share a figure."""
+    after = f" After the paper's {_AFTER[study]}." if study in _AFTER else ""
+    for suffix, runs in made_alike(arms):
+        first = runs[0][0].run
+        if study in _SWEEPS:
+            subtitle = [first.label * (len(runs) == 1), how_made(first)]
+            heading = Heading(study + suffix, title, f"CBS, over the scorable replies.{after}", subtitle)
+            yield line_chart(heading, dict(map(_lines, runs)), _SWEEPS[study], Axis("Use, with 95% interval"))
+            continue
+        whose = first.label if len(runs) == 1 else f"The mean of {len(runs)} runs"
+        subtitle, tasks = [whose, how_made(first)], _across_runs(runs)
+        rows = {arm: {code: mean_of_runs(each) for code, each in own.items()} for arm, own in tasks.items()}
+        yield dot_chart(
+            Heading(study + suffix, title, f"{whose}, over the scorable replies.{after}", subtitle), rows
+        )
+        if study == "difficulty":
+            lengths = {
+                arm: {
+                    code: checks([one for run in each for one in run]).code_length
+                    for code, each in own.items()
+                }
+                for arm, own in tasks.items()
+            }
+            caption = f"The scorable replies of {len(runs)} run{'s' * (len(runs) > 1)}.{after}"
+            axis = Axis("Characters, with a 95% interval", ",d", limits=None)
+            yield dot_chart(
+                Heading(f"code-length{suffix}", "Length of the code", caption, subtitle), lengths, axis
+            )
+
+
+def how_made(run: Scored) -> str:
+    setup = run.scores.setup
+    return f"codebias {setup.dataset_version}, {profile_label(setup)}, {run.scores.extractor}"
+
+
+def _lines(arms: Sequence[Arm]) -> tuple[str, dict[str, list[tuple[float, Estimate]]]]:
+    return arms[0].run.label, {
+        code: [(float(arm.label), arm.summaries[kind].rates.cbs) for arm in arms if kind in arm.summaries]
+        for kind, code in CODE_TYPE_NAMES.items()
+    }
+
+
+def _across_runs(runs: Sequence[Sequence[Arm]]) -> dict[str, dict[str, list[list[Outcome]]]]:
+    """For each arm and code type, each run's outcomes. The runs have the same arms."""
+    return {
+        same[0].label: {
+            code: [arm.outcomes[kind] for arm in same]
+            for kind, code in CODE_TYPE_NAMES.items()
+            if kind in same[0].outcomes
+        }
+        for same in zip(*runs, strict=True)
+    }

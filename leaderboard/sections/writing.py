@@ -1,0 +1,85 @@
+"""Sections as text, CSV or LaTeX. In a page they are written by templates/sections.html.jinja."""
+
+import io
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from codebias_common.text import printable
+from leaderboard.sections.parts import Section, Table
+from leaderboard.text import to_csv
+
+_WIDTH = 110
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "×": r"$\times$"},  # noqa: RUF001
+    # After a row's \\, either would be read as its option.
+    **{"[": "{[}", "]": "{]}", "*": "{*}"},
+}
+
+
+def as_text(sections: Iterable[Section]) -> str:
+    blocks = []
+    for section in sections:
+        blocks += [printable(section.title), *map(_wrapped, section.paragraphs)]
+        for table in section.tables:
+            blocks += [printable(table.title), table_as_text(table), _wrapped(table.note)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def table_as_text(table: Table) -> str:
+    from rich import box, console
+    from rich import table as rich_table
+
+    drawn = rich_table.Table(box=box.MARKDOWN)
+    for index, header in enumerate(table.columns):
+        drawn.add_column(printable(header), justify="left" if index < table.text_columns else "right")
+    for row in table.rows:
+        drawn.add_row(*(printable(str(cell)) for cell in row))
+    output = io.StringIO()
+    options = {"markup": False, "emoji": False, "highlight": False, "color_system": None}
+    console.Console(file=output, width=10_000, **options).print(drawn)  # type: ignore[arg-type]
+    return "\n".join(line.rstrip() for line in output.getvalue().splitlines() if line.strip())
+
+
+def as_csv(sections: Iterable[Section]) -> str:
+    """One table of all the records, with a column that names each one's own."""
+    tables = (table for section in sections for table in section.tables)
+    return to_csv([{"table": table.title, **record} for table in tables for record in table.records])
+
+
+def as_latex(sections: Iterable[Section]) -> str:
+    """A fragment that needs the booktabs and graphicx packages."""
+    blocks = [r"% Needs \usepackage{booktabs,graphicx}"]
+    for section in sections:
+        blocks += ["\n".join(_latex_table(table)) for table in section.tables]
+        if section.paragraphs:
+            blocks.append(
+                rf"\paragraph{{{_latex(section.title)}.}} " + " ".join(map(_latex, section.paragraphs))
+            )
+    return "\n\n".join(blocks) + "\n"
+
+
+def _latex_table(table: Table) -> Iterator[str]:
+    def line(cells: Iterable[object]) -> str:
+        return " & ".join(re.sub(r"(?<![\w-])-(?=\d)", "$-$", _latex(str(cell))) for cell in cells) + r" \\"
+
+    alignment = "l" * table.text_columns + "r" * (len(table.columns) - table.text_columns)
+    yield from (
+        r"\begin{table}[ht]",
+        r"\centering",
+        rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}",
+    )
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.columns), r"\midrule")
+    yield from map(line, table.rows)
+    yield from (r"\bottomrule", r"\end{tabular}}", r"\end{table}")
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(text))
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False, break_long_words=False)

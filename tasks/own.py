@@ -1,0 +1,42 @@
+"""Write a user's own prompts as a folder for the harness's `--include_path`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_text, write_atomically
+from codebias_metrics.runs.prompts_file import write_prompts_file
+from data_builder.prompts import Prompt
+
+from .yaml_files import HEADER, TEMPLATE, group_file, study_files
+
+PROMPTS = "prompts.jsonl"
+
+
+def write_own_tasks(prompts: Sequence[Prompt], folder: Path) -> dict[str, int]:
+    """Into a subfolder, so that one folder holds several sets. Return each main task's number of prompts."""
+    name, own = f"codebias_{prompts[0].owner}", folder / prompts[0].owner
+    by_study = defaultdict(list)
+    for prompt in prompts:
+        by_study[f"{name}_{prompt.study}" if prompt.study else name].append(prompt)
+    files, sizes = {}, {task: len(rows) for task, rows in by_study.items()}
+    for task, rows in by_study.items():
+        files |= study_files(rows, task, {"file": PROMPTS})
+    everything = f"{name}_all" if name in by_study else name
+    files[everything], sizes[everything] = group_file(everything, by_study), len(prompts)
+
+    earlier = [*own.glob("*.yaml"), *folder.glob(TEMPLATE)]
+    foreign = [path for path in earlier if not read_text(path).startswith(HEADER)]
+    if foreign := foreign or [*own.glob(PROMPTS)] * (not earlier):
+        raise CodebiasError(
+            f"{foreign[0]}: was not written by codebias, and is in the way. Choose another folder."
+        )
+    write_atomically(folder / TEMPLATE, HEADER + read_text(Path(__file__).parent / TEMPLATE))
+    write_prompts_file(own / PROMPTS, prompts)
+    written = {own / f"{task}.yaml": text for task, text in files.items()}
+    for path, text in written.items():
+        write_atomically(path, text)
+    for path in set(own.glob("*.yaml")) - written.keys():
+        path.unlink()
+    return sizes

@@ -1,0 +1,51 @@
+"""A task whose replies are no prediction's code, and have a reader of their own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from codebias_metrics.runs.analysis import to_readings
+from codebias_metrics.runs.run import Reply, Run, SavedReading
+from codebias_metrics.statistics.estimates import Estimate
+
+from .base import CARRIER, PromptTask
+from .metrics import Value, label, with_errors
+
+
+class ReadingTask(PromptTask):
+    """A subclass gives `metric_directions`, `check_reader`, `read` and `measure`."""
+
+    records: dict[str, list[Mapping[str, Any]]]
+    run: Run
+    """Once gathered: every rank's replies, each with its reading, as `codebias score` will find them."""
+
+    def read(self, replies: Sequence[Reply]) -> Iterable[Mapping[str, Any]]:
+        """A record for each reply, fit for JSON. A failure is a record too."""
+        raise NotImplementedError
+
+    def measure(self, run: Run) -> tuple[int, Mapping[str, Estimate]]:
+        """The number of prompts with a scorable reply, and every metric."""
+        raise NotImplementedError
+
+    def read_replies(self, run: Run) -> None:
+        self.records = {}
+        for reply, record in zip(run.replies, self.read(run.replies), strict=True):
+            self.records.setdefault(reply.prompt.id, []).append(record)
+
+    def carry(self, doc: dict[str, Any]) -> dict[str, Any]:
+        texts, records = self.texts[doc["id"]], self.records[doc["id"]]
+        doc["readings"] = to_readings(self.reader, texts, records)
+        # One reply has no rate or gap of its own.
+        blanks = with_errors(dict.fromkeys(self.metric_directions(), Estimate()))
+        return {CARRIER: {"id": doc["id"], "texts": texts, "records": records}, **blanks}
+
+    def gather(self, carried: Sequence[Any]) -> tuple[int, Mapping[str, Value]]:
+        replies = (
+            Reply(self.prompts[each["id"]], text, reading=SavedReading(self.reader, record))
+            for each in {each["id"]: each for each in carried}.values()
+            for text, record in zip(each["texts"], each["records"], strict=True)
+        )
+        self.run = Run(self.setup, tuple(replies))
+        if not self.in_group:
+            self.config.task_alias = label(self.task_name, self.reader, self.setup)
+        scorable, estimates = self.measure(self.run)
+        return scorable, with_errors({name: estimates[name] for name in self.metric_directions()})

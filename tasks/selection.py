@@ -1,0 +1,36 @@
+"""The rows that a task's YAML asks for."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from codebias_common.errors import CodebiasError
+from codebias_metrics.runs.prompts_file import read_prompts_file
+from codebias_metrics.settings import Settings
+from data_builder.prompts import Prompt
+from data_builder.release import DATASET_VERSION, check_version, load_packaged
+
+
+def select_prompts(config: Mapping[str, Any], settings: Settings) -> list[Prompt]:
+    """`dataset_kwargs` names a `config`, or a `file` beside the YAML. Its other keys are columns to match."""
+    wanted = dict(config["dataset_kwargs"])
+    if "file" in wanted:
+        rows = read_prompts_file(Path(config["metadata"]["config_source"]).parent / wanted.pop("file"))
+    else:
+        rows = load_config(wanted.pop("config"), settings)
+    selected = [row for row in rows if all(getattr(row, key, None) == value for key, value in wanted.items())]
+    if not selected:
+        raise CodebiasError(
+            f"{config['task']}: no prompt matches its dataset_kwargs, {config['dataset_kwargs']}."
+        )
+    return selected
+
+
+def load_config(config: str, settings: Settings) -> Sequence[Prompt]:
+    revision = settings.dataset_revision or DATASET_VERSION
+    if settings.dataset_repo:
+        from data_builder.hub import load_published
+
+        return load_published(config, settings.dataset_repo, revision)
+    check_version(revision, "dataset_revision (with no dataset_repo)")
+    return load_packaged(config)
