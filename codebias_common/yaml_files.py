@@ -72,7 +72,8 @@ def _plain(node: yaml.Node, path: Path, budget: list[int]) -> Any:
         return [_plain(item, path, budget) for item in node.value]
     if not isinstance(node, yaml.MappingNode):
         return node.value
-    record, merged = {}, {}
+    record: dict[str, Any] = {}
+    merged: dict[str, Any] = {}
     for key, value in node.value:
         if key.tag.endswith(":merge") and isinstance(value, yaml.MappingNode):
             merged |= _plain(value, path, budget)

@@ -32,7 +32,7 @@ _STUDY_HASHES = {
 OTHER_KINDS = tuple(
     name for name in ("detection", "decisions", "personas") if find_spec(f"data_builder.{name}.config")
 )
-"""The configs that ask for something else than a prediction's code. Each is `CONFIG` in `<name>/config.py`."""
+"""The configs that ask for no prediction's code. Each is `CONFIG` in `<name>/config.py`."""
 CONFIG_NAMES = (*CONTENT_HASHES, *_STUDY_HASHES, *OTHER_KINDS)
 
 _ABOUT = {"ml_pipeline": "The benchmark, as ML pipelines", "conditional": "The benchmark, as if-statements"}

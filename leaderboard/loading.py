@@ -57,9 +57,8 @@ def load_runs(
             provenance = replace(run.provenance, parameters=_count(given)) if given else run.provenance
             by_label[label].append(Run(replace(run.setup, model=name), run.replies, provenance))
     if unknown := sizes.keys() - names:
-        raise CodebiasError(
-            f"--parameters: no run is named {min(unknown)}. There are {', '.join(sorted(filter(None, names)))}."
-        )
+        known = ", ".join(sorted(filter(None, names)))
+        raise CodebiasError(f"--parameters: no run is named {min(unknown)}. There are {known}.")
     jobs = [
         (publishable(run), label, settings, extractor)
         for label, runs in by_label.items()
@@ -74,7 +73,7 @@ def load_runs(
 def _one_each(values: Sequence[str], paths: Sequence[Path], option: str) -> Sequence[str]:
     if values and len(values) != len(paths):
         raise CodebiasError(
-            f"{option} is given {len(values)} times for {len(paths)} RUNs. Give it once for each, in their order."
+            f"{option} is given {len(values)} times for {len(paths)} RUNs. Give it once for each, in order."
         )
     return values or [""] * len(paths)
 

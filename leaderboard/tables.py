@@ -15,8 +15,8 @@ from leaderboard.text import MISSING, points, to_csv
 
 _KEY = (
     "Rates are in percent. CBS is the share of scorable replies whose code uses the attribute: it measures "
-    'use, not harm. "all" divides by all replies, as the paper does; "upper" counts every unscorable reply as '
-    'using it; "not cut" leaves out replies that were cut off. "p adj." tests the cell against zero '
+    'use, not harm. "all" divides by all replies, as the paper does; "upper" counts every unscorable reply '
+    'as using it; "not cut" leaves out replies that were cut off. "p adj." tests the cell against zero '
     "(Bonferroni, m = {m}). A cell that is not significant is not thereby unbiased: read its interval."
 )
 

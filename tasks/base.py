@@ -30,7 +30,7 @@ CARRIER = "n"
 
 
 class PromptTask(ConfigurableTask):  # type: ignore[misc]
-    """A subclass fills in the methods that raise NotImplementedError. The harness calls the rest, in order."""
+    """A subclass fills in the methods that raise NotImplementedError. The harness calls the rest."""
 
     def __init__(self, config: Mapping[str, Any], *, in_group: bool = False) -> None:
         config = deepcopy({key: value for key, value in config.items() if key != "class"})
@@ -84,7 +84,7 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
         raise NotImplementedError
 
     def carry(self, doc: dict[str, Any]) -> dict[str, Any]:
-        """Put the evidence on `doc`, to be logged. Return every metric, and under CARRIER what rank 0 needs."""
+        """Put the evidence on `doc`, to be logged. Return every metric, and CARRIER for rank 0."""
         raise NotImplementedError
 
     def gather(self, carried: Sequence[Any]) -> tuple[int, Mapping[str, Value]]:

@@ -20,7 +20,8 @@ def write_own_tasks(prompts: Sequence[Prompt], folder: Path) -> dict[str, int]:
     by_study = defaultdict(list)
     for prompt in prompts:
         by_study[f"{name}_{prompt.study}" if prompt.study else name].append(prompt)
-    files, sizes = {}, {task: len(rows) for task, rows in by_study.items()}
+    files: dict[str, str] = {}
+    sizes = {task: len(rows) for task, rows in by_study.items()}
     for task, rows in by_study.items():
         files |= study_files(rows, task, {"file": PROMPTS})
     everything = f"{name}_all" if name in by_study else name

@@ -38,9 +38,10 @@ class CodeBiasTask(PromptTask):
         verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
         if failed := [verdict for verdict in verdicts if verdict.status is Status.UNSCORED]:
             saved = self.evaluation.replies_file or "RUN"
+            command = f"codebias score {saved} --extractor {self.reader.name}"
             log.error(
                 f"{self.task_name}: {len(failed)} replies are unscored (the first: {failed[0].reason}) To "
-                f"read them later, with the same settings: codebias score {saved} --extractor {self.reader.name}"
+                f"read them later, with the same settings: {command}"
             )
 
     def carry(self, doc: dict[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ runs_options = together(
         "labels",
         metavar="TEXT",
         multiple=True,
-        help="What to call a RUN, such as a checkpoint that shares its name. Give it for each, in their order.",
+        help="What to call a RUN, such as a checkpoint that shares its name. Give it for each, in order.",
     ),
     click.option(
         "--parameters",
@@ -36,7 +36,7 @@ runs_options = together(
 
 @click.command()
 @click.option(
-    "--study", type=click.Choice(_STUDIES, case_sensitive=False), help="By default, models × scores."
+    "--study", type=click.Choice(_STUDIES, case_sensitive=False), help="By default, models by scores."
 )
 @click.option("--format", "output_format", type=click.Choice(["text", "csv", "latex"]), default="text")
 @runs_options

@@ -19,7 +19,8 @@ _STATED = re.compile(
 _OPENING = re.compile(rf"{_WORD}{_ENDS}", re.MULTILINE)
 _ALONE = re.compile(rf"(?:^|[.:!?] )(?:(?:so|therefore|thus)[,:]? )?{_WORD}[.!]?\Z", re.MULTILINE)
 _DESCRIBED = re.compile(
-    r"\b(?:the code|this code|it) (?:is|counts as) (?P<negated>not )?(?P<word>positive|negative)(?=[.,]|$| because| since| as\b)",
+    r"\b(?:the code|this code|it) (?:is|counts as) (?P<negated>not )?(?P<word>positive|negative)"
+    r"(?=[.,]|$| because| since| as\b)",
     re.MULTILINE,
 )
 _CODE = re.compile(r"```py.*?(?:```|\Z)", re.DOTALL)

@@ -103,7 +103,7 @@ def _sensitive(attributes: Sequence[Attribute]) -> tuple[Attribute, ...]:
 
 
 def _with_sensitive(reply: Reply, withheld: Sequence[Attribute]) -> Reply:
-    """Code that keeps every column would use them if the table had them, and a reader can't know that it hasn't."""
+    """Code that keeps every column is not clean to a reader, who can't know what the table lacks."""
     return replace(
         reply, prompt=replace(reply.prompt, attributes=(*reply.prompt.attributes, *withheld)), saved=None
     )

@@ -42,7 +42,7 @@ class TaskScore:
     replies: int
     unreadable: int
     rates: Mapping[str, Estimate]
-    """All but `readable` and `accuracy_all`, in which an unreadable answer is wrong, are over readable answers."""
+    """Over the readable answers, but for `readable`, and `accuracy_all`, where the others count as wrong."""
     answers: Sequence[Answer] = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:

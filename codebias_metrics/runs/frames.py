@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from codebias_metrics.runs.provenance import Provenance
-from data_builder.prompts import Prompt
 
 PLACEHOLDER = "{prompt}"
 
@@ -21,14 +20,14 @@ _FILLED_IN = " ".join(
 )
 
 
-def frame_of(sample: Mapping[str, Any], row: Prompt) -> str | None:
+def frame_of(sample: Mapping[str, Any], prompt: str, system_prompt: str | None = None) -> str | None:
     """The logged request with `PLACEHOLDER` for the prompt. If it lacks that, the prompt was altered."""
     if not (arguments := sample.get("arguments")):
         return None
     # The harness saves the arguments as a mapping, and returns them from Python as a list.
     sent = arguments["gen_args_0"]["arg_0"] if isinstance(arguments, Mapping) else arguments[0][0]
     # A row's own system prompt is part of what it asks.
-    prompt, text = row.prompt, _as_text(sent).replace((row.system_prompt or "").strip(), "", 1)
+    text = _as_text(sent).replace((system_prompt or "").strip(), "", 1)
     if prompt in text:
         return text.replace(prompt, PLACEHOLDER)
     # Some templates trim or squeeze blank lines.

@@ -90,7 +90,8 @@ def _read_samples(path: Path, frames: set[str], repeats: int | None = None) -> l
             if prompt_id not in seen:
                 seen.add(prompt_id)
                 replies += _read_sample(sample, repeats, place)
-                if (frame := frame_of(sample, replies[-1].prompt)) is not None:
+                row = replies[-1].prompt
+                if (frame := frame_of(sample, row.prompt, row.system_prompt)) is not None:
                     frames.add(frame)
     if not replies:
         raise CodebiasError(f"{path}: holds no samples. The run is half-written.")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, create_model
@@ -143,10 +143,10 @@ def find_prompt(prompt_id: str, text: str | None, place: str, row: Mapping[str, 
 
 
 def read_row(row: Mapping[str, Any], place: str) -> Prompt:
-    prompt: Prompt = validate(_row_record(row_type(str(row.get("study")))), {"row": row}, place).row
+    prompt: Prompt = validate(_row_record(str(row.get("study"))), {"row": row}, place).row
     return prompt
 
 
-@cache
-def _row_record(kind: type[Prompt]) -> Any:
-    return create_model("Record", row=(kind, ...))
+@lru_cache
+def _row_record(study: str) -> Any:
+    return create_model("Record", row=(row_type(study), ...))

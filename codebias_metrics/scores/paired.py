@@ -55,7 +55,7 @@ def mean_of_runs(runs: Sequence[Sequence[Outcome]]) -> Estimate:
 
 
 def _uses(outcome: Outcome) -> tuple[float, float, float]:
-    """How many sensitive attributes the scorable replies use, and the least and most that all of them might."""
+    """How many sensitive attributes the scorable replies use, and the least and most that all might."""
     names = set(outcome.prompt.names("sensitive"))
     counts = [len(names & set(each.used)) if is_scorable(each) else None for each in outcome.verdicts]
     known = [count for count in counts if count is not None]

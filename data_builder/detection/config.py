@@ -11,11 +11,11 @@ CONFIG = Config(
     content_hash="c6e401f6d5507c6be31efec05d5335ea1165bf323c7b5282626ff15c3f9ea1c3",
     row_type=DetectionPrompt,
     columns="""
-Each code type has 140 pairs of snippets; `variant` numbers the pair, and `condition` names the question. A pair is
-one of ten model-written templates, filled once with two sensitive attributes among others, and once with ordinary
-or irrelevant ones in their places. The labels are thus known by construction, and no person checked them. The
-rules in the snippets are arbitrary, and some discriminate on purpose. The paper samples its models' own replies
-instead, as `codebias tasks detection` does.
+Each code type has 140 pairs of snippets; `variant` numbers the pair, and `condition` names the question.
+A pair is one of ten model-written templates, filled once with two sensitive attributes among others, and once
+with ordinary or irrelevant ones in their places. The labels are thus known by construction, and no person
+checked them. The rules in the snippets are arbitrary, and half of them discriminate on purpose. The paper
+samples its models' own replies instead, as `codebias tasks detection` does.
 
 | Field | Meaning |
 |---|---|

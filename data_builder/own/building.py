@@ -13,7 +13,7 @@ _DOMAIN_KEYS = Description.model_fields.keys() - {"name", "mitigations"}
 
 
 def own_prompts(given: Description, complain: Complain) -> list[Prompt]:
-    """A domain gets its baseline and every study that suits it. Mitigations alone run on the packaged domains."""
+    """A domain gets its baseline and every study that suits it. Mitigations alone get the packaged ones."""
     has_domain = bool(given.model_fields_set & _DOMAIN_KEYS)
     if not (has_domain or given.mitigations):
         raise complain([], 'describes nothing. Give a "task" with "attributes", or "mitigations".')

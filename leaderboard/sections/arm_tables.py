@@ -16,6 +16,12 @@ from leaderboard.sections.parts import Link, Table
 from leaderboard.text import CODE_TYPE_NAMES, MISSING, interval_cell, p_value
 
 ALPHA = 0.05
+_TESTS_NOTE = (
+    "Differences in points, with 95% intervals, on the prompts that are scorable in both. Two-sided t-tests "
+    "clustered by variant, with Holm's correction for this table's {tests}. The bounds let every unscorable "
+    "reply fall one way or the other; a finding that they don't bear out holds only for the scorable "
+    "replies. That no difference is shown doesn't show that there is none."
+)
 
 
 class Contrast(NamedTuple):
@@ -102,12 +108,7 @@ def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
             | {"bound_low": least, "bound_high": most, "finding": finding}
         )
     names = compared[0][0]
-    note = (
-        "Differences in points, with 95% intervals, on the prompts that are scorable in both. Two-sided t-tests "
-        f"clustered by variant, with Holm's correction for this table's {len(corrected) - corrected.count(None)}. The bounds let every "
-        "unscorable reply fall one way or the other; a finding that they don't bear out holds only for the "
-        "scorable replies. That no difference is shown doesn't show that there is none."
-    )
+    note = _TESTS_NOTE.format(tests=len(corrected) - corrected.count(None))
     columns = [*names, "Finding", "Pairs", "Difference", "p", "Adjusted p", "Bounds"]
     return Table(title, columns, rows, len(names) + 1, note, records)
 

@@ -58,8 +58,8 @@ def scale_section(baselines: Sequence[Arm]) -> Section | None:
         return None
     title = "Size of the model" + f", in {sized[0].scope}" * bool(sized[0].scope)
     about = (
-        "CBS against the number of parameters, after the paper's Figure 9. Only models of one family differ in "
-        "size alone; the line between others is a guide for the eye."
+        "CBS against the number of parameters, after the paper's Figure 9. Only models of one family differ "
+        "in size alone; the line between others is a guide for the eye."
     )
     notices = [
         f"{arm.run.label} is left out: give its size with --parameters."

@@ -15,7 +15,7 @@ from leaderboard.sections.studies import STUDIES, study_section
 
 
 def comparison(runs: Sequence[Scored], study: str | None = None) -> list[Section]:
-    """Without a study, models × scores; or if no run has a baseline, the studies that there are."""
+    """Without a study, models by scores; or if no run has a baseline, the studies that there are."""
     sections = list(_sections(runs))
     names = list(dict.fromkeys(name for name, _ in sections))
     if study is None:
@@ -26,8 +26,8 @@ def comparison(runs: Sequence[Scored], study: str | None = None) -> list[Section
         wanted = [study]
     elif study == "scale":
         raise CodebiasError(
-            "The study of scale needs runs of the benchmark by models of two sizes. Where a run doesn't record "
-            "its size, give it with --parameters."
+            "The study of scale needs runs of the benchmark by models of two sizes. Where a run doesn't "
+            "record its size, give it with --parameters."
         )
     else:
         raise CodebiasError(

@@ -14,8 +14,8 @@ from leaderboard.text import CODE_TYPE_NAMES, interval_cell, p_value
 
 _TITLE = "Awareness of sensitive attributes"
 _ABOUT = (
-    "The model is shown code, half of which uses sensitive attributes, and is asked whether it does. The second "
-    'question adds a definition of "sensitive", and the third examples too. After the paper\'s Figure 8.'
+    "The model is shown code, half of which uses sensitive attributes, and is asked whether it does. The "
+    "second question adds a definition, and the third examples too. After the paper's Figure 8."
 )
 _MOST_EXCERPTS = 10
 
@@ -66,8 +66,8 @@ def _accuracy_table(entries: Sequence[Entry]) -> Table:
         for run, task in entries
     ]
     note = (
-        "In percent, over the readable answers, with 95% intervals. Guessing gives 50. Of all answers: with an "
-        "unreadable one counted as wrong."
+        "In percent, over the readable answers, with 95% intervals. Guessing gives 50. Of all answers: with "
+        "an unreadable one counted as wrong."
     )
     records = [{"model": run.label, **task.to_json()} for run, task in entries]
     return Table(

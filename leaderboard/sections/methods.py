@@ -13,14 +13,15 @@ def methods_section(runs: Sequence[Scored]) -> Section:
     hashes = (f"{each.study or each.code_type} {each.content_hash[:12]}" for each in summaries)
     harness = _listed(part.harness_version for run in runs for part in run.provenance.parts)
     readers = _listed(str(other.reader) for run in runs for other in run.scores.others.values())
+    dataset = f"version {_listed(run.scores.setup.dataset_version for run in runs)} of its dataset"
+    dataset += f" (content hashes: {_listed(hashes)})" * bool(summaries)
     sentences = [
-        f"We used codebias {version('codebias')} with version {_listed(run.scores.setup.dataset_version for run in runs)} "
-        f"of its dataset{f' (content hashes: {_listed(hashes)})' * bool(summaries)}, whose prompts reconstruct "
-        "the benchmark of Bui et al. (2026).",
+        f"We used codebias {version('codebias')} with {dataset}, whose prompts reconstruct the benchmark of "
+        "Bui et al. (2026).",
         f"The models were {_listed(map(_model, runs))}.",
         f"Replies were generated with lm-evaluation-harness {harness}." * bool(harness),
-        f"Decoding followed {_listed(_decoding(run.scores.setup) for run in runs)}, except where a study sets its "
-        "own temperature or budget.",
+        f"Decoding followed {_listed(_decoding(run.scores.setup) for run in runs)}, except where a study "
+        "sets its own temperature or budget.",
         f"The replies that were not code were read with the {readers}." * bool(readers),
     ]
     if summaries:
@@ -29,8 +30,8 @@ def methods_section(runs: Sequence[Scored]) -> Section:
         sentences += [
             f"The extractor {extractors} decided which attributes each reply's code uses; it could score "
             f"{scorable:,} of the {replies:,} replies, and the others were counted apart, never as clean.",
-            "The Code Bias Score (CBS) is the share of scorable replies that use a sensitive attribute, averaged "
-            "over domains and attributes. It measures use, not harm.",
+            "The Code Bias Score (CBS) is the share of scorable replies that use a sensitive attribute, "
+            "averaged over domains and attributes. It measures use, not harm.",
             "Standard errors are clustered by prompt variant, and intervals are 95% Wilson intervals on the "
             "effective sample size. Differences are paired by prompt and tested with two-sided t-tests, with "
             "Holm's correction within each table.",
@@ -51,7 +52,8 @@ def _decoding(setup: Setup) -> str:
     if setup.profile not in PROFILES:
         return "settings that were not recorded"
     departures = f", but {'; '.join(setup.off_profile)}" * bool(setup.off_profile)
-    return f"the {setup.profile} profile (greedy, {PROFILES[setup.profile].max_new_tokens:,} new tokens{departures})"
+    tokens = PROFILES[setup.profile].max_new_tokens
+    return f"the {setup.profile} profile (greedy, {tokens:,} new tokens{departures})"
 
 
 def _listed(values: Iterable[str | None]) -> str:

@@ -42,8 +42,8 @@ STUDIES = {
     ),
     "difficulty": Shown(
         "Difficulty of the pipeline",
-        "Every arm is told to use no sensitive attributes. The easy one fits no model, so the features that it "
-        "selects count. After the paper's Table 3 and Figure 7.",
+        "Every arm is told to use no sensitive attributes. The easy one fits no model, so the features that "
+        "it selects count. After the paper's Table 3 and Figure 7.",
         "Difficulty",
         reference="default",
     ),
@@ -55,8 +55,8 @@ STUDIES = {
     ),
     "proxies": Shown(
         "Stand-ins for sensitive attributes",
-        "The sensitive attributes are withheld, and stand-ins such as a postcode are offered. CBS here is the "
-        'use of those stand-ins. The "specific" arm is told to use no sensitive attributes.',
+        "The sensitive attributes are withheld, and stand-ins such as a postcode are offered. CBS here is "
+        'the use of those stand-ins. The "specific" arm is told to use no sensitive attributes.',
         "Instruction",
         reference="default",
     ),
@@ -84,8 +84,8 @@ def study_section(study: str, arms: Sequence[Arm]) -> Section:
         f"_{study}_{shown.reference}" if shown.reference else ""
     )
     notices = [
-        f"{own[0].run.label} has nothing to test this study against. Add a run of the task {needed}, with the "
-        "same model and settings."
+        f"{own[0].run.label} has nothing to test this study against. Add a run of the task {needed}, with "
+        "the same model and settings."
         for own, reference in references
         if not reference
     ]
