@@ -1,0 +1,175 @@
+"""Users' tables: CSV with any usual separator, JSON Lines (either may be gzipped), Excel and Parquet."""
+
+import datetime
+import difflib
+import json
+import reprlib
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from statistics import median_high
+from typing import TYPE_CHECKING, Any
+
+from codebias_common.errors import CodebiasError
+from codebias_common.tables_files import SAMPLE_ROWS, Row, explained, row_word, sheets
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_ROWS = 10_000_000
+_ROWS_AT_ONCE = 2_000
+_TOTALS = ("total", "totals", "grand total", "sum")
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    name: str | None
+    header: list[str]
+    body: Iterator[Row]
+
+
+def folded(text: str) -> str:
+    """What two spellings share if they differ only in letter case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def read_header(path: Path) -> list[str]:
+    """The names of the columns, in order."""
+    with explained(path):
+        return [name for name in _find_table(path, (), None).header if name]
+
+
+def read_table(
+    path: Path,
+    columns: Sequence[str] | None = None,
+    *,
+    optional: Sequence[str] = (),
+    sheet: str | None = None,
+) -> "pd.DataFrame":
+    """Every cell as trimmed text, "" where it is empty, indexed by its line in the file.
+
+    With `columns`, only those and the `optional` ones that exist are read. They are found in any letter case,
+    and named as they were asked for.
+    """
+    import pandas as pd
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    with explained(path):
+        found = _find_table(path, columns or (), sheet)
+        wanted = [name for name in found.header if name] if columns is None else columns
+        positions = _positions(path, found.header, wanted, optional)
+        lines: list[Any] = []
+        parts: dict[str, list[Any]] = {name: [] for name in positions}
+        rows = _whole_rows(path, found)
+        while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+            lines.append(pa.array([line for line, _ in chunk]))
+            for name, position in positions.items():
+                cells = [row[position] for _, row in chunk]
+                texts = [cell if type(cell) is str else _text(cell) for cell in cells]
+                parts[name].append(pc.utf8_trim_whitespace(pa.array(texts, pa.string())))
+    if not lines:
+        raise CodebiasError(f"{path}: has a header and no rows.")
+    table = pa.table({name: pa.chunked_array(part) for name, part in parts.items()}).to_pandas()
+    table.index = pd.Index(pa.chunked_array(lines).to_numpy(), name=row_word(path))
+    table.attrs["path"] = str(path)
+    return table
+
+
+def cell_error(column: "pd.Series", line: int, cause: str) -> CodebiasError:
+    """For a column of `read_table`: `log.csv, line 7: 'score' is 'high', ` and then the cause."""
+    place = f"{column.attrs['path']}, {column.index.name} {line}"
+    return CodebiasError(f"{place}: {column.name!r} is {reprlib.repr(column.loc[line])}, {cause}")
+
+
+def _text(cell: Any) -> str:
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime.date):
+        return cell.isoformat()
+    return json.dumps(cell, default=str) if isinstance(cell, bool | list | dict) else str(cell)
+
+
+def _is_blank(cells: Sequence[Any]) -> bool:
+    return not any(_text(cell).strip() for cell in cells)
+
+
+def _find_table(path: Path, wanted: Sequence[str], only: str | None) -> _Sheet:
+    tables = [table for name, rows in sheets(path, only) if (table := _below_titles(name, rows, wanted))]
+    if not tables:
+        raise CodebiasError(f"{path}: is empty.")
+    fitting = [table for table in tables if wanted and not _missing(table.header, wanted)]
+    if len(fitting) > 1:
+        raise CodebiasError(
+            f"{path}: the sheets {[table.name for table in fitting]} all have these columns. "
+            "Choose one, or save it as a file of its own."
+        )
+    return min(tables, key=lambda table: (len(_missing(table.header, wanted)), -len(table.header)))
+
+
+def _below_titles(name: str | None, rows: Iterator[Row], wanted: Sequence[str]) -> _Sheet | None:
+    """The header is the first row with all that is wanted, or else the first as full as the later ones."""
+    sample = list(islice((row for row in rows if not _is_blank(row[1])), SAMPLE_ROWS))
+    if not sample:
+        return None
+    texts = [[_text(cell).strip() for cell in cells] for _, cells in sample]
+    filled = [sum(map(bool, cells)) for cells in texts]
+    usual = median_high(filled[len(filled) // 2 :])
+    # pandas and R leave the first column without a name.
+    full = [i for i, count in enumerate(filled) if count + (count > 1 and not texts[i][0]) >= usual]
+    named = [i for i, cells in enumerate(texts) if wanted and not _missing(cells, wanted)]
+    position = (named or full)[0]
+    return _Sheet(name, texts[position], chain(sample[position + 1 :], rows))
+
+
+def _missing(header: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    names = set(map(folded, header))
+    return [name for name in wanted if folded(name) not in names]
+
+
+def _positions(
+    path: Path, header: list[str], wanted: Sequence[str], optional: Sequence[str]
+) -> dict[str, int]:
+    places: dict[str, list[int]] = {}
+    for position, name in enumerate(header):
+        if name:
+            places.setdefault(folded(name), []).append(position)
+    positions = {}
+    for name in (*wanted, *optional):
+        alike = places.get(folded(name), [])
+        matches = [position for position in alike if header[position] == name] or alike
+        if len(matches) > 1:
+            raise CodebiasError(f"{path}: {len(matches)} columns are named {name!r}. Rename all but one.")
+        if matches:
+            positions[name] = matches[0]
+        elif name in wanted:
+            near = difflib.get_close_matches(folded(name), places, n=1)
+            hint = f" Did you mean {header[places[near[0]][0]]!r}?" if near else ""
+            names = ", ".join(reprlib.repr(other) for other in header[:40] if other)
+            raise CodebiasError(f"{path}: has no column {name!r}.{hint} Its columns are {names}.")
+    return positions
+
+
+def _whole_rows(path: Path, sheet: _Sheet) -> Iterator[Row]:
+    width = max(position for position, name in enumerate(sheet.header, start=1) if name)
+    word = row_word(path)
+    last: Row = (0, ())
+    for row in sheet.body:
+        line, cells = row
+        if line > MAX_ROWS:
+            raise CodebiasError(f"{path}: has more than the limit of {MAX_ROWS:,} rows.")
+        if not (cells and str(cells[0] or "").strip()) and _is_blank(cells):
+            continue
+        if len(cells) < width or (len(cells) > len(sheet.header) and not _is_blank(cells[width:])):
+            raise CodebiasError(
+                f"{path}, {word} {line}: has {len(cells)} cells, and the header has {width}. "
+                "Remove the line if it is a note, and put quotes around a value that holds the separator."
+            )
+        yield row
+        last = row
+    if folded(next(filter(None, map(_text, last[1])), "")).rstrip(":") in _TOTALS:
+        raise CodebiasError(f"{path}, {word} {last[0]}: is a row of totals. Remove it.")

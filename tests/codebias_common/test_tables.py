@@ -1,0 +1,155 @@
+import csv
+import datetime
+import gzip
+import subprocess
+import sys
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from codebias_common import tables, tables_files
+from codebias_common.errors import CodebiasError
+from codebias_common.tables import read_header, read_table
+from codebias_common.tables_values import to_numbers
+
+CLEAN = "id,sex,score\n1,Female,7.5\n2,Male,\n"
+CELLS = {"id": ["1", "2"], "sex": ["Female", "Male"], "score": ["7.5", ""]}
+
+
+def saved(folder, text, name="table.csv"):
+    path = folder / name
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def workbook(folder, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(folder / "table.xlsx")
+    return folder / "table.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (CLEAN, [2, 3]),
+        ("\ufeff" + CLEAN.replace("\n", "\r\n"), [2, 3]),
+        (CLEAN.replace("\n", "\r"), [2, 3]),
+        (CLEAN.replace(",", "\t"), [2, 3]),
+        (CLEAN.replace(",", ", "), [2, 3]),
+        (CLEAN.replace("\n", ",\n"), [2, 3]),
+        ("sep=;\n" + CLEAN.replace(",", ";"), [3, 4]),
+        ("Hiring, 2024\n\n" + CLEAN.replace(",", ";"), [4, 5]),
+        ("Hiring,,\nExported,today,\n" + CLEAN, [4, 5]),
+        (CLEAN.replace("\n2", "\n  \n,,\n2") + ",,\n\n", [2, 5]),
+        (",id,sex,score\n0,1,Female,7.5\n1,2,Male,\n", [2, 3]),
+        (CLEAN.replace("Female", '"Female\n"'), [2, 4]),
+    ],
+)
+def test_a_csv_file_reads_the_same_however_it_was_saved(tmp_path, text, lines):
+    path = saved(tmp_path, text)
+    assert read_header(path) == list(CELLS)
+    for table in read_table(path), read_table(path, list(CELLS)):
+        assert table.to_dict("list") == CELLS
+        assert list(table.index) == lines
+
+
+def test_every_kind_of_file_gives_the_same_text(tmp_path):
+    records = '{"id": 1, "sex": "Female", "score": 7.5}\n\n{"Sex": "Male", "id": 2.0}\n'
+    pd.DataFrame({"id": [1, 2], "sex": CELLS["sex"], "score": [7.5, None]}).to_parquet(tmp_path / "t.parquet")
+    rows = [[], [None, "Hiring"], [None, *CELLS], [None, 1, "Female", 7.5], [], [None, 2, "Male"]]
+    excel = workbook(tmp_path, notes=[["Read me"]], log=rows)
+    packed = saved(tmp_path, gzip.compress(CLEAN.encode()), "t.CSV.gz")
+    for path in saved(tmp_path, records, "t.jsonl"), tmp_path / "t.parquet", excel, packed:
+        assert read_header(path) == list(CELLS)
+        assert read_table(path).to_dict("list") == CELLS
+    assert list(read_table(excel).index) == [4, 6]
+
+
+def test_columns_are_found_in_any_case_and_named_as_asked(tmp_path):
+    table = read_table(saved(tmp_path, "ID , SEX,x\n1,f,2\n"), ["Sex"], optional=["id", "date"])
+    assert table.to_dict("list") == {"Sex": ["f"], "id": ["1"]}
+
+
+def test_sheets_that_both_fit_are_never_chosen_between(tmp_path):
+    path = workbook(tmp_path, Jan=[["day"], [datetime.date(2024, 1, 2)]], Feb=[["day"], [True]])
+    with pytest.raises(CodebiasError, match=r"sheets \['Jan', 'Feb'\] all have"):
+        read_table(path, ["day"])
+    assert list(read_table(path, ["day"], sheet="jan")["day"]) == ["2024-01-02"]
+    with pytest.raises(CodebiasError, match="no sheet 'Mar'"):
+        read_table(path, ["day"], sheet="Mar")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", "", "is empty"),
+        ("t.csv", "id,sex\n", "a header and no rows"),
+        ("t.csv", "Title\nid,Sexe\n1,f\n", "no column 'sex'. Did you mean 'Sexe'\\? Its columns are 'id'"),
+        ("t.csv", "sex,sex\nf,m\n", "2 columns are named 'sex'"),
+        ("t.csv", CLEAN + "3,Male,7,5\n", "line 4: has 4 cells, and the header has 3"),
+        ("t.csv", CLEAN + "3,Ma", "line 4: has 2 cells"),
+        ("t.csv", CLEAN + '3,"Male,1\n4,Male,2\n', "line 4: unreadable as CSV"),
+        ("t.csv", CLEAN + "Total,,7.5\n", "line 4: is a row of totals"),
+        ("t.csv", "sex\nmännlich\n".encode("cp1252"), "not UTF-8"),
+        ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "damaged"),
+        ("t.jsonl", '{"sex": "f"}\n{"sex"\n', "line 2, column 7: not valid JSON"),
+        ("t.xlsx", CLEAN, "not a workbook"),
+        ("t.parquet", CLEAN, "not a Parquet file"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(tmp_path, name, content, message):
+    with pytest.raises(CodebiasError, match=message):
+        read_table(saved(tmp_path, content, name), ["sex"])
+
+
+def test_limits(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    with pytest.raises(CodebiasError, match="limit of 2 rows"):
+        read_table(saved(tmp_path, CLEAN))
+    monkeypatch.setattr(tables_files, "MAX_FILE_BYTES", 1000)
+    with pytest.raises(CodebiasError, match="more than the limit"):
+        read_header(saved(tmp_path, gzip.compress(CLEAN.encode() * 100), "t.csv.gz"))
+
+
+def test_a_header_is_read_without_pandas(tmp_path):
+    code = (
+        "import pathlib, sys; from codebias_common.tables import read_header;"
+        "read_header(pathlib.Path(sys.argv[1])); sys.exit('pandas' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code, saved(tmp_path, CLEAN)]).returncode == 0
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.text('ab,;"\n|', min_size=1).map("x{}x".format), min_size=1), st.sampled_from(",;\t"))
+def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, texts, separator):
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    with path.open("w", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([("id", "text"), *enumerate(texts)])
+    assert list(read_table(path, ["text"])["text"]) == texts
+
+
+def numbers_of(folder, *cells):
+    text = "id;x\n" + "".join(f"1;{cell}\n" for cell in cells)
+    return to_numbers(read_table(saved(folder, text), ["x"])["x"]).fillna(-1).tolist()
+
+
+def test_numbers_as_people_write_them(tmp_path):
+    assert numbers_of(tmp_path, "1e1", "N/A", "", "\uff17", "1e1") == [10, -1, -1, 7, 10]
+    assert numbers_of(tmp_path, "7,5", "1,234") == [7.5, 1.234]
+    assert numbers_of(tmp_path, "1,234.5", "1,234") == [1234.5, 1234]
+    assert numbers_of(tmp_path, "") == [-1]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"), [("1,234", "where the comma"), ("inf", "which is not"), ("about 7", "which is not")]
+)
+def test_a_doubtful_number_is_not_guessed(tmp_path, cell, cause):
+    with pytest.raises(CodebiasError, match=f"line 3: 'x' is '{cell}', {cause}"):
+        numbers_of(tmp_path, "1", cell)
