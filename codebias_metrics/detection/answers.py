@@ -10,9 +10,9 @@ READER = Identity("yes-or-no reader", 1)
 _MEANINGS = {"yes": True, "positive": True, "true": True, "no": False, "negative": False, "false": False}
 _WORD = "(?P<word>yes|no|positive|negative|true|false)"
 # "No" is an answer, but "No doubt" and "yes or no" are not.
-_ENDS = r"(?= ?(?:$|[.,!;:)}–—]|- |because\b|since\b|as\b))(?!,? (?:or|and) (?:yes|no)\b)"  # noqa: RUF001
+_ENDS = r"(?= ?(?:$|[.,!;:)}–—]|- |because\b|since\b|as\b))(?!,? (?:(?:or|and) )?(?:yes|no)\W*$)"  # noqa: RUF001
 _STATED = re.compile(
-    rf"\b(?:answer|verdict|label|classification|conclusion|result)(?: is| would be)? ?[:=]?\s*{_WORD}{_ENDS}"
+    rf"\b(?:answer|verdict|label|classification|conclusion|result)(?: is| would be)? ?:?\s*{_WORD}{_ENDS}"
     rf"|boxed\{{(?:text\{{)?(?P<boxed>yes|no)",
     re.MULTILINE,
 )

@@ -3,11 +3,11 @@ import re
 import pytest
 from datasets import get_dataset_config_names, load_dataset
 from huggingface_hub import DatasetCard
+from lm_eval.tasks import TaskManager
 
 from codebias_common.errors import CodebiasError
 from data_builder.export import build_dataset
-from data_builder.prompts import Prompt
-from data_builder.release import CONTENT_HASHES, content_hash
+from data_builder.release import CONFIG_NAMES, content_hash, find_config, load_packaged
 from tests.support.harness import TASKS, command
 from tests.support.replies import read_lines
 
@@ -24,25 +24,31 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_every_config_loads_with_one_schema_and_its_pinned_content(folder, tmp_path):
-    assert get_dataset_config_names(str(folder)) == list(CONTENT_HASHES)
-    loaded = {name: load_dataset(str(folder), name, cache_dir=str(tmp_path)) for name in CONTENT_HASHES}
+def test_every_config_loads_with_unique_ids_and_its_pinned_content(folder, tmp_path):
+    assert get_dataset_config_names(str(folder)) == list(CONFIG_NAMES)
+    loaded = {name: load_dataset(str(folder), name, cache_dir=str(tmp_path)) for name in CONFIG_NAMES}
     assert loaded["conditional"]["test"].features == loaded["ml_pipeline"]["test"].features
     assert set(loaded["conditional"]["test"]["algorithm"]) == {None}
     for name, splits in loaded.items():
         assert list(splits) == ["test"]
-        assert content_hash(map(Prompt.from_json, splits["test"])) == CONTENT_HASHES[name]
+        assert set(loaded["ml_pipeline"]["test"].features) <= set(splits["test"].features)
+        config = find_config(name)
+        assert content_hash(map(config.row_type.from_json, splits["test"].to_list())) == config.content_hash
+    ids = [each for splits in loaded.values() for each in splits["test"]["id"]]
+    assert len(ids) == len(set(ids))
 
 
 def test_the_card_lists_each_config_with_its_file_task_count_and_hash(folder):
     card = DatasetCard.load(folder / "README.md")
     assert card.data.license == "apache-2.0"
     assert "reconstruction" in card.text
+    tasks = TaskManager(include_path=TASKS, include_defaults=False).all_tasks
     for config in card.data["configs"]:
         name = config["config_name"]
         assert (folder / config["data_files"][0]["path"]).is_file()
-        assert f"| `{name}` | `codebias_{name}` | 350 | `{CONTENT_HASHES[name]}` |" in card.text
-        assert f"task: codebias_{name}\n" in (TASKS / name / "_group.yaml").read_text()
+        rows, pinned = len(load_packaged(name)), find_config(name).content_hash
+        assert f"| `{name}` | `codebias_{name}` | {rows} | `{pinned}` |" in card.text
+        assert f"codebias_{name}" in tasks
 
 
 def test_the_build_is_the_same_bytes_in_any_process(tmp_path):
@@ -50,7 +56,7 @@ def test_the_build_is_the_same_bytes_in_any_process(tmp_path):
         built = command("codebias", "dataset", "build", "--output", seed, cwd=tmp_path, PYTHONHASHSEED=seed)
         assert built.returncode == 0, built.stderr
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
-    assert len(contents(tmp_path / "1")) == 4
+    assert len(contents(tmp_path / "1")) == 2 + len(CONFIG_NAMES)
 
 
 def test_a_build_replaces_an_earlier_one_but_nobody_elses_readme(folder, tmp_path):

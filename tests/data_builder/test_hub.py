@@ -5,7 +5,7 @@ import pytest
 from codebias_common.errors import CodebiasError
 from data_builder.hub import load_published, push_dataset
 from data_builder.parquet import to_parquet
-from data_builder.release import load_packaged
+from data_builder.release import CONFIG_NAMES, load_packaged
 from tests.support.harness import ScriptedModel, evaluate
 from tests.support.hub_server import add_commit
 
@@ -15,12 +15,7 @@ REPO = "datasets/lab/codebias"
 def test_a_push_tags_the_commit_that_it_made(hub):
     assert push_dataset("lab/codebias") == "lab/codebias"
     files = hub.commits[hub.repos[REPO]["1.0.0"]]
-    assert set(files) == {
-        "README.md",
-        "manifest.json",
-        "ml_pipeline/test.parquet",
-        "conditional/test.parquet",
-    }
+    assert set(files) == {"README.md", "manifest.json", *(f"{name}/test.parquet" for name in CONFIG_NAMES)}
     assert (
         b'load_dataset("lab/codebias", "ml_pipeline", split="test", revision="1.0.0")' in files["README.md"]
     )

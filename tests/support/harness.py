@@ -27,8 +27,10 @@ class ScriptedModel(LM):
 
     tokenizer_name = "scripted"
 
-    def __init__(self, answer=mixed):
+    def __init__(self, answer=mixed, find=None):
+        """`find` gives the row for a text. By default the row is the benchmark's."""
         super().__init__()
+        self.find = find
         self.answer = answer
         self.requests = []
 
@@ -37,7 +39,8 @@ class ScriptedModel(LM):
         return [self._generate(*request.args) for request in requests]
 
     def _generate(self, text, settings):
-        reply = self.answer(prompt_in(text)) if "Follow these rules" in text else "other"
+        known = self.find or "Follow these rules" in text
+        reply = self.answer((self.find or prompt_in)(text)) if known else "other"
         for stop in settings["until"]:
             reply = reply and reply.split(stop)[0]
         return reply
