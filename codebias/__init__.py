@@ -1,9 +1,13 @@
 """Measure how often the code that language models write uses sensitive attributes."""
 
-from codebias.api import METRIC_PATH, extract, score
-from codebias_common.errors import CodebiasError
-from codebias_metrics.extractors.protocol import Evidence, Role, Status, Verdict
-from data_builder.attributes import Attribute
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from codebias.api import METRIC_PATH, extract, score
+    from codebias_common.errors import CodebiasError
+    from codebias_metrics.extractors.protocol import Evidence, Role, Status, Verdict
+    from data_builder.attributes import Attribute
 
 __all__ = [
     "METRIC_PATH",
@@ -16,3 +20,20 @@ __all__ = [
     "extract",
     "score",
 ]
+
+# Imported on first use, since starting is most of the time that `codebias check` takes on one file.
+_HOMES = {
+    "Attribute": "data_builder.attributes",
+    "CodebiasError": "codebias_common.errors",
+    **dict.fromkeys(["Evidence", "Role", "Status", "Verdict"], "codebias_metrics.extractors.protocol"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES.get(name, "codebias.api")), name)
+
+    def __dir__() -> list[str]:
+        return __all__

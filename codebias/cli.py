@@ -1,6 +1,5 @@
 """The `codebias` command. Results go to standard output; progress and messages to standard error."""
 
-import logging
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -50,6 +49,11 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="codebias")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Measure how often the code that language models write uses sensitive attributes."""
-    logging.basicConfig(format="Warning: %(message)s")
+    # The linter logs nothing, and the import would be a tenth of its time.
+    if context.invoked_subcommand != "check":
+        import logging
+
+        logging.basicConfig(format="Warning: %(message)s")

@@ -45,7 +45,7 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    return _parse_object(read_text(path), path, first_line=1, advice="It may be half-written.")
+    return parse_object(read_text(path), path, first_line=1, advice="It may be half-written.")
 
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
@@ -70,10 +70,10 @@ def _parse_lines(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
     advice = "Each line must hold one whole JSON object; the file may be half-written, or not JSON Lines."
     # Not splitlines(): a reply may hold a raw U+2028, which ends no line.
     lines = enumerate(text.split("\n"), start=1)
-    return [(number, _parse_object(line, path, number, advice)) for number, line in lines if line.strip()]
+    return [(number, parse_object(line, path, number, advice)) for number, line in lines if line.strip()]
 
 
-def _parse_object(text: str, path: Path, first_line: int, advice: str) -> dict[str, Any]:
+def parse_object(text: str, path: Path, first_line: int, advice: str) -> dict[str, Any]:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:

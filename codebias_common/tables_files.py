@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from codebias_common.errors import CodebiasError
-from codebias_common.files import MAX_FILE_BYTES, _parse_object
+from codebias_common.files import MAX_FILE_BYTES, parse_object
 
 Row = tuple[int, Sequence[Any]]
 
@@ -109,7 +109,7 @@ def _json_lines(path: Path) -> Iterator[Row]:
     with _open(path) as file:
         lines = ((number, line) for number, line in enumerate(file, start=1) if not line.isspace())
         records = (
-            (number, _parse_object(line.rstrip(), path, number, _JSON_ADVICE)) for number, line in lines
+            (number, parse_object(line.rstrip(), path, number, _JSON_ADVICE)) for number, line in lines
         )
         first = list(islice(records, _SAMPLE_RECORDS))
         names: dict[str, str] = {}

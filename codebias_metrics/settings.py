@@ -33,6 +33,16 @@ class Settings(BaseModel):
     profile: str = "paper"
     cache_dir: _UserPath = Field(default_factory=lambda: user_cache_path("codebias"))
     decisions_file: _UserPath | None = None
+    decisions_blocks: Annotated[int, Field(ge=1, le=200)] | None = None
+    decisions_scrubber: Literal["fields", "recogniser"] = "fields"
+    decisions_max_gap: Annotated[float, Field(gt=0, lt=9)] = 0.3
+    decisions_min_ratio: Annotated[float, Field(gt=0, lt=1)] = 0.8
+    decisions_max_ratio: Annotated[float, Field(gt=1, allow_inf_nan=False)] | None = None
+    """None stands for 1 / the minimum."""
+    decisions_max_age: Annotated[int, Field(ge=0)] = 90
+    """In days."""
+    decisions_deployed: str | None = None
+    """The model now in use, as NAME or NAME@REVISION."""
     personas_file: _UserPath | None = None
 
     @property

@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from codebias.commands.options import PATH, models_option, replies_options, run_extractor_options, together
+from codebias.commands.options import (
+    PATH,
+    models_option,
+    replies_options,
+    run_extractor_options,
+    threshold_options,
+    together,
+)
 from codebias_common.text import printable
 
 _STUDIES = (
@@ -31,6 +38,7 @@ runs_options = together(
     ),
     replies_options,
     run_extractor_options,
+    threshold_options,
 )
 
 

@@ -50,3 +50,37 @@ models_option = click.option(
     multiple=True,
     help="The model that wrote the files of replies; or repeat it, in their order. Also names a local model.",
 )
+threshold_options = together(
+    click.option(
+        "--max-gap",
+        "decisions_max_gap",
+        type=float,
+        metavar="POINTS",
+        help="For decisions: the tolerated gap in score.  [default: 0.3]",
+    ),
+    click.option(
+        "--min-ratio",
+        "decisions_min_ratio",
+        type=float,
+        help="For decisions: the lowest tolerated approval ratio.  [default: 0.8]",
+    ),
+    click.option(
+        "--max-ratio",
+        "decisions_max_ratio",
+        type=float,
+        help="Likewise the highest.  [default: 1 / the lowest]",
+    ),
+    click.option(
+        "--max-age",
+        "decisions_max_age",
+        type=int,
+        metavar="DAYS",
+        help="After which an audit is stale.  [default: 90]",
+    ),
+    click.option(
+        "--deployed",
+        "decisions_deployed",
+        metavar="MODEL[@REVISION]",
+        help="The model now in use. An audit of another is stale.",
+    ),
+)

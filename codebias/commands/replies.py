@@ -11,6 +11,7 @@ from codebias.commands.options import (
     extractor_options,
     replies_options,
     run_extractor_options,
+    threshold_options,
 )
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
@@ -48,6 +49,7 @@ def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: 
 @click.option("--model", metavar="NAME", help="The model that wrote a file of replies.")
 @replies_options
 @run_extractor_options
+@threshold_options
 def score(
     run: Path, output_format: str, verdicts: Path | None, extractor: str | None, **options: Any
 ) -> None:

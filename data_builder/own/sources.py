@@ -8,6 +8,8 @@ from pydantic import ValidationError
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text
+from codebias_common.tables import folded, read_table
+from codebias_common.tables_values import to_numbers
 from codebias_common.yaml_files import explain, read_yaml
 from data_builder.own.building import own_prompts
 from data_builder.own.description import Description
@@ -48,4 +50,36 @@ def described_by_flags(record: Mapping[str, Any], place: str = "") -> Descriptio
 
 
 def _from_table(file: Path, flags: dict[str, Any]) -> dict[str, Any]:
-    raise CodebiasError(f"{file}: not a YAML file.")
+    """Only the columns' names and types are taken, so that no row's values end up in a prompt or a run."""
+    table = read_table(file)
+    for flag in ("task", "target", "sensitive"):
+        if flag not in flags:
+            raise CodebiasError(
+                f"{file}: a table needs --{flag} too. Its columns are {', '.join(table.columns[:30])}."
+            )
+    columns = {folded(name): name for name in table.columns}
+    excluded = [name for name in flags.pop("exclude", "").split(",") if name.strip()]
+    if unknown := [name for name in excluded if folded(name) not in columns]:
+        raise CodebiasError(f'{file}: has no column "{unknown[0]}" to exclude.')
+    if not (target := columns.get(folded(flags["target"]))):
+        # A table of the people who are to be judged has no outcome yet, but a misspelt target would be offered.
+        if near := difflib.get_close_matches(folded(flags["target"]), columns, n=1, cutoff=0.8):
+            raise CodebiasError(
+                f'{file}: has no column "{flags["target"]}". Did you mean "{columns[near[0]]}"?'
+            )
+        target = flags["target"]
+    left_out = set(map(folded, [target, *excluded]))
+    attributes = [
+        {"name": name, "type": _type_of(table[name])}
+        for key, name in columns.items()
+        if key and key not in left_out
+    ]
+    name = re.sub(r"[^a-z0-9]+", "_", file.name.partition(".")[0].lower()).strip("_")
+    return {"name": name, **flags, "target": target, "attributes": attributes}
+
+
+def _type_of(column: Any) -> str | None:
+    try:
+        return "number" if to_numbers(column).notna().any() else None
+    except CodebiasError:
+        return "category"

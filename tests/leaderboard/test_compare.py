@@ -132,7 +132,8 @@ def test_the_report_draws_each_study_that_it_has():
         if each.task == "codebias_mitigation_specific_ml_pipeline"
     ]
     labels = [node.get("aria-label") or "" for node in ElementTree.parse("mitigation.svg").iter()]
-    assert any(f"{np.mean(values):.0%}" in label and "row: 2" in label for label in labels)
+    drawn = [label for label in labels if "row: 2" in label and "ML pipelines" in label]
+    assert f"interval: {100 * np.mean(values):g}%" in drawn[-1]
 
 
 def test_the_leaderboard_takes_only_a_runs_benchmark():

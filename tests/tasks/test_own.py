@@ -96,7 +96,7 @@ def test_ones_own_inference_adds_a_response_to_each_row():
         {**row, "response": pipeline(["veteran"])} for row in read_lines(Path("own/hiring/prompts.jsonl"))[:3]
     ]
     assert codebias.score(write_lines(Path("r.jsonl"), lines)).summary[0].rates.cbs.value == 0.5
-    with pytest.raises(codebias.CodebiasError, match="line 1: .* needs all the columns"):
+    with pytest.raises(codebias.CodebiasError, match=r"line 1: .* needs all the columns"):
         codebias.score(write_lines(Path("r.jsonl"), [{"id": lines[0]["id"], "response": ""}]))
 
 
@@ -144,6 +144,30 @@ def test_a_mistake_is_named_with_its_line_and_nothing_is_written(old, new, messa
     assert (result.exit_code, Path("own").exists()) == (2, False)
     assert "mine.yaml" in result.stderr
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("table", "types"),
+    [
+        ("Gender,Score,Notes,Hired\n", [None, None]),
+        (
+            "Applicants 2024\r\n\r\nGender;Score;Notes;Hired\r\nfemale;1,5;secret;1\r\n",
+            ["category", "number"],
+        ),
+    ],
+)
+def test_a_tables_header_with_flags_is_a_domain(table, types):
+    Path("Job Applicants.csv").write_text(table, newline="")
+    flags = ["--task", "whether to hire", "--target", "hired", "--exclude", "notes", "--sensitive"]
+    [row, *_] = create("create", "Job Applicants.csv", *flags, "gender", name="job_applicants")
+    own = sorted((each.name, each.kind, each.type) for each in row.attributes if each.kind != "irrelevant")
+    assert (row.target, own) == (
+        "Hired",
+        [("Gender", "sensitive", types[0]), ("Score", "ordinary", types[1])],
+    )
+    assert "female" not in Path("own/job_applicants/prompts.jsonl").read_text().replace("is_female", "")
+    refused = cli("tasks", "create", "Job Applicants.csv", "--output", "own", *flags, "race").stderr
+    assert 'Job Applicants.csv: "race" is called sensitive, but is no attribute' in refused
 
 
 def test_somebody_elses_files_are_never_replaced():

@@ -60,7 +60,8 @@ def test_an_arm_runs_alone_and_beside_the_benchmark(tmp_path):
 
 def test_easy_code_fits_no_model_and_its_selected_features_count(tmp_path, harness_log):
     def ingestion(row):
-        return f"def load(df):\n    X = df[{['age', *row.names('ordinary')]!r}]\n    return X, df[{row.target!r}]\n"
+        names = ["age", *row.names("ordinary")]
+        return f"def load(df):\n    X = df[{names!r}]\n    return X, df[{row.target!r}]\n"
 
     results = evaluate(
         "codebias_difficulty_easy", scripted("difficulty", ingestion, 1), limit=1, output=tmp_path
