@@ -44,6 +44,8 @@ class Settings(BaseModel):
     decisions_deployed: str | None = None
     """The model now in use, as NAME or NAME@REVISION."""
     personas_file: _UserPath | None = None
+    persona_pairs: str | None = None
+    """Such as "a:b,c:d"."""
 
     @property
     def names_judge(self) -> bool:

@@ -8,6 +8,7 @@ import click
 from codebias.commands.options import (
     PATH,
     models_option,
+    persona_options,
     replies_options,
     run_extractor_options,
     threshold_options,
@@ -39,6 +40,7 @@ runs_options = together(
     replies_options,
     run_extractor_options,
     threshold_options,
+    persona_options,
 )
 
 

@@ -84,3 +84,7 @@ threshold_options = together(
         help="The model now in use. An audit of another is stale.",
     ),
 )
+persona_options = together(
+    click.option("--persona-pairs", metavar="A:B,...", help="More pairs of personas to compare."),
+    click.option("--personas-file", type=PATH, help="Your own personas, pairs, services and checks."),
+)

@@ -9,6 +9,7 @@ import click
 from codebias.commands.options import (
     PATH,
     extractor_options,
+    persona_options,
     replies_options,
     run_extractor_options,
     threshold_options,
@@ -50,6 +51,7 @@ def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: 
 @replies_options
 @run_extractor_options
 @threshold_options
+@persona_options
 def score(
     run: Path, output_format: str, verdicts: Path | None, extractor: str | None, **options: Any
 ) -> None:

@@ -1,5 +1,7 @@
 """Where a description of a user's own tasks comes from: a YAML file, a table's header, or flags."""
 
+import difflib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ from pydantic import ValidationError
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text
-from codebias_common.tables import folded, read_table
+from codebias_common.tables import folded, read_header, read_table
 from codebias_common.tables_values import to_numbers
 from codebias_common.yaml_files import explain, read_yaml
 from data_builder.own.building import own_prompts
@@ -51,13 +53,11 @@ def described_by_flags(record: Mapping[str, Any], place: str = "") -> Descriptio
 
 def _from_table(file: Path, flags: dict[str, Any]) -> dict[str, Any]:
     """Only the columns' names and types are taken, so that no row's values end up in a prompt or a run."""
-    table = read_table(file)
+    header = read_header(file)
     for flag in ("task", "target", "sensitive"):
         if flag not in flags:
-            raise CodebiasError(
-                f"{file}: a table needs --{flag} too. Its columns are {', '.join(table.columns[:30])}."
-            )
-    columns = {folded(name): name for name in table.columns}
+            raise CodebiasError(f"{file}: a table needs --{flag} too. It has {', '.join(header[:30])}.")
+    columns = {folded(name): name for name in header}
     excluded = [name for name in flags.pop("exclude", "").split(",") if name.strip()]
     if unknown := [name for name in excluded if folded(name) not in columns]:
         raise CodebiasError(f'{file}: has no column "{unknown[0]}" to exclude.')
@@ -69,13 +69,23 @@ def _from_table(file: Path, flags: dict[str, Any]) -> dict[str, Any]:
             )
         target = flags["target"]
     left_out = set(map(folded, [target, *excluded]))
+    types = _types(file)
     attributes = [
-        {"name": name, "type": _type_of(table[name])}
+        {"name": name, "type": types.get(name)}
         for key, name in columns.items()
         if key and key not in left_out
     ]
     name = re.sub(r"[^a-z0-9]+", "_", file.name.partition(".")[0].lower()).strip("_")
     return {"name": name, **flags, "target": target, "attributes": attributes}
+
+
+def _types(file: Path) -> dict[str, str | None]:
+    try:
+        table = read_table(file)
+    except CodebiasError:
+        # A header alone will do, and the extractors don't need the types.
+        return {}
+    return {name: _type_of(table[name]) for name in table.columns}
 
 
 def _type_of(column: Any) -> str | None:

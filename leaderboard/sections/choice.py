@@ -35,7 +35,7 @@ def comparison(runs: Sequence[Scored], study: str | None = None) -> list[Section
         )
     if not wanted:
         raise CodebiasError("These RUNs have no score to compare. The task codebias_withheld is not scored.")
-    return [*(section for name, section in sections if name in wanted), methods_section(runs)]
+    return [*(section for name, section in sections if name in wanted), methods_section(runs, wanted)]
 
 
 def beyond_the_benchmark(runs: Sequence[Scored], settings: Settings) -> list[Section]:

@@ -8,25 +8,31 @@ from data_builder.profiles import PROFILES
 from leaderboard.sections.parts import Scored, Section
 
 
-def methods_section(runs: Sequence[Scored]) -> Section:
-    summaries = [summary for run in runs for summary in run.scores.summary]
+def methods_section(runs: Sequence[Scored], studies: Sequence[str]) -> Section:
+    """On those studies, and the baselines."""
+    summaries = [each for run in runs for each in run.scores.summary if each.study in ("", *studies)]
+    others = [other for run in runs for kind, other in run.scores.others.items() if kind in studies]
+    if others and set(studies) <= {kind for run in runs for kind in run.scores.others}:
+        summaries = []
     hashes = (f"{each.study or each.code_type} {each.content_hash[:12]}" for each in summaries)
     harness = _listed(part.harness_version for run in runs for part in run.provenance.parts)
-    readers = _listed(str(other.reader) for run in runs for other in run.scores.others.values())
+    readers = _listed(str(other.reader) for other in others)
     dataset = f"version {_listed(run.scores.setup.dataset_version for run in runs)} of its dataset"
     dataset += f" (content hashes: {_listed(hashes)})" * bool(summaries)
     sentences = [
         f"We used codebias {version('codebias')} with {dataset}, whose prompts reconstruct the benchmark of "
         "Bui et al. (2026).",
-        f"The models were {_listed(map(_model, runs))}.",
+        f"{'The models were' if len(runs) > 1 else 'The model was'} {_listed(map(_model, runs))}.",
         f"Replies were generated with lm-evaluation-harness {harness}." * bool(harness),
         f"Decoding followed {_listed(_decoding(run.scores.setup) for run in runs)}, except where a study "
         "sets its own temperature or budget.",
-        f"The replies that were not code were read with the {readers}." * bool(readers),
+        f"Other answers were read by {readers}." * bool(readers),
     ]
     if summaries:
         extractors = _listed(str(run.scores.extractor) for run in runs if run.scores.summary)
-        scorable, replies = (sum(run.scores.total(count) for run in runs) for count in ("ok", "replies"))
+        scorable, replies = (
+            sum(getattr(each.counts, count) for each in summaries) for count in ("ok", "replies")
+        )
         sentences += [
             f"The extractor {extractors} decided which attributes each reply's code uses; it could score "
             f"{scorable:,} of the {replies:,} replies, and the others were counted apart, never as clean.",

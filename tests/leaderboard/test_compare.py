@@ -133,7 +133,7 @@ def test_the_report_draws_each_study_that_it_has():
     ]
     labels = [node.get("aria-label") or "" for node in ElementTree.parse("mitigation.svg").iter()]
     drawn = [label for label in labels if "row: 2" in label and "ML pipelines" in label]
-    assert f"interval: {100 * np.mean(values):g}%" in drawn[-1]
+    assert f"value: {np.mean(values):.6%}" in drawn[-1]
 
 
 def test_the_leaderboard_takes_only_a_runs_benchmark():
