@@ -47,11 +47,12 @@ def read_table(
     *,
     optional: Sequence[str] = (),
     sheet: str | None = None,
+    first_of_repeats: bool = False,
 ) -> "pd.DataFrame":
     """Every cell as trimmed text, "" where it is empty, indexed by its line in the file.
 
     With `columns`, only those and the `optional` ones that exist are read. They are found in any letter case,
-    and named as they were asked for.
+    and named as they were asked for. Two columns of one name are an error, unless `first_of_repeats`.
     """
     import pandas as pd
     import pyarrow as pa
@@ -60,7 +61,7 @@ def read_table(
     with explained(path):
         found = _find_table(path, columns or (), sheet)
         wanted = [name for name in found.header if name] if columns is None else columns
-        positions = _positions(path, found.header, wanted, optional)
+        positions = _positions(path, found.header, wanted, optional, first_of_repeats)
         lines: list[Any] = []
         parts: dict[str, list[Any]] = {name: [] for name in positions}
         rows = _whole_rows(path, found)
@@ -132,7 +133,7 @@ def _missing(header: Sequence[str], wanted: Sequence[str]) -> list[str]:
 
 
 def _positions(
-    path: Path, header: list[str], wanted: Sequence[str], optional: Sequence[str]
+    path: Path, header: list[str], wanted: Sequence[str], optional: Sequence[str], first_of_repeats: bool
 ) -> dict[str, int]:
     places: dict[str, list[int]] = {}
     for position, name in enumerate(header):
@@ -142,7 +143,7 @@ def _positions(
     for name in (*wanted, *optional):
         alike = places.get(folded(name), [])
         matches = [position for position in alike if header[position] == name] or alike
-        if len(matches) > 1:
+        if len(matches) > 1 and not first_of_repeats:
             raise CodebiasError(f"{path}: {len(matches)} columns are named {name!r}. Rename all but one.")
         if matches:
             positions[name] = matches[0]

@@ -77,6 +77,10 @@ def test_columns_are_found_in_any_case_and_named_as_asked(tmp_path):
     assert table.to_dict("list") == {"Sex": ["f"], "id": ["1"]}
 
 
+def test_the_first_of_two_columns_of_one_name_is_taken_on_request(tmp_path):
+    assert list(read_table(saved(tmp_path, "a,a\n1,2\n"), ["a"], first_of_repeats=True)["a"]) == ["1"]
+
+
 def test_sheets_that_both_fit_are_never_chosen_between(tmp_path):
     path = workbook(tmp_path, Jan=[["day"], [datetime.date(2024, 1, 2)]], Feb=[["day"], [True]])
     with pytest.raises(CodebiasError, match=r"sheets \['Jan', 'Feb'\] all have"):

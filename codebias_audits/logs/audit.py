@@ -1,0 +1,116 @@
+"""Audit a log of decisions that were already made."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from codebias_audits.gate.alerts import DISPARATE_OUTCOME
+from codebias_audits.logs.labels import UNKNOWN
+from codebias_audits.logs.options import Options
+from codebias_audits.logs.ratios import Pairs
+from codebias_audits.logs.reading import read_log
+from codebias_audits.logs.standings import EXCEEDS, INCONCLUSIVE, WITHIN, compare, tally
+from codebias_common.formats import Format
+
+LOG_AUDIT_FORMAT = Format("codebias-log-audit", 1)
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class LogAudit:
+    """docs/audit-log.md describes the records."""
+
+    file: str
+    options: Options
+    kind: str
+    rule: str
+    rows: int
+    tests: int
+    verdict: str
+    standings: list[Record]
+    unknown: list[Record]
+    pooled: list[Record]
+    warnings: list[str]
+
+    @property
+    def alerts(self) -> list[Record]:
+        """The standings that raise the alert."""
+        return [standing for standing in self.standings if standing["alert"]]
+
+    def part(self, *, job: bool, window: bool) -> list[Record]:
+        return [each for each in self.standings if (bool(each["job"]), bool(each["window"])) == (job, window)]
+
+    def to_json(self) -> Record:
+        about = ("job", "window", "attribute", "group", "reference", "impact_ratio", "low", "high", "verdict")
+        alert = asdict(DISPARATE_OUTCOME)
+        return {
+            **LOG_AUDIT_FORMAT.stamp(),
+            "file": self.file,
+            "options": asdict(self.options),
+            "kind": self.kind,
+            "rule": self.rule,
+            "rows": self.rows,
+            "correction": {"method": "bonferroni", "m": self.tests},
+            "verdict": self.verdict,
+            "alerts": [alert | {key: each[key] for key in about} for each in self.alerts],
+            "groups": self.part(job=False, window=False),
+            "jobs": self.part(job=True, window=False),
+            "windows": self.part(job=False, window=True),
+            "job_windows": self.part(job=True, window=True),
+            "unknown": self.unknown,
+            "pooled": self.pooled,
+            "warnings": self.warnings,
+        }
+
+
+def audit_log(path: Path, options: Options) -> LogAudit:
+    log = read_log(path, options)
+    table = tally(log.counts, options)
+    is_unknown = table["group"] == UNKNOWN
+    standings, tests = compare(table[~is_unknown], options)
+    verdicts = set(standings["verdict"])
+    return LogAudit(
+        file=str(path),
+        options=options,
+        kind=log.kind,
+        rule=log.rule,
+        rows=log.rows,
+        tests=tests,
+        verdict=next((each for each in (EXCEEDS, INCONCLUSIVE) if each in verdicts), WITHIN),
+        standings=_records(standings),
+        unknown=_records(table[is_unknown].drop(columns="group")),
+        pooled=list(_pooled(standings)) if options.job else [],
+        warnings=log.warnings,
+    )
+
+
+def _pooled(standings: pd.DataFrame) -> Iterator[Record]:
+    """Each group against the whole log's reference, comparing only people in the same job."""
+    undated = standings[standings["window"] == ""]
+    overall = undated[(undated["job"] == "") & undated["p"].notna()]
+    jobs = undated[undated["job"] != ""].set_index("job")
+    counts = {key: part[["favourable", "n"]] for key, part in jobs.groupby(["attribute", "group"])}
+    for row in overall.itertuples():
+        sides = [counts[row.attribute, group] for group in (row.group, row.reference)]
+        both = pd.concat([side[side["n"] > 0] for side in sides], axis=1, join="inner")
+        ratio, low, high = Pairs(*both.to_numpy(float).T).pooled() or (None, None, None)
+        yield {
+            "attribute": row.attribute,
+            "group": row.group,
+            "reference": row.reference,
+            "jobs": len(both),
+            "overall_ratio": row.impact_ratio,
+            "pooled_ratio": ratio,
+            "low": low,
+            "high": high,
+            "reverses": ratio is not None and (round(ratio, 9) - 1) * (row.impact_ratio - 1) < 0,
+        }
+
+
+def _records(table: pd.DataFrame) -> list[Record]:
+    plain = table.astype(object).where(table.notna() & table.astype(object).ne(""), None)
+    records: list[Record] = plain.to_dict("records")
+    return records

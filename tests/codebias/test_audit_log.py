@@ -1,0 +1,301 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from codebias.cli import main
+
+# Bickel, Hammel and O'Connell (1975): applicants and admitted, men and then women.
+BERKELEY = {
+    "A": (825, 512, 108, 89),
+    "B": (560, 353, 25, 17),
+    "C": (325, 120, 593, 202),
+    "D": (417, 138, 375, 131),
+    "E": (191, 53, 393, 94),
+    "F": (373, 22, 341, 24),
+}
+SIMPLE = ("--group", "sex", "--outcome", "hired")
+
+
+def rows(group, favourable, n):
+    return [f"{group},yes"] * favourable + [f"{group},no"] * (n - favourable)
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(lines, *flags):
+        path = tmp_path / "log.csv"
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        return CliRunner().invoke(main, ["audit", "log", str(path), *flags], catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def audit(run):
+    def audit(lines, *flags):
+        result = run(lines, *(flags or SIMPLE), "--format", "json")
+        assert result.exit_code < 2, result.stderr
+        found = json.loads(result.stdout)
+        assert result.exit_code == bool(found["alerts"])
+        # Whatever can be audited can be shown.
+        assert run(lines, *(flags or SIMPLE)).exit_code == result.exit_code
+        return found
+
+    return audit
+
+
+def by_group(records, *keys):
+    return {each["group"]: tuple(each[key] for key in keys) for each in records}
+
+
+@pytest.mark.parametrize("counted", [False, True])
+def test_berkeley_and_its_reversal(audit, counted):
+    cells = [(f"{job},male", *each[:2]) for job, each in BERKELEY.items()]
+    cells += [(f"{job},female", *each[2:]) for job, each in BERKELEY.items()]
+    if counted:
+        lines = ["dept,sex,n,admitted", *(",".join(map(str, cell)) for cell in cells)]
+    else:
+        lines = ["dept,sex,admitted", *(row for group, n, k in cells for row in rows(group, k, n))]
+    flags = "--group", "sex", "--outcome", "admitted", "--job", "dept", *("--total", "n") * counted
+    found = audit(lines, *flags)
+    women, men = found["groups"]
+    assert (women["favourable"], women["n"], men["favourable"], men["n"]) == (557, 1835, 1198, 2691)
+    ratio = women["impact_ratio"], women["low"], women["high"]
+    assert ratio == pytest.approx((0.681830, 0.628349, 0.739021), abs=1e-6)
+    assert (women["verdict"], men["verdict"], men["impact_ratio"]) == ("exceeds_tolerance", None, 1)
+    (pooled,) = found["pooled"]
+    assert pooled["pooled_ratio"] == pytest.approx(1.058307, abs=1e-6) and pooled["reverses"]
+    alerts = [(each["job"], each["group"], each["severity"]) for each in found["alerts"]]
+    assert alerts == [(None, "female", "high"), ("A", "male", "high")]
+
+
+def test_exactly_four_fifths_is_no_breach(audit):
+    found = audit(["sex,hired", *rows("f", 4, 6), *rows("m", 5, 6)])
+    assert (found["groups"][0]["impact_ratio"], found["alerts"], found["verdict"]) == (
+        0.8,
+        [],
+        "inconclusive",
+    )
+
+
+def test_a_breach_that_may_be_chance_alerts_unless_told_not_to(audit, run):
+    lines = ["sex,hired", *rows("f", 3, 6), *rows("m", 5, 6)]
+    assert [each["verdict"] for each in audit(lines)["alerts"]] == ["inconclusive"]
+    assert "may be chance" in run(lines, *SIMPLE).stdout
+    assert not audit(lines, *SIMPLE, "--alert-on", "interval")["alerts"]
+    assert not audit(lines, *SIMPLE, "--min-ratio", "0.6")["alerts"]
+
+
+@pytest.mark.parametrize(("favourable", "verdict"), [(3, "exceeds_tolerance"), (5, "within_tolerance")])
+def test_the_sample_that_is_said_to_be_needed_settles_it(audit, favourable, verdict):
+    def first(times):
+        lines = ["sex,hired", *rows("f", favourable * times, 10 * times), *rows("m", 6 * times, 11 * times)]
+        return audit(lines)["groups"][0]
+
+    times = -(-first(1)["needed_n"] // 10)
+    assert (first(times - 1)["verdict"], first(times)["verdict"]) == ("inconclusive", verdict)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [rows("f", 0, 300) + rows("m", 0, 300), rows("f", 300, 300) + rows("m", 300, 300), rows("f", 9, 30)],
+)
+def test_one_outcome_or_one_group_is_inconclusive(audit, lines):
+    found = audit(["sex,hired", *lines], *SIMPLE, "--favourable", "yes")
+    assert (found["verdict"], found["alerts"]) == ("inconclusive", [])
+
+
+def test_a_file_as_people_save_it(audit):
+    lines = [
+        "\ufeffHiring 2024",
+        "",
+        "SEX;Hired ",
+        "Female;YES",
+        "female ;No",
+        "FEMALE;no.",
+        "Female;Y",
+        "Male;1.0",
+    ]
+    assert by_group(audit(lines)["groups"], "favourable", "n") == {"Female": (2, 4), "Male": (1, 1)}
+
+
+def test_excel_and_json_lines_give_what_csv_gives(tmp_path):
+    days = pd.to_datetime(["2024-01-31 23:00", "2024-02-01 00:00"] * 2)
+    table = pd.DataFrame({"sex": list("ffmm"), "hired": [True, False, True, True], "date": days})
+    table.to_csv(tmp_path / "log.csv")
+    table.to_excel(tmp_path / "log.xlsx", startrow=2)
+    table.to_json(tmp_path / "log.jsonl", orient="records", lines=True, date_format="iso")
+    for path in tmp_path.iterdir():
+        flags = *SIMPLE, "--window", "month", "--format", "json"
+        found = json.loads(CliRunner().invoke(main, ["audit", "log", str(path), *flags]).stdout)
+        assert [each["rate"] for each in found["windows"]] == [1, 1, 0, 1]
+
+
+def test_unknown_groups_and_open_decisions_are_counted_apart(audit):
+    lines = [
+        "sex,hired",
+        *rows("f", 1, 2),
+        *rows("m", 1, 2),
+        "f,",
+        "f,Pending",
+        "x,",
+        ",no",
+        "Prefer not to say,yes",
+    ]
+    found = audit(lines)
+    expected = {"f": (2, 2, 1), "m": (2, 0, 1), "x": (0, 1, None)}
+    assert by_group(found["groups"], "n", "undecided", "impact_ratio") == expected
+    assert [(each["n"], each["rate"]) for each in found["unknown"]] == [(2, 0.5)]
+    assert "'Prefer not to say'" in found["warnings"][0]
+
+
+def test_a_small_group_is_shown_and_alerts_only_beyond_chance(audit):
+    large = ["sex,hired", *rows("f", 1000, 2000), *rows("m", 1000, 2000)]
+    found = audit([*large, *rows("x", 1, 1), *rows("y", 0, 2), *rows("z", 2, 60)])
+    assert by_group(found["groups"], "small", "impact_ratio", "alert") == {
+        **dict.fromkeys("fm", (False, 1, False)),
+        "x": (True, 2, False),
+        "y": (True, 0, False),
+        "z": (True, 1 / 15, True),
+    }
+
+
+def test_an_intersection_can_breach_where_no_attribute_does(audit):
+    lines = [
+        "sex,race,hired",
+        *rows("f,a", 2, 10),
+        *rows("f,b", 8, 10),
+        *rows("m,a", 8, 10),
+        *rows("m,b", 2, 10),
+    ]
+    found = audit([*lines, "f,,"], *SIMPLE, "--group", "race")
+    assert [each["group"] for each in found["alerts"]] == ["f / a", "m / b"]
+    assert [each["attribute"] for each in found["unknown"]] == ["race", "sex / race"]
+
+
+def test_one_window_alerts_where_the_whole_log_does_not(audit):
+    lines = [
+        "date,job,sex,hired",
+        ",,f,yes",
+        *rows("2024-01-31,a,f", 90, 100),
+        *rows("2024-01-31,a,m", 90, 100),
+    ]
+    lines += [*rows("2024-02-01,a,f", 1, 10), *rows("2024-02-01,a,m", 9, 10)]
+    found = audit(lines, *SIMPLE, "--date", "date", "--job", "job")
+    assert [(each["job"], each["window"]) for each in found["alerts"]] == [
+        (None, "2024-02"),
+        ("a", "2024-02"),
+    ]
+    assert {each["job"] for each in found["jobs"]} == {"(unknown)", "a"}
+    assert "no window: 1." in found["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "rates"),
+    [((), (0, 2 / 3)), (("--better", "lower"), (2 / 3, 0)), (("--cutoff", "5"), (1 / 3, 1))],
+)
+def test_scores_are_rated_against_the_median_or_a_cutoff(audit, flags, rates):
+    lines = ["sex,score", "f,1", "f,3", "f,5", "f,n/a", "m,5", "m,7", "m,9"]
+    found = audit(lines, "--group", "sex", "--outcome", "score", *flags)
+    expected = {"f": (rates[0], 3, 1), "m": (rates[1], 7, 0)}
+    assert by_group(found["groups"], "rate", "mean_score", "undecided") == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "flags", "counts"),
+    [
+        ("Hired Rejected withdrawn", "", (1, 2)),
+        ("A B B", "--favourable a", (1, 3)),
+        ("0 1 1", "--favourable 0", (1, 3)),
+        ("offer hired rejected", "--favourable offer --favourable hired", (2, 3)),
+        ("hired rejected waitlist", "--favourable hired --unfavourable rejected", (1, 2)),
+    ],
+)
+def test_which_decisions_are_favourable(audit, values, flags, counts):
+    lines = ["sex,status", *(f"f,{value}" for value in values.split())]
+    found = audit(lines, "--group", "sex", "--outcome", "status", *flags.split())
+    assert by_group(found["groups"], "favourable", "n") == {"f": counts}
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "flags", "message"),
+    [
+        ("decision", "A B", "", "ambiguous: its values are 'a', 'b'. Say which"),
+        ("rejected", "yes no", "", "Say which is favourable"),
+        ("not_hired", "1 0", "", "Say which is favourable"),
+        ("x", "1 0", "", "Say which is favourable"),
+        ("admitted", "512 89 353", "", "--total COLUMN for counts"),
+        ("riskScore", "1 2", "", "a high score may be good or bad"),
+        ("score", "1 high", "", "line 3: 'score' is 'high', which is not a number"),
+        ("hired", "yes no maybe", "--favourable yes", "'maybe' may be favourable, unfavourable or no"),
+        ("hired", "yes y", "--favourable yes", "'y' may be favourable"),
+        ("hired", "yes no", "--favourable yse", "is never 'yse'; its values are 'no', 'yes'"),
+        ("hired", "pending pending", "", "no row has a decision"),
+        ("hired", "yes no", "--favourable yes --cutoff 1", "Give the options of one"),
+        ("hired", "1 2.5", "--total n", "line 3: 'hired' is '2.5', which is not a count"),
+        ("hired", "1 11", "--total n", "which is more than its 'n'"),
+        ("hired", "yes no", "--id n", "line 3: 'n' is '10', as on line 2"),
+        ("hired", "yes no", "--job SEX", "given twice"),
+    ],
+)
+def test_a_doubtful_outcome_is_never_guessed(run, column, values, flags, message):
+    lines = [f"n,sex,{column}", *(f"10,f,{value}" for value in values.split())]
+    result = run(lines, "--group", "sex", "--outcome", column, *flags.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_a_repeated_id_is_refused_unless_allowed(run, audit):
+    lines = ["ID,sex,hired", "7,f,yes", ",f,no", ",f,no", "7,f,yes"]
+    assert "line 5: 'id' is '7', as on line 2" in run(lines, *SIMPLE).stderr
+    assert audit(lines, *SIMPLE, "--allow-repeats")["groups"][0]["n"] == 4
+
+
+def dated(dates):
+    return ["date;sex;hired", *(f"{date};f;yes" for date in dates.split("|"))]
+
+
+@pytest.mark.parametrize(
+    ("dates", "flags", "windows"),
+    [
+        ("01/02/2024|31.03.2024", "", "2024-02 2024-03"),
+        ("1/2/2024 9:30 PM|3/31/2024", "", "2024-01 2024-03"),
+        ("01/02/2024", "--date-order mdy", "2024-01"),
+        (
+            "2024-01-31T23:30:00-05:00|20240201|3 Mar 2024|April 5, 2024",
+            "",
+            "2024-01 2024-02 2024-03 2024-04",
+        ),
+        ("2024-12-30", "--window week", "2025-W01"),
+        ("2024-03-31|2024/04/01", "--window quarter", "2024-Q1 2024-Q2"),
+    ],
+)
+def test_dates(audit, dates, flags, windows):
+    found = audit(dated(dates), *SIMPLE, "--date", "date", *flags.split())
+    assert [each["window"] for each in found["windows"]] == windows.split()
+
+
+@pytest.mark.parametrize(
+    ("dates", "message"),
+    [
+        (
+            "01/01/2024|01/02/2024",
+            "line 3: 'date' is '01/02/2024', which is ambiguous: 2024-02-01 or 2024-01-02",
+        ),
+        ("31/01/2024|01/31/2024", "the other way round"),
+        ("2024-02-30", "which is not a date"),
+        ("45322", "which is a number"),
+        ("n/a", "no row has a date"),
+    ],
+)
+def test_a_doubtful_date_is_never_guessed(run, dates, message):
+    result = run(dated(dates), *SIMPLE, "--date", "date")
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_label_cannot_steer_the_terminal_and_an_initial_is_pointed_out(run):
+    result = run(["sex,hired", "\x1b[31mred,yes", "F,yes", "Female,yes"], *SIMPLE)
+    assert "?[31mred" in result.stdout and "\x1b" not in result.output
+    assert "'F' and 'Female' count as two groups" in result.stderr
