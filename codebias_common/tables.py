@@ -37,8 +37,14 @@ def folded(text: str) -> str:
 
 def read_header(path: Path) -> list[str]:
     """The names of the columns, in order."""
+    return [name for name in read_sample(path, 0)[0] if name]
+
+
+def read_sample(path: Path, rows: int) -> tuple[list[str], list[list[str]]]:
+    """The header, with "" for a column that has no name, and the first rows as text."""
     with explained(path):
-        return [name for name in _find_table(path, (), None).header if name]
+        found = _find_table(path, (), None)
+        return found.header, [[_text(cell).strip() for cell in row] for _, row in islice(found.body, rows)]
 
 
 def read_table(

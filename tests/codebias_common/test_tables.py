@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from codebias_common import tables, tables_files
 from codebias_common.errors import CodebiasError
-from codebias_common.tables import read_header, read_table
+from codebias_common.tables import read_header, read_sample, read_table
 from codebias_common.tables_values import to_numbers
 
 CLEAN = "id,sex,score\n1,Female,7.5\n2,Male,\n"
@@ -79,6 +79,10 @@ def test_columns_are_found_in_any_case_and_named_as_asked(tmp_path):
 
 def test_the_first_of_two_columns_of_one_name_is_taken_on_request(tmp_path):
     assert list(read_table(saved(tmp_path, "a,a\n1,2\n"), ["a"], first_of_repeats=True)["a"]) == ["1"]
+
+
+def test_a_sample_keeps_the_place_of_an_unnamed_column(tmp_path):
+    assert read_sample(saved(tmp_path, ",a\n0,x \n1,y\n"), 1) == (["", "a"], [["0", "x"]])
 
 
 def test_sheets_that_both_fit_are_never_chosen_between(tmp_path):
