@@ -127,7 +127,7 @@ def _below_titles(name: str | None, rows: Iterator[Row], wanted: Sequence[str]) 
     filled = [sum(map(bool, cells)) for cells in texts]
     usual = median_high(filled[len(filled) // 2 :])
     # pandas and R leave the first column without a name.
-    full = [i for i, count in enumerate(filled) if count + (count > 1 and not texts[i][0]) >= usual]
+    full = [i for i, count in enumerate(filled) if count + bool(texts[-1][0] and not texts[i][0]) >= usual]
     named = [i for i, cells in enumerate(texts) if wanted and not _missing(cells, wanted)]
     position = (named or full)[0]
     return _Sheet(name, texts[position], chain(sample[position + 1 :], rows))
