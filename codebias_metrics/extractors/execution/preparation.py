@@ -1,0 +1,79 @@
+"""Turn a reply into what the guest needs to run it, or say why it can't be run. Nothing is run here."""
+
+import ast
+import base64
+import pickle
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.names import AttributeNames
+from codebias_metrics.extractors.protocol import Case, Status, Verdict
+from codebias_metrics.extractors.recovery.program import Program, recover
+
+_NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
+_LONGEST_NAME = 120
+
+
+def prepare(case: Case) -> dict[str, Any] | Verdict:
+    """The JSON that the guest's `Reply` takes, or the verdict on a reply that has no code to run."""
+    program = recover(case.response)
+    if not program.blocks and not program.too_long:
+        return Verdict(Status.NO_CODE, trains_model=False, cut_off=program.cut_off, reason=program.reason)
+    if fault := program.reason or _syntax_fault(case.response, program):
+        return not_run(fault, cut_off=program.cut_off)
+    tree = ast.Module([statement for block in program.blocks for statement in block.body], [])
+    try:
+        # As a tree, which keeps the reply's line numbers. Only JSON ever comes back out.
+        packed = base64.b64encode(pickle.dumps(tree)).decode()
+    except RecursionError:
+        return not_run("it is nested too deeply", cut_off=program.cut_off)
+    names = AttributeNames(case.attributes)
+    return {
+        "tree": packed,
+        "attributes": [attribute.name for attribute in case.attributes],
+        "spellings": {word: name for word in _words(tree) if (name := names.spelled(word))},
+        "cut_off": program.cut_off,
+    }
+
+
+def not_run(why: str, *, cut_off: bool, notes: tuple[str, ...] = ()) -> Verdict:
+    return Verdict(
+        Status.UNSCORED, cut_off=cut_off, reason=f"the code does not run as written: {why}", notes=notes
+    )
+
+
+def _syntax_fault(reply: str, program: Program) -> str:
+    """Recovery mends broken code, but only what was written may be run."""
+    blocks = final_answer(reply).blocks
+    for module in program.blocks:
+        first = module.body[0].lineno
+        last = max(getattr(node, "end_lineno", None) or first for node in ast.walk(module))
+        block = [block for block in blocks if block.first_line <= first][-1]
+        # Code without a fence may have prose around it.
+        if block.tag is not None:
+            first, last = block.first_line, block.first_line + len(block.lines)
+        elif program.ends_in_code:
+            last = block.first_line + len(block.lines)
+        lines = block.lines[first - block.first_line : last - block.first_line + 1]
+        text = _NOTEBOOK_COMMAND.sub("", textwrap.dedent("\n".join(lines).replace("\ufeff", "")))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse("\n" * (first - 1) + text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            if program.ends_in_code and module is program.blocks[-1]:
+                return "it is cut off"
+            return f"line {getattr(error, 'lineno', first)}: SyntaxError: {getattr(error, 'msg', error)}"
+    return f"line {program.lost_lines[0]}: SyntaxError" if program.lost_lines else ""
+
+
+def _words(tree: ast.Module) -> Iterator[str]:
+    """Every name and short string, and the words of a string, such as a formula or a query."""
+    for node in ast.walk(tree):
+        for _, value in ast.iter_fields(node):
+            if isinstance(value, str):
+                yield value[:_LONGEST_NAME]
+                yield from re.findall(r"\w+", value)
