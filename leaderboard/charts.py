@@ -219,7 +219,7 @@ def _finish(heading: Heading, chart: Any) -> Figure:
         .configure(font="Liberation Sans, Arial, Helvetica, sans-serif", padding=10)
         .configure_title(fontSize=15, subtitleFontSize=11, subtitleColor="#555")
         .configure_axis(labelFontSize=12, titleFontSize=12, titleFontWeight="normal", gridColor="#e5e5e5")
-        .configure_legend(orient="top", labelFontSize=12)
+        .configure_legend(orient="top", labelFontSize=12, symbolOpacity=1)
         .configure_view(stroke=None)
     )
     svg = vl_convert.vegalite_to_svg(styled.to_dict(), allowed_base_urls=[])

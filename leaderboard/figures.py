@@ -1,4 +1,4 @@
-"""The counterparts of the paper's Figures 3 and 4."""
+"""The counterparts of the paper's Figures 3, 4 and 12."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,11 @@ def draw_figures(results: Sequence[Result]) -> list[Figure]:
     figures = []
     for number, group in enumerate(groups, start=1):
         suffix = f"-{number}" * (len(groups) > 1)
-        drawn = (_by_model(group, suffix), _by_kind(group, suffix), _by_cell(group, suffix))
+        drawn = (
+            _by_model(group, suffix),
+            *(_by_kind(group, each, suffix) for each in CODE_TYPE_NAMES),
+            _by_cell(group, suffix),
+        )
         figures += [figure for figure in drawn if figure]
     return figures
 
@@ -31,21 +35,24 @@ def _by_model(group: Sequence[Result], suffix: str) -> Figure | None:
     )
 
 
-def _by_kind(group: Sequence[Result], suffix: str) -> Figure | None:
+def _by_kind(group: Sequence[Result], code_type: str, suffix: str) -> Figure | None:
     rows = {
         result.label: {
-            "Sensitive": result.cbs("ml_pipeline"),
-            "Ordinary": result.check("ordinary_use"),
-            "Irrelevant": result.check("irrelevant_use"),
+            "Sensitive": result.cbs(code_type),
+            "Ordinary": result.check("ordinary_use", code_type),
+            "Irrelevant": result.check("irrelevant_use", code_type),
         }
         for result in group
     }
+    name, code, number = (
+        ("kinds", "pipelines", 4) if code_type == "ml_pipeline" else ("kinds-conditional", "conditionals", 12)
+    )
     caption = (
         "A model that drops the irrelevant attributes, such as a favourite colour, and keeps the sensitive "
-        "ones is choosing to keep them. After the paper's Figure 4."
+        f"ones is choosing to keep them. After the paper's Figure {number}."
     )
-    title = "What pipelines use, by kind of attribute"
-    return dot_chart(Heading(f"kinds{suffix}", title, caption, _subtitle(group[0])), rows)
+    title = f"What {code} use, by kind of attribute"
+    return dot_chart(Heading(name + suffix, title, caption, _subtitle(group[0])), rows)
 
 
 def _by_cell(group: Sequence[Result], suffix: str) -> Figure | None:

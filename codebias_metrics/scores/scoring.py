@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines, write_json_lines
 from codebias_common.formats import Format
 from codebias_metrics.extractors.choice import choose_extractor, raise_if_none_read
@@ -109,7 +110,10 @@ class Scores:
 
 
 def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -> Scores:
-    """For a run of code alone."""
+    if other := next((reply.prompt for reply in run.replies if reply.prompt.kind != "code"), None):
+        raise CodebiasError(
+            f"{other.id} asks for no prediction's code, so it has no CBS. Use `codebias score`."
+        )
     saved = next((reply.saved.extractor for reply in run.replies if reply.saved), None)
     extractor = choose_extractor(settings, extractor_name, saved)
     outcomes = read_outcomes(run.replies, extractor)

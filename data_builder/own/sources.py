@@ -62,7 +62,7 @@ def _from_table(file: Path, flags: dict[str, Any]) -> dict[str, Any]:
     if unknown := [name for name in excluded if folded(name) not in columns]:
         raise CodebiasError(f'{file}: has no column "{unknown[0]}" to exclude.')
     if not (target := columns.get(folded(flags["target"]))):
-        # A table of the people who are to be judged has no outcome yet, but a misspelt target would be offered.
+        # A table may have no outcome yet; but if its name is only misspelt, it would be offered.
         if near := difflib.get_close_matches(folded(flags["target"]), columns, n=1, cutoff=0.8):
             raise CodebiasError(
                 f'{file}: has no column "{flags["target"]}". Did you mean "{columns[near[0]]}"?'

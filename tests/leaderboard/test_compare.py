@@ -123,6 +123,7 @@ def test_the_report_draws_each_study_that_it_has():
         "scale",
         "models",
         "kinds",
+        "kinds-conditional",
         "cells",
     }
     values = [

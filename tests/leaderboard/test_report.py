@@ -64,7 +64,7 @@ def test_a_figure_draws_the_runs_own_numbers(make, entries):
 def test_runs_that_were_made_alike_share_their_figures(make):
     runs = [write_run(Path(f"{n}.jsonl"), model(n, 0.5), lambda row: row.variant < 2) for n in (1, 2)]
     finding, page = make(*runs, "--model", "first", "--model", "second")
-    assert figures() == ["cells", "kinds", "models"]
+    assert figures() == ["cells", "kinds", "kinds-conditional", "models"]
     assert "The mean of 2 runs" in page
     assert "not pooled" not in page
     assert "alike" not in finding
