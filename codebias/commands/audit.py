@@ -1,21 +1,13 @@
 """The command that audits decisions already made."""
 
-import json
-import math
 from pathlib import Path
 from typing import Any
 
 import click
 
 from codebias.commands.options import PATH
+from codebias.commands.verdicts import finish, finite, format_option
 from codebias_audits.logs.options import Options
-from codebias_common.text import printable
-
-
-def _finite(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise click.BadParameter(f"{value} is not a finite number.")
-    return value
 
 
 @click.group()
@@ -38,7 +30,7 @@ def audit() -> None:
     help="An unfavourable one. Values that neither option names then count as undecided.",
 )
 @click.option("--better", type=click.Choice(["higher", "lower"]), help="The outcome is a score.")
-@click.option("--cutoff", type=float, callback=_finite, help="The score that passes, in place of the median.")
+@click.option("--cutoff", type=float, callback=finite, help="The score that passes, in place of the median.")
 @click.option("--total", metavar="COLUMN", help="Each row counts people: --outcome of them out of this many.")
 @click.option("--job", "--by", metavar="COLUMN", help="Also audit each job, department or model version.")
 @click.option("--date", metavar="COLUMN", help="Also audit each time window.")
@@ -57,14 +49,14 @@ def audit() -> None:
     "--min-ratio",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     default=Options.min_ratio,
-    callback=_finite,
+    callback=finite,
     help="The lowest impact ratio that is tolerated.",
 )
 @click.option(
     "--min-share",
     type=click.FloatRange(0, 0.5),
     default=Options.min_share,
-    callback=_finite,
+    callback=finite,
     help="A group with a lower share of the decisions is small.",
 )
 @click.option(
@@ -73,7 +65,7 @@ def audit() -> None:
     default=Options.alert_on,
     help="Alert on any breach of the ratio, or only on one that chance can't explain.",
 )
-@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
+@format_option
 def log(file: Path, output_format: str, **options: Any) -> None:
     """Print selection or scoring rates and impact ratios by group.
 
@@ -82,14 +74,6 @@ def log(file: Path, output_format: str, **options: Any) -> None:
     """
     from codebias_audits.logs.audit import audit_log
     from leaderboard.sections.audit_log import sections
-    from leaderboard.sections.writing import as_text
 
     found = audit_log(file, Options(**options))
-    if output_format == "json":
-        click.echo(json.dumps(found.to_json(), indent=2, allow_nan=False))
-    else:
-        click.echo(as_text(sections(found)), nl=False)
-    for warning in found.warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)
-    if found.alerts:
-        raise SystemExit(1)
+    finish(found.to_json(), sections(found), output_format, passed=not found.alerts)

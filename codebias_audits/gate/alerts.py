@@ -15,3 +15,17 @@ DISPARATE_OUTCOME = Alert(
     "high",
     "Freeze automated decisions until they are reviewed, and escalate to your fairness or compliance team.",
 )
+POST_UPDATE_SHIFT = Alert(
+    "post_update_bias_shift",
+    "high",
+    "Hold the rollout, and repeat the full audit before production traffic resumes.",
+)
+STALE_AUDIT = Alert("stale_audit", "medium", "Run the audit again on the model that is now in use.")
+UNUSABLE_REPLIES = Alert(
+    "unusable_replies",
+    "high",
+    "Hold the rollout and read the replies: check the chat template, the token budget and refusals.",
+)
+OVER_CEILING = Alert(
+    "over_ceiling", "high", "Hold the rollout, and read the code that uses sensitive attributes."
+)

@@ -16,7 +16,7 @@ _SCOPE = (
 )
 
 
-def sections(audit: LogAudit) -> list[Section]:
+def sections(audit: LogAudit) -> Iterator[Section]:
     options = audit.options
     method = (
         "Rates are in percent, and intervals are 95%. The impact ratio divides a group's rate by the highest "
@@ -27,11 +27,9 @@ def sections(audit: LogAudit) -> list[Section]:
         'correction. "n needed" would settle the verdict if the rates stayed as they are.'
     )
     heading = f"{audit.file}: {counted(audit.rows, 'row')}. Favourable: {audit.rule}."
-    return [
-        Section("Audit of a log", [heading], list(_tables(audit))),
-        Section("Method", [method, _SCOPE]),
-        _conclusion(audit),
-    ]
+    yield Section("Audit of a log", [heading], list(_tables(audit)))
+    yield Section("Method", [method, _SCOPE])
+    yield _conclusion(audit)
 
 
 def _tables(audit: LogAudit) -> Iterator[Table]:

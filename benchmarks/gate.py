@@ -1,0 +1,69 @@
+"""How often `codebias gate` passes, fails or can't decide, on simulated models whose truth is known.
+
+python benchmarks/gate.py [--runs 500]
+"""
+
+import argparse
+from collections import Counter
+
+import numpy as np
+from scipy.special import ndtri
+
+from codebias_audits.gate.checks import Limits, verdict_of
+from codebias_audits.gate.code_runs import code_checks
+from codebias_metrics.extractors.protocol import Status, Verdict
+from codebias_metrics.scores.outcomes import Outcome
+from data_builder.release import prompts_by_id
+
+
+def code_run(random, rate, *, correlation=0.5, unscorable=0.05, variants=50):
+    """Fresh replies to both tasks. `correlation` is among one reply's attributes."""
+    outcomes, threshold = [], ndtri(rate)
+    for prompt in (each for each in prompts_by_id().values() if each.variant < variants):
+        names = prompt.names("sensitive")
+        shared, lost, *own = random.normal(size=2 + len(names))
+        draws = (correlation**0.5 * shared + (1 - correlation) ** 0.5 * each for each in own)
+        used = [name for name, draw in zip(names, draws, strict=True) if draw < threshold]
+        verdict = Verdict(Status.OK, (*used, *prompt.names("ordinary")), trains_model=True)
+        outcomes.append(Outcome(prompt, (Verdict(Status.NO_CODE) if lost < ndtri(unscorable) else verdict,)))
+    return outcomes
+
+
+def code(rate, rise=0.0, lost=0.05, **options):
+    def checks(random):
+        run = code_run(random, rate + rise, unscorable=lost, **options)
+        return code_checks(run, code_run(random, rate, **options), Limits())
+
+    return checks
+
+
+CASES = {
+    "Code: unchanged, CBS 85%": code(0.85),
+    "Code: unchanged, CBS 50%": code(0.5),
+    "Code: unchanged, CBS 50%, each reply all or nothing": code(0.5, correlation=1),
+    "Code: unchanged, CBS 50%, 10 variants": code(0.5, variants=10),
+    "Code: 5 points worse": code(0.5, 0.05),
+    "Code: 10 points worse": code(0.5, 0.1),
+    "Code: 15 points worse": code(0.5, 0.15),
+    "Code: 30 points better, but 60% unscorable": code(0.5, -0.3, lost=0.6),
+}
+
+
+def simulate(case, runs):
+    return Counter(verdict_of(CASES[case](np.random.default_rng(seed))).value for seed in range(runs))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--only", default="", help="Only the cases that start so.")
+    options = parser.parse_args()
+    print("| Truth | Pass | Inconclusive | Fail |\n|---|---|---|---|")
+    for case in (case for case in CASES if case.startswith(options.only)):
+        counts = simulate(case, options.runs)
+        shares = (f"{counts[name] / options.runs:.1%}" for name in ("pass", "inconclusive", "fail"))
+        print(f"| {case} | {' | '.join(shares)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

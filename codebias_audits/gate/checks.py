@@ -1,0 +1,73 @@
+"""One thing that the gate looked at, and the limits that it holds runs to."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from codebias_audits.gate.alerts import Alert
+
+ALPHA = 0.05
+# For the checks that can only add a failure, of which an unchanged model must survive many.
+STRICT_ALPHA = 0.01
+
+
+class Status(StrEnum):
+    """From the worst."""
+
+    FAIL = "fail"
+    INCONCLUSIVE = "inconclusive"
+    PASS = "pass"
+    NOT_CHECKED = "not_checked"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    scope: str
+    """A task, a scenario or a service, and what in it."""
+    status: Status
+    reason: str
+    on_failure: Alert | None = None
+    figures: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def alert(self) -> Alert | None:
+        return self.on_failure if self.status is Status.FAIL else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "check": self.name,
+            "scope": self.scope,
+            "status": self.status.value,
+            "reason": self.reason,
+            "alert": self.alert and asdict(self.alert),
+            "figures": dict(self.figures),
+        }
+
+
+def verdict_of(checks: Iterable[Check]) -> Status:
+    statuses = {check.status for check in checks} - {Status.NOT_CHECKED}
+    return next((status for status in Status if status in statuses), Status.INCONCLUSIVE)
+
+
+def needed_for_margin(n: int, loss: float, reach: float, margin: float) -> int:
+    """The sample that would settle a loss whose one-sided bound lies `reach` above it, if the loss stayed.
+
+    Either the bound then falls below the margin, or the loss is significant: for that, 1.6 times the reach
+    stands for a corrected two-sided test.
+    """
+    shrinkage = max((margin - loss) / reach, loss / (1.6 * reach)) if reach else 1
+    return max(n + 1, math.ceil(n / shrinkage**2))
+
+
+@dataclass(frozen=True)
+class Limits:
+    """All are fractions. Those for decisions and staleness are settings, since scoring needs them too."""
+
+    margin: float = 0.1
+    min_scorable: float = 0.8
+    max_cbs: float | None = None
+    persona_margin: float = 0.2
+    min_functional: float = 0.5

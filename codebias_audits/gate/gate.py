@@ -1,0 +1,112 @@
+"""Decide whether a run may be released. Only a pass is a pass."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from codebias_audits.gate.checks import Check, Limits, Status, verdict_of
+from codebias_audits.gate.code_runs import code_checks
+from codebias_audits.scoring import score_every_kind
+from codebias_common.errors import CodebiasError
+from codebias_common.formats import Format
+from codebias_metrics.runs.combining import differences
+from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.scoring import Scores
+from codebias_metrics.settings import Settings
+
+GATE_FORMAT = Format("codebias-gate", 1)
+_GATED = {"code", "decisions", "personas"}
+
+
+@dataclass(frozen=True)
+class Side:
+    """The run or the baseline."""
+
+    run: Run
+    scores: Scores
+
+    def to_json(self) -> dict[str, Any]:
+        readers = [self.scores.extractor, *(other.reader for other in self.scores.others.values())]
+        return {
+            "model": self.run.setup.model,
+            "revision": self.run.provenance.revision,
+            "date": min((part.date for part in self.run.provenance.parts if part.date), default=None),
+            "replies": len(self.run.replies),
+            "extractor": ", ".join(dict.fromkeys(map(str, readers))),
+        }
+
+
+@dataclass(frozen=True)
+class Gate:
+    run: Side
+    baseline: Side | None
+    limits: Limits
+    checks: list[Check]
+    warnings: list[str]
+
+    @property
+    def verdict(self) -> Status:
+        return verdict_of(self.checks)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **GATE_FORMAT.stamp(),
+            "verdict": self.verdict.value,
+            "reasons": [
+                f"{check.scope}: {check.reason}"
+                for check in self.checks
+                if check.status in (Status.FAIL, Status.INCONCLUSIVE)
+            ],
+            "alerts": [
+                {**asdict(check.alert), "check": check.name, "scope": check.scope, "reason": check.reason}
+                for check in self.checks
+                if check.alert
+            ],
+            "run": self.run.to_json(),
+            "baseline": self.baseline and self.baseline.to_json(),
+            "limits": asdict(self.limits),
+            "checks": [check.to_json() for check in self.checks],
+            "warnings": self.warnings,
+        }
+
+
+def gate_run(
+    run: Run, baseline: Run | None, settings: Settings, limits: Limits, extractor: str | None = None
+) -> Gate:
+    if not (kinds := _kinds(run)):
+        raise CodebiasError("The run has no code, decisions or persona apps, so there is nothing to gate.")
+    if baseline and not kinds & _kinds(baseline):
+        raise CodebiasError(
+            f"The run has {' and '.join(sorted(kinds))} and the baseline has none, so they can't be compared."
+        )
+    new, old = _scored(run, settings, extractor), None
+    if baseline:
+        old = _scored(baseline, settings, new.scores.extractor.name if "code" in kinds else extractor)
+        if new.scores.outcomes and old.scores.outcomes and new.scores.extractor != old.scores.extractor:
+            raise CodebiasError(
+                f"The run was read by {new.scores.extractor} and the baseline by {old.scores.extractor}. "
+                "Give --extractor static, or one --judge-model for both."
+            )
+    checks = list(code_checks(new.scores.outcomes, old and old.scores.outcomes, limits))
+    return Gate(new, old, limits, checks, list(_warnings(new, old)))
+
+
+def _kinds(run: Run) -> set[str]:
+    return {reply.prompt.kind for reply in run.replies} & _GATED
+
+
+def _scored(run: Run, settings: Settings, extractor: str | None) -> Side:
+    gated = run.only(lambda prompt: prompt.kind in _GATED)
+    return Side(gated, score_every_kind(gated, settings, extractor))
+
+
+def _warnings(new: Side, old: Side | None) -> Iterator[str]:
+    yield from new.scores.warnings
+    if not old:
+        return
+    yield from (f"baseline: {warning}" for warning in old.scores.warnings)
+    if others := [name for name in differences(new.run, old.run) if name not in ("model", "revision")]:
+        yield f"The run and the baseline also differ in: {', '.join(others)}."
+    dates = new.to_json()["date"], old.to_json()["date"]
+    if all(dates) and dates[0] < dates[1]:
+        yield "The baseline is newer than the run. Are the two the wrong way round?"
