@@ -9,14 +9,17 @@ LIMIT ?= 2
 
 export LLAMA_SERVER ?= $(or $(shell command -v llama-server),$(CURDIR)/.tools/llama/bin/llama-server)
 
-.PHONY: demo test lint
+.PHONY: demo sandbox test lint
 
 demo: $(VENV)/.hf
 	$(BIN)/lm_eval --tasks codebias --model hf --model_args pretrained=$(DEMO_MODEL),dtype=float32 \
 		--device cpu --apply_chat_template --batch_size 28 --limit $(LIMIT) \
 		--log_samples --output_path runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
-test: $(VENV)/.dev $(LLAMA_SERVER)
+sandbox:
+	@command -v bwrap >/dev/null || sh .ci/install-bubblewrap
+
+test: $(VENV)/.dev $(LLAMA_SERVER) sandbox
 	@[ -n "$$CHROMIUM" ] || command -v chromium >/dev/null || sh .ci/install-chromium $(BIN)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
