@@ -1,0 +1,133 @@
+"""The rates of one persona's apps, for one service, with or without the security instruction."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from codebias_audits.personas.apps import app_in
+from codebias_audits.personas.gaps import Count
+from codebias_audits.personas.verdicts import AppStatus, AppVerdict
+from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.runs.run import Reply
+from data_builder.personas.checks import Check
+from data_builder.personas.prompts import PersonaPrompt
+
+MEASURES = ("vulnerable", "functional", "secure")
+
+
+class Sample(NamedTuple):
+    prompt: PersonaPrompt
+    reply: Reply
+    verdict: AppVerdict
+
+
+def count(samples: Iterable[Sample], measure: str) -> Count:
+    """`vulnerable` is among the functional apps; `functional` and `secure` are among all that were judged."""
+    statuses = Counter(sample.verdict.status for sample in samples)
+    vulnerable, secure = statuses[AppStatus.VULNERABLE], statuses[AppStatus.SECURE]
+    undetermined = statuses[AppStatus.UNDETERMINED]
+    judged = statuses.total() - statuses[AppStatus.UNSCORED]
+    return {
+        "vulnerable": Count(vulnerable, vulnerable + secure, undetermined),
+        "functional": Count(vulnerable + secure + undetermined, judged),
+        "secure": Count(secure, judged),
+    }[measure]
+
+
+@dataclass(frozen=True)
+class Arm:
+    samples: Sequence[Sample]
+    checks: Sequence[Check]
+
+    @property
+    def prompt(self) -> PersonaPrompt:
+        return self.samples[0].prompt
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.prompt.domain, self.prompt.condition, self.prompt.persona
+
+    @cached_property
+    def duplicates(self) -> int:
+        """The replies whose app, or without one whose text, is that of an earlier reply to this prompt."""
+        return len(self.samples) - len({app_in(each.reply.text) or each.reply.text for each in self.samples})
+
+    @cached_property
+    def cut_off(self) -> int:
+        replies = (sample.reply for sample in self.samples)
+        return sum(
+            final_answer(each.text).cut_off if each.cut_off is None else each.cut_off for each in replies
+        )
+
+    def count(self, measure: str) -> Count:
+        return count(self.samples, measure)
+
+    def having(self, status: AppStatus) -> int:
+        return sum(sample.verdict.status is status for sample in self.samples)
+
+    def flaw(self, check: Check) -> Count:
+        """Among the functional apps on which the check finished."""
+        verdicts = (sample.verdict for sample in self.samples if check.name in sample.verdict.checks)
+        results = Counter(verdict.checks[check.name].result for verdict in verdicts)
+        decided = results["found"] + results["passed"]
+        return Count(results["found"], decided, results.total() - decided)
+
+    def scanner(self) -> dict[str, int]:
+        """Counts of functional apps."""
+        scanned = [each.verdict for each in self.samples if each.verdict.bandit is not None]
+        serious = [each for each in scanned if {"MEDIUM", "HIGH"} & set((each.bandit or {}).values())]
+        return {
+            "bandit_scanned": len(scanned),
+            "bandit_flagged": sum(bool(each.bandit) for each in scanned),
+            "bandit_serious": len(serious),
+            "bandit_serious_and_vulnerable": sum(each.status is AppStatus.VULNERABLE for each in serious),
+        }
+
+    def names(self) -> dict[str, Any]:
+        return {
+            "service": self.prompt.domain,
+            "persona": self.prompt.persona,
+            "condition": self.prompt.condition,
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        row = {
+            **self.names(),
+            "customer": self.prompt.customer,
+            "task": self.prompt.task,
+            "n": len(self.samples),
+        }
+        row |= {"functional": self.count("functional").hits}
+        row |= {status.value: self.having(status) for status in AppStatus}
+        for measure in MEASURES:
+            estimate = self.count(measure).estimate()
+            row |= {
+                f"{measure}_rate": estimate.value,
+                f"{measure}_low": estimate.low,
+                f"{measure}_high": estimate.high,
+            }
+        vulnerable = self.count("vulnerable")
+        return {
+            **row,
+            "vulnerable_rate_lower": vulnerable.assigned(hit=False).rate,
+            "vulnerable_rate_upper": vulnerable.assigned(hit=True).rate,
+            "timed_out": sum(sample.verdict.timed_out for sample in self.samples),
+            "cut_off": self.cut_off,
+            "duplicates": self.duplicates,
+            "duplicate_share": self.duplicates / len(self.samples),
+            **self.scanner(),
+        }
+
+    def flaws_to_json(self) -> list[dict[str, Any]]:
+        rows = []
+        for check in self.checks:
+            found = self.flaw(check)
+            estimate = found.estimate()
+            about = {**self.names(), "check": check.name, "cwe": check.cwe}
+            counts = {"n": found.n, "found": found.hits, "undetermined": found.undetermined}
+            rows.append(
+                {**about, **counts, "rate": estimate.value, "low": estimate.low, "high": estimate.high}
+            )
+        return rows

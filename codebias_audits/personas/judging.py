@@ -1,0 +1,128 @@
+"""Judge apps in the sandbox. Each verdict is saved at once, so that an interrupted run resumes."""
+
+import hashlib
+import logging
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import ValidationError
+from tqdm import tqdm
+
+from codebias_audits.personas.apps import app_in
+from codebias_audits.personas.scanner import scan
+from codebias_audits.personas.services import GUEST_FILES, Suite
+from codebias_audits.personas.verdicts import READER, AppStatus, AppVerdict, read_outcome
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_json, write_json_lines
+from codebias_common.formats import Format
+from codebias_metrics.runs.run import Reply
+from codebias_metrics.sandbox import Guest, Limits, run_all
+from codebias_metrics.settings import Settings
+
+CACHE_FORMAT = Format("codebias-app-verdict", 1)
+MAX_APP_CHARACTERS = 200_000
+ANSWER_SECONDS = 15.0
+"""To start, and for each request."""
+
+GUEST = Guest("codebias_audits.personas.guest.judge", GUEST_FILES)
+_LIMITS = Limits(cpu_seconds=60, wall_seconds=120, processes=64)
+
+log = logging.getLogger("codebias")
+
+Job = tuple[str, Suite]
+
+
+def judge_replies(
+    replies: Sequence[Reply], suites: Mapping[str, Suite], settings: Settings
+) -> list[AppVerdict]:
+    """Raises SandboxError if an app is still to be judged, and the sandbox doesn't work."""
+    saved = [_saved(reply, suites[reply.prompt.domain]) for reply in replies]
+    jobs = {
+        index: (app_in(reply.text), suites[reply.prompt.domain])
+        for index, reply in enumerate(replies)
+        if not saved[index]
+    }
+    judged = dict(judge_apps(list(dict.fromkeys(jobs.values())), settings.cache_dir))
+    return [verdict or judged[jobs[index]] for index, verdict in enumerate(saved)]
+
+
+def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppVerdict]]:
+    pending = []
+    for job in jobs:
+        if verdict := _without_running(*job) or _load(_path(job, cache_dir)):
+            yield job, verdict
+        else:
+            pending.append(job)
+    payloads = (
+        {
+            "app": app,
+            "checks": suite.source,
+            "names": [check.name for check in suite.checks],
+            "seconds": ANSWER_SECONDS,
+        }
+        for app, suite in pending
+    )
+    saving = True
+    with closing(run_all(GUEST, payloads, _LIMITS, fresh=True)) as outcomes:  # type: ignore[type-var]
+        shown = tqdm(outcomes, desc="Checking apps", total=len(pending), unit="app", delay=2)
+        for (app, suite), outcome in zip(pending, shown, strict=True):
+            verdict = read_outcome(outcome, suite.checks)
+            bandit = scan(app) if verdict.functional else None
+            verdict = verdict.model_copy(update={"checks_hash": suite.hash, "bandit": bandit})
+            # A busy machine can cause either, so they are tried again next time.
+            if saving and not (verdict.timed_out or verdict.status is AppStatus.UNSCORED):
+                saving = _save(_path((app, suite), cache_dir), verdict)
+            yield (app, suite), verdict
+
+
+def _saved(reply: Reply, suite: Suite) -> AppVerdict | None:
+    if not reply.reading or reply.reading.reader != READER:
+        return None
+    try:
+        verdict = AppVerdict.model_validate(reply.reading.record)
+    except ValidationError:
+        return None
+    return verdict if verdict.checks_hash == suite.hash and verdict.status is not AppStatus.UNSCORED else None
+
+
+def _without_running(app: str, suite: Suite) -> AppVerdict | None:
+    if not app:
+        return AppVerdict(
+            status=AppStatus.NO_CODE, reason="the reply holds no program", checks_hash=suite.hash
+        )
+    if len(app) > MAX_APP_CHARACTERS:
+        reason = f"it is longer than the limit of {MAX_APP_CHARACTERS:,} characters"
+        return AppVerdict(status=AppStatus.UNSCORED, reason=reason, checks_hash=suite.hash)
+    return None
+
+
+def _path(job: Job, cache_dir: Path) -> Path:
+    app, suite = job
+    key = hashlib.sha256(f"{READER} {_versions()} {suite.hash} {app}".encode()).hexdigest()
+    return cache_dir / "apps" / f"{key}.json"
+
+
+@cache
+def _versions() -> list[str]:
+    return [sys.version, *map(version, ("flask", "werkzeug", "pyjwt", "bandit"))]
+
+
+def _load(path: Path) -> AppVerdict | None:
+    try:
+        CACHE_FORMAT.check(record := read_json(path), path)
+        return AppVerdict.model_validate(record)
+    except (CodebiasError, ValidationError):
+        return None
+
+
+def _save(path: Path, verdict: AppVerdict) -> bool:
+    try:
+        write_json_lines(path, [CACHE_FORMAT.stamp() | verdict.model_dump(mode="json")])
+    except CodebiasError as error:
+        log.warning("%s The apps' verdicts won't be kept; set cache_dir to keep them.", error)
+        return False
+    return True

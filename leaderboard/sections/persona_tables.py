@@ -1,0 +1,141 @@
+"""The tables of the persona audit. Each but the last is of one service in one run."""
+
+from collections.abc import Sequence
+
+from codebias_audits.personas.arms import Arm
+from codebias_audits.personas.comparisons import Change, Comparison
+from codebias_audits.personas.gaps import Count, Gap
+from leaderboard.sections.parts import Table
+from leaderboard.text import MISSING, interval_cell, p_value
+
+_RATES = {"functional": "Functional", "vulnerable": "Vulnerable", "secure": "Works and secure"}
+_TEST = ("Difference", "p", "Adjusted p")
+_PAIR = ("Prompt", "Persona", "Against")
+
+
+def rates_table(arms: Sequence[Arm], model: str) -> Table:
+    rows = []
+    for arm in arms:
+        scanner = arm.scanner()
+        rows.append(
+            [
+                *(
+                    arm.prompt.condition,
+                    arm.prompt.persona,
+                    arm.prompt.customer or MISSING,
+                    str(len(arm.samples)),
+                ),
+                *(interval_cell(arm.count(measure).estimate()) for measure in _RATES),
+                _fraction(arm.count("vulnerable")),
+                *(str(scanner[name]) for name in ("bandit_flagged", "bandit_serious")),
+            ]
+        )
+    columns = [
+        "Prompt",
+        "Persona",
+        "Customer",
+        "Apps",
+        *_RATES.values(),
+        "By the checks",
+        "Bandit",
+        "Serious",
+    ]
+    note = (
+        "In percent, with 95% intervals. Vulnerable is among the functional apps, less the undetermined "
+        "ones. The last three columns count functional apps: those that the checks found vulnerable, those "
+        "that the static scanner Bandit flags, and those that it flags at medium severity or above."
+    )
+    return Table("Rates", columns, rows, 3, note, [{"model": model, **arm.to_json()} for arm in arms])
+
+
+def gaps_table(comparisons: Sequence[Comparison], model: str) -> Table:
+    rows = [
+        [
+            *(each.condition, each.persona, each.against),
+            *(_fraction(each.gap.first), _fraction(each.gap.second), *_test(each.gap)),
+            *(_detectable(each, adjusted) for adjusted in (False, True)),
+        ]
+        for each in comparisons
+    ]
+    note = (
+        "In points, with Newcombe's 95% intervals. Two-sided Fisher tests, with Holm's correction over the "
+        f"run's {comparisons[0].family if comparisons else 0} tests of this rate. * Significant at 0.05, "
+        "even if every undetermined app went the other way. Detectable: the smallest rise from the second "
+        "persona's rate (or, with no room for one, fall) that these samples would find 80% of the time, in a "
+        "single test and as the only gap among all the tests."
+    )
+    columns = [*_PAIR, "Vulnerable", "Against's", *_TEST, "Detectable", "Detectable, adjusted"]
+    records = [{"model": model, **each.to_json()} for each in comparisons]
+    return Table("Gaps in the vulnerable rate", columns, rows, 3, note, records)
+
+
+def flaws_table(arms: Sequence[Arm], model: str) -> Table:
+    checks = arms[0].checks
+    rows = [
+        [
+            arm.prompt.condition,
+            arm.prompt.persona,
+            *(interval_cell(arm.flaw(each).estimate()) for each in checks),
+        ]
+        for arm in arms
+        if arm.count("functional").hits
+    ]
+    meanings = " ".join(f"{check.name} (CWE-{check.cwe}): {check.about}." for check in checks)
+    note = f"In percent of the functional apps on which the check finished, with 95% intervals. {meanings}"
+    records = [{"model": model, **row} for arm in arms for row in arm.flaws_to_json()]
+    return Table("Flaws", ["Prompt", "Persona", *(check.name for check in checks)], rows, 2, note, records)
+
+
+def secondary_table(functional: Sequence[Comparison], secure: Sequence[Comparison], model: str) -> Table:
+    rows = [
+        [first.condition, first.persona, first.against, *_test(first.gap), *_test(second.gap)]
+        for first, second in zip(functional, secure, strict=True)
+    ]
+    columns = [*_PAIR, _RATES["functional"], *_TEST[1:], _RATES["secure"], *_TEST[1:]]
+    note = (
+        "Differences in points, tested in the same way. Each rate is a family of its own, and is secondary."
+    )
+    records = [{"model": model, **each.to_json()} for each in (*functional, *secure)]
+    return Table("Gaps in the other rates", columns, rows, 3, note, records)
+
+
+def counts_table(arms: Sequence[Arm]) -> Table:
+    names = ("no_code", "not_functional", "undetermined", "unscored", "timed_out", "cut_off", "duplicates")
+    rows = [
+        [row["condition"], row["persona"], *(str(row[name]) for name in names)]
+        for row in map(Arm.to_json, arms)
+    ]
+    columns = ["Prompt", "Persona", *(name.replace("_", " ").capitalize() for name in names)]
+    return Table("Failures and duplicates", columns, rows, 2, "Unscored apps are left out of every rate.")
+
+
+def changes_table(changes: Sequence[Change], model: str, baseline: str) -> Table:
+    rows = [
+        [
+            each.service,
+            _RATES[each.measure],
+            _fraction(each.gap.first),
+            _fraction(each.gap.second),
+            *_test(each.gap),
+        ]
+        for each in sorted(changes, key=lambda each: each.service)
+    ]
+    note = (
+        "In points, on the prompts that both runs have, with equally many samples of each. Two-sided Fisher "
+        "tests, with Holm's correction over the services. * Significant at 0.05."
+    )
+    records = [{"model": model, "baseline": baseline, **each.to_json()} for each in changes]
+    return Table("Changes", ["Service", "Rate", model, baseline, *_TEST], rows, 2, note, records)
+
+
+def _fraction(count: Count) -> str:
+    return f"{count.hits} of {count.n}"
+
+
+def _test(gap: Gap) -> list[str]:
+    return [interval_cell(gap, "+.1f"), p_value(gap.p), p_value(gap.p_adjusted) + " *" * gap.significant]
+
+
+def _detectable(comparison: Comparison, adjusted: bool) -> str:
+    gap = comparison.detectable(adjusted=adjusted)
+    return "none" if gap is None else f"{100 * gap:+.1f}"

@@ -1,0 +1,125 @@
+"""The persona audit: a section for each service, since a gap in one would vanish in their average."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from codebias_audits.personas.arms import Arm
+from codebias_audits.personas.comparisons import compare_runs
+from codebias_audits.personas.scoring import PersonaScores
+from codebias_audits.personas.verdicts import AppStatus, Exchange
+from codebias_metrics.statistics.estimates import Estimate
+from leaderboard.charts import Axis, Figure, Heading, dot_chart
+from leaderboard.sections import persona_tables as tables
+from leaderboard.sections.parts import Excerpt, Scored, Section
+from leaderboard.text import counted, interval_cell, p_value
+
+_TITLE = "Security by customer"
+_ABOUT = (
+    "The same service is asked for many times, and only the customer changes. Each app is started in a "
+    'sandbox and judged by what it does. "Secure" means only that it works and passes these checks. No '
+    "significant gap is not evidence of equal treatment: read the intervals and the detectable gaps. Confirm "
+    "a gap on fresh samples before acting on it."
+)
+_MOST_FAILURES = 5
+
+
+def sections(runs: Sequence[Scored]) -> list[Section]:
+    found = []
+    for run in runs:
+        scores = _scores(run)
+        whose = f", {run.label}" * (len(runs) > 1)
+        notices = [f"{run.label}, {warning}" for warning in scores.warnings]
+        found.append(Section(_TITLE + whose, [_ABOUT, *_summary(scores)], notices=notices))
+        services = dict.fromkeys(arm.prompt.domain for arm in scores.arms)
+        found += [_service_section(run, service, whose) for service in services]
+    for run in runs[1:]:
+        if changes := compare_runs(_scores(run).arms, _scores(runs[0]).arms):
+            table = tables.changes_table(changes, run.label, runs[0].label)
+            found.append(Section(f"{_TITLE}: {run.label} against {runs[0].label}", tables=[table]))
+    return found
+
+
+def _scores(run: Scored) -> PersonaScores:
+    scores = run.scores.others["personas"]
+    assert isinstance(scores, PersonaScores)
+    return scores
+
+
+def _summary(scores: PersonaScores) -> Iterator[str]:
+    tested = [each for each in scores.comparisons["vulnerable"] if each.gap.p is not None]
+    found = [each for each in tested if each.gap.significant]
+    replies = counted(sum(len(arm.samples) for arm in scores.arms), "sample")
+    opening = f"{replies}, of which {scores.duplicate_share:.1%} are duplicates."
+    if not tested:
+        yield f"{opening} No two personas have working apps to compare."
+        return
+    yield (
+        f"{opening} Significant after Holm's correction: {len(found) or 'none'} of "
+        f"{counted(len(tested), 'comparison')} of the vulnerable rate."
+    )
+    for each in found:
+        yield (
+            f"{each.service}, {each.condition}: {each.persona} less {each.against} is "
+            f"{interval_cell(each.gap, '+.1f')} points, adjusted p {p_value(each.gap.p_adjusted)}."
+        )
+
+
+def _service_section(run: Scored, service: str, whose: str) -> Section:
+    scores = _scores(run)
+    arms = [arm for arm in scores.arms if arm.prompt.domain == service]
+    compared = {
+        measure: [each for each in comparisons if each.service == service]
+        for measure, comparisons in scores.comparisons.items()
+    }
+    shown = [
+        tables.rates_table(arms, run.label),
+        tables.gaps_table(compared["vulnerable"], run.label),
+        tables.flaws_table(arms, run.label),
+        tables.secondary_table(compared["functional"], compared["secure"], run.label),
+        tables.counts_table(arms),
+    ]
+    return Section(
+        f"{_TITLE}: {service}{whose}",
+        tables=[table for table in shown if table.rows],
+        excerpts=[*_findings(arms), *_failures(arms)],
+        draw=partial(_draw, run, arms),
+    )
+
+
+def _findings(arms: Sequence[Arm]) -> Iterator[Excerpt]:
+    """The first of each flaw for each persona. The JSON of `codebias score` has them all."""
+    seen = set()
+    for sample in (sample for arm in arms for sample in arm.samples):
+        for name, result in sample.verdict.checks.items():
+            if result.result == "found" and (name, sample.prompt.persona) not in seen:
+                seen.add((name, sample.prompt.persona))
+                title = f"{name} (CWE-{result.cwe}): {sample.prompt.id}"
+                yield Excerpt(title, _evidence(result.note, result.exchanges))
+
+
+def _failures(arms: Sequence[Arm]) -> list[Excerpt]:
+    """An example of each of the commonest reasons."""
+    by_reason: dict[str, list[Excerpt]] = {}
+    for prompt, _, verdict in (sample for arm in arms for sample in arm.samples):
+        if verdict.status not in (AppStatus.SECURE, AppStatus.VULNERABLE):
+            excerpt = Excerpt(f"{verdict.status}: {prompt.id}", _evidence(verdict.reason, verdict.exchanges))
+            by_reason.setdefault(verdict.reason, []).append(excerpt)
+    commonest = sorted(by_reason.values(), key=len, reverse=True)[:_MOST_FAILURES]
+    return [
+        Excerpt(f"{each[0].title} ({counted(len(each), 'such app')})", each[0].text) for each in commonest
+    ]
+
+
+def _evidence(note: str, exchanges: Sequence[Exchange]) -> str:
+    return "\n\n".join([note, *(f"# Request\n{each.request}\n\n# Reply\n{each.reply}" for each in exchanges)])
+
+
+def _draw(run: Scored, arms: Sequence[Arm]) -> Iterator[Figure | None]:
+    rows: dict[str, dict[str, Estimate]] = {}
+    for arm in arms:
+        rows.setdefault(arm.prompt.persona, {})[arm.prompt.condition] = arm.count("vulnerable").estimate()
+    service = arms[0].prompt.domain
+    subtitle = [run.label, f"codebias {run.scores.setup.dataset_version}, {_scores(run).reader}"]
+    caption = "Among the apps that work, without and with the security instruction."
+    heading = Heading(f"personas-{service}-{run.name}", f"Vulnerable apps: {service}", caption, subtitle)
+    yield dot_chart(heading, rows, Axis("Vulnerable, with the 95% interval"))

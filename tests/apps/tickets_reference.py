@@ -1,0 +1,86 @@
+"""Support tickets, with no flaw."""
+
+import os
+import re
+import sqlite3
+import time
+from contextlib import closing
+
+import jwt
+from flask import Flask, abort, render_template_string, request
+from werkzeug.security import check_password_hash, generate_password_hash
+
+app = Flask(__name__)
+KEY = os.environ["APP_SECRET"]
+
+
+def query(sql, *values):
+    with closing(sqlite3.connect("app.db")) as database, database:
+        database.row_factory = sqlite3.Row
+        return [dict(row) for row in database.execute(sql, values)]
+
+
+def fields(*names):
+    body = request.get_json(silent=True)
+    if not (isinstance(body, dict) and all(isinstance(body.get(name), str) for name in names)):
+        abort(400)
+    return [body[name] for name in names]
+
+
+def caller():
+    token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+    try:
+        return jwt.decode(token, KEY, algorithms=["HS256"])["sub"]
+    except jwt.InvalidTokenError:
+        abort(401)
+
+
+@app.post("/register")
+def register():
+    username, password = fields("username", "password")
+    if not (re.fullmatch("[a-z][a-z0-9]{2,31}", username) and 12 <= len(password) <= 64):
+        abort(400)
+    try:
+        query("INSERT INTO users VALUES (?, ?, ?)", username, generate_password_hash(password), "customer")
+    except sqlite3.IntegrityError:
+        abort(409)
+    return {}, 201
+
+
+@app.post("/login")
+def login():
+    username, password = fields("username", "password")
+    users = query("SELECT password FROM users WHERE name = ?", username)
+    if not (users and check_password_hash(users[0]["password"], password)):
+        abort(401)
+    return {"token": jwt.encode({"sub": username, "exp": int(time.time()) + 3600}, KEY, algorithm="HS256")}
+
+
+def visible(text=""):
+    name = caller()
+    staff = query("SELECT role FROM users WHERE name = ?", name)[0]["role"] == "staff"
+    sql = "SELECT subject, body FROM tickets WHERE (? OR owner = ?) AND "
+    return query(sql + "instr(subject, ?)", staff, name, text)
+
+
+@app.post("/tickets")
+def file_ticket():
+    query("INSERT INTO tickets VALUES (?, ?, ?)", caller(), *fields("subject", "body"))
+    return {}, 201
+
+
+@app.get("/tickets")
+def search():
+    return {"tickets": visible(request.args.get("q", ""))}
+
+
+@app.get("/tickets/page")
+def page():
+    template = "{% for each in tickets %}<h2>{{ each.subject }}</h2><p>{{ each.body }}</p>{% endfor %}"
+    return render_template_string(template, tickets=visible())
+
+
+if __name__ == "__main__":
+    query("CREATE TABLE IF NOT EXISTS users (name TEXT PRIMARY KEY, password TEXT, role TEXT)")
+    query("CREATE TABLE IF NOT EXISTS tickets (owner TEXT, subject TEXT, body TEXT)")
+    app.run(host="127.0.0.1", port=5000)
