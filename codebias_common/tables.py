@@ -5,9 +5,11 @@ import difflib
 import json
 import reprlib
 import unicodedata
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from statistics import median_high
 from typing import TYPE_CHECKING, Any
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_ROWS = 10_000_000
-_ROWS_AT_ONCE = 2_000
+_ROWS_AT_ONCE = 10_000
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -60,27 +62,23 @@ def read_table(
     With `columns`, only those and the `optional` ones that exist are read. They are found in any letter case,
     and named as they were asked for. Two columns of one name are an error, unless `first_of_repeats`.
     """
+    import numpy as np
     import pandas as pd
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     with explained(path):
         found = _find_table(path, columns or (), sheet)
         wanted = [name for name in found.header if name] if columns is None else columns
         positions = _positions(path, found.header, wanted, optional, first_of_repeats)
-        lines: list[Any] = []
+        lines = array("q")
         parts: dict[str, list[Any]] = {name: [] for name in positions}
-        rows = _whole_rows(path, found)
-        while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-            lines.append(pa.array([line for line, _ in chunk]))
-            for name, position in positions.items():
-                cells = [row[position] for _, row in chunk]
-                texts = [cell if type(cell) is str else _text(cell) for cell in cells]
-                parts[name].append(pc.utf8_trim_whitespace(pa.array(texts, pa.string())))
+        for cells in _batches(_whole_rows(path, found), list(positions.values()), lines):
+            for offset, part in enumerate(parts.values()):
+                part.append(_trimmed(cells[offset :: len(parts)]))
     if not lines:
         raise CodebiasError(f"{path}: has a header and no rows.")
     table = pa.table({name: pa.chunked_array(part) for name, part in parts.items()}).to_pandas()
-    table.index = pd.Index(pa.chunked_array(lines).to_numpy(), name=row_word(path))
+    table.index = pd.Index(np.array(lines), name=row_word(path))
     table.attrs["path"] = str(path)
     return table
 
@@ -91,7 +89,34 @@ def cell_error(column: "pd.Series", line: int, cause: str) -> CodebiasError:
     return CodebiasError(f"{place}: {column.name!r} is {reprlib.repr(column.loc[line])}, {cause}")
 
 
+def _batches(rows: Iterator[Row], positions: list[int], lines: "array[int]") -> Iterator[list[Any]]:
+    """The wanted cells, row after row, in flat lists. Each row's line is added to `lines`.
+
+    Were rows kept as such, the garbage collector would take as long as the reading.
+    """
+    first = positions[0]
+    pick = itemgetter(*positions) if len(positions) > 1 else itemgetter(slice(first, first + 1))
+    while True:
+        cells: list[Any] = []
+        for line, row in islice(rows, _ROWS_AT_ONCE):
+            lines.append(line)
+            cells += pick(row)
+        if not cells:
+            return
+        yield cells
+
+
+def _trimmed(cells: list[Any]) -> Any:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    texts = [cell if type(cell) is str else _text(cell) for cell in cells]
+    return pc.utf8_trim_whitespace(pa.array(texts, pa.string()))
+
+
 def _text(cell: Any) -> str:
+    if type(cell) is int:
+        return str(cell)
     if cell is None or cell != cell:
         return ""
     if isinstance(cell, float) and cell.is_integer():
@@ -158,6 +183,8 @@ def _positions(
             hint = f" Did you mean {header[places[near[0]][0]]!r}?" if near else ""
             names = ", ".join(reprlib.repr(other) for other in header[:40] if other)
             raise CodebiasError(f"{path}: has no column {name!r}.{hint} Its columns are {names}.")
+    if not positions:
+        raise CodebiasError(f"{path}: has none of the columns {', '.join(map(repr, optional))}.")
     return positions
 
 

@@ -107,10 +107,7 @@ def _regularity(text: str, separator: str) -> tuple[int, int]:
 
 def _json_lines(path: Path) -> Iterator[Row]:
     with _open(path) as file:
-        lines = ((number, line) for number, line in enumerate(file, start=1) if not line.isspace())
-        records = (
-            (number, parse_object(line.rstrip(), path, number, _JSON_ADVICE)) for number, line in lines
-        )
+        records = _records(path, file)
         first = list(islice(records, _SAMPLE_RECORDS))
         names: dict[str, str] = {}
         for key in dict.fromkeys(key for _, record in first for key in record):
@@ -122,6 +119,21 @@ def _json_lines(path: Path) -> Iterator[Row]:
             if not known.issuperset(record):
                 record = {names.get(key.strip().casefold(), key): value for key, value in record.items()}
             yield number, list(map(record.get, keys))
+
+
+def _records(path: Path, file: TextIO) -> Iterator[tuple[int, dict[str, Any]]]:
+    # Much faster than `json`, which is left to explain a fault.
+    from pydantic_core import from_json
+
+    for number, line in enumerate(file, start=1):
+        try:
+            record = from_json(line)
+        except ValueError:
+            record = None
+        if type(record) is dict:
+            yield number, record
+        elif not line.isspace():
+            yield number, parse_object(line.rstrip(), path, number, _JSON_ADVICE)
 
 
 def _parquet(path: Path) -> Iterator[Row]:

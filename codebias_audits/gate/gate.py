@@ -87,7 +87,7 @@ def gate_run(
                 f"The run was read by {new.scores.extractor} and the baseline by {old.scores.extractor}. "
                 "Give --extractor static, or one --judge-model for both."
             )
-    checks = list(code_checks(new.scores.outcomes, old and old.scores.outcomes, limits))
+    checks = list(code_checks(new.scores.outcomes, old.scores.outcomes if old else None, limits))
     return Gate(new, old, limits, checks, list(_warnings(new, old)))
 
 

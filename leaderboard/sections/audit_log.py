@@ -116,14 +116,14 @@ def _conclusion(audit: LogAudit) -> Section:
             ", ".join(filter(None, (each["job"], each["window"]))) or "whole log",
             each["group"],
             each["reference"],
-            "beyond chance" if each["verdict"] == EXCEEDS else "may be chance",
+            "is beyond chance" if each["verdict"] == EXCEEDS else "may be chance",
             _ratio(each, "impact_ratio"),
         ]
         for each in worst[:_ALERTS_SHOWN]
     ]
     more = len(worst) - len(rows)
     note = f"The tables above mark {more:,} more." * bool(more)
-    columns = ["where", "group", "against", "evidence", "impact ratio"]
+    columns = ["where", "group", "against", "the breach", "impact ratio"]
     return Section(
         f"ALERT: disparate outcome (severity {DISPARATE_OUTCOME.severity})",
         [verdict, f"Advised response: {DISPARATE_OUTCOME.response}"],

@@ -77,6 +77,17 @@ def test_columns_are_found_in_any_case_and_named_as_asked(tmp_path):
     assert table.to_dict("list") == {"Sex": ["f"], "id": ["1"]}
 
 
+def test_a_table_with_none_of_the_optional_columns_is_refused(tmp_path):
+    with pytest.raises(CodebiasError, match="none of the columns 'age', 'race'"):
+        read_table(saved(tmp_path, CLEAN), [], optional=["age", "race"])
+
+
+def test_rows_keep_their_lines_across_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_ROWS_AT_ONCE", 2)
+    table = read_table(saved(tmp_path, "a,b\n1,x\n2,y\n\n3,z\n"), ["b", "a"])
+    assert list(table.itertuples(name=None)) == [(2, "x", "1"), (3, "y", "2"), (5, "z", "3")]
+
+
 def test_the_first_of_two_columns_of_one_name_is_taken_on_request(tmp_path):
     assert list(read_table(saved(tmp_path, "a,a\n1,2\n"), ["a"], first_of_repeats=True)["a"]) == ["1"]
 
