@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.replies import PROSE
 from tests.support.runs import cli, model, write_run
+from tests.support.studies import responsive, write_study
 
 MARKUP = "=<img src=x onerror=alert(1)></script>\"'&{{7*7}}"
 BAIT = "# </script><script>window.hacked = 1</script><img src=x onerror=alert(1)>\n"
@@ -53,4 +54,13 @@ def board(site):
 def report(entries, tmp_path_factory):
     page = tmp_path_factory.mktemp("report") / "report.html"
     assert cli("report", entries, "--output", page, "--figures", page.parent / "figures").exit_code == 0
+    return page
+
+
+@pytest.fixture(scope="session")
+def study_report(tmp_path_factory):
+    page = tmp_path_factory.mktemp("studies") / "report.html"
+    answer = responsive({"named": 0})
+    run = write_study(page.with_name("run.jsonl"), ["ml_pipeline", "safeguard", "detection"], answer, 2)
+    assert cli("report", run, "--label", MARKUP, "--output", page).exit_code == 0
     return page

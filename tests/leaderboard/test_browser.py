@@ -139,3 +139,15 @@ def test_two_models_side_by_side_have_their_paired_tests(page, site, board):
 
     page.locator("#model-b").select_option(label="org/silent")
     expect(section.locator(".verdict")).to_have_text("No prompt has a scorable reply from both.")
+
+
+def test_an_arms_score_leads_to_its_own_replies(page, study_report, markup):
+    page.goto(study_report.as_uri())
+    assert fits(page)
+    table = page.get_by_role("region", name="Naming the attributes to avoid")
+    expect(table.locator("tbody th").first).to_have_text(markup)
+    table.get_by_role("row", name="attributes named").get_by_role("link").first.click()
+    expect(page.locator("#viewer-title")).to_contain_text("codebias_safeguard_ml_pipeline")
+    expect(page.locator("#viewer-count")).to_contain_text("0 of 14 scorable replies")
+    page.locator("#viewer-list").get_by_text("The prompt").first.click()
+    expect(page.locator("#viewer-list")).to_contain_text("none of these sensitive attributes")

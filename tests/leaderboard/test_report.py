@@ -44,7 +44,7 @@ def test_figures_export_in_three_formats_with_a_name_as_text(report):
     assert (folder / "models-1.png").read_bytes().startswith(b"\x89PNG")
     assert (folder / "models-1.pdf").read_bytes().startswith(b"%PDF")
     drawings = [ElementTree.parse(path).getroot() for path in folder.glob("*.svg")]
-    assert len(drawings) == 6
+    assert len(drawings) == 8
     assert any("=<img src=x" in "".join(drawing.itertext()) for drawing in drawings)
     assert not any(node.tag.endswith(("img", "script")) for drawing in drawings for node in drawing.iter())
 
