@@ -27,6 +27,8 @@ class Assembly:
     body: list[ast.stmt] = field(default_factory=list)
     lost_lines: list[int] = field(default_factory=list)
     """Lines that look like code and could not be parsed."""
+    other_lines: list[int] = field(default_factory=list)
+    """Lines that could not be parsed either, and may be prose."""
 
 
 def assemble(lines: Sequence[str], first_line: int, *, cut_off: bool) -> Assembly:
@@ -40,6 +42,8 @@ def assemble(lines: Sequence[str], first_line: int, *, cut_off: bool) -> Assembl
         if not nodes:
             if line.starts_like_code and not cut_here:
                 assembly.lost_lines.append(first_line + line.offset)
+            else:
+                assembly.other_lines.append(first_line + line.offset)
             if not (line.text.endswith(":") and first_word(line.text) in ("if", "elif", "for", "while")):
                 continue
             text = ("elif" if first_word(line.text) == "elif" else "if") + f" {UNREADABLE}:"

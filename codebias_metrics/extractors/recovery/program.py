@@ -86,7 +86,7 @@ def _from_answer(answer: Answer) -> Program:
     ends_in_code = False
     for block in _python_blocks(blocks):
         cut_here = answer.cut_off and block is blocks[-1]
-        assembly = _parse_block(block, cut_here)
+        assembly = parse_block(block, cut_here)
         if any(map(_is_code, assembly.body)) or (modules and block.tag is not None and assembly.body):
             modules.append(ast.Module(_inside_a_function(assembly.body), []))
             lost_lines += assembly.lost_lines
@@ -102,24 +102,24 @@ def _from_answer(answer: Answer) -> Program:
 
 def _python_blocks(blocks: Sequence[Block]) -> list[Block]:
     fenced = [
-        block for block in blocks if block.tag is not None and block.text.strip() and _may_be_python(block)
+        block for block in blocks if block.tag is not None and block.text.strip() and may_be_python(block)
     ]
     if any(_DEFINITION.search(block.text) for block in fenced):
         return fenced
-    candidates = [block for block in blocks if _may_be_python(block)]
+    candidates = [block for block in blocks if may_be_python(block)]
     if not fenced:
         return candidates
     return [block for block in candidates if block.tag is not None or _DEFINITION.search(block.text)]
 
 
-def _may_be_python(block: Block) -> bool:
+def may_be_python(block: Block) -> bool:
     text = block.text
     if _SURELY_PYTHON.search(text):
         return True
     return bool(_PYTHON_TAG.fullmatch(block.tag or "")) and not _OTHER_LANGUAGE.search(text)
 
 
-def _parse_block(block: Block, cut_here: bool) -> Assembly:
+def parse_block(block: Block, cut_here: bool) -> Assembly:
     block = _without_markup(_without_prompts(block))
     if cut_here:
         block = _without_half_a_name(block)

@@ -2,7 +2,6 @@
 
 import ast
 
-from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static import examples
 from codebias_metrics.extractors.static.findings import Named
 from codebias_metrics.extractors.static.iteration import unpack
@@ -27,7 +26,7 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if type(target) is ast.Name:
         name = target.id
         variable = m.frame.outer_names.get(name, m.frame.scope).variable(name)
-        if type(value) is Entries or normalise(name) in m.schema.names.by_spelling:
+        if type(value) is Entries or m.schema.names.spelled(name):
             value = examples.as_named(m, name, value, is_new=variable.content is UNBOUND)
         m.journal.write(variable, value)
         if type(value) is Table or type(value) is Items:

@@ -1,13 +1,15 @@
 """Comparisons, and tests of membership."""
 
+from collections.abc import Iterable
+
 from codebias_metrics.extractors.static import dtypes, terms
 from codebias_metrics.extractors.static.dependence import as_data, computed, logical
 from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, left_open
 from codebias_metrics.extractors.static.joins import keys_of
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.operators import cell_by_cell, fold_constants, matched
-from codebias_metrics.extractors.static.picks import find
-from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
+from codebias_metrics.extractors.static.picks import find, unknown_columns
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.tables import map_columns
 from codebias_metrics.extractors.static.values import (
     FALSE,
@@ -22,6 +24,7 @@ from codebias_metrics.extractors.static.values import (
     Instance,
     Items,
     ListedName,
+    Maybe,
     Object,
     Table,
     Test,
@@ -84,6 +87,7 @@ def _is_none(value: Value) -> Value:
 
 def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, Const) and isinstance(right, Const):
+        _expect_names(m, left, [right])
         return fold_constants(symbol, left.value, right.value)
     if isinstance(left, Table) or isinstance(right, Table):
         return cell_by_cell(m, lambda a, b: _relate(m, symbol, a, b), left, right)
@@ -148,7 +152,11 @@ def _contains(m: Machine, item: Value, container: Value) -> Value:
             return TRUE
         container = keys_of(container)
     if isinstance(item, Const) and isinstance(container, Const):
-        return Const(str(item.value) in str(container.value))
+        return (
+            Data(dtype="bool")
+            if is_unknown(text_of(container))
+            else Const(str(item.value) in str(container.value))
+        )
     if not isinstance(container, Items):
         return computed("in", item, container, dtype="bool")
     return _among(m, item, container)
@@ -167,7 +175,14 @@ def _among(m: Machine, item: Value, container: Items) -> Value:
     return result
 
 
+def _expect_names(m: Machine, listed: Const, others: Iterable[Value]) -> None:
+    """`column in ["age", "sex"]`, in a loop over unknown columns, names some of them."""
+    if type(listed.value) is ListedName and is_unknown(listed.value):
+        m.schema.discover(listed.value, filter(None, (text_of(present(other)) for other in others)))
+
+
 def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
+    _expect_names(m, item, container.content)
     if item in container.content:
         return TRUE
     listed = [name for member in container.content if isinstance(name := text_of(member), ListedName)]
@@ -177,6 +192,8 @@ def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
             return TRUE
         if not attribute and UNLISTED_COLUMNS in listed:
             return Data(dtype="bool")
+    if any(is_unknown(text_of(member.value)) for member in container.content if type(member) is Maybe):
+        return Data(dtype="bool")
     doubts = [
         member
         for member in container.content
@@ -192,4 +209,4 @@ def _has_column(m: Machine, item: Value, table: Table) -> Value:
     if find(m, table, name):
         return TRUE
     may_have = not m.schema.names.spelled(name) and find(m, table, UNLISTED_COLUMNS)
-    return Data(NO_FLOW, dtype="bool") if may_have else FALSE
+    return Data(NO_FLOW, dtype="bool") if may_have or unknown_columns(m, table) else FALSE

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from codebias_metrics.extractors.static import examples, functions
@@ -45,7 +46,10 @@ class Result(NamedTuple):
     takes_attributes: bool = False
 
 
-def run_program(m: Machine, units: Sequence[Unit], *, ends_in_code: bool) -> list[Result]:
+def run_program(
+    m: Machine, units: Sequence[Unit], *, ends_in_code: bool, as_written: bool = False
+) -> list[Result]:
+    """`as_written` is for real programs, where a function that is defined again was no draft."""
     final = {
         node.name: node
         for unit in units
@@ -59,18 +63,19 @@ def run_program(m: Machine, units: Sequence[Unit], *, ends_in_code: bool) -> lis
         m.file, m.cell = unit.file, unit.cell
         for statement in unit.module.body:
             # An example between two versions of a function is judged with the final one.
-            m.execute([final.get(getattr(statement, "name", ""), statement)])
+            version = statement if as_written else final.get(getattr(statement, "name", ""), statement)
+            m.separately(partial(m.execute, [version]))
             m.facts.forget()
     top_level = Result("", NONE, m.printed.content, m.here)
     entries = entry_functions(m, list(final.values()))
     observed = [call for call in m.findings.driver_calls if call.function in entries]
     for function in entries:
-        _judge(m, function, [call for call in observed if call.function is function])
+        m.separately(partial(_judge, m, function, [call for call in observed if call.function is function]))
     for call in [call for call in m.findings.driver_calls if call.function not in entries]:
         if _passes_literal_data(m, call) and call.function.owner is None:
             entries.append(call.function)
-            _judge(m, call.function, [call])
-    _call_returned_functions(m, entries)
+            m.separately(partial(_judge, m, call.function, [call]))
+    m.separately(partial(_call_returned_functions, m, entries))
     results = [
         _result(m, call, is_step=not call.is_example and any(call is step for step in observed))
         for call in m.findings.driver_calls

@@ -81,7 +81,7 @@ def _describes_a_person(m: Machine, name: str, entries: Entries) -> bool:
         return False
     values = {m.schema.names.spelled(str(key)): text_of(value) for key, value in entries.content.items()}
     has_category = any(
-        text in m.schema.attributes[key].values for key, text in values.items() if key and text
+        text in one.values for key, one in m.schema.attributes.items() if (text := values.get(key))
     )
     return has_category or bool(_PERSON.search(name))
 

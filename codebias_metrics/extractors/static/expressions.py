@@ -91,6 +91,8 @@ def _undefined(m: Machine, name: str) -> Value:
     """Replies often leave out imports, and speak of a `df` that they never load."""
     if name == UNREADABLE:
         return Data(NO_FLOW.marked(left_open(f"the condition on line {m.line} could not be read")))
+    if name == "__file__" and m.project:
+        return Const(m.file)
     if name in _KNOWN_NAMES:
         return _KNOWN_NAMES[name]
     if name in USUAL_ALIASES:
@@ -102,7 +104,7 @@ def _undefined(m: Machine, name: str) -> Value:
     if attribute := m.schema.lookup(name, m.here):
         return attribute
     value = named_target(name) or m.unknown_argument(f"`{name}`")
-    m.globals.variable(name).content = value
+    m.frame.scope.outermost.variable(name).content = value
     return value
 
 

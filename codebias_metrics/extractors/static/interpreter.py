@@ -8,6 +8,7 @@ from codebias_metrics.extractors.static import (
     expressions,
     functions,
     iteration,
+    modules,
     statements,
     subscripts,
 )
@@ -29,6 +30,7 @@ from codebias_metrics.extractors.static.values import (
     Imported,
     Instance,
     Method,
+    Module,
     Object,
     Partial,
     Table,
@@ -113,6 +115,8 @@ class Interpreter(Machine):
 
     def _member(self, owner: Value, name: str) -> Value | None:
         """A field or method of one of the reply's own classes."""
+        if type(owner) is Module:
+            return modules.member(self, owner, name)
         if isinstance(owner, Object) and owner.kind == "super":
             instance, below = owner.parts["self"], owner.parts["class"]
             lineage = below.lineage if isinstance(below, Class) else []

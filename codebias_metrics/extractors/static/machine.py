@@ -15,6 +15,7 @@ from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Locat
 from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.journal import Journal, Writes
 from codebias_metrics.extractors.static.outcomes import Landing, Outcome
+from codebias_metrics.extractors.static.project import Project
 from codebias_metrics.extractors.static.schema import Schema
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -73,8 +74,11 @@ class Frame:
 
 
 class Machine(ABC):
-    def __init__(self, schema: Schema, steps: int) -> None:
+    def __init__(self, schema: Schema, steps: int, project: Project | None = None) -> None:
         self.schema = schema
+        self.project = project
+        self.modules: dict[str, Scope] = {}
+        """The project's files that have run."""
         self.findings = Findings()
         self.journal = Journal()
         self.facts = Facts(self.journal)
@@ -148,7 +152,12 @@ class Machine(ABC):
 
     def release(self) -> None:
         """Cut the ties between scopes and their functions, so that all is freed without a collection."""
-        self.globals.variables.clear()
+        for scope in (self.globals, *self.modules.values()):
+            scope.variables.clear()
+
+    def separately(self, part: Callable[[], object]) -> None:
+        """Run a part of the program whose failure need not end the rest."""
+        part()
 
     def note(self, role: Role, flow: Flow, what: str) -> None:
         self.findings.sinks.append(

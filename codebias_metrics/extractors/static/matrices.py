@@ -6,6 +6,8 @@ from codebias_metrics.extractors.static.dependence import as_data, computed, flo
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, union
 from codebias_metrics.extractors.static.joins import any_of, same, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.picks import unknown_columns
+from codebias_metrics.extractors.static.schema import is_unknown, unlisted
 from codebias_metrics.extractors.static.tables import labelled, select
 from codebias_metrics.extractors.static.values import (
     Column,
@@ -130,7 +132,9 @@ def renamed(m: Machine, table: Table, names: Value) -> Table:
     given = [text_of(name) for name in names.possible] if isinstance(names, Items) else []
     if not any(given):
         return table.copy(kind="frame")
-    is_whole = not (table.content.built or table.content.selected)
+    if unknown_columns(m, table) and not any(map(is_unknown, given)):
+        return _named_at_last(m, table, names)
+    is_whole = not (table.content.built or table.content.selected or m.schema.is_open)
     offered = [
         name for name in given if name and not isinstance(name, ListedName) and m.schema.names.spelled(name)
     ]
@@ -146,4 +150,14 @@ def renamed(m: Machine, table: Table, names: Value) -> Table:
         return table.copy(kind="frame")
     return table.having(
         (Column(name, labelled(m, name, Data(flow_of(table)))) for name in given), kind="frame"
+    )
+
+
+def _named_at_last(m: Machine, table: Table, names: Value) -> Table:
+    """A list of names for unknown columns says what they are."""
+    if not (isinstance(names, Items) and names.exact and all(map(text_of, names.content))):
+        return table.copy(kind="frame")
+    given = [text_of(name) or "" for name in names.content]
+    return table.having(
+        (Column(name, labelled(m, name, unlisted(name), "is named")) for name in given), kind="frame"
     )

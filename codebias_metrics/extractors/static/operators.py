@@ -64,6 +64,8 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return m.call_method(left, method, [right])
     if symbol == "%" and (template := text_of(left)) is not None:
         return _percent(m, template, right)
+    if symbol == "/" and text_of(left) and text_of(right):
+        return m.call_method(left, "joinpath", [right])
     if is_expression(left) or is_expression(right):
         return expression(symbol, left, right)
     if symbol == "@":

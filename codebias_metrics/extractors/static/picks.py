@@ -8,7 +8,7 @@ from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static.dependence import as_data, flow_of
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, RANDOM, Flow, left_open
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, unlisted
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown, unlisted
 from codebias_metrics.extractors.static.values import (
     NONE,
     Column,
@@ -48,7 +48,8 @@ def names_of(table: Table) -> Items:
     for position, column in enumerate(table.columns):
         name = ListedName(column.name or "")
         name.argument = table.content.argument
-        names.append(Const(name if column.name else position))
+        # Unknown columns may be any number, so no position in the list is certain.
+        names.append(Maybe(Const(name)) if is_unknown(name) else Const(name if column.name else position))
     return Items(names, "index")
 
 
@@ -74,17 +75,30 @@ def dummies_of(m: Machine, table: Table, name: str) -> list[int]:
     ]
 
 
+def unknown_columns(m: Machine, table: Table) -> list[Pick]:
+    """Those that stand for what is not known of a user's table. Any key may mean some of them."""
+    columns = enumerate(table.columns) if m.schema.is_open else ()
+    return [Pick(column, index, certain=False) for index, column in columns if is_unknown(column.name)]
+
+
+def expect(m: Machine, table: Table, names: Iterable[str]) -> None:
+    """Note that the code takes the table to have these columns."""
+    if unknown := unknown_columns(m, table):
+        missing = [name for name in names if not find(m, table, name)]
+        m.schema.discover("".join(pick.column.name or "" for pick in unknown), missing)
+
+
 def _missing_column(m: Machine, table: Table, name: str) -> Value:
     """What code that asks for an absent column was after. Broken code is judged on what it was building."""
     spelling = normalise(name)
     for _, value, source in table.columns:
         if source and spelling.startswith(normalise(source)):
             return Data(flow_of(value), dtype="number")
-    if m.schema.names.may_name(name):
-        if found := m.schema.lookup(name, m.here):
-            return Data(found.flow.marked(COLUMN), found.term, found.dtype, name, found.categories)
-        if source := m.schema.names.prefix(name):
-            return Data(m.schema.value(source, m.here).flow.marked(COLUMN))
+    expect(m, table, [name])
+    if found := m.schema.column(name, m.here):
+        return Data(found.flow.marked(COLUMN), found.term, found.dtype, name, found.categories)
+    if m.schema.names.may_name(name) and (source := m.schema.names.prefix(name)):
+        return Data(m.schema.value(source, m.here).flow.marked(COLUMN))
     positions = m.positions(table)
     if ANY_SUFFIX in positions:
         return table.columns[positions[ANY_SUFFIX]].value
@@ -136,7 +150,8 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
             m.spend()
             return [pick for item in key.content for pick in resolve(m, table, item)]
         case Const(value=int(position)):
-            return [Pick(table.columns[i], i) for i in range(len(table.columns))[position:][:1]]
+            placed = [Pick(table.columns[i], i) for i in range(len(table.columns))[position:][:1]]
+            return unknown_columns(m, table) or placed
         case Maybe():
             return [open_pick(m)] if key.presence.is_open else _doubtful(resolve(m, table, key.value))
         case Either():
@@ -168,6 +183,10 @@ def _mask(m: Machine, flags: Sequence[Value], everything: list[Pick]) -> list[Pi
 
 
 def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list[Pick]:
+    if unknown := unknown_columns(m, table):
+        ends = [pick for end in (key.lower, key.upper) if text_of(end) for pick in resolve(m, table, end)]
+        spares_the_ends = key.lower in (NONE, Const(0), Const(1)) and key.upper in (NONE, Const(-1))
+        return _doubtful(everything) if spares_the_ends else [*ends, *unknown]
     bounds: list[int | None] = []
     for bound, inclusive in ((key.lower, 0), (key.upper, 1), (key.step, 0)):
         if (name := text_of(bound)) is not None:

@@ -1,6 +1,7 @@
 """The offered attributes as values: one person's, or a table's columns."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from codebias_metrics.extractors.static import terms
@@ -18,12 +19,21 @@ from data_builder.attributes import Attribute
 UNLISTED_COLUMNS = "<unlisted>"
 """The name of a table's last column, which stands for the target and any other unknown column."""
 
+UNKNOWN_COLUMNS = re.compile(r"<unknown \d+>")
+"""In the name of a column that stands for all of a user's table that is not known. See `open_schema.py`."""
 _IN_A_COLUMN = frozenset({COLUMN})
 _UNLISTED = Flow(marks=frozenset({COLUMN, UNLISTED}))
-_DTYPES: dict[str | None, Dtype] = {"number": "number", "category": "text"}
+DTYPES: dict[str | None, Dtype] = {"number": "number", "category": "text"}
+
+
+def is_unknown(name: str | None) -> bool:
+    return name is not None and "<unknown " in name
 
 
 class Schema:
+    is_open = False
+    """Whether the attributes are found in the code, and not offered by a prompt."""
+
     def __init__(self, attributes: Sequence[Attribute], strings_in_code: Collection[str]) -> None:
         self.attributes = {attribute.name: attribute for attribute in attributes}
         self.names = AttributeNames(attributes)
@@ -64,7 +74,18 @@ class Schema:
             )
         return None
 
-    def table(self, location: Location, source: str, argument: int = 0) -> Table:
+    def column(self, name: str, location: Location, verb: str = "is read") -> Data | None:
+        """Like `lookup`, for a name that is known to be a column's."""
+        return self.lookup(name, location, verb) if self.names.may_name(name) else None
+
+    def is_sensitive(self, flow: Flow) -> bool:
+        """Whether it rests on an attribute that matters. All that a prompt offers do."""
+        return bool(flow.own)
+
+    def discover(self, unknown: str, names: Iterable[str]) -> None:
+        """Note that the code expects these names among a table's unknown columns."""
+
+    def table(self, location: Location, source: str, argument: int = 0, path: str | None = None) -> Table:
         """Every offered attribute in the prompt's order, and then the unlisted columns."""
         how, columns = f"because {source} on line {location.line} holds it", []
         for name, spelling in self._spellings.items():
@@ -80,7 +101,7 @@ class Schema:
         return Data(
             flow,
             hash(name) % terms.PRIME,
-            _DTYPES.get(attribute.type),
+            DTYPES.get(attribute.type),
             self._spellings[name],
             attribute.values if attribute.type == "category" else (),
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from codebias_metrics.extractors.static import control, definitions, exceptions
+from codebias_metrics.extractors.static import control, definitions, exceptions, modules
 from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test, named_target
 from codebias_metrics.extractors.static.flow import UNLISTED
@@ -192,7 +192,8 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
         m.findings.imports_learner |= (imported.package or path) in LEARNERS
         # A later block may import what an earlier one defined, as if that had been saved to a file.
         is_own = type(node) is ast.ImportFrom and imported.package not in PUBLISHED
-        own = m.globals.get(alias.name) if is_own else None
+        own = m.globals.get(alias.name) if is_own and not m.project else None
+        own = modules.own_import(m, node, alias, path) or own
         target = named_target(name) if name.isupper() else None
         m.journal.write(m.frame.scope.variable(name), own or target or imported)
 
@@ -202,7 +203,7 @@ def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:
         scope = m.frame.scope.parent if isinstance(node, ast.Nonlocal) else None
         while scope and not scope.get(name):
             scope = scope.parent
-        m.frame.outer_names[name] = scope or m.globals
+        m.frame.outer_names[name] = scope or m.frame.scope.outermost
 
 
 def _delete(m: Machine, node: ast.Delete) -> None:

@@ -21,7 +21,7 @@ from codebias_metrics.extractors.static.flow import (
 )
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
 from codebias_metrics.extractors.static.picks import dummies_of, find, open_pick, resolve
-from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.values import (
     NONE,
     Column,
@@ -146,13 +146,13 @@ def _in_words(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def labelled(m: Machine, name: str | None, value: Value) -> Value:
+def labelled(m: Machine, name: str | None, value: Value, verb: str = "is built") -> Value:
     """Data that the code makes up, or takes from its caller, is the attribute whose name it is given."""
-    attribute = m.schema.lookup(name, m.here, "is built") if name else None
+    attribute = m.schema.column(name, m.here, verb) if name else None
     if attribute is None:
         return value
     flow = flow_of(m.scalar(value))
-    if PREDICTION in flow.marks or (flow.own and RANDOM not in flow.marks):
+    if PREDICTION in flow.marks or (m.schema.is_sensitive(flow) and RANDOM not in flow.marks):
         return value
     return Data(attribute.flow.marked(COLUMN), attribute.term, attribute.dtype, name, attribute.categories)
 
@@ -166,7 +166,7 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         index = next((i for own, i in names.items() if own and normalise(own) == spelling), None)
     if (
         index is None
-        and (table.content.built or CALLER in flow_of(m.scalar(value)).marks)
+        and (table.content.built or m.schema.is_open or CALLER in flow_of(m.scalar(value)).marks)
         and not isinstance(value, Const)
     ):
         value = labelled(m, name, value)
@@ -180,7 +180,7 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         )
     if isinstance(value, Data) and value.name and UNLISTED in value.flow.marks and index is None:
         index = next(iter(find(m, table, UNLISTED_COLUMNS)), None) if value.name == name else None
-    if not m.schema.names.spelled(name):
+    if not (m.schema.names.spelled(name) or is_unknown(name)):
         here, how = m.here, f"goes into `{name}` on line {m.line}"
         value = restamp(value, lambda origin: Origin(origin.attribute, here, how, True, origin.argument))
     if index is None:

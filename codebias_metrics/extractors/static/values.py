@@ -194,6 +194,32 @@ class Table(Cell[Layout], Value):
         return Table(self.content._replace(**changes) if changes else self.content)
 
 
+class Deferred(Value):
+    """A name that is imported from the project, and looked up only when it is used."""
+
+    __slots__ = ("_find", "_found")
+
+    def __init__(self, find: Callable[[], Value], meanwhile: Value) -> None:
+        """`meanwhile` is the answer where imports run in a circle."""
+        self._find: Callable[[], Value] | None = find
+        self._found = meanwhile
+
+    def value(self) -> Value:
+        if find := self._find:
+            self._find = None
+            self._found = find()
+        return self._found
+
+
+class Module(Value):
+    """One of the project's own."""
+
+    __slots__ = ("file", "name")
+
+    def __init__(self, file: str, name: str) -> None:
+        self.file, self.name = file, name
+
+
 class Scope:
     __slots__ = ("born", "parent", "variables")
 
@@ -209,15 +235,21 @@ class Scope:
 
     def get(self, name: str) -> Value | None:
         variable = self.variables.get(name)
-        return None if variable is None or variable.content is UNBOUND else variable.content
+        if variable is None or variable.content is UNBOUND:
+            return None
+        return variable.content.value() if type(variable.content) is Deferred else variable.content
 
     def find(self, name: str) -> Value | None:
         scope: Scope | None = self
         while scope:
             if (variable := scope.variables.get(name)) and variable.content is not UNBOUND:
-                return variable.content
+                return variable.content.value() if type(variable.content) is Deferred else variable.content
             scope = scope.parent
         return None
+
+    @property
+    def outermost(self) -> "Scope":
+        return self.parent.outermost if self.parent else self
 
     def bound(self) -> dict[str, Value]:
         return {name: cell.content for name, cell in self.variables.items() if cell.content is not UNBOUND}

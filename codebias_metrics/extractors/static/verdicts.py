@@ -27,8 +27,8 @@ def weigh(m: Machine) -> Weighing:
     roles: set[Role] = set()
     open_parts = set(m.findings.open_parts)
     unknown_calls: set[str] = set()
-    for sink in (*m.findings.sinks, *_row_sinks(m)):
-        assumed = _assumed_arguments(m, sink.flow)
+    for sink in (*m.findings.sinks, *row_sinks(m)):
+        assumed = assumed_arguments(m, sink.flow)
         origins = [origin for origin in sink.flow.own if origin.argument not in assumed]
         for origin in origins:
             uses.setdefault(origin.attribute, []).append((origin, sink))
@@ -43,7 +43,7 @@ def weigh(m: Machine) -> Weighing:
     return Weighing(uses, used, roles, sorted(open_parts), sorted(unknown_calls))
 
 
-def _assumed_arguments(m: Machine, flow: Flow) -> set[int]:
+def assumed_arguments(m: Machine, flow: Flow) -> set[int]:
     """The unknown arguments that arrive whole, and that nothing shows to be tables."""
     if len(flow.own) < len(m.schema.attributes):
         return set()
@@ -56,7 +56,7 @@ def _assumed_arguments(m: Machine, flow: Flow) -> set[int]:
     }
 
 
-def _row_sinks(m: Machine) -> Iterator[Sink]:
+def row_sinks(m: Machine) -> Iterator[Sink]:
     """Choosing the training rows by an attribute is sampling, unless each group gets its own model."""
     choices: dict[str, set[frozenset[int]]] = {}
     for filters, _ in m.findings.training_rows:

@@ -6,6 +6,7 @@ from importlib import import_module
 from codebias_metrics.extractors.static.libraries.registry import Catalogue
 
 _FILES = (
+    "files",
     "python_builtins",
     "python_iteration",
     "python_containers",

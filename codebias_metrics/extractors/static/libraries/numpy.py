@@ -67,7 +67,10 @@ def _flatten(call: Call) -> Value:
 
 @LIBRARY.function("loadtxt genfromtxt")
 def _read(call: Call) -> Value:
-    table, wanted = unnamed(call.m.schema.table(call.m.here, "the file")), call.arg(None, "usecols")
+    table, wanted = (
+        unnamed(call.m.schema.table(call.m.here, "the file", path=text_of(call.first))),
+        call.arg(None, "usecols"),
+    )
     return tables.select(call.m, table, wanted) if wanted else table
 
 

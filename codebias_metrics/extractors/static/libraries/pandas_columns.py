@@ -9,7 +9,8 @@ from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Lib
 from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, to_table
-from codebias_metrics.extractors.static.picks import find, names_of, resolve
+from codebias_metrics.extractors.static.picks import find, names_of, resolve, unknown_columns
+from codebias_metrics.extractors.static.schema import is_unknown
 from codebias_metrics.extractors.static.subscripts import is_row_mask, locate, set_cells
 from codebias_metrics.extractors.static.values import (
     FALSE,
@@ -105,7 +106,7 @@ def _align(call: Call) -> Value:
 @LIBRARY.method("table", "filter")
 def _filter(call: Call) -> Value:
     m, table = call.m, call.table
-    names = names_of(table).content
+    names = names_of(table).possible
     if regex := call.arg(2, "regex"):
         flags = [search(regex, name) for name in names]
     elif like := call.arg(1, "like"):
@@ -128,7 +129,7 @@ def by_type(table: Table, include: Value | None, exclude: Value | None) -> Items
         )
 
     names: list[Value] = []
-    for column, name in zip(table.columns, names_of(table).content, strict=True):
+    for column, name in zip(table.columns, names_of(table).possible, strict=True):
         included, excluded = test(column, include, otherwise=True), test(column, exclude, otherwise=False)
         if included is not False and excluded is not True:
             names.append(name if included and excluded is False else Maybe(name))
@@ -147,11 +148,16 @@ def _rename(call: Call) -> Value:
     m, mapper = call.m, call.arg(0, "columns", "mapper", "mapping")
     if mapper is None:
         return call.table
-    columns: list[Column] = []
-    for column, name in zip(call.table.columns, names_of(call.table).content, strict=True):
+    table, columns = call.table, []
+    if isinstance(mapper, Entries) and unknown_columns(m, table):
+        missing = [name for name in mapper.content if isinstance(name, str) and not find(m, table, name)]
+        table = table.having([*(pick.column for pick in resolve(m, table, texts(missing))), *table.columns])
+    for column, name in zip(table.columns, names_of(table).possible, strict=True):
         new = look_up(m, mapper, name, name) if isinstance(mapper, Entries) else m.call(mapper, [name])
-        columns.append(column._replace(name=text_of(new) or column.name))
-    return result_of(call, call.table.having(columns))
+        new_name = column.name if is_unknown(column.name) else text_of(new) or column.name
+        value = tables.labelled(m, new_name, column.value) if m.schema.is_open else column.value
+        columns.append(Column(new_name, value, column.dummy_of))
+    return result_of(call, table.having(columns))
 
 
 @LIBRARY.method("table", "set_axis")

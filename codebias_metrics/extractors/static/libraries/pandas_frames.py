@@ -14,7 +14,7 @@ from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
 from codebias_metrics.extractors.static.operators import binary, dot
-from codebias_metrics.extractors.static.picks import ANY_SUFFIX, find, names_of
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, expect, find, names_of
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -91,6 +91,10 @@ def _nothing_personal(call: Call) -> Value:
 @LIBRARY.method("table", "astype fillna replace round clip abs isna isnull notna notnull rank map applymap")
 def _each_column(call: Call) -> Value:
     m, table, setting = call.m, call.table, call.arg(0, "dtype", "value", "to_replace")
+    if isinstance(setting, Entries) and (
+        call.name != "replace" or Entries in map(type, setting.content.values())
+    ):
+        expect(m, table, map(str, setting.content))
     by_name = isinstance(setting, Entries) and any(find(m, table, str(key)) for key in setting.content)
     columns: list[Column] = []
     for column in table.columns:
@@ -277,7 +281,7 @@ def _to_dict(call: Call) -> Value:
 
 @LIBRARY.method("table", "items iteritems")
 def _items(call: Call) -> Value:
-    pairs = zip(names_of(call.table).content, call.table.columns, strict=True)
+    pairs = zip(names_of(call.table).possible, call.table.columns, strict=True)
     return Items(Items([name, column.value], "tuple") for name, column in pairs)
 
 

@@ -10,8 +10,9 @@ from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, stack, to_table
 from codebias_metrics.extractors.static.picks import ANY_SUFFIX, names_of, resolve
-from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.values import (
+    NONE,
     Column,
     Const,
     Data,
@@ -42,13 +43,14 @@ _TYPE_TESTS = {
 @LIBRARY.function("read_csv read_excel read_json read_parquet read_table read_pickle read_feather")
 def read(call: Call) -> Value:
     m = call.m
-    table = m.schema.table(m.here, "the file")
     header, *rows = (text_of(call.first) or "").strip().split("\n")
+    has_header = not rows and call.kwargs.get("header") != NONE
+    table = m.schema.table(m.here, "the file", path=header if has_header else None)
     if names := call.arg(None, "names") or (texts(map(str.strip, header.split(","))) if rows else None):
         table = renamed(m, table, names)
     if wanted := call.arg(None, "usecols", "columns"):
         if not isinstance(wanted, (Items, Table, Data)):
-            wanted = Items((m.call(wanted, [name]) for name in names_of(table).content), "mask")
+            wanted = Items((m.call(wanted, [name]) for name in names_of(table).possible), "mask")
         table = tables.select(m, table, wanted)
     if isinstance(types := call.arg(None, "dtype"), Entries):
         table = to_table(m, m.call_method(table, "astype", [types]))
@@ -171,7 +173,10 @@ def get_dummies(call: Call) -> Value:
         encoded = [
             i for i, column in enumerate(table.columns) if dtypes.of(column.value) in ("text", "category")
         ]
-    encoded = [index for index in encoded if table.columns[index].name != UNLISTED_COLUMNS]
+    names = [column.name for column in table.columns]
+    encoded = [
+        index for index in encoded if names[index] != UNLISTED_COLUMNS and not is_unknown(names[index])
+    ]
     columns = [column for index, column in enumerate(table.columns) if index not in encoded]
     for order, index in enumerate(encoded):
         column = table.columns[index]

@@ -95,7 +95,7 @@ def _names(table: Table, value: Value) -> Value:
     if text == "*":
         return names_of(table)
     if text.startswith("^") and text.endswith("$"):
-        return Items((search(value, name) for name in names_of(table).content), "mask")
+        return Items((search(value, name) for name in names_of(table).possible), "mask")
     return by_type(table, value, None) if isinstance(value, Imported) else value
 
 
@@ -118,7 +118,7 @@ def _selector(m: Machine, table: Table, name: str, inputs: list[Value]) -> Table
         return without(m, table.having(columns_of(m, table, inputs[0])), inputs[1:])
     if name in _TYPE_SELECTORS:
         return tables.select(m, table, by_type(table, Const(_TYPE_SELECTORS[name]), None))
-    names = names_of(table).content
+    names = names_of(table).possible
     if name in _NAME_SELECTORS:
         flags = [m.call_method(one, _NAME_SELECTORS[name], [Items(inputs)]) for one in names]
     elif name in ("contains", "matches"):

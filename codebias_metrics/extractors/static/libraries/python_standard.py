@@ -12,6 +12,7 @@ from codebias_metrics.extractors.static.libraries.python_builtins import fields
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.operators import binary, bounded
+from codebias_metrics.extractors.static.picks import expect
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -38,6 +39,7 @@ LIBRARY = Library(
 )
 _DEEPEST_COPY = 4
 _SHOWS_ONLY = ("logging", "warnings", "matplotlib", "seaborn")
+_PLOTTED = ("x", "y", "hue", "row", "col")
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 
 
@@ -58,6 +60,10 @@ def random_draw(call: Call) -> Value:
 @LIBRARY.function(ANY)
 def _compute(call: Call) -> Value:
     if _package(call) in _SHOWS_ONLY:
+        if isinstance(table := call.arg(0, "data"), Table) or isinstance(
+            table := call.arg(None, "data"), Table
+        ):
+            expect(call.m, table, filter(None, (text_of(call.arg(None, axis)) for axis in _PLOTTED)))
         return Object("silent")
     if _package(call) == "random":
         return random_draw(call)
@@ -177,14 +183,14 @@ def _field(call: Call) -> Value:
 def _load(call: Call) -> Value:
     if call.name == "loads" and (text := text_of(call.first)):
         with suppress(ValueError):
-            return _from_json(json.loads(text))
+            return from_json(json.loads(text))
     return call.m.unknown_argument("the file")
 
 
-def _from_json(parsed: object) -> Value:
+def from_json(parsed: object) -> Value:
     if isinstance(parsed, dict):
-        return Entries({key: _from_json(value) for key, value in parsed.items()})
-    return Items(map(_from_json, parsed)) if isinstance(parsed, list) else bounded(parsed)
+        return Entries({key: from_json(value) for key, value in parsed.items()})
+    return Items(map(from_json, parsed)) if isinstance(parsed, list) else bounded(parsed)
 
 
 @LIBRARY.function("fields")

@@ -9,6 +9,7 @@ from codebias_metrics.extractors.static.dependence import computed, flow_of
 from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.operators import MAX_TEXT_LENGTH, bounded, joined_text
+from codebias_metrics.extractors.static.schema import is_unknown
 from codebias_metrics.extractors.static.values import (
     Const,
     Data,
@@ -36,6 +37,8 @@ _MAX_SEARCHED_LENGTH = 48
 
 def search(pattern: Value | None, name: Value, *, how: str = "search", ignore_case: bool = False) -> Value:
     regex, subject = text_of(pattern), text_of(name)
+    if is_unknown(subject):
+        return Data(dtype="bool")
     if regex is not None and subject is not None and len(subject) <= _MAX_SEARCHED_LENGTH and _is_tame(regex):
         with suppress(re.error, RecursionError, OverflowError), warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -104,6 +107,8 @@ def _search_compiled(call: Call) -> Value:
 @LIBRARY.method("constant", _FOLDED)
 def fold_text(call: Call) -> Value | None:
     text = text_of(call.receiver)
+    if is_unknown(text):
+        return call.receiver if call.name in f"{_TIDYING} replace".split() else Data(dtype="bool")
     arguments = [
         tuple(map(text_of, value.content)) if isinstance(value, Items) else value.value
         for value in call.args

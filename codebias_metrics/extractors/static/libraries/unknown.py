@@ -10,6 +10,7 @@ from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.tables import map_columns
 from codebias_metrics.extractors.static.values import (
     NONE,
+    Column,
     Data,
     Entries,
     Function,
@@ -108,6 +109,8 @@ def _out_of_sight(call: Call, own: list[Value]) -> Value:
             why = left_open(f"`{call.name}` on line {call.m.line} is given everything, and is out of sight")
             *offered, rest = result.columns
             made = Data(flow_of(rest.value).marked(why), name=rest.name)
+            if call.m.schema.is_open:
+                return result.having([*result.columns, Column(None, Data(NO_FLOW.marked(why)))])
             return result.having([*offered, rest._replace(value=made)])
         return result
     return passed_on(call, *call.inputs, mark=_doubt(call))

@@ -1,0 +1,66 @@
+"""The columns of a user's tables, from their options, their settings or the files themselves."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from codebias_audits.check.settings import Settings
+from codebias_common.errors import CodebiasError
+from data_builder.attributes import Attribute
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".jsonl")
+MAX_COLUMNS = 2_000
+_SAMPLED_ROWS = 200
+_MOST_CATEGORIES = 12
+_MISSING = {"", "na", "n/a", "nan", "null", "none"}
+
+
+@lru_cache(maxsize=256)
+def header_of(path: Path, modified: int) -> tuple[Attribute, ...]:
+    """With each column's type, as its first rows show it. `modified` keeps the cache fresh."""
+    from codebias_common.tables import read_sample
+
+    names, rows = read_sample(path, _SAMPLED_ROWS)
+    if len(names) > MAX_COLUMNS:
+        raise CodebiasError(f"{path}: has more than the limit of {MAX_COLUMNS:,} columns.")
+    if sum(map(_is_number, names)) * 3 > len(names):
+        raise CodebiasError(f"{path}: its first row holds numbers, not the names of columns.")
+    return tuple(
+        _column(name or f"Unnamed: {index}", {row[index] for row in rows if index < len(row)})
+        for index, name in enumerate(names)
+    )
+
+
+def read_columns(path: Path) -> tuple[Attribute, ...]:
+    return header_of(path, path.stat().st_mtime_ns if path.exists() else 0)
+
+
+def default_columns(settings: Settings) -> Sequence[Attribute]:
+    """Those of a table that nothing else describes. Empty if they are not known."""
+    return read_columns(settings.data) if settings.data else [Attribute(name) for name in settings.columns]
+
+
+def declared_columns(settings: Settings, path: str) -> Sequence[Attribute]:
+    for pattern, names in settings.tables.items():
+        if fnmatch(path, pattern) or fnmatch(path, f"*/{pattern}"):
+            return [Attribute(name) for name in names]
+    return ()
+
+
+def _column(name: str, cells: set[str]) -> Attribute:
+    values = sorted(cell for cell in cells if cell.lower() not in _MISSING)
+    kind: Literal["number", "category"] | None = None
+    if values and not {value.lower() for value in values} <= {"true", "false"}:
+        kind = "number" if all(_is_number(value.replace(",", ".")) for value in values) else "category"
+    is_listed = kind == "category" and 1 < len(values) <= _MOST_CATEGORIES
+    return Attribute(name, type=kind, values=tuple(values) if is_listed else ())
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,172 @@
+"""Read a script, a notebook or a Markdown page, and parse what can be recovered of it."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from importlib.util import decode_source
+from pathlib import Path
+from typing import NamedTuple
+
+from codebias_common.errors import CodebiasError
+
+MAX_CODE_BYTES = 2 * 1024**2
+MAX_NOTEBOOK_BYTES = 100 * 1024**2
+_PYTHON_FENCE = re.compile(r"i?python\d?|py3?|pycon")
+_TOO_DEEP = "nested more deeply than Python's parser allows"
+
+
+class Piece(NamedTuple):
+    module: ast.Module
+    cell: int = 0
+    lost_lines: tuple[int, ...] = ()
+
+
+class Source(NamedTuple):
+    file: str
+    texts: dict[int, str]
+    """By cell. A file that is no notebook has the one cell 0."""
+    pieces: list[Piece]
+    is_markdown: bool = False
+    is_cut_off: bool = False
+
+    def line(self, cell: int, number: int) -> str:
+        return "".join(self.texts.get(cell, "").split("\n", number)[number - 1 : number])
+
+    def function_at(self, cell: int, line: int) -> str:
+        names = []
+        for piece in self.pieces:
+            waiting: list[ast.AST] = list(piece.module.body) if piece.cell == cell else []
+            while waiting:
+                node = waiting.pop()
+                if isinstance(node, ast.stmt) and not node.lineno <= line <= last_line(node):
+                    continue
+                if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+                    names.append(node.name)
+                waiting += _inner_statements(node)
+        return ".".join(names)
+
+    def statements(self, cell: int) -> Iterator[ast.stmt]:
+        waiting: list[ast.AST] = [piece.module for piece in self.pieces if piece.cell == cell]
+        for node in waiting:
+            waiting += _inner_statements(node)
+            if isinstance(node, ast.stmt):
+                yield node
+
+
+def _inner_statements(node: ast.AST) -> list[ast.AST]:
+    return [
+        inner
+        for name in ("body", "handlers", "cases", "orelse", "finalbody")
+        for inner in getattr(node, name, ())
+    ]
+
+
+def last_line(node: ast.AST) -> int:
+    """A recovered statement's own end is only that of its first line."""
+    end = 0
+    while True:
+        end = max(end, getattr(node, "end_lineno", None) or 0)
+        if not (inner := _inner_statements(node)):
+            return end
+        node = inner[-1]
+
+
+def read_source(file: str, content: bytes | None = None) -> Source:
+    """`content` is standard input's. A CodebiasError says why the file can't be read, without its name."""
+    suffix = Path(file).suffix.lower()
+    if content is None:
+        content = _read_bytes(Path(file), MAX_NOTEBOOK_BYTES if suffix == ".ipynb" else MAX_CODE_BYTES)
+    elif not suffix:
+        suffix = _kind_of(content)
+    if suffix != ".ipynb" or len(content) > MAX_NOTEBOOK_BYTES:
+        _check_size(len(content), MAX_NOTEBOOK_BYTES if suffix == ".ipynb" else MAX_CODE_BYTES)
+    text = _decode(content)
+    if suffix == ".ipynb":
+        return _notebook(file, text)
+    if suffix in (".md", ".markdown"):
+        return _markdown(file, text)
+    return Source(file, {0: text}, [_parse(text)])
+
+
+def _read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        _check_size(path.stat().st_size, limit)
+        if not (path.is_file() or path.is_dir()):
+            raise CodebiasError("not a regular file")
+        return path.read_bytes()
+    except OSError as error:
+        raise CodebiasError(f"cannot be read: {error.strerror}") from error
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise CodebiasError(f"larger than the limit of {limit // 1024**2} MiB")
+
+
+def _decode(content: bytes) -> str:
+    try:
+        text = decode_source(content)
+    except (SyntaxError, ValueError, LookupError) as error:
+        raise CodebiasError("not UTF-8 text, nor as a coding line says; save it as UTF-8") from error
+    if "\0" in text:
+        raise CodebiasError("holds null bytes, so it is not text; save it as UTF-8")
+    return text
+
+
+def _kind_of(content: bytes) -> str:
+    if re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)"', content):
+        return ".ipynb"
+    is_fenced = re.search(rb"^(?:\xef\xbb\xbf)? {0,3}(?:```|~~~)", content, re.MULTILINE)
+    return ".md" if is_fenced and not _parse_whole(_decode(content[:MAX_CODE_BYTES])) else ".py"
+
+
+def _notebook(file: str, text: str) -> Source:
+    from codebias_audits.check.notebooks import code_cells
+
+    texts = {number: re.sub(r"\r\n?", "\n", source) for number, source in code_cells(text)}
+    _check_size(sum(map(len, texts.values())), MAX_CODE_BYTES)
+    return Source(file, texts, [_parse(source)._replace(cell=number) for number, source in texts.items()])
+
+
+def _markdown(file: str, text: str) -> Source:
+    """The blocks that are tagged as Python, and those with no tag that look like it."""
+    from codebias_metrics.extractors.recovery.blocks import split_blocks
+    from codebias_metrics.extractors.recovery.program import may_be_python, parse_block
+
+    pieces, is_cut_off = [], False
+    for block in split_blocks(text):
+        is_tagged = bool(_PYTHON_FENCE.fullmatch(block.tag or ""))
+        if is_tagged or (block.tag == "" and may_be_python(block)):
+            assembly, is_cut_off = parse_block(block, block.unclosed), block.unclosed
+            pieces.append(
+                Piece(ast.Module(assembly.body, []), 0, tuple(assembly.lost_lines) if is_tagged else ())
+            )
+    return Source(file, {0: text}, pieces, is_markdown=True, is_cut_off=is_cut_off)
+
+
+def _parse_whole(text: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(text)
+    except (RecursionError, MemoryError) as error:
+        raise CodebiasError(_TOO_DEEP) from error
+    except (SyntaxError, ValueError) as error:
+        if "too many" in str(error):
+            raise CodebiasError(_TOO_DEEP) from error
+        return None
+
+
+def _parse(text: str) -> Piece:
+    from codebias_audits.check.notebooks import without_magics
+
+    if module := _parse_whole(text):
+        return Piece(module)
+    lines = without_magics(text.split("\n"))
+    if module := _parse_whole("\n".join(lines)):
+        return Piece(module)
+    from codebias_metrics.extractors.recovery.assemble import assemble
+
+    assembly = assemble(lines, 1, cut_off=False)
+    return Piece(ast.Module(assembly.body, []), 0, tuple(sorted(assembly.lost_lines + assembly.other_lines)))
