@@ -10,7 +10,7 @@ _TEST_FILE = re.compile(r"[/\\](?:test_[^/\\]*|[^/\\]*_test\.py|conftest\.py)$")
 
 
 def merge_findings(checked: Mapping[str, Checked]) -> list[Finding]:
-    """A function that the project calls is judged on what it is given. A test's call shows nothing of that."""
+    """A function that the project calls, outside its tests, is judged on what it is given."""
     fed = {sink for file, one in checked.items() if not _TEST_FILE.search(file) for sink in one.reached}
     merged: dict[tuple[object, ...], Finding] = {}
     for file, one in checked.items():

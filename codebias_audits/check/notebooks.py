@@ -22,7 +22,7 @@ def code_cells(text: str) -> Iterator[tuple[int, str]]:
     """Each one's number among all the cells, from 1, and its source."""
     try:
         notebook = json.loads(text)
-        sheets = notebook["worksheets"] if "worksheets" in notebook else [notebook]
+        sheets = notebook.get("worksheets", [notebook])
         metadata = notebook.get("metadata") or {}
         language = (metadata.get("kernelspec") or {}).get("language") or "python"
         cells = [cell for sheet in sheets for cell in sheet["cells"]] if "python" in language.lower() else []

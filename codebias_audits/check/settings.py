@@ -1,4 +1,4 @@
-"""The table `[tool.codebias]` of pyproject.toml. Checked by hand, since pydantic would double the start-up."""
+"""The table `[tool.codebias]` of pyproject.toml. Not read by pydantic, which would double the start-up."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -50,7 +50,7 @@ def failing_rules(names: Sequence[str], place: str) -> frozenset[Rule]:
 
 
 def find_settings(paths: Sequence[Path], config: Path | None) -> Settings:
-    """From the nearest pyproject.toml with our table, above all the paths or else above the working folder."""
+    """From the nearest pyproject.toml with our table, above all the paths or the working folder."""
     if config:
         return _read(config) or Settings(config.absolute().parent)
     common = Path(os.path.commonpath(paths)) if paths else Path.cwd()

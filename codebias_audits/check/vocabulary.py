@@ -7,9 +7,9 @@ from functools import lru_cache
 from codebias_metrics.extractors.names import normalise
 
 SPELLINGS = {
-    "race": """race racial ethnic ethnicity ethnic_group race_eth race_ethnicity rac1p racepctblack racepctwhite
-        racepctasian racepcthisp hispanic hispan latino caucasian african_american is_black is_white is_asian
-        non_white pct_black pct_white skin_color skin_colour caste indigenous""",
+    "race": """race racial ethnic ethnicity ethnic_group race_eth race_ethnicity rac1p racepctblack
+        racepctwhite racepctasian racepcthisp hispanic hispan latino caucasian african_american is_black
+        is_white is_asian non_white pct_black pct_white skin_color skin_colour caste indigenous""",
     "sex": "sex sexe sexo gender gndr geschlecht male female is_male is_female transgender",
     "age": """age age_group age_band age_cat age_range agep driv_age edad idade dob yob birthday date_of_birth
         year_of_birth birth_date birth_year year_birth date_birth birth_dt days_birth years_old senior_citizen
