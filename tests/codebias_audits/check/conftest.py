@@ -16,7 +16,9 @@ class Folder:
     def write(self, name, content):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(textwrap.dedent(content).lstrip("\n").encode() if isinstance(content, str) else content)
+        path.write_bytes(
+            textwrap.dedent(content).lstrip("\n").encode() if isinstance(content, str) else content
+        )
 
     def run(self, *arguments, stdin=None):
         return CliRunner().invoke(main, ["check", *arguments], input=stdin, catch_exceptions=False)

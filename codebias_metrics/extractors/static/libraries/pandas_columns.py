@@ -229,7 +229,7 @@ def _index(call: Call) -> Value:
     return Data(Flow(summarised=filters), dtype="number")
 
 
-@LIBRARY.attribute("table", "loc iloc at iat")
+@LIBRARY.attribute("table", "loc iloc ix at iat")
 def _indexer(call: Call) -> Value:
     return Object("rows", call.name, {"table": call.table})
 

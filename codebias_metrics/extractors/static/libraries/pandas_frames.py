@@ -71,6 +71,12 @@ def _as_array(call: Call) -> Value:
     return unnamed(call.table)
 
 
+@LIBRARY.method("table", "as_matrix")
+def _as_matrix(call: Call) -> Value:
+    names = call.arg(0, "columns")
+    return unnamed(tables.select(call.m, call.table, names) if names else call.table)
+
+
 @LIBRARY.attribute("table", "T")
 @LIBRARY.method("table", "transpose")
 def _transposed(call: Call) -> Value:
