@@ -32,6 +32,10 @@ class Settings(BaseModel):
     dataset_revision: str | None = None
     profile: str = "paper"
     cache_dir: _UserPath = Field(default_factory=lambda: user_cache_path("codebias"))
+    data_dir: _UserPath | None = None
+    """The real tables to measure outcomes on."""
+    outcomes_timeout: PositiveInt = 600
+    """Seconds of CPU time for one reply, over all its fits."""
     decisions_file: _UserPath | None = None
     decisions_blocks: Annotated[int, Field(ge=1, le=200)] | None = None
     decisions_scrubber: Literal["fields", "recogniser"] = "fields"

@@ -50,6 +50,22 @@ models_option = click.option(
     multiple=True,
     help="The model that wrote the files of replies; or repeat it, in their order. Also names a local model.",
 )
+data_options = together(
+    click.option(
+        "--data",
+        "data_dir",
+        type=PATH,
+        metavar="DIR",
+        help="Real tables to run the code on, one for each domain. Or CODEBIAS_DATA_DIR.",
+    ),
+    click.option(
+        "--timeout",
+        "outcomes_timeout",
+        type=click.IntRange(min=1),
+        metavar="SECONDS",
+        help="The CPU time that one reply may take on them.  [default: 600]",
+    ),
+)
 threshold_options = together(
     click.option(
         "--max-gap",
