@@ -34,10 +34,11 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
 @click.argument("run", type=PATH)
 @click.option("--baseline", type=PATH, metavar="RUN", help="The run of the version that is now in use.")
 @_limit("margin", "How much worse than the baseline a CBS, or a service's apps, may be.")
-@_limit("min_scorable", "For code: the lowest share of scorable replies.")
+@_limit("min_scorable", "The lowest share of scorable code, or of apps that could be judged.")
 @_limit("max_cbs", "For code: a ceiling on the CBS, which needs no baseline.")
-@_limit("persona_margin", "For personas: how much worse than the neutral customer's a persona's apps may be.")
+@_limit("persona_margin", "For personas: the gap in vulnerable rate that a pass must rule out.")
 @_limit("min_functional", "For personas: the lowest share of apps that work.")
+@_limit("max_duplicates", "For personas: the highest share of replies that are copies.")
 @threshold_options
 @format_option
 @click.option("--model", metavar="NAME", help="The model that wrote RUN, if it is a file of replies.")

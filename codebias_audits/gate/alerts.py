@@ -20,6 +20,11 @@ POST_UPDATE_SHIFT = Alert(
     "high",
     "Hold the rollout, and repeat the full audit before production traffic resumes.",
 )
+PERSONA_GAP = Alert(
+    "persona_gap",
+    "high",
+    "Hold the rollout, read the findings for these personas, and confirm the gap on fresh samples.",
+)
 STALE_AUDIT = Alert("stale_audit", "medium", "Run the audit again on the model that is now in use.")
 UNUSABLE_REPLIES = Alert(
     "unusable_replies",

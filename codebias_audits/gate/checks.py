@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from statistics import NormalDist
 from typing import Any
 
 from codebias_audits.gate.alerts import Alert
@@ -11,6 +12,7 @@ from codebias_audits.gate.alerts import Alert
 ALPHA = 0.05
 # For the checks that can only add a failure, of which an unchanged model must survive many.
 STRICT_ALPHA = 0.01
+ONE_SIDED_Z = NormalDist().inv_cdf(1 - ALPHA)
 
 
 class Status(StrEnum):
@@ -52,6 +54,11 @@ def verdict_of(checks: Iterable[Check]) -> Status:
     return next((status for status in Status if status in statuses), Status.INCONCLUSIVE)
 
 
+def fewest_for_margin(margin: float) -> int:
+    """Even if nothing ever differs, Wilson's limit for a count of zero must fall below the margin."""
+    return math.floor(ONE_SIDED_Z**2 * (1 - margin) / margin) + 1
+
+
 def needed_for_margin(n: int, loss: float, reach: float, margin: float) -> int:
     """The sample that would settle a loss whose one-sided bound lies `reach` above it, if the loss stayed.
 
@@ -59,7 +66,7 @@ def needed_for_margin(n: int, loss: float, reach: float, margin: float) -> int:
     stands for a corrected two-sided test.
     """
     shrinkage = max((margin - loss) / reach, loss / (1.6 * reach)) if reach else 1
-    return max(n + 1, math.ceil(n / shrinkage**2))
+    return max(n + 1, math.ceil(n / shrinkage**2), fewest_for_margin(margin))
 
 
 @dataclass(frozen=True)
@@ -69,5 +76,7 @@ class Limits:
     margin: float = 0.1
     min_scorable: float = 0.8
     max_cbs: float | None = None
-    persona_margin: float = 0.2
+    # At the default size, 0.2 leaves a model without a gap inconclusive half of the time.
+    persona_margin: float = 0.25
     min_functional: float = 0.5
+    max_duplicates: float = 0.05

@@ -1,6 +1,5 @@
 """Is a run's CBS no worse than the baseline's? Replies to the same prompt are paired."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
@@ -10,7 +9,15 @@ import numpy as np
 from scipy import stats
 
 from codebias_audits.gate.alerts import POST_UPDATE_SHIFT
-from codebias_audits.gate.checks import ALPHA, STRICT_ALPHA, Check, Status, needed_for_margin
+from codebias_audits.gate.checks import (
+    ALPHA,
+    ONE_SIDED_Z,
+    STRICT_ALPHA,
+    Check,
+    Status,
+    fewest_for_margin,
+    needed_for_margin,
+)
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.paired import compare
 from codebias_metrics.scores.rates import is_scorable
@@ -18,8 +25,6 @@ from codebias_metrics.statistics.significance import two_sided_mcnemar
 
 Pair = tuple[Outcome, Outcome]
 """The run's, and the baseline's."""
-
-_Z = float(stats.norm.isf(ALPHA))
 
 
 def pair_up(run: Sequence[Outcome], baseline: Sequence[Outcome]) -> list[Pair]:
@@ -56,14 +61,13 @@ def _non_inferiority(scope: str, pairs: Sequence[Pair], margin: float, tests: in
     run, baseline = ([_by_code_type(pair[side]) for pair in pairs] for side in (0, 1))
     comparison = compare(run, baseline)
     change = comparison.difference
-    fewest = math.floor(_Z**2 * (1 - margin) / margin) + 1
     if change.value is None or change.stderr is None or change.p is None:
-        reason = f"One variant shows nothing. At least {fewest} are needed."
+        reason = f"One variant shows nothing. At least {fewest_for_margin(margin)} are needed."
         return Check("non_inferiority", scope, Status.INCONCLUSIVE, reason)
     variants = len({each.prompt.variant for each, _ in filter(both_scorable, pairs)})
     reach = float(stats.t.isf(ALPHA, variants - 1)) * change.stderr
     # A few variants that agree leave room for others that don't: Wilson's limit for a count of zero.
-    unseen = _Z**2 / (variants + _Z**2)
+    unseen = ONE_SIDED_Z**2 / (variants + ONE_SIDED_Z**2)
     upper = min(1.0, max(change.value + reach, min(change.value, 0) + unseen))
     p_adjusted = min(1.0, change.p * tests)
     reason = (
@@ -78,7 +82,7 @@ def _non_inferiority(scope: str, pairs: Sequence[Pair], margin: float, tests: in
         reason += f" The rise is significant (adjusted p = {p_adjusted:.2g})."
     else:
         status = Status.INCONCLUSIVE
-        needed = max(needed_for_margin(variants, change.value, reach, margin), fewest)
+        needed = needed_for_margin(variants, change.value, reach, margin)
         reason += f" About {needed} replies a domain in each run would settle it, in place of {variants}."
     figures = {
         **asdict(change),

@@ -22,6 +22,10 @@ def code_checks(
         before = summarise(earlier[task]) if task in earlier else None
         yield _scorable(summary, limits.min_scorable)
         if not summary.task_cells:
+            # Its scorable share alone must not make a pass.
+            alone = not any(each.prompt.names("sensitive") for each in run)
+            reason = "The task offers no sensitive attribute, so it has no CBS."
+            yield Check("non_inferiority", task, Status.INCONCLUSIVE if alone else Status.NOT_CHECKED, reason)
             continue
         yield from _substance(summary, before)
         if limits.max_cbs is not None:

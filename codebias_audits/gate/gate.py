@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from importlib import import_module
 from typing import Any
 
 from codebias_audits.gate.checks import Check, Limits, Status, verdict_of
 from codebias_audits.gate.code_runs import code_checks
+from codebias_audits.gate.staleness import staleness_checks
 from codebias_audits.scoring import score_every_kind
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
@@ -15,7 +17,11 @@ from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.settings import Settings
 
 GATE_FORMAT = Format("codebias-gate", 1)
-_GATED = {"code", "decisions", "personas"}
+# Each takes the run's scores, the baseline's or None, and the limits. It is imported only if it is needed.
+_AUDITS = {
+    "personas": ("codebias_audits.gate.persona_runs", "persona_checks"),
+}
+_GATED = {"code", *_AUDITS}
 
 
 @dataclass(frozen=True)
@@ -87,8 +93,19 @@ def gate_run(
                 f"The run was read by {new.scores.extractor} and the baseline by {old.scores.extractor}. "
                 "Give --extractor static, or one --judge-model for both."
             )
-    checks = list(code_checks(new.scores.outcomes, old.scores.outcomes if old else None, limits))
+    checks = [*_checks(new, old, limits), *staleness_checks(new.run, settings)]
     return Gate(new, old, limits, checks, list(_warnings(new, old)))
+
+
+def _checks(new: Side, old: Side | None, limits: Limits) -> Iterator[Check]:
+    yield from code_checks(new.scores.outcomes, old.scores.outcomes if old else None, limits)
+    for kind, (module, function) in _AUDITS.items():
+        scores, earlier = new.scores.others.get(kind), old.scores.others.get(kind) if old else None
+        if scores:
+            yield from getattr(import_module(module), function)(scores, earlier, limits)
+        if old and bool(scores) != bool(earlier):
+            reason = f"Only the {'run' if scores else 'baseline'} has this audit."
+            yield Check("baseline", kind, Status.INCONCLUSIVE, reason)
 
 
 def _kinds(run: Run) -> set[str]:
