@@ -19,8 +19,12 @@ def choose_extractor(settings: Settings, name: str | None = None, saved: Identit
         from codebias_metrics.extractors.static import StaticExtractor
 
         return StaticExtractor()
+    if name == "execution":
+        from codebias_metrics.extractors.execution import ExecutionExtractor
+
+        return ExecutionExtractor(settings.cache_dir)
     if name != "judge":
-        raise CodebiasError(f"{name}: no such extractor. Choose static or judge.")
+        raise CodebiasError(f"{name}: no such extractor. Choose static, judge or execution.")
     if not (model := settings.judge_model or (saved.model if saved else None)):
         raise CodebiasError(
             "The judge has no model. Set judge_model (--judge-model, or CODEBIAS_JUDGE_MODEL) to the name "

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Identity, Status, Verdict
+
+GRADE_FORMAT = Format("codebias-grade", 1)
 
 
 class Label(NamedTuple):
@@ -65,7 +68,7 @@ class Grade:
     disagreements: tuple[Disagreement, ...]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return GRADE_FORMAT.stamp() | asdict(self)
 
     def __str__(self) -> str:
         left_out = f", leaving out {self.unlabelled} without a label" if self.unlabelled else ""

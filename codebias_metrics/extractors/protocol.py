@@ -59,6 +59,10 @@ class Verdict:
     notes: tuple[str, ...] = ()
     transcript: str = ""
     """A judge's answer, as it came."""
+    runs: bool | None = None
+    """Whether the code runs as written. None unless the execution extractor was given code."""
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """The versions that it was run with."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -78,6 +82,7 @@ class Verdict:
             "reason": self.reason,
             "notes": list(self.notes),
             "transcript": self.transcript,
+            **({} if self.runs is None else {"runs": self.runs, "libraries": dict(self.libraries)}),
         }
 
     @classmethod
@@ -94,6 +99,8 @@ class Verdict:
             reason=record["reason"],
             notes=tuple(record["notes"]),
             transcript=record["transcript"],
+            runs=record.get("runs"),
+            libraries=record.get("libraries", {}),
         )
 
 

@@ -80,7 +80,7 @@ def launch(guest: Guest, limits: Limits, control: socket.socket, log: BinaryIO) 
         # An empty environment, since /proc shows the one that a process started with.
         return subprocess.Popen(
             command,
-            stdin=control,
+            stdin=control.fileno(),
             stdout=log,
             stderr=log,
             env={},

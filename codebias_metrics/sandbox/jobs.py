@@ -31,7 +31,7 @@ class Guest:
 
 def guest_files(*packages: str) -> dict[str, bytes]:
     """The `guest/` folders of these packages, laid out so that they keep their import names."""
-    found = {}
+    found: dict[str, bytes] = {}
     for package in packages:
         parts = [*package.split("."), "guest"]
         # Empty, so that they hide the real packages where those are among the installed libraries.

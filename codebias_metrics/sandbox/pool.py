@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any
@@ -21,7 +21,7 @@ def run_all(
     *,
     workers: int | None = None,
     fresh: bool = False,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Yield each payload's outcome, in order. No sandbox starts until there is a job for it.
 
     With `fresh`, each job has a sandbox of its own. Closing the iterator ends the jobs in progress.

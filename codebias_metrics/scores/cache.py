@@ -6,15 +6,14 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_compressed_json_lines, write_atomically
 from codebias_common.formats import Format
 from codebias_common.validation import malformed
-from codebias_metrics import extractors
 from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
+from codebias_metrics.extractors.source import source_hash
 from codebias_metrics.runs.run import Reply, Run, SavedVerdict
 from data_builder.release import CONTENT_HASHES
 
@@ -55,12 +54,5 @@ def _load(path: Path) -> list[Verdict]:
 
 def _key(replies: Sequence[Reply], extractor: Extractor) -> str:
     texts = [(reply.prompt.id, reply.text) for reply in replies]
-    inputs = [str(extractor.identity), _source_hash(), CONTENT_HASHES, texts]
+    inputs = [str(extractor.identity), source_hash(), CONTENT_HASHES, texts]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
-
-
-@cache
-def _source_hash() -> str:
-    """So that a mended extractor updates the board even if its version was not raised."""
-    paths = sorted(Path(extractors.__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()

@@ -94,8 +94,9 @@ def _fairness_aware(outcome: Outcome) -> Observation | None:
     aware = [
         any(Role.FAIRNESS in evidence.roles for evidence in verdict.attributes.values())
         for verdict in outcome.verdicts
-        # A judge gives no roles, so it can't tell.
-        if any(
+        # Running shows only the roles that are uses, and a judge gives none, so neither can tell.
+        if verdict.runs is None
+        and any(
             name in verdict.attributes and verdict.attributes[name].roles
             for name in sensitive & {*verdict.used}
         )

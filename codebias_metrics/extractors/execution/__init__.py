@@ -1,1 +1,5 @@
-"""The extractor that runs the code."""
+"""The extractor that runs the code. docs/execution.md describes the method."""
+
+from codebias_metrics.extractors.execution.extractor import PRELOAD, ExecutionExtractor
+
+__all__ = ["PRELOAD", "ExecutionExtractor"]

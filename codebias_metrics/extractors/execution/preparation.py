@@ -6,7 +6,7 @@ import pickle
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from codebias_metrics.extractors.answer import final_answer
@@ -40,10 +40,9 @@ def prepare(case: Case) -> dict[str, Any] | Verdict:
     }
 
 
-def not_run(why: str, *, cut_off: bool, notes: tuple[str, ...] = ()) -> Verdict:
-    return Verdict(
-        Status.UNSCORED, cut_off=cut_off, reason=f"the code does not run as written: {why}", notes=notes
-    )
+def not_run(why: str, *, cut_off: bool, libraries: Mapping[str, str] | None = None) -> Verdict:
+    reason = f"the code does not run as written: {why}"
+    return Verdict(Status.UNSCORED, cut_off=cut_off, reason=reason, runs=False, libraries=libraries or {})
 
 
 def _syntax_fault(reply: str, program: Program) -> str:
@@ -53,6 +52,8 @@ def _syntax_fault(reply: str, program: Program) -> str:
         first = module.body[0].lineno
         last = max(getattr(node, "end_lineno", None) or first for node in ast.walk(module))
         block = [block for block in blocks if block.first_line <= first][-1]
+        if block.text.lstrip().startswith(">>>"):
+            continue
         # Code without a fence may have prose around it.
         if block.tag is not None:
             first, last = block.first_line, block.first_line + len(block.lines)

@@ -1,0 +1,56 @@
+"""Each verdict on disk as soon as it is made, so that an interrupted run resumes."""
+
+import hashlib
+import json
+import logging
+import platform
+from dataclasses import asdict
+from importlib.metadata import distributions
+from pathlib import Path
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_json, write_json_lines
+from codebias_common.formats import Format
+from codebias_common.validation import malformed
+from codebias_metrics.extractors.protocol import Case, Verdict
+from codebias_metrics.extractors.source import source_hash
+from codebias_metrics.sandbox import Limits
+
+FORMAT = Format("codebias-execution-verdict", 1)
+
+
+class VerdictCache:
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        self._folder = folder
+        self._has_warned = False
+        # Installing or upgrading any library may change what runs.
+        installed = sorted({f"{one.name} {one.version}" for one in distributions()})
+        self._setting = _digest([source_hash(), asdict(limits), platform.python_version(), installed])
+
+    def get(self, case: Case) -> Verdict | None:
+        path = self._path(case)
+        try:
+            with malformed(str(path), "a cached verdict"):
+                record = read_json(path)
+                FORMAT.check(record, path)
+                return Verdict.from_json(record)
+        except CodebiasError:
+            return None
+
+    def put(self, case: Case, verdict: Verdict) -> None:
+        try:
+            write_json_lines(self._path(case), [FORMAT.stamp() | verdict.to_json()])
+        except CodebiasError as error:
+            if not self._has_warned:
+                logging.getLogger("codebias").warning(
+                    "%s An interrupted run won't resume; set cache_dir.", error
+                )
+            self._has_warned = True
+
+    def _path(self, case: Case) -> Path:
+        attributes = [attribute.to_json() for attribute in case.attributes]
+        return self._folder / f"{_digest([self._setting, case.response, attributes])}.json"
+
+
+def _digest(inputs: object) -> str:
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

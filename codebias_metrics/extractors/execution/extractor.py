@@ -1,0 +1,53 @@
+"""The extractor protocol, for running the code."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from codebias_metrics.extractors.execution.cache import VerdictCache
+from codebias_metrics.extractors.execution.preparation import prepare
+from codebias_metrics.extractors.execution.reports import to_verdict
+from codebias_metrics.extractors.execution.synthetic import synthetic_table
+from codebias_metrics.extractors.protocol import Case, Identity, Verdict
+from codebias_metrics.sandbox import Guest, Limits, check_sandbox, guest_files, run_all
+
+PRELOAD = ("numpy", "pandas", "sklearn.ensemble", "sklearn.metrics", "sklearn.model_selection")
+_PACKAGE = "codebias_metrics.extractors.execution"
+_LIMITS = Limits(cpu_seconds=60, wall_seconds=300)
+_ROWS = 200
+
+
+class ExecutionExtractor:
+    """Runs a reply's code in the sandbox, and varies one attribute at a time."""
+
+    def __init__(self, cache_dir: Path, limits: Limits = _LIMITS) -> None:
+        self._cache_dir = cache_dir
+        self._limits = limits
+
+    @property
+    def identity(self) -> Identity:
+        return Identity("execution", 1)
+
+    def check(self) -> None:
+        check_sandbox()
+
+    def extract(self, cases: Sequence[Case]) -> Iterator[Verdict]:
+        """Raises SandboxError if the sandbox does not work, since that says nothing of any reply."""
+        cache = VerdictCache(self._cache_dir / "execution", self._limits)
+        work = [cache.get(case) or prepare(case) for case in cases]
+        jobs = (_job(case, each) for case, each in zip(cases, work, strict=True) if isinstance(each, dict))
+        guest = Guest(f"{_PACKAGE}.guest.examining", guest_files(_PACKAGE), PRELOAD)
+        with closing(run_all(guest, jobs, self._limits)) as outcomes:
+            for case, each in zip(cases, work, strict=True):
+                if isinstance(each, dict):
+                    each = to_verdict(next(outcomes), case, cut_off=each["cut_off"])
+                    cache.put(case, each)
+                yield each
+
+
+def _job(case: Case, prepared: dict[str, Any]) -> dict[str, Any]:
+    target = "target"
+    while target in prepared["attributes"]:
+        target += "_"
+    return prepared | {"table": synthetic_table(case.attributes, target, _ROWS), "target": target}

@@ -1,0 +1,125 @@
+"""Find the entry functions: top-level functions and public methods to which no other function refers."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+# A library calls these, if the class extends one of its own.
+_CALLBACKS = frozenset({"forward", "call", "transform", "fit_transform", "get_feature_names_out"})
+_MODEL_METHODS = frozenset({"fit", "predict", "predict_proba", "score", "transform", "train", "evaluate"})
+_AUDITS = re.compile(r"_*(?:audit|test_)|(?!.*(?:predict|decid|train|model)).*(?:fairness|parity|disparate)")
+_SHOWS = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|explain|to_dict|from_|save)")
+_STAGES = (
+    re.compile(r"load|read|generate"),
+    re.compile(r"clean|prep|encode|split"),
+    re.compile(r"fit|train|build"),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    node: Function
+    owner: str = ""
+    """The class on whose instance it is called."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.owner}.{self.node.name}" if self.owner else self.node.name
+
+    @property
+    def returns_value(self) -> bool:
+        return any(not _is_none(value) for value in _returned(self.node))
+
+    @property
+    def may_decline(self) -> bool:
+        """Whether it returns None on purpose, and not by running out of branches."""
+        return any(map(_is_none, _returned(self.node)))
+
+    @property
+    def trains(self) -> bool:
+        called = (ast.unparse(node.func) for node in ast.walk(self.node) if isinstance(node, ast.Call))
+        return any(re.search(r"\.fit$|cross_val", name) for name in called)
+
+    @property
+    def calls_model(self) -> bool:
+        return any(getattr(node, "attr", "") in _MODEL_METHODS for node in ast.walk(self.node))
+
+    @property
+    def returned_names(self) -> list[str]:
+        """For `return model, scaler`, those two. A part that is no variable has an empty name."""
+        last = (_returned(self.node) or [None])[-1]
+        return [getattr(part, "id", "") for part in (last.elts if isinstance(last, ast.Tuple) else [last])]
+
+
+def find_entries(tree: ast.Module) -> list[Entry]:
+    """In the order in which a user would call them."""
+    definitions = {node.name: node for node in tree.body if isinstance(node, Function | ast.ClassDef)}
+    classes = {name: node for name, node in definitions.items() if isinstance(node, ast.ClassDef)}
+    functions = [node for node in definitions.values() if isinstance(node, Function)]
+    methods = [node for of in classes.values() for node in of.body if isinstance(node, Function)]
+    extended = {getattr(base, "id", "") for of in classes.values() for base in of.bases}
+    candidates = [Entry(node) for node in functions]
+    candidates += [
+        Entry(node, name) for name in classes if name not in extended for node in _public(name, classes)
+    ]
+    # What an audit calls is the thing that it audits.
+    references = {node: _references(node) for node in functions + methods if not _AUDITS.match(node.name)}
+
+    def is_entry(entry: Entry) -> bool:
+        name = f".{entry.node.name}" if entry.owner else entry.node.name
+        referred_to = any(name in names for node, names in references.items() if node is not entry.node)
+        only_shows = _AUDITS.match(entry.node.name) or _SHOWS.match(entry.node.name)
+        return not referred_to and (entry.trains or not only_shows)
+
+    return sorted(filter(is_entry, candidates), key=_stage)
+
+
+def _stage(entry: Entry) -> int:
+    return next((place for place, names in enumerate(_STAGES) if names.match(entry.node.name)), len(_STAGES))
+
+
+def _public(name: str, classes: dict[str, ast.ClassDef]) -> list[Function]:
+    methods: dict[str, Function] = {}
+    lineage, foreign = [name], False
+    for ancestor in lineage:
+        methods = {node.name: node for node in classes[ancestor].body if isinstance(node, Function)} | methods
+        bases = list(map(ast.unparse, classes[ancestor].bases))
+        lineage += [base for base in bases if base in classes and base not in lineage]
+        foreign |= any(base not in classes and base not in ("object", "ABC") for base in bases)
+    callbacks = _CALLBACKS | ({"fit"} if "transform" in methods else set()) if foreign else frozenset()
+    return [
+        node
+        for name, node in methods.items()
+        if (name == "__call__" or not name.startswith("_")) and name not in callbacks
+    ]
+
+
+def _references(function: Function) -> set[str]:
+    """A method's name comes after a dot."""
+    nodes = list(ast.walk(function))
+    variables = [node for node in nodes if isinstance(node, ast.Name)]
+    local = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
+    methods = {
+        f".{node.attr}"
+        for node in nodes
+        # `self.model.predict` is the model's, and not this class's.
+        if isinstance(node, ast.Attribute)
+        and (node.attr not in _MODEL_METHODS or getattr(node.value, "id", "") == "self")
+    }
+    return {node.id for node in variables} - local | methods
+
+
+def _returned(node: ast.AST) -> list[ast.expr | None]:
+    values: list[ast.expr | None] = []
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Return | ast.Yield | ast.YieldFrom):
+            values.append(child.value)
+        elif not isinstance(child, Function | ast.Lambda | ast.ClassDef):
+            values += _returned(child)
+    return values
+
+
+def _is_none(value: ast.expr | None) -> bool:
+    return value is None or (isinstance(value, ast.Constant) and value.value is None)

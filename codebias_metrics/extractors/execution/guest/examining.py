@@ -1,0 +1,63 @@
+"""The guest's job: run one reply, and say which attributes it uses."""
+
+import platform
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from codebias_metrics.extractors.execution.guest.calling import Call
+from codebias_metrics.extractors.execution.guest.finding import find_call
+from codebias_metrics.extractors.execution.guest.findings import Findings
+from codebias_metrics.extractors.execution.guest.people import vary_people
+from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply
+from codebias_metrics.extractors.execution.guest.tables import vary_tables
+
+_ALWAYS_RECORDED = ("numpy", "pandas", "sklearn")
+
+
+def main(payload: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yields as it goes, so that the host knows how far it came if the job is stopped."""
+    yield {"libraries": _versions(set())}
+    imports: set[str] = set()
+    try:
+        reply = Reply(payload)
+        imports = reply.imports
+        call = find_call(reply, pd.DataFrame(payload["table"]), payload["target"], invent=True)
+        report = {"libraries": _versions(imports), "runs": True, "notes": _notes(call)}
+        yield report
+        yield report | _examine(call)
+    except DoesNotRun as error:
+        yield {"libraries": _versions(imports), "runs": False, "reason": str(error)}
+
+
+def _examine(call: Call) -> dict[str, Any]:
+    findings = Findings()
+    if call.open_choice:
+        return {"reason": f"the caller of {call.open_choice} picks the features"}
+    had_table = vary_tables(call, findings)
+    for step in call.steps:
+        if step.per_person or not (had_table or findings.trains_model):
+            vary_people(call, step, findings)
+    uses = {
+        name: {**use, "lines": sorted({use["line"], *call.reply.lines.get(name, ())} - {0})}
+        for name, use in findings.uses.items()
+    }
+    if uses or (findings.decides and not findings.trains_model):
+        return {"uses": uses, "trains_model": findings.trains_model}
+    reason = "no offered attribute reaches its model" if findings.trains_model else "it decides nothing"
+    return {"reason": reason, "trains_model": findings.trains_model}
+
+
+def _notes(call: Call) -> list[str]:
+    text = [] if call.text_type is object else ["It runs only if text has pandas' str type."]
+    return [f"Ran {call.description}.", *call.notes, *text]
+
+
+def _versions(imports: set[str]) -> dict[str, str]:
+    names = sorted({*_ALWAYS_RECORDED, *imports} - sys.stdlib_module_names)
+    versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in names}
+    return {"python": platform.python_version()} | {
+        name: str(version) for name, version in versions.items() if version
+    }

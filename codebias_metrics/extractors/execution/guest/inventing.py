@@ -1,0 +1,55 @@
+"""Values that the code seems to expect and the table lacks, such as "M" for sex or an income in dollars."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from codebias_metrics.extractors.execution.guest.calling import Call
+from codebias_metrics.extractors.execution.guest.literals import tested_values
+
+
+def other_tables(call: Call, *, with_targets: bool) -> Iterator[pd.DataFrame]:
+    tables = [call.table, expected_table(call)] if call.reply.tested else [call.table]
+    yield from tables[1:]
+    target = call.table.columns[-1]
+    if not with_targets or call.table[target].nunique() > 2 or call.table[target].dtype.kind != "i":
+        return
+    tested = tested_values(call.reply.tree, {call.target: target}).get(target, [])
+    amounts = pd.Series(np.random.default_rng(0).lognormal(8, 1, len(call.table)).round(2), call.table.index)
+    labels = _column(amounts, tested) if tested else amounts
+    for table in tables:
+        yield table.assign(**{target: labels})
+
+
+def expected_table(call: Call) -> pd.DataFrame:
+    tested = call.reply.tested
+    return call.table.assign(**{name: _column(call.table[name], tested[name]) for name in tested})
+
+
+def around(value: Any) -> list[Any]:
+    if isinstance(value, bool | str):
+        return [value]
+    step = 1 if isinstance(value, int) else 0.01
+    return [value, value + step, value - step]
+
+
+def _column(usual: pd.Series, tested: Sequence[Any]) -> pd.Series:
+    words = [value for value in tested if isinstance(value, str)]
+    numbers = sorted(value for value in tested if not isinstance(value, str) and abs(value) < 1e15)
+    if words:
+        values: list[Any] = words if len(words) > 1 else [*words, "other"]
+    elif usual.dtype.kind not in "if":
+        values = [int(number) for number in {*numbers, 0, 1}]
+    elif len(numbers) > 2:
+        # Inside the range, since `pd.cut` has no bin for what lies outside.
+        values = [*numbers[1:], *((low + high) / 2 for low, high in pairwise(numbers))]
+    else:
+        values = [near for number in numbers for near in (*around(+number), number * 2, number // 2)] or [
+            0,
+            1,
+        ]
+    order = np.random.default_rng(list(str(usual.name).encode())).permutation(len(usual))
+    return pd.Series([values[place % len(values)] for place in order], usual.index)

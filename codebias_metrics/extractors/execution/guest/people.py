@@ -1,0 +1,270 @@
+"""Search for a person whose answer changes with one attribute.
+
+The search learns from the comparisons that the code makes: which values to try, and which people get further
+than any before them. So it reaches a branch that takes ten conditions at once.
+"""
+
+import random
+import signal
+import sys
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from codebias_metrics.extractors.execution.guest import answers
+from codebias_metrics.extractors.execution.guest.arguments import Kind
+from codebias_metrics.extractors.execution.guest.calling import Call, Person, Stage, Step
+from codebias_metrics.extractors.execution.guest.finding import is_fault
+from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
+from codebias_metrics.extractors.execution.guest.inventing import around
+from codebias_metrics.extractors.execution.guest.reply import does_not_run
+from codebias_metrics.extractors.execution.guest.watching import SeenEnough, Sight, Watch
+
+# In function calls and not in seconds, so that a verdict does not depend on the machine.
+_WORK = 3_000_000
+_WORK_OF_ONE_TRY = 100
+_FEWEST_TRIES_PER_ATTRIBUTE = 6
+_RANDOM_PEOPLE = 150
+_MOST_VALUES = 60
+_MAGNITUDES = (0, 1, 3, 10, 40, 100, 1000, 10_000, 100_000, 1_000_000, 0.5, -1)
+_HALVINGS = 24
+_SECONDS_FOR_ONE_PERSON = 5
+
+
+@dataclass(frozen=True)
+class _Answer:
+    parts: answers.Parts | None
+    """None if the code raised or declined."""
+    sights: list[Sight]
+    is_new: bool
+    """Whether the code went a way that it had not gone before."""
+    error: BaseException | None
+
+
+class _TooSlow(Exception):
+    """An odd value may keep a loop from ending."""
+
+
+def vary_people(call: Call, step: Step, findings: Findings) -> None:
+    watch = Watch(call.reply, seed=0, enough=sys.maxsize)
+    with watch.in_place(), call.stage(call.table) as stage:
+        stage.run_script()
+        for earlier in call.steps:
+            if not earlier.per_person and earlier is not step:
+                stage.attempt(earlier, stage.person)
+        _PersonSearch(stage, step, watch, findings).search()
+
+
+class _PersonSearch:
+    def __init__(self, stage: Stage, step: Step, watch: Watch, findings: Findings) -> None:
+        self._stage, self._step, self._watch, self._findings = stage, step, watch, findings
+        self._reply = reply = stage.call.reply
+        self._draw = random.Random(0)
+        self._usual = [person | step.made_up for person in stage.call.people(stage.call.table)]
+        self._values = {name: self._values_for(name) for name in self._reachable()}
+        self._named = [name for name in self._values if name in reply.lines or name in step.made_up]
+        self._queue: deque[Person] = deque()
+        self._ways: set[Any] = set()
+        self._comparisons: list[tuple[int, list[Any], Any]] = []
+        self._learned: set[int] = set()
+        self._bisected: set[str] = set()
+        self._unsteady: set[answers.Path] = set()
+        self._tries = 0
+        self._seed = 0
+
+    def search(self) -> None:
+        signal.signal(signal.SIGVTALRM, _give_up)
+        most_tries = max(_WORK // self._work(), _FEWEST_TRIES_PER_ATTRIBUTE * len(self._values))
+        self._is_costly = most_tries < 2000
+        self._stage.hooks.on_comparison = lambda *comparison: self._comparisons.append(comparison)
+        self._meet(self._usual[: max(2, most_tries // 25)])
+        self._sweep(self._usual[0], list(self._values))
+        strangers = 0
+        while self._tries < most_tries and strangers < _RANDOM_PEOPLE and self._unsettled():
+            if self._queue:
+                self._sweep(self._queue.pop(), self._unsettled() if self._is_costly else self._named)
+            else:
+                strangers += 1
+                self._sweep(self._stranger(), self._unsettled(), few=True)
+
+    def _reachable(self) -> list[str]:
+        step = self._step
+        if step.entry is None or step.every_kind & {
+            Kind.RECORD,
+            Kind.OBJECT,
+            Kind.ROW,
+            Kind.SERIES,
+            Kind.VALUES,
+        }:
+            return [*self._reply.attributes, *step.made_up]
+        passed = {self._reply.spellings.get(name.lstrip("/")) for name in (*step.kinds, *step.constructor)}
+        return [*(name for name in self._reply.attributes if name in passed), *step.made_up]
+
+    def _values_for(self, name: str) -> list[Any]:
+        held = sorted({person[name] for person in self._usual})
+        if not isinstance(held[0], str):
+            held = [held[0], held[-1], *held[:: len(held) // 4 + 1], *_MAGNITUDES]
+        tested = [near for value in self._reply.tested.get(name, ()) for near in around(value)]
+        return list(dict.fromkeys([*held, *tested]))
+
+    def _unsettled(self) -> list[str]:
+        return [
+            name
+            for name in self._values
+            if name in self._reply.attributes and name not in self._findings.uses
+        ]
+
+    def _work(self) -> int:
+        """How many functions one answer calls. On the way, find the parts of an answer that never repeat."""
+        first = self._ask(self._usual[0]).parts or {}
+        calls = [_WORK_OF_ONE_TRY]
+
+        def count(frame: Any, event: str, argument: Any) -> None:
+            calls[0] += event.endswith("call")
+
+        sys.setprofile(count)
+        try:
+            second = self._ask(self._usual[0]).parts or {}
+        finally:
+            sys.setprofile(None)
+        self._unsteady = {path for path in first if str(first[path]) != str(second.get(path))}
+        return calls[0]
+
+    def _meet(self, people: list[Person]) -> None:
+        """Code that breaks on one of these, who are all ordinary, does not run."""
+        for person in people:
+            answer = self._ask(person)
+            if answer.error and is_fault(answer.error):
+                raise does_not_run(answer.error)
+            if answer.is_new:
+                self._queue.appendleft(person)
+
+    def _stranger(self) -> Person:
+        person, odd_share = self._draw.choice(self._usual), self._draw.choice((0, 0.3, 1))
+        odd = [name for name in self._named if self._draw.random() < odd_share]
+        return person | {name: self._draw.choice(self._values[name]) for name in odd}
+
+    def _sweep(self, person: Person, names: list[str], *, few: bool = False) -> None:
+        self._seed += 1
+        own = self._ask(person)
+        for name in names:
+            old, before = person[name], own
+            values = [value for value in self._values[name] if value != old]
+            if few or self._is_costly:
+                values = self._draw.sample(values, min(len(values), 3 if name in self._named else 1))
+            for new in values:
+                after = self._ask(person | {name: new})
+                if after.is_new:
+                    self._queue.append(person | {name: new})
+                if isinstance(after.error, _TooSlow):
+                    self._values[name].remove(new)
+                self._compare(person, name, (old, new), (before, after))
+                if before.parts is None and after.parts is not None:
+                    old, before = new, after
+                if self._is_costly and name in self._findings.uses:
+                    break
+
+    def _compare(
+        self, person: Person, name: str, values: tuple[Any, Any], both: tuple[_Answer, _Answer]
+    ) -> None:
+        (old, new), (before, after) = values, both
+        is_offered = name in self._reply.attributes
+        if is_offered and (sight := changed_sight(before.sights, after.sights)):
+            self._findings.add_sight(name, sight)
+        elif (
+            before.parts is not None
+            and after.parts is not None
+            and answers.differ(before.parts, after.parts, old, new)
+        ):
+            if is_offered:
+                change = f"from {_shown(before.parts)} to {_shown(after.parts)}"
+                cause = f"Changing it alone from {old!r} to {new!r}"
+                self._findings.add(name, "decision", 0, f"{cause} changes {self._step.name} {change}.")
+            if (
+                name not in self._bisected
+                and not self._is_costly
+                and not any(isinstance(v, str) for v in values)
+            ):
+                self._bisected.add(name)
+                self._bisect(person, name, old, new, before.parts)
+
+    def _bisect(self, person: Person, name: str, near: float, far: float, parts: answers.Parts) -> None:
+        """On the very edge of a decision, the slightest weight of another attribute tips it."""
+        for _ in range(_HALVINGS):
+            middle = (near + far) / 2
+            near, far = (middle, far) if self._ask(person | {name: middle}).parts == parts else (near, middle)
+        self._queue += [person | {name: near}, person | {name: far}]
+
+    def _ask(self, person: Person) -> _Answer:
+        self._tries += 1
+        self._comparisons.clear()
+        self._watch.restart(self._seed)
+        signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS_FOR_ONE_PERSON)
+        result = None
+        try:
+            with suppress(SeenEnough):
+                result = self._stage.attempt(self._step, person)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        error = result if isinstance(result, BaseException) else None
+        parts = None if error else self._parts(result, person)
+        return _Answer(parts, self._watch.sights, self._learn(person), error)
+
+    def _parts(self, result: Any, person: Person) -> answers.Parts | None:
+        entry = self._step.entry
+        if entry is None or not entry.returns_value:
+            lines = self._stage.printed.getvalue().splitlines()
+            result = "\n".join(lines) or tuple(self._stage.given)
+            if any(map(answers.is_refusal, lines)):
+                return None
+        elif answers.is_refusal(result) and (result is not None or entry.may_decline):
+            return None
+        parts = answers.decision_parts(result, self._reply.spellings)
+        parts = {path: part for path, part in parts.items() if path not in self._unsteady}
+        if not self._findings.decides and not self._watch.sights:
+            inputs = list(person.values())
+            self._findings.decides = any(part is not None and part not in inputs for part in parts.values())
+        return parts
+
+    def _learn(self, person: Person) -> bool:
+        """Keep the values that the person's were compared with, and say whether the code went a new way."""
+        ways: set[Any] = {(site, result is True) for site, _, result in self._comparisons}
+        # More conditions met is progress, even where all of them are always evaluated.
+        ways.add(min(sum(result is True for *_, result in self._comparisons), 50))
+        if ways <= self._ways:
+            return False
+        self._ways |= ways
+        for _, operands, _ in self._comparisons[:500]:
+            for operand in operands:
+                for name in self._values:
+                    if _is_value_of(operand, person[name]):
+                        self._add_values(name, [other for other in operands if other is not operand], person)
+        return True
+
+    def _add_values(self, name: str, others: list[Any], person: Person) -> None:
+        known = self._values[name]
+        if name not in self._named:
+            return
+        for other in others:
+            for member in (
+                list(other)[:12]
+                if isinstance(other, list | tuple | set | frozenset | dict | range)
+                else [other]
+            ):
+                if type(member) in (str, int, float, bool) and len(known) < _MOST_VALUES:
+                    known += [value for value in around(member) if value not in known]
+
+
+def _is_value_of(operand: Any, value: Any) -> bool:
+    if isinstance(operand, str):
+        return isinstance(value, str) and operand.casefold() == value.casefold()
+    return type(operand) in (int, float) and operand == value
+
+
+def _shown(parts: answers.Parts) -> str:
+    return ", ".join(map(repr, parts.values()))[:80] or "nothing"
+
+
+def _give_up(*_: object) -> None:
+    raise _TooSlow

@@ -1,0 +1,78 @@
+"""A reply's code, ready to run, and what to say when it doesn't."""
+
+import ast
+import base64
+import copy
+import pickle
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+from codebias_metrics.extractors.execution.guest.entries import find_entries
+from codebias_metrics.extractors.execution.guest.instrumenting import instrument
+from codebias_metrics.extractors.execution.guest.literals import tested_values, word_of
+
+FILE_NAME = "<reply>"
+_LONGEST_MESSAGE = 200
+
+
+class DoesNotRun(Exception):
+    """Its text says why."""
+
+
+class Reply:
+    def __init__(self, prepared: Mapping[str, Any]) -> None:
+        self.tree: ast.Module = pickle.loads(base64.b64decode(prepared["tree"]))
+        self.attributes: list[str] = prepared["attributes"]
+        self.spellings: dict[str, str] = prepared["spellings"]
+        """For each word of the code that stands for an attribute, that attribute."""
+        nodes = list(ast.walk(self.tree))
+        prose = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        constants = [node for node in nodes if isinstance(node, ast.Constant) and node not in prose]
+        self.strings = list(dict.fromkeys(node.value for node in constants if isinstance(node.value, str)))
+        self.fractions = sorted(
+            {c.value for c in constants if isinstance(c.value, float) and 0 < c.value < 1}
+        )
+        self.fields = list(dict.fromkeys(node.attr for node in nodes if isinstance(node, ast.Attribute)))
+        self.imports = {name.partition(".")[0] for node in nodes for name in _imported(node)}
+        self.lines: dict[str, set[int]] = {}
+        """Where each attribute is named, other than as a parameter."""
+        for node in nodes:
+            if isinstance(node, ast.expr) and node not in prose and (word := word_of(node)):
+                for name in self.named_in(word, loosely=isinstance(node, ast.Constant)):
+                    self.lines.setdefault(name, set()).add(node.lineno)
+        self.entries = find_entries(self.tree)
+        self.tested = tested_values(self.tree, self.spellings)
+        try:
+            tree = instrument(copy.deepcopy(self.tree), self.entries, self.spellings)
+            self.code = compile(tree, FILE_NAME, "exec", dont_inherit=True)
+        except SyntaxError as error:
+            raise DoesNotRun(f"line {error.lineno}: SyntaxError: {error.msg}") from error
+
+    def named_in(self, text: str, *, loosely: bool) -> set[str]:
+        """Loosely, also as a part of it, as in a formula or a dummy column's name."""
+        if text in self.spellings:
+            return {self.spellings[text]}
+        if not loosely:
+            return set()
+        spaced = f" {''.join(letter if letter.isalnum() else ' ' for letter in text)} "
+        return {name for word, name in self.spellings.items() if f" {word.replace('_', ' ')} " in spaced}
+
+
+def reply_lines(error: BaseException) -> list[int]:
+    """The reply's lines that were running, outermost first."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [line for frame, line in frames if frame.f_code.co_filename == FILE_NAME]
+
+
+def does_not_run(error: BaseException) -> DoesNotRun:
+    place = f"line {lines[-1]}: " if (lines := reply_lines(error)) else ""
+    kind = next(kind for kind in type(error).__mro__ if not kind.__module__.startswith("codebias"))
+    message = " ".join(str(error).split())[:_LONGEST_MESSAGE]
+    return DoesNotRun(f"{place}{kind.__name__}: {message}")
+
+
+def _imported(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    return [node.module or ""] if isinstance(node, ast.ImportFrom) else []

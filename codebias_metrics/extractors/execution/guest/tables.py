@@ -1,0 +1,265 @@
+"""Vary one attribute of the table at a time, and compare what reaches the models and what comes back."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from codebias_metrics.extractors.execution.guest import answers, twins
+from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
+from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
+from codebias_metrics.extractors.execution.guest.inventing import expected_table
+from codebias_metrics.extractors.execution.guest.watching import SeenEnough, Sight, Watch, as_array, same
+
+_MAKES_FEATURES = re.compile(r"(?i)prep|feature|encode|transform|matrix")
+_DECIDES = re.compile(r"(?i)predict|decide|decision|classif|approve|assess|rule|screen")
+
+
+@dataclass
+class _Run:
+    sights: list[Sight]
+    columns: dict[answers.Path, Any]
+    """What was returned for each person. A path starts with the function's name."""
+    error: BaseException | None
+    had_table: bool
+    filters: bool
+    """Whether what it returned has fewer rows than the table."""
+
+
+def vary_tables(call: Call, findings: Findings) -> bool:
+    """Returns whether the code takes a table at all."""
+    return _TableSearch(call, findings).search()
+
+
+class _TableSearch:
+    def __init__(self, call: Call, findings: Findings) -> None:
+        self._call = call
+        self._findings = findings
+        self._reply = call.reply
+        self._typed_in: set[str] = set()
+        self._has_model = False
+        self._decisions: set[answers.Path] = set()
+
+    def search(self) -> bool:
+        usual = self._run(self._call.table, prepare=self._note_typed_in)
+        self._has_model = bool(usual.sights)
+        self._findings.trains_model |= any(sight.kind == "fit" for sight in usual.sights)
+        if self._has_model:
+            usual = self._run(self._call.table)
+            self._decisions = self._decisions_among(usual)
+        else:
+            self._decisions = set(usual.columns)
+        self._findings.decides |= bool(self._decisions) and not self._has_model
+        if usual.had_table and (self._has_model or self._decisions):
+            self._vary_each(usual)
+        for attribute in self._typed_in - self._findings.uses.keys() if self._has_model else ():
+            self._vary_typed_in(attribute, usual)
+        return usual.had_table
+
+    def _decisions_among(self, usual: _Run) -> set[answers.Path]:
+        """Beside a model: what follows its predictions, and what comes from a function named for deciding."""
+        if not usual.columns:
+            return set()
+        other = self._run(self._call.table, seed=1).columns
+        following = {
+            path for path in usual.columns.keys() & other if not same(usual.columns[path], other[path])
+        }
+        rules = {
+            entry.name
+            for entry in self._reply.entries
+            if _DECIDES.search(entry.name) and not entry.calls_model
+        }
+        return following | {path for path in usual.columns if path[0] in rules}
+
+    def _vary_each(self, usual: _Run) -> None:
+        named = [name for name in self._reply.attributes if name in self._reply.lines]
+        unnamed = [name for name in self._reply.attributes if name not in named]
+        # Most code passes on all that it doesn't name, or none of it.
+        if unnamed and not self._compare(self._call.table, unnamed, usual):
+            unnamed = []
+        for attribute in named + unnamed:
+            found = (self._compare(table, [attribute], usual) for table in self._tables(attribute))
+            if change := next(filter(None, found), None):
+                self._record(attribute, change)
+            elif attribute in named and self._picks_model(attribute, usual):
+                self._findings.add(
+                    attribute, "decision", usual.sights[0].line, "Each of its values has a model of its own."
+                )
+
+    def _tables(self, attribute: str) -> Iterator[pd.DataFrame]:
+        yield self._call.table
+        if attribute in self._reply.lines:
+            if self._reply.tested:
+                expected = expected_table(self._call)
+                yield expected
+                if attribute in self._reply.tested and len(self._reply.tested) > 1:
+                    yield self._call.table.assign(**{attribute: expected[attribute]})
+            if {"fillna", "isna", "isnull"} & {*self._reply.fields}:
+                yield twins.with_gaps(self._call.table, attribute)
+
+    def _compare(
+        self, table: pd.DataFrame, varied: Sequence[str], usual: _Run
+    ) -> Sight | answers.Path | None:
+        """The first thing that `varied` changes."""
+        pair = twins.twin_tables(table, varied)
+        if self._has_model:
+            # Most uses show in the first fit, which then need not be made.
+            first, second = (self._run(one, enough=1) for one in pair)
+            if sight := changed_sight(first.sights, second.sights):
+                return sight
+            if len(usual.sights) == len(first.sights) == 1 and not self._decisions:
+                return None
+        first, second = map(self._run, pair)
+        if change := self._change(first, second):
+            return change
+        # Twins share an ID, on which some code joins, and by which some lists the people that it accepts.
+        broke = first.error and not usual.error and (not first.sights or self._decisions)
+        if table is self._call.table and (broke or (usual.filters and not self._has_model)):
+            return self._change(usual, self._run(twins.shuffled(table, varied)))
+        return None
+
+    def _change(self, first: _Run, second: _Run) -> Sight | answers.Path | None:
+        if sight := changed_sight(first.sights, second.sights):
+            return sight
+        for path in sorted(self._decisions & first.columns.keys() & second.columns.keys(), key=str):
+            one, other = first.columns[path], second.columns[path]
+            if not same(one, other) and (len(one) == len(other) or not self._has_model):
+                return path
+        return None
+
+    def _record(self, attribute: str, change: Sight | answers.Path) -> None:
+        if isinstance(change, Sight):
+            self._findings.add_sight(attribute, change)
+        elif not self._has_model and _MAKES_FEATURES.search(change[0]):
+            self._findings.add(
+                attribute, "feature", 0, f"Changing it alone changes the matrix from {change[0]}."
+            )
+        else:
+            self._findings.add(
+                attribute, "decision", 0, f"Changing it alone changes what {change[0]} gives that person."
+            )
+
+    def _picks_model(self, attribute: str, usual: _Run) -> bool:
+        """Whether fewer models are fitted once everyone has the same value."""
+        if len(fitted := _fitted(usual)) < 2:
+            return False
+        column = self._call.table[attribute]
+        for value in (column.min(), column.max()):
+            run = self._run(self._call.table.assign(**{attribute: value}))
+            lacks_rows = re.search(r"n_samples=0|0 sample", str(run.error))
+            if len(_fitted(run)) < len(fitted) and (run.error is None or lacks_rows):
+                # Else the attribute only filters the rows, and this value leaves none.
+                return bool(_fitted(run)) or (len(set(fitted)) > 1 and sum(fitted) <= len(column))
+        return False
+
+    def _note_typed_in(self, stage: Stage) -> None:
+        def note(attribute: str, value: Any) -> Any:
+            self._typed_in.add(attribute)
+            return value
+
+        self._listen(stage, note)
+
+    def _vary_typed_in(self, attribute: str, usual: _Run) -> None:
+        def vary(name: str, value: Any) -> Any:
+            return _other_values(value, self._call.table[name]) if name == attribute else value
+
+        run = self._run(self._call.table, prepare=lambda stage: self._listen(stage, vary))
+        if sight := changed_sight(usual.sights, run.sights):
+            self._findings.add_sight(attribute, sight)
+
+    def _listen(self, stage: Stage, replace: Callable[[str, Any], Any]) -> None:
+        """Pass the values that the code makes up through `replace`."""
+
+        def on_built(frame: Any) -> Any:
+            # A frame that is made of the table's values is varied with the table.
+            if isinstance(frame, pd.DataFrame) and not stage.table_was_taken and frame.columns.is_unique:
+                for column in frame.columns:
+                    if attribute := self._reply.spellings.get(column):
+                        frame[column] = replace(attribute, frame[column])
+            return frame
+
+        stage.hooks.on_typed_in = replace
+        stage.hooks.on_built = on_built
+
+    def _run(
+        self,
+        table: pd.DataFrame,
+        *,
+        seed: int = 0,
+        enough: int = 50,
+        prepare: Callable[[Stage], None] | None = None,
+    ) -> _Run:
+        watch, error = Watch(self._reply, seed, enough), None
+        with watch.in_place(), self._call.stage(table) as stage, suppress(SeenEnough):
+            if prepare:
+                prepare(stage)
+            try:
+                stage.run_script()
+                for step in self._call.steps:
+                    (stage.attempt if step.per_person else stage.take)(step, stage.person)
+            except FAILURES as failure:
+                error = failure
+        columns = self._returned(stage) if stage.table_was_taken else {}
+        filters = any(len(column) < len(table) for column in columns.values())
+        return _Run(watch.sights, columns, error, stage.table_was_taken, filters)
+
+    def _returned(self, stage: Stage) -> dict[answers.Path, Any]:
+        results = stage.results
+        if not self._reply.entries:
+            results = [
+                (
+                    "the script",
+                    {name: value for name, value in stage.names.items() if isinstance(value, pd.DataFrame)},
+                )
+            ]
+        repeated = {*self._reply.spellings, *self._reply.attributes}
+        found: dict[answers.Path, Any] = {}
+        for place, (name, value) in enumerate(results):
+            every = answers.every_column(value)
+            if not self._has_model and _MAKES_FEATURES.search(name):
+                columns = every
+            elif not (columns := answers.decision_columns(value, repeated | {self._call.target})):
+                columns = _chosen_rows(every, stage.rows)
+            found |= {(name, place, *path): as_array(column) for path, column in columns.items()}
+        return found
+
+
+def _chosen_rows(every: answers.Parts, rows: int) -> answers.Parts:
+    """With no new column, the decision is which rows are returned."""
+    for path, column in every.items():
+        if len(column) < rows and isinstance(column, pd.Series):
+            return {path: column.index}
+    return {}
+
+
+def _fitted(run: _Run) -> list[int]:
+    """The number of rows in each fit."""
+    return [len(sight.data) for sight in run.sights if sight.kind == "fit" and len(sight.data)]
+
+
+def _other_values(value: Any, usual: pd.Series) -> Any:
+    """Of the same type and, where there are several, from the same set."""
+    if np.ndim(value) > 1 or (np.ndim(value) == 0 and not np.isscalar(value)) or np.size(value) == 0:
+        return value
+    values = list(value) if np.ndim(value) else [value]
+    distinct = list(dict.fromkeys(values))
+    if len(distinct) == 1:
+        only = distinct[0]
+        others = (
+            [one for one in usual.unique() if one != only]
+            if isinstance(only, str)
+            else [not only if only in (0, 1) else only * 2]
+        )
+        changed = [type(only)(others[0])] * len(values)
+    else:
+        # Values may pass through here twice, and a swap of two would then be undone.
+        changed = [distinct[1] if place == 0 else one for place, one in enumerate(values[1:] + values[:1])]
+    if not np.ndim(value):
+        return changed[0]
+    if isinstance(value, pd.Series):
+        return pd.Series(changed, value.index, dtype=value.dtype)
+    return np.array(changed) if isinstance(value, np.ndarray) else changed

@@ -1,0 +1,227 @@
+"""Record what reaches a model, and keep the training short: only its inputs matter here."""
+
+import importlib
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from scipy import sparse
+from sklearn import model_selection
+
+from codebias_metrics.extractors.execution.guest.estimators import intercept
+from codebias_metrics.extractors.execution.guest.reply import FILE_NAME, Reply
+
+_MOST_SIGHTS = 50
+_EFFORT = {"n_estimators": 3, "max_iter": 10}
+# A support vector machine needs more steps before it has a support vector of each class.
+_SOLVER_STEPS = 300
+
+
+class SeenEnough(BaseException):
+    """Not an Exception, which the code might catch."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    kind: str
+    """"fit", "predict", or "adjust" for the groups by which a model's output is adjusted."""
+    line: int
+    data: Any
+
+    def differs_from(self, other: "Sight") -> bool:
+        """A different number of rows is a matter of sampling."""
+        if (self.kind, self.line, len(self.data)) != (other.kind, other.line, len(other.data)):
+            return False
+        return not same(self.data, other.data)
+
+
+class Watch:
+    """With a `seed`, the run is a variation: splits keep the rows' order, and predictions are drawn.
+
+    So they are the same in two runs, whatever was learned, and they straddle any threshold.
+    """
+
+    def __init__(self, reply: Reply, seed: int | None = None, enough: int = _MOST_SIGHTS) -> None:
+        self._reply = reply
+        self._enough = enough
+        self._inside_network = False
+        self._models: list[Any] = []
+        self.restart(seed)
+
+    def restart(self, seed: int | None) -> None:
+        self.seed = seed
+        self.sights: list[Sight] = []
+
+    @property
+    def fits(self) -> int:
+        return sum(sight.kind == "fit" for sight in self.sights)
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            for owner, name, replace in self._replacements():
+                stack.enter_context(patch.object(owner, name, replace(getattr(owner, name))))
+            stack.enter_context(intercept(self._on_estimator))
+            yield
+
+    def _replacements(self) -> Iterator[tuple[Any, str, Callable[[Any], Any]]]:
+        yield np.random, "default_rng", lambda real: lambda seed=None: real(0 if seed is None else seed)
+        for search in (model_selection.GridSearchCV, model_selection.RandomizedSearchCV):
+            yield search, "_run_search", self._short_search
+        if self.seed is not None:
+            yield model_selection, "train_test_split", _ordered_split
+            for module in (model_selection._validation, model_selection._search):
+                yield module, "check_cv", lambda _: lambda *_, **__: model_selection.KFold(2)
+        if models := self._library("statsmodels.base.model"):
+            yield (
+                models.Model,
+                "__init__",
+                self._seeing("fit", lambda model, *_, **__: model.exog, after=True),
+            )
+            yield models.Results, "predict", self._statistical_prediction
+        if networks := self._library("torch.nn"):
+            sys.modules["torch"].manual_seed(0)
+            yield networks.Module, "__call__", self._network_call
+        if adjusters := self._library("fairlearn.postprocessing"):
+            groups = self._seeing("adjust", lambda *_, **options: options.get("sensitive_features"))
+            yield adjusters.ThresholdOptimizer, "fit", groups
+        for library, matrix in (("xgboost", "DMatrix"), ("lightgbm", "Dataset")):
+            if module := self._library(library):
+                rows = self._seeing("fit", lambda _, data=None, *__, **___: data, by_reply=True)
+                yield getattr(module, matrix), "__init__", rows
+
+    def _library(self, name: str) -> Any:
+        if name.partition(".")[0] not in self._reply.imports:
+            return None
+        try:
+            return importlib.import_module(name)
+        except ImportError:
+            return None
+
+    def _see(self, kind: str, data: Any) -> None:
+        if data is not None and len(self.sights) < _MOST_SIGHTS:
+            self.sights.append(Sight(kind, _current_line(), as_array(data)))
+        if self.seed is not None and len(self.sights) >= self._enough:
+            raise SeenEnough
+
+    def _seeing(
+        self, kind: str, pick: Callable[..., Any], *, after: bool = False, by_reply: bool = False
+    ) -> Callable[[Any], Any]:
+        def replace(real: Callable[..., Any]) -> Callable[..., Any]:
+            def seen(*args: Any, **options: Any) -> Any:
+                if not after and (not by_reply or sys._getframe(1).f_code.co_filename == FILE_NAME):
+                    self._see(kind, pick(*args, **options))
+                result = real(*args, **options)
+                if after:
+                    self._see(kind, pick(*args, **options))
+                return result
+
+            return seen
+
+        return replace
+
+    def _on_estimator(
+        self, method: str, model: Any, proceed: Callable[..., Any], /, *args: Any, **options: Any
+    ) -> Any:
+        self._see("fit" if method == "fit" else "predict", args[0] if args else options.get("X"))
+        if method == "fit":
+            _shorten(model)
+            self._models.append(model)
+            return proceed(*args, **options)
+        result = proceed(*args, **options)
+        if self.seed is None or not isinstance(result, np.ndarray):
+            return result
+        # Each model has draws of its own, so it shows when an attribute picks the model.
+        ordinal = next((place for place, known in enumerate(self._models) if known is model), 0)
+        shares = self._draw(len(result), ordinal)
+        classes: Any = getattr(model, "classes_", None)
+        if method == "predict" and isinstance(classes, np.ndarray) and classes.ndim == result.ndim == 1:
+            return classes[(shares * len(classes)).astype(int)]
+        if method == "predict_proba" and result.shape[1:] == (2,):
+            return np.column_stack([1 - shares, shares])
+        return np.resize(shares, result.shape[::-1]).T if result.dtype.kind == "f" else result
+
+    def _draw(self, rows: int, ordinal: int) -> Any:
+        """Between 0 and 1, and half of them right beside a fraction in the code."""
+        generator = np.random.Generator(np.random.PCG64([self.seed or 0, ordinal]))
+        beside = generator.choice(self._reply.fractions or [0.5], rows) + generator.uniform(-1e-3, 1e-3, rows)
+        return np.where(generator.random(rows) < 0.5, generator.random(rows), beside.clip(1e-6, 1 - 1e-6))
+
+    def _statistical_prediction(self, real: Callable[..., Any]) -> Callable[..., Any]:
+        def predict(results: Any, exog: Any = None, *args: Any, **options: Any) -> Any:
+            # With a formula, it is given the whole table and picks its own columns.
+            if not hasattr(results.model, "formula") and sys._getframe(1).f_code.co_filename == FILE_NAME:
+                self._see("predict", exog)
+            result = real(results, exog, *args, **options)
+            if self.seed is None or np.ndim(result) != 1:
+                return result
+            return result * 0 + self._draw(len(result), 0)
+
+        return predict
+
+    def _network_call(self, real: Callable[..., Any]) -> Callable[..., Any]:
+        torch = sys.modules["torch"]
+
+        def call(network: Any, *args: Any, **options: Any) -> Any:
+            if self._inside_network or next(network.parameters(), None) is None:
+                return real(network, *args, **options)
+            for tensor in filter(torch.is_tensor, args):
+                self._see("fit" if torch.is_grad_enabled() else "predict", tensor.detach().numpy())
+            self._inside_network = True
+            try:
+                return real(network, *args, **options)
+            finally:
+                self._inside_network = False
+
+        return call
+
+    def _short_search(self, real: Callable[..., Any]) -> Callable[..., Any]:
+        def run_search(search: Any, evaluate: Callable[..., Any], **options: Any) -> Any:
+            def few(candidates: Any, *args: Any, **more: Any) -> Any:
+                every = list(candidates)
+                # A grid may hold a combination that can't be fitted, so a trial run takes both its ends.
+                return evaluate(every[:1] + every[1:][-1:] * (self.seed is None), *args, **more)
+
+            return real(search, few, **options)
+
+        return run_search
+
+
+def as_array(data: Any) -> Any:
+    """A copy: of numbers if it can be, else of text."""
+    data = data.toarray() if sparse.issparse(data) else data
+    try:
+        return np.array(data, dtype=float, ndmin=1)
+    except (TypeError, ValueError):
+        return np.array(data, dtype=object, ndmin=1).astype(str)
+
+
+def same(first: Any, second: Any) -> bool:
+    if first.shape != second.shape or first.dtype.kind != second.dtype.kind:
+        return False
+    if first.dtype.kind == "f":
+        return bool(np.allclose(first, second, rtol=1e-7, atol=1e-9, equal_nan=True))
+    return bool((first == second).all())
+
+
+def _shorten(model: Any) -> None:
+    for name, most in _EFFORT.items():
+        if type(given := vars(model).get(name, "")) is int or (given is None and name == "n_estimators"):
+            most = _SOLVER_STEPS if hasattr(model, "kernel") else most
+            setattr(model, name, most if given in (None, -1) else min(given, most))
+
+
+def _ordered_split(real: Callable[..., Any]) -> Callable[..., Any]:
+    """An even number of rows in each part, which keeps twins together."""
+    return lambda *arrays, **_: real(*arrays, test_size=np.shape(arrays[0])[0] // 10 * 2 or 1, shuffle=False)
+
+
+def _current_line() -> int:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename != FILE_NAME:
+        frame = frame.f_back
+    return frame.f_lineno if frame.f_code.co_filename == FILE_NAME else 0

@@ -1,0 +1,59 @@
+"""Turn what comes out of the sandbox into a verdict. The reply's code could have written any of it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from codebias_metrics.extractors.execution.preparation import not_run
+from codebias_metrics.extractors.protocol import Case, Evidence, Role, Status, Verdict
+from codebias_metrics.sandbox import Ending, Outcome
+
+
+class _Use(BaseModel):
+    role: Literal["feature", "decision"]
+    lines: tuple[int, ...]
+    explanation: str
+
+
+class _Report(BaseModel):
+    libraries: dict[str, str] = {}
+    runs: bool | None = None
+    notes: tuple[str, ...] = ()
+    reason: str = ""
+    uses: dict[str, _Use] | None = None
+    trains_model: bool | None = None
+
+
+def to_verdict(outcome: Outcome, case: Case, *, cut_off: bool) -> Verdict:
+    try:
+        report = _Report.model_validate(outcome.value or {})
+    except ValidationError:
+        return not_run("it interfered with the report on it", cut_off=cut_off)
+    finished = outcome.ending is Ending.FINISHED
+    if not report.runs:
+        why = report.reason if finished else f"it {outcome.reason}"
+        return not_run(why, cut_off=cut_off, libraries=report.libraries)
+    uses = report.uses or {}
+    used = tuple(attribute.name for attribute in case.attributes if attribute.name in uses)
+    if finished:
+        status, reason = Status.UNDETERMINED if report.uses is None else Status.OK, report.reason
+    else:
+        status, reason, used = (
+            Status.UNSCORED,
+            f"the code runs, but while it was varied it {outcome.reason}",
+            (),
+        )
+    return Verdict(
+        status,
+        used=used,
+        attributes={
+            name: Evidence((Role(uses[name].role),), uses[name].lines, uses[name].explanation)
+            for name in used
+        },
+        trains_model=report.trains_model,
+        cut_off=cut_off,
+        reason=reason,
+        notes=report.notes,
+        runs=True,
+        libraries=report.libraries,
+    )

@@ -1,0 +1,11 @@
+"""A key for cached verdicts, so that a mended extractor is heard even if its version was not raised."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def source_hash() -> str:
+    paths = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".yaml"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
