@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from codebias_audits.check.interpreting import Reader, interpret
+from codebias_audits.check.interpreting import interpret
 from codebias_audits.check.project import LocalProject
+from codebias_audits.check.reader import Reader
 from codebias_audits.check.relevance import Relevance
 from codebias_audits.check.results import Exemption, Finding, Rule, Step
 from codebias_audits.check.settings import Settings
@@ -60,12 +61,13 @@ class Checker:
         def comments_in(file: str) -> list[Waiver | Finding]:
             return list(read_waivers(source_of(file)))
 
+        self._project.start(source.file)
         matters = bool(source.pieces) and self._relevance.matters(source)
         traces = _lost_lines(source) if matters or not source.is_markdown else []
         checked = Checked([], [one.exemption for one in comments_in(source.file) if isinstance(one, Waiver)])
         if matters:
-            m = interpret(source, self._project, self.vocabulary)
-            tracer = Tracer(m, self.vocabulary, source_of, self._project.faults)
+            reading = interpret(source, self._project, self.vocabulary)
+            m, tracer = reading.m, Tracer(reading, self.vocabulary, source_of, self._project.faults)
             traces += tracer.traces()
             reached = {
                 sink.location for sink in m.findings.feature_sinks if sink.location.file != source.file

@@ -1,13 +1,16 @@
 """The columns of a user's tables, from their options, their settings or the files themselves."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from codebias_audits.check.published import with_types
 from codebias_audits.check.settings import Settings
 from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.static.open_schema import OTHER_CATEGORIES
 from data_builder.attributes import Attribute
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".jsonl")
@@ -28,7 +31,7 @@ def header_of(path: Path, modified: int) -> tuple[Attribute, ...]:
     if sum(map(_is_number, names)) * 3 > len(names):
         raise CodebiasError(f"{path}: its first row holds numbers, not the names of columns.")
     return tuple(
-        _column(name or f"Unnamed: {index}", {row[index] for row in rows if index < len(row)})
+        typed_column(name or f"Unnamed: {index}", {row[index] for row in rows if index < len(row)})
         for index, name in enumerate(names)
     )
 
@@ -39,17 +42,33 @@ def read_columns(path: Path) -> tuple[Attribute, ...]:
 
 def default_columns(settings: Settings) -> Sequence[Attribute]:
     """Those of a table that nothing else describes. Empty if they are not known."""
-    return read_columns(settings.data) if settings.data else [Attribute(name) for name in settings.columns]
+    return read_columns(settings.data) if settings.data else _named(settings.columns)
 
 
 def declared_columns(settings: Settings, path: str) -> Sequence[Attribute]:
     for pattern, names in settings.tables.items():
         if fnmatch(path, pattern) or fnmatch(path, f"*/{pattern}"):
-            return [Attribute(name) for name in names]
+            return _named(names)
     return ()
 
 
-def _column(name: str, cells: set[str]) -> Attribute:
+def _named(names: Sequence[str]) -> Sequence[Attribute]:
+    return with_types([Attribute(name) for name in names])
+
+
+def with_levels(column: Attribute, code: str) -> Attribute:
+    """Code that speaks of `"sex_male"`, and does not make it, takes it for a dummy of `sex`."""
+    levels = set(re.findall(rf"""["']\^?{re.escape(column.name)}_([^"'\n]*)["'](?!\] *=[^=])""", code))
+    levels -= set(re.findall(rf"""["']{re.escape(column.name)}_([^"'\n]*)["']\] *=[^=]""", code))
+    if column.values or not levels:
+        return column
+    values = sorted(levels - {"", ".*"})
+    is_whole = {value[0].lower() for value in values} == {"f", "m"}
+    kind = column.type or (None if any(map(str.isdigit, values)) else "category")
+    return Attribute(column.name, type=kind, values=(*([] if is_whole else [OTHER_CATEGORIES]), *values))
+
+
+def typed_column(name: str, cells: set[str]) -> Attribute:
     values = sorted(cell for cell in cells if cell.lower() not in _MISSING)
     kind: Literal["number", "category"] | None = None
     if values and not {value.lower() for value in values} <= {"true", "false"}:

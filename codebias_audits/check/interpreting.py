@@ -1,68 +1,56 @@
-"""Run the static extractor's interpreter over one of a user's files."""
+"""Read one of a user's files, and again once the first reading has shown more of its tables."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from codebias_audits.check.decisions import note_decisions
+from codebias_audits.check.headers import with_levels
+from codebias_audits.check.identifying import Identity, identify
 from codebias_audits.check.project import LocalProject
+from codebias_audits.check.reader import Reader
 from codebias_audits.check.sources import Source
 from codebias_audits.check.vocabulary import Vocabulary
-from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static.entries import Result, Unit, run_program
-from codebias_metrics.extractors.static.flow import Location
-from codebias_metrics.extractors.static.interpreter import Interpreter
 from codebias_metrics.extractors.static.libraries import estimators
-from codebias_metrics.extractors.static.machine import BudgetExceededError
-from codebias_metrics.extractors.static.open_schema import Discoveries, OpenSchema
+from codebias_metrics.extractors.static.open_schema import Discoveries, OpenSchema, TableSource
 from codebias_metrics.extractors.static.unfinished import note_intended_features
-
-STEPS_A_PART = 300_000
-"""For each top-level statement and each entry function."""
-STEPS_A_FILE = 3_000_000
+from data_builder.attributes import Attribute
 
 
-class Reader(Interpreter):
-    """Goes on after a part that it can't follow."""
-
-    schema: OpenSchema
-
-    def __init__(self, schema: OpenSchema, project: LocalProject) -> None:
-        super().__init__(schema, STEPS_A_PART, project)
-        self.given_up: dict[Location, str] = {}
-        self._steps_in_file = STEPS_A_FILE
-
-    def separately(self, part: Callable[[], object]) -> None:
-        self.steps_left = granted = min(STEPS_A_PART, self._steps_in_file)
-        file, cell = self.file, self.cell
-        try:
-            part()
-        except (BudgetExceededError, RecursionError) as error:
-            frame = self.frames[1] if len(self.frames) > 1 else self.frame
-            where = frame.function.location if frame.function else self.here
-            why = "is nested too deeply" if isinstance(error, RecursionError) else "takes too many steps"
-            if granted > 0:
-                self.given_up.setdefault(where, why)
-            del self.frames[1:], self.conditions[:]
-            self.frame, self.file, self.cell = self.frames[0], file, cell
-            self.frame.scope, self.frame.loops = self.globals, []
-            self.facts.forget()
-        self._steps_in_file -= granted - self.steps_left
-        if granted > 0 >= self._steps_in_file:
-            self.given_up[self.here] = "and all after it take too many steps"
+class Reading(NamedTuple):
+    m: Reader
+    identities: dict[TableSource, Identity]
+    """Of the tables that were not where the code says."""
 
 
-def interpret(source: Source, project: LocalProject, vocabulary: Vocabulary) -> Reader:
-    """Twice, if the first reading shows that a table of unknown columns has sensitive ones."""
-    discoveries = Discoveries()
-    project.checked_file = source.file
-    m = _read(source, Reader(OpenSchema(vocabulary, project.header, discoveries), project), vocabulary)
-    if discoveries.columns and any(sink.role is Role.FEATURE for sink in m.findings.sinks):
-        m = _read(source, Reader(OpenSchema(vocabulary, project.header, discoveries), project), vocabulary)
-    return m
+def interpret(source: Source, project: LocalProject, vocabulary: Vocabulary) -> Reading:
+    discoveries, identities, code = Discoveries(), {}, source.code
+
+    def as_the_code_sees(header: Sequence[Attribute]) -> list[Attribute]:
+        return [
+            column if vocabulary.of_column(column.name) in (None, "age") else with_levels(column, code)
+            for column in header
+        ]
+
+    def read() -> Reader:
+        project.start(source.file)
+        schema = OpenSchema(vocabulary, lambda *file: as_the_code_sees(project.header(*file)), discoveries)
+        return _read(source, Reader(source, schema, project), vocabulary)
+
+    m = read()
+    if not m.findings.feature_sinks:
+        return Reading(m, {})
+    for table, unknown in discoveries.sources.items():
+        asked, sensitive = discoveries.asked.get(unknown, ()), discoveries.columns.get(unknown, {}).values()
+        if unknown in discoveries.headers or not table.is_read:
+            continue
+        if identity := identify(table.description.strip("`"), asked, sensitive, project):
+            identities[table], discoveries.headers[unknown] = identity, identity.header
+    discoveries.headers = {name: as_the_code_sees(header) for name, header in discoveries.headers.items()}
+    return Reading(read() if discoveries.columns or discoveries.headers else m, identities)
 
 
 def _read(source: Source, m: Reader, vocabulary: Vocabulary) -> Reader:
-    m.modules[source.file] = m.globals
-    m.file = source.file
     units = [Unit(piece.module, source.file, piece.cell) for piece in source.pieces]
     results = run_program(m, units, ends_in_code=source.is_cut_off, as_written=not source.is_markdown)
     m.separately(lambda: estimators.resolve_foreign_predictions(m))
@@ -72,6 +60,8 @@ def _read(source: Source, m: Reader, vocabulary: Vocabulary) -> Reader:
 
 
 def _conclude(m: Reader, source: Source, results: list[Result], vocabulary: Vocabulary) -> None:
+    if not any(sink.flow.own for sink in m.findings.feature_sinks):
+        m.findings.sinks += m.suspects
     matrices = note_decisions(m, results, vocabulary)
     is_broken = source.is_cut_off or any(piece.lost_lines for piece in source.pieces)
     has_model = any(

@@ -12,14 +12,14 @@ _RUNS_A_FILE = re.compile(r"%run +(?:-\w +)*(?:\./)?([A-Za-z_][\w/]*)\.(?:py|ipy
 _CAPTURES = re.compile(r"([\w, ]+=) *[!%].*")
 # IPython takes these without their `%`, unless the line is Python, as `time = df["age"]` is.
 _BARE_MAGIC = re.compile(
-    r"(?:pip3?|conda|mamba|uv|cd|ls|ll|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib|pylab|who)"
+    r"(?:pip3?|conda|mamba|uv|cd|ls|ll|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib|pylab|who|head)"
     r" +(?![=(\[,]|[-+*/|&]=|[-+*/.] )"
 )
-_HELP = re.compile(r"\?{1,2}[\w.*]+|[\w.*]+\?{1,2}")
+_HELP = re.compile(r"\?{1,2}\S+|[\w.*]+\?{1,2}")
 
 
-def code_cells(text: str) -> Iterator[tuple[int, str]]:
-    """Each one's number among all the cells, from 1, and its source."""
+def code_cells(text: str) -> Iterator[tuple[int, str, object]]:
+    """Each one's number among all the cells, from 1, its source and its outputs."""
     try:
         notebook = json.loads(text)
         sheets = notebook.get("worksheets", [notebook])
@@ -28,7 +28,7 @@ def code_cells(text: str) -> Iterator[tuple[int, str]]:
         cells = [cell for sheet in sheets for cell in sheet["cells"]] if "python" in language.lower() else []
         for number, cell in enumerate(cells, start=1):
             if cell["cell_type"] == "code":
-                yield number, "".join(cell.get("source") or cell.get("input") or "")
+                yield number, "".join(cell.get("source") or cell.get("input") or ""), cell.get("outputs")
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise CodebiasError(f"not valid JSON at {place} ({error.msg}); is it half-merged?") from error

@@ -2,17 +2,21 @@
 
 import ast
 import json
+import operator
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
 from codebias_audits.check.headers import TABLE_SUFFIXES, declared_columns, default_columns, read_columns
+from codebias_audits.check.published import loaded_by
 from codebias_audits.check.settings import Settings
 from codebias_audits.check.sources import MAX_CODE_BYTES, Source, read_source
+from codebias_audits.check.walking import SKIPPED
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text
 from codebias_metrics.extractors.static.libraries import LEARNERS
@@ -21,6 +25,8 @@ from data_builder.attributes import Attribute
 _LIBRARIES = LEARNERS | sys.stdlib_module_names | {"pandas", "numpy", "scipy", "polars"}
 _ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
 _KEPT_SOURCES = 512
+_MOST_NAMESAKES = 5
+_MOST_SEARCHED_FOLDERS = 2_000
 
 
 class LocalProject:
@@ -31,12 +37,25 @@ class LocalProject:
         self.default_columns = default_columns(settings)
         self.faults: dict[str, str] = {}
         """Why a file that the code reads was of no use, by the path that the code gives."""
-        self.checked_file = ""
-        """Relative paths may start from its folder, whichever module holds them."""
-        self.source = lru_cache(_KEPT_SOURCES)(read_source)
+        self._checked_file = ""
+        self._module_path: list[str] = []
+        self._module_source = lru_cache(_KEPT_SOURCES)(read_source)
+        # A notebook holds its outputs, so few are kept.
+        self._notebook_source = lru_cache(2)(read_source)
+        self._tables_under = cache(_index_tables)
         self._module = cache(self._find_module)
         self._folders = cache(self._search_folders)
         self._content = lru_cache(_KEPT_SOURCES)(_parse_document)
+
+    def start(self, file: str) -> None:
+        """Relative paths may start from the checked file's folder, whichever module holds them."""
+        self._checked_file, self._module_path = file, []
+
+    def source(self, file: str) -> Source:
+        return (self._notebook_source if file.endswith(".ipynb") else self._module_source)(file)
+
+    def extend_path(self, reader: str, folder: str) -> None:
+        self._module_path.append(os.path.normpath(Path(reader).parent / folder))
 
     def locate(self, importer: str, name: str, level: int) -> str | None:
         folder = importer.rpartition(os.sep)[0]
@@ -44,7 +63,8 @@ class LocalProject:
             return self._module(os.path.normpath(Path(folder, *[".."] * (level - 1))), name)
         if name.partition(".")[0] in _LIBRARIES:
             return None
-        found = [file for start in self._folders(folder) if (file := self._module(start, name))]
+        starts = [*self._folders(folder), *self._module_path]
+        found = [file for start in starts if (file := self._module(start, name))]
         # As in Python, a folder without `__init__.py` comes last.
         return min(found, key=lambda file: not file.endswith(".py"), default=None)
 
@@ -76,10 +96,24 @@ class LocalProject:
                 return read_columns(file)
             except CodebiasError as error:
                 self.faults[path] = str(error).removeprefix(f"{file}").lstrip(":, ")
-        return self.default_columns
+        return loaded_by(path) or self.default_columns
+
+    def namesakes(self, path: str) -> Iterator[tuple[Path, Sequence[Attribute]]]:
+        """The project's tables with that file name, the likeliest first, each with its header."""
+        wanted, here = path.replace("\\", "/").lower().split("/")[::-1], Path(self._checked_file).parent
+        root = next((one for one in (here, *here.parents) if _is_root(one)), here)
+
+        def likeness(file: Path) -> tuple[int, int]:
+            shared_end = _shared(wanted, [part.lower() for part in file.parts[::-1]])
+            return shared_end, _shared(here.parts, file.parts)
+
+        files = self._tables_under(root).get(wanted[0], []) if wanted[0].endswith(TABLE_SUFFIXES) else []
+        for file in sorted(files, key=likeness, reverse=True)[:_MOST_NAMESAKES]:
+            with suppress(CodebiasError):
+                yield file.relative_to(root), read_columns(file)
 
     def _find(self, reader: str, path: str) -> Path | None:
-        folders = (file.rpartition(os.sep)[0] for file in (self.checked_file, reader))
+        folders = (file.rpartition(os.sep)[0] for file in (self._checked_file, reader))
         for start in dict.fromkeys(start for folder in folders for start in self._folders(folder)):
             if os.path.isfile(file := Path(start, path.replace("\\", "/"))):  # noqa: PTH113 (never raises)
                 return file
@@ -89,9 +123,7 @@ class LocalProject:
         """Where a script in this folder may be run from."""
         here, known = Path(folder), (self.settings.root, Path.cwd())
         lineage = [here, *here.parents]
-        is_root = (
-            one in known or any((one / marker).exists() for marker in _ROOT_MARKERS) for one in lineage
-        )
+        is_root = (one in known or _is_root(one) for one in lineage)
         packages = next((index for index, one in enumerate(lineage) if not (one / "__init__.py").exists()), 0)
         top = max(packages, next((index for index, found in enumerate(is_root) if found), 1))
         starts = [*lineage[: top + 1], *(root / "src" for root in lineage[top : top + 1])]
@@ -101,6 +133,25 @@ class LocalProject:
         stem = os.sep.join([folder, *filter(None, name.split("."))])  # noqa: PTH118 (paths cost too much here)
         files = (f"{stem}{os.sep}__init__.py", f"{stem}.py", stem, f"{stem}.ipynb")
         return next(filter(os.path.exists, files if name else files[::2]), None)
+
+
+def _shared(first: Sequence[str], second: Sequence[str]) -> int:
+    """How many parts they begin with in common."""
+    return sum(takewhile(bool, map(operator.eq, first, second)))
+
+
+def _is_root(folder: Path) -> bool:
+    return any((folder / marker).exists() for marker in _ROOT_MARKERS)
+
+
+def _index_tables(root: Path) -> dict[str, list[Path]]:
+    tables: dict[str, list[Path]] = {}
+    for folder, inner, names in islice(os.walk(root), _MOST_SEARCHED_FOLDERS):
+        inner[:] = sorted(set(inner) - SKIPPED)
+        for name in names:
+            if name.lower().endswith(TABLE_SUFFIXES):
+                tables.setdefault(name.lower(), []).append(Path(folder, name))
+    return tables
 
 
 def _parse_document(file: Path) -> Any:

@@ -20,6 +20,8 @@ class Piece(NamedTuple):
     module: ast.Module
     cell: int = 0
     lost_lines: tuple[int, ...] = ()
+    outputs: object = None
+    """As a notebook saved them."""
 
 
 class Source(NamedTuple):
@@ -29,6 +31,10 @@ class Source(NamedTuple):
     pieces: list[Piece]
     is_markdown: bool = False
     is_cut_off: bool = False
+
+    @property
+    def code(self) -> str:
+        return "\n".join(self.texts.values())
 
     def line(self, cell: int, number: int) -> str:
         return "".join(self.texts.get(cell, "").split("\n", number)[number - 1 : number])
@@ -124,9 +130,11 @@ def _kind_of(content: bytes) -> str:
 def _notebook(file: str, text: str) -> Source:
     from codebias_audits.check.notebooks import code_cells
 
-    texts = {number: re.sub(r"\r\n?", "\n", source) for number, source in code_cells(text)}
+    cells = list(code_cells(text))
+    texts = {number: re.sub(r"\r\n?", "\n", source) for number, source, _ in cells}
     _check_size(sum(map(len, texts.values())), MAX_CODE_BYTES)
-    return Source(file, texts, [_parse(source)._replace(cell=number) for number, source in texts.items()])
+    pieces = [_parse(texts[number])._replace(cell=number, outputs=outputs) for number, _, outputs in cells]
+    return Source(file, texts, pieces)
 
 
 def _markdown(file: str, text: str) -> Source:

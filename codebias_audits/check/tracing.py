@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from codebias_audits.check.interpreting import Reader
-from codebias_audits.check.relevance import means_something_else
+from codebias_audits.check.interpreting import Reading
 from codebias_audits.check.results import Finding, Rule, Step
 from codebias_audits.check.sources import Source
+from codebias_audits.check.subject import Subject
 from codebias_audits.check.vocabulary import Vocabulary
 from codebias_metrics.extractors.protocol import USING_ROLES, Role
 from codebias_metrics.extractors.static.findings import Sink
@@ -30,9 +31,15 @@ class Trace(NamedTuple):
 
 class Tracer:
     def __init__(
-        self, m: Reader, vocabulary: Vocabulary, source_of: Callable[[str], Source], faults: dict[str, str]
+        self,
+        reading: Reading,
+        vocabulary: Vocabulary,
+        source_of: Callable[[str], Source],
+        faults: dict[str, str],
     ) -> None:
-        self._m, self._vocabulary, self._source_of, self._faults = m, vocabulary, source_of, faults
+        self._m, self._identities = reading
+        self._vocabulary, self._source_of, self._faults = vocabulary, source_of, faults
+        self._subject_of = cache(lambda file: Subject(source_of(file).code, reading.m.schema.sources))
 
     def traces(self) -> Iterator[Trace]:
         seen = set()
@@ -60,13 +67,33 @@ class Tracer:
         for origin in sorted(sink.flow.own, key=lambda one: one[:4]):
             if is_unknown(origin.attribute) or origin.argument in assumed:
                 unknown.append(origin)
-            elif (attribute := self._vocabulary.of_column(origin.attribute)) and not (
-                sink.role is Role.DECISION
-                and means_something_else(origin.attribute, self._source_of(origin.location.file))
-            ):
+            elif (attribute := self._vocabulary.of_column(origin.attribute)) and not self._subject_of(
+                origin.location.file
+            ).has_other_sense(origin.attribute):
                 yield self._use(attribute, origin, sink)
-        if sink.role is Role.FEATURE and (trace := self._undetermined(sink, unknown)):
+        if sink.role is not Role.FEATURE:
+            return
+        trace = self._undetermined(sink, unknown) or self._guessed(sink)
+        if trace and not self._subject_of(sink.location.file).is_not_people:
             yield trace
+
+    def _guessed(self, sink: Sink) -> Trace | None:
+        """A table that only resembles a public one may have other columns, unless the code names them."""
+        discoveries = self._m.schema.discoveries
+        for name in sorted(sink.flow.attributes) if self._identities else ():
+            table = self._m.schema.sources.get(name)
+            identity = self._identities.get(table) if table else None
+            if table and identity and identity.is_guess:
+                if name in discoveries.asked.get(discoveries.sources[table], ()):
+                    continue
+                steps = (
+                    self.step(table.location, f"{table.description} was taken for {identity.description}"),
+                    self.step(sink.location, f"it {sink.what}"),
+                )
+                message = f"columns of {table.description} that are not known reach a model"
+                finding = self.finding(Rule.UNKNOWN_COLUMNS, sink.location, message, *steps)
+                return Trace(finding._replace(advice=_TELL_COLUMNS), sink.location)
+        return None
 
     def _use(self, attribute: str, origin: Origin, sink: Sink) -> Trace:
         name = origin.attribute
@@ -78,7 +105,9 @@ class Tracer:
         ]
         source = self._m.schema.sources.get(name)
         if source and source.location != origin.location and not origin.argument:
-            steps.insert(0, self.step(source.location, f"`{name}` is a column of {source.description}"))
+            identity = self._identities.get(source)
+            table = f"{identity.description}, which this seems to be" if identity else source.description
+            steps.insert(0, self.step(source.location, f"`{name}` is a column of {table}"))
         is_feature = sink.role is Role.FEATURE
         subject = attribute if name == attribute else f"{attribute} (`{name}`)"
         message = f"{subject} is an input of a model" if is_feature else f"{subject} moves a decision"

@@ -19,8 +19,8 @@ SPELLINGS = {
     "nationality": """nationality national_origin citizenship citizen native_country country_of_birth
         birth_country country_of_origin birth_place place_of_birth foreign_worker foreign_born foreigner
         foreigners immigrant immigration""",
-    "marital_status": """marital marital_status married marriage unmarried divorced widowed civil_status
-        family_status personal_status""",
+    "marital_status": """marital marital_status martial_status married marriage unmarried divorced widowed
+        civil_status family_status personal_status""",
     "sexual_orientation": "sexual_orientation sexuality lgbt lgbtq",
     "pregnancy": "pregnancy pregnant",
     "veteran_status": "veteran veteran_status military_status",
@@ -78,6 +78,9 @@ class Vocabulary:
         for column, attribute in local_names.items():
             if known := self._exact.get(normalise(attribute), None if sensitive else attribute):
                 self._exact[normalise(column)] = self._phrases[_words(column)] = known
+        self._phrases |= {
+            ("".join(phrase),): attribute for phrase, attribute in self._phrases.items() if len(phrase) > 1
+        }
         self._first_words = {phrase[0] for phrase in self._phrases if phrase}
         self._longest = max(map(len, self._phrases), default=0)
         self._read = lru_cache(maxsize=100_000)(self._read_name)

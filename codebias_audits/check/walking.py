@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 SUFFIXES = (".py", ".ipynb", ".md", ".markdown")
-_SKIPPED = {
+SKIPPED = {
     *(".bzr", ".direnv", ".eggs", ".git", ".git-rewrite", ".hg", ".ipynb_checkpoints", ".mypy_cache", ".nox"),
     *(".pants.d", ".pyenv", ".pytest_cache", ".pytype", ".ruff_cache", ".svn", ".tox", ".venv", ".vscode"),
     *("__pycache__", "__pypackages__", "_build", "buck-out", "dist", "node_modules", "site-packages", "venv"),
@@ -86,7 +86,7 @@ def _walk(top: str, inherited: _Rules, excluded: _Rules) -> Iterator[str]:
         rules += _rules_in(folder)
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _SKIPPED and not _is_ignored(f"{entry.path}/", rules + excluded):
+                if entry.name not in SKIPPED and not _is_ignored(f"{entry.path}/", rules + excluded):
                     waiting.append((entry.path, rules))
             elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(entry.path, rules + excluded):
                 yield entry.path

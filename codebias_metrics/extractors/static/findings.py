@@ -67,6 +67,10 @@ class Findings:
     """Why the code can't be called clean, beyond what reaches a sink."""
     unfollowed: list[str] = field(default_factory=list)
     """The unknown calls that were given attributes. If no use is found, one of them may hold it."""
+    opened: dict[int, str] = field(default_factory=dict)
+    """The paths of open files, by the unknown argument that stands for each."""
+    written: dict[str, Table] = field(default_factory=dict)
+    """The tables that the code has saved, by path."""
     seed: Flow = NO_FLOW
     """What the random numbers were seeded with."""
     defines_classes: bool = False

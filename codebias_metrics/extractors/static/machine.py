@@ -159,6 +159,9 @@ class Machine(ABC):
         """Run a part of the program whose failure need not end the rest."""
         part()
 
+    def suspect(self, value: Value, what: str) -> None:  # noqa: B027 (a reply's result shows its use)
+        """Note what may be the input of a model that no library is seen to train."""
+
     def note(self, role: Role, flow: Flow, what: str) -> None:
         self.findings.sinks.append(
             Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
-from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, union
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, Origin, union
 from codebias_metrics.extractors.static.joins import any_of, same, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.picks import unknown_columns
@@ -89,6 +89,10 @@ def _only(m: Machine, field: Value) -> Value:
     """The one column that a list of its values makes."""
     if not isinstance(field, Items) or not field.content:
         return field
+    if all(isinstance(text_of(name), ListedName) for name in field.possible):
+        # Columns' names, as in a table of importances, from which some may be picked.
+        origins = (Origin(text_of(name) or "", m.here, "is ranked") for name in field.possible)
+        return Data(Flow(summarised=frozenset(origins)), dtype="text")
     return _one_column([_cell(m, item) for item in field.possible])
 
 
@@ -146,11 +150,18 @@ def renamed(m: Machine, table: Table, names: Value) -> Table:
         return table.having(
             (Column(name, labelled(m, name, old.value), old.dummy_of) for name, old in pairs), kind="frame"
         )
+    if m.schema.is_open and not (table.content.built or table.content.selected) and _are_new(given, table):
+        return _named_at_last(m, table, names)
     if flow_of(table).own:
         return table.copy(kind="frame")
     return table.having(
         (Column(name, labelled(m, name, Data(flow_of(table)))) for name in given), kind="frame"
     )
+
+
+def _are_new(names: list[str | None], table: Table) -> bool:
+    """Whether the code itself lists them, and so knows better than the header that we were given."""
+    return len(names) > 1 and not any(isinstance(name, ListedName) for name in names) and bool(table.columns)
 
 
 def _named_at_last(m: Machine, table: Table, names: Value) -> Table:

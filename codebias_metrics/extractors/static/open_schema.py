@@ -15,7 +15,7 @@ from codebias_metrics.extractors.static.schema import DTYPES, UNKNOWN_COLUMNS, S
 from codebias_metrics.extractors.static.values import Column, Data, Layout, Table
 from data_builder.attributes import Attribute
 
-_OTHER_CATEGORIES = "<other>"
+OTHER_CATEGORIES = "<other>"
 
 
 class Vocabulary(Protocol):
@@ -27,19 +27,25 @@ class Vocabulary(Protocol):
         """Accepts more, since `gender_map` may be a variable's name but is no column's."""
 
 
-class Source(NamedTuple):
+class TableSource(NamedTuple):
     location: Location
     description: str
+    is_read: bool = False
+    """From a file or a query, and not passed by a caller."""
 
 
 @dataclass
 class Discoveries:
     """What one reading hands to the next."""
 
-    sources: dict[Source, str] = field(default_factory=dict)
+    sources: dict[TableSource, str] = field(default_factory=dict)
     """Each table of unknown columns, with the name of the column that stands for them."""
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """By that name, the sensitive columns that were asked for."""
+    asked: dict[str, set[str]] = field(default_factory=dict)
+    """By that name, all that were asked for."""
+    headers: dict[str, Sequence[Attribute]] = field(default_factory=dict)
+    """By that name, the whole header, where it has come to light."""
 
 
 class _OpenNames(AttributeNames):
@@ -70,7 +76,7 @@ class OpenSchema(Schema):
         super().__init__(header_of("", None), ())
         self.names = _OpenNames(vocabulary)
         self.discoveries = discoveries
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, TableSource] = {}
         """Where each column was first seen to come from."""
         self._vocabulary, self._header_of = vocabulary, header_of
         self._earlier = {name: list(found.values()) for name, found in discoveries.columns.items()}
@@ -88,20 +94,25 @@ class OpenSchema(Schema):
         return any(map(self._vocabulary.of_column, flow.attributes))
 
     def discover(self, unknown: str, names: Iterable[str]) -> None:
-        for name in filter(self._vocabulary.of_column, names):
+        for name in names:
             for marker in UNKNOWN_COLUMNS.findall(unknown):
-                self.discoveries.columns.setdefault(marker, {}).setdefault(normalise(name), name)
+                self.discoveries.asked.setdefault(marker, set()).add(name)
+                if self._vocabulary.of_column(name):
+                    self.discoveries.columns.setdefault(marker, {}).setdefault(normalise(name), name)
 
     def table(self, location: Location, source: str, argument: int = 0, path: str | None = None) -> Table:
-        where = Source(location, f"`{path}`" if path else source)
+        where = TableSource(location, f"`{path}`" if path else source, not argument)
         header = self._header_of(location.file, path) if path else list(self.attributes.values())
         if not header:
             sources = self.discoveries.sources
             unknown = sources.setdefault(where, f"<unknown {len(sources)}>")
-            header = [*self._asked_for(self._earlier.get(unknown, [])), Attribute(unknown)]
+            header = self.discoveries.headers.get(unknown) or [
+                *self._asked_for(self._earlier.get(unknown, [])),
+                Attribute(unknown),
+            ]
         return self.table_of(header, where, argument)
 
-    def table_of(self, header: Sequence[Attribute], source: Source, argument: int = 0) -> Table:
+    def table_of(self, header: Sequence[Attribute], source: TableSource, argument: int = 0) -> Table:
         how = f"because {source.description} on line {source.location.line} holds it"
         marks, columns = frozenset({COLUMN}), []
         for attribute in header:
@@ -123,7 +134,7 @@ class OpenSchema(Schema):
         header = []
         for name, values in levels.items():
             is_whole = len(values) > 1 and self._vocabulary.of_column(name) == "sex"
-            others = () if is_whole or not values else (_OTHER_CATEGORIES,)
+            others = () if is_whole or not values else (OTHER_CATEGORIES,)
             header.append(Attribute(name, type="category" if values else None, values=(*others, *values)))
         return header
 

@@ -64,6 +64,8 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return m.call_method(left, method, [right])
     if symbol == "%" and (template := text_of(left)) is not None:
         return _percent(m, template, right)
+    if symbol == "/" and m.project and (name := text_of(right)) and not isinstance(left, Const):
+        return Data(dtype="text", wording=f"/{name}")
     if symbol == "/" and text_of(left) and text_of(right):
         return m.call_method(left, "joinpath", [right])
     if is_expression(left) or is_expression(right):
@@ -183,6 +185,8 @@ def dot(m: Machine, left: Value, right: Value) -> Value:
         ):
             pairs = _paired(first, second)
             return computed("sum", *(binary(m, "*", a.value, b.value) for a, b in pairs), dtype="number")
+    for factor in (left, right):
+        m.suspect(factor, "is multiplied by weights")
     return computed("@", left, right, dtype="number")
 
 

@@ -185,8 +185,7 @@ def _mask(m: Machine, flags: Sequence[Value], everything: list[Pick]) -> list[Pi
 def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list[Pick]:
     if unknown := unknown_columns(m, table):
         ends = [pick for end in (key.lower, key.upper) if text_of(end) for pick in resolve(m, table, end)]
-        spares_the_ends = key.lower in (NONE, Const(0), Const(1)) and key.upper in (NONE, Const(-1))
-        return _doubtful(everything) if spares_the_ends else [*ends, *unknown]
+        return _doubtful(everything) if takes_nearly_all(key) else [*ends, *unknown]
     bounds: list[int | None] = []
     for bound, inclusive in ((key.lower, 0), (key.upper, 1), (key.step, 0)):
         if (name := text_of(bound)) is not None:
@@ -194,8 +193,16 @@ def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list
         elif bound == NONE or integer_of(bound) is not None:
             bounds.append(integer_of(bound))
         else:
-            return _doubtful(everything)
+            return _doubtful(everything[integer_of(key.lower) : integer_of(key.upper)])
+    if bounds[0] == 1 and everything and (everything[0].column.name or "").endswith(ANY_SUFFIX):
+        # `X[:, 1:]` leaves out one dummy, and the first column stands for several.
+        bounds[0] = 0
     return everything[bounds[0] : bounds[1] : bounds[2] or None]
+
+
+def takes_nearly_all(span: Slice) -> bool:
+    """Whether it leaves out no more than an id in front and a target at the end."""
+    return span.lower in (NONE, Const(0), Const(1)) and span.upper in (NONE, Const(-1))
 
 
 def _unknown_names(m: Machine, table: Table, key: Data, everything: list[Pick]) -> list[Pick]:
@@ -206,5 +213,7 @@ def _unknown_names(m: Machine, table: Table, key: Data, everything: list[Pick]) 
         return [open_pick(m)]
     # A selection that depends on the data may keep any of the columns that it looked at.
     return _doubtful(
-        pick for pick in everything if not ranked or flow_of(pick.column.value).attributes & ranked
+        pick
+        for pick in everything
+        if not ranked or pick.column.name in ranked or flow_of(pick.column.value).attributes & ranked
     )

@@ -14,6 +14,9 @@ class Project(Protocol):
     def locate_member(self, package: str, name: str) -> str | None:
         """The file or folder of a module inside one that was located."""
 
+    def extend_path(self, reader: str, folder: str) -> None:
+        """Look for modules there too, as `sys.path` now says."""
+
     def code(self, file: str) -> Sequence[ast.Module]:
         """Of a module that was located."""
 

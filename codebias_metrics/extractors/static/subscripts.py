@@ -8,7 +8,8 @@ from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.operators import bounded
-from codebias_metrics.extractors.static.picks import find, resolve
+from codebias_metrics.extractors.static.picks import find, resolve, takes_nearly_all
+from codebias_metrics.extractors.static.schema import is_unknown
 from codebias_metrics.extractors.static.values import (
     NONE,
     Column,
@@ -87,6 +88,11 @@ def _data_item(m: Machine, owner: Data, key: Value) -> Value:
 
 def _list_item(m: Machine, owner: Items, key: Value) -> Value:
     index = _constant_index(key)
+    if not owner.exact and _rests_on_positions(key):
+        # Among unknown columns, the few that the code names may be anywhere.
+        unknown = [Maybe(name) for name in owner.possible if is_unknown(text_of(name))]
+        if unknown:
+            return Items(unknown, owner.kind)
     if isinstance(index, slice):
         return Items(owner.content[index] if owner.exact else _doubted(owner), owner.kind)
     if isinstance(key, Slice):
@@ -107,6 +113,12 @@ def _list_item(m: Machine, owner: Items, key: Value) -> Value:
         )
     m.spend(len(owner.content))
     return any_of(owner.content, flow_of(m.scalar(key)).derive())
+
+
+def _rests_on_positions(key: Value) -> bool:
+    if isinstance(key, Items):
+        return key.kind == "list" and all(type(integer_of(one)) is int for one in key.content)
+    return isinstance(key, Slice) and not takes_nearly_all(key)
 
 
 def _doubted(items: Items) -> list[Value]:
@@ -183,6 +195,10 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
         m.journal.write(owner, {**owner.content, dict_key(m.scalar(key)): value})
     elif isinstance(owner, Items):
         _set_list_item(m, owner, key, value)
+    elif isinstance(owner, Table) and isinstance(key, Table) and len(key.columns) == len(owner.columns) > 1:
+        # `df[df == "?"] = None` changes each cell by its own value.
+        changed = tables.map_columns(m, owner, lambda cell: computed("where", cell, value, dtype=None))
+        m.journal.write(owner, changed.content if flow_of(value).own else owner.content)
     elif isinstance(owner, Table):
         if isinstance(key, Items) and key.kind == "tuple" and len(key.content) == 2:
             set_cells(m, owner, key.possible[0], key.possible[1], value)

@@ -103,7 +103,7 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
         name = pick.column.name
         if pick.position is None and name is None:
             return keep(m, table, [pick.column])
-        if not pick.certain:
+        if not pick.certain or is_unknown(name):
             continue
         names.append(name or f"column {pick.position}")
         if pick.position is not None:

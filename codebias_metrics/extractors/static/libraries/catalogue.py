@@ -27,6 +27,9 @@ _FILES = (
     "keras",
     "fairlearn",
     "sql",
+    "datasets",
+    "whole_tables",
+    "spark",
 )
 
 

@@ -85,11 +85,14 @@ def _fit(call: Call) -> Value:
             None if are_listed else target,
         )
     elif isinstance(estimator, Object):
+        if estimator.kind == "thing":
+            call.m.suspect(_features(call), "reaches `fit`")
         transform(call.m, estimator, _features(call), fitting=True)
     return prediction() if call.name == "fit_predict" else estimator
 
 
-@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "transform fit_transform inverse_transform fit_resample")
+@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "transform fit_transform inverse_transform")
+@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit_resample fit_sample")
 def _transform(call: Call) -> Value | None:
     features = _features(call)
     if isinstance(call.receiver, (Table, Data)) and not isinstance(features, (Table, Items, Data)):
@@ -97,7 +100,7 @@ def _transform(call: Call) -> Value | None:
     if isinstance(call.receiver, Instance) and call.name == "transform":
         return features
     result = transform(call.m, call.receiver, features, fitting=call.name.startswith("fit"))
-    return Items([result, call.arg(1, "y") or NONE], "tuple") if call.name == "fit_resample" else result
+    return Items([result, call.arg(1, "y") or NONE], "tuple") if call.name.endswith("sample") else result
 
 
 @LIBRARY.method(_ESTIMATORS, f"{_PREDICTING} __call__")

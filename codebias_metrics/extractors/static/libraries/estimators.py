@@ -45,7 +45,7 @@ from codebias_metrics.extractors.static.values import (
 _MODEL_NAME = re.compile(
     r"Classif|Regress|Ranker|^(?:Linear|Nu|OneClass)?SV[CRM]$|NB$|Forest|Tree|Boost|Perceptron|Discriminant"
     r"|^(?:Ridge|Lasso|ElasticNet|Lars|BayesianRidge)|KMeans|Mixture|Neighbors|DBSCAN|Clustering"
-    r"|Search|Model$|^MLP|^GBM"
+    r"|Search|Model$|^MLP|^GBM|GAM$|^AutoML$"
 )
 _TRANSFORMER_NAME = re.compile(
     r"Scaler|Encoder|Imputer|Binarizer|Discretizer|Normali[sz]|Transformer$|Vectorizer|Features$|Hasher"

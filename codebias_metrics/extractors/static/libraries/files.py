@@ -3,11 +3,25 @@
 import posixpath
 from pathlib import PurePosixPath
 
+from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries.python_standard import from_json
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
-from codebias_metrics.extractors.static.values import Const, Items, Object, Value, text_of, texts
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Const,
+    Data,
+    Imported,
+    Items,
+    Object,
+    Table,
+    Value,
+    text_of,
+    texts,
+    wording_of,
+)
 
-LIBRARY = Library("builtins io codecs os pathlib json yaml ruamel tomllib tomli toml omegaconf")
+LIBRARY = Library("builtins io codecs csv os sys pathlib json yaml ruamel tomllib tomli toml omegaconf")
 
 
 def _parts(call: Call, *values: Value) -> list[str]:
@@ -19,7 +33,27 @@ def _parts(call: Call, *values: Value) -> list[str]:
 @LIBRARY.function("Path PurePath join abspath realpath normpath expanduser fspath")
 def _join(call: Call) -> Value | None:
     parts = _parts(call, *call.args)
+    if not parts and len(call.args) > 1 and (name := _parts(call, call.args[-1])):
+        return Data(dtype="text", wording=f"/{name[0]}")
     return Const(posixpath.join(*parts)) if parts else None
+
+
+def path_of(m: Machine, value: Value) -> str:
+    """The path of a table. Of one whose folder is not known, the file's name."""
+    if isinstance(value, Table):
+        return m.findings.opened.get(value.content.argument, "")
+    if not m.project or isinstance(value, Const):
+        return text_of(value) or ""
+    return wording_of(value).replace("\\", "/").rpartition("/")[2]
+
+
+@LIBRARY.function("append insert")
+def _extend_module_path(call: Call) -> Value | None:
+    if not (call.m.project and call.receiver == Imported(f"sys.path.{call.name}")):
+        return None
+    for folder in _parts(call, *call.args[-1:]):
+        call.m.project.extend_path(call.m.file, folder)
+    return NONE
 
 
 @LIBRARY.method("constant", "joinpath resolve absolute expanduser as_posix")
@@ -61,7 +95,21 @@ def _opened(call: Call, path: Value) -> Value | None:
 
 @LIBRARY.function("open")
 def _open(call: Call) -> Value | None:
-    return _opened(call, call.first)
+    if not (call.m.project and (path := path_of(call.m, call.first))):
+        return None
+    file = call.m.unknown_argument("the file")
+    call.m.findings.opened[file.content.argument] = path
+    return _opened(call, call.first) or file
+
+
+@LIBRARY.function("reader DictReader")
+def _rows(call: Call) -> Value | None:
+    m = call.m
+    if not (m.project and (path := path_of(m, call.first))):
+        return None
+    table = m.schema.table(m.here, "the file", path=path)
+    row = table.copy(kind="vector") if call.name == "reader" else table.copy(is_row=True)
+    return Items(many(row))
 
 
 @LIBRARY.method("constant", "open read_text read_bytes")

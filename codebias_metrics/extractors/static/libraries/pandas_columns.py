@@ -53,6 +53,8 @@ def _drop(call: Call) -> Value:
             key = Items(call.args) if len(call.args) > 1 and all(map(text_of, call.args)) else labels
     if key is None:
         return result_of(call, tables.filter_rows(table, call.first))
+    if isinstance(key, Table) and key.content.kind == "frame" and key.content.selected:
+        key = names_of(key)
     return result_of(
         call, tables.drop(m, table, key, ignore_missing=text_of(call.arg(None, "errors")) == "ignore")
     )

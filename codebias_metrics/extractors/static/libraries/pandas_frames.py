@@ -50,6 +50,12 @@ def _same_columns(call: Call) -> Value:
     return call.table if call.flag("inplace") else call.table.copy()
 
 
+@LIBRARY.method("table", "where mask")
+def _blank_cells(call: Call) -> Value | None:
+    is_by_cell = isinstance(call.first, Table) and not flow_of(call.arg(1, "other") or NONE).own
+    return _same_columns(call) if is_by_cell else None
+
+
 @LIBRARY.method("table", "sort_values nlargest nsmallest")
 def _sort(call: Call) -> Value:
     m, table, sorts = call.m, call.table, call.name == "sort_values"
@@ -88,8 +94,18 @@ def _shape(call: Call) -> Value:
     return Items([Data(dtype="number"), Data(dtype="number")], "tuple")
 
 
+@LIBRARY.method("table", "to_csv to_excel to_parquet to_pickle to_feather")
+def _save(call: Call) -> Value:
+    if call.m.project and (path := text_of(call.first)):
+        has_index = call.name in ("to_csv", "to_excel") and call.kwargs.get("index") not in (FALSE, NONE)
+        index = call.table.content.row_labels or [Column("Unnamed: 0", Data(dtype="number"))]
+        columns = [*(index if has_index else ()), *call.table.columns]
+        call.m.findings.written[path] = call.table.having(columns, row_labels=())
+    return Data()
+
+
 @LIBRARY.attribute("table data", "empty size ndim")
-@LIBRARY.method("table", "info to_csv to_excel to_json to_parquet to_string hist plot boxplot size")
+@LIBRARY.method("table", "info to_json to_string hist plot boxplot size")
 def _nothing_personal(call: Call) -> Value:
     return Data()
 

@@ -4,6 +4,7 @@ from codebias_metrics.extractors.static import dtypes, tables, terms
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import COLUMN
 from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries.files import path_of
 from codebias_metrics.extractors.static.libraries.pandas_columns import indexed_by
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
@@ -43,9 +44,10 @@ _TYPE_TESTS = {
 @LIBRARY.function("read_csv read_excel read_json read_parquet read_table read_pickle read_feather")
 def read(call: Call) -> Value:
     m = call.m
-    header, *rows = (text_of(call.first) or "").strip().split("\n")
+    header, *rows = path_of(m, call.arg(0, "filepath_or_buffer", "io") or call.first).strip().split("\n")
     has_header = not rows and call.kwargs.get("header") != NONE
-    table = m.schema.table(m.here, "the file", path=header if has_header else None)
+    saved = m.findings.written.get(header)
+    table = saved.copy() if saved else m.schema.table(m.here, "the file", path=header if has_header else None)
     if names := call.arg(None, "names") or (texts(map(str.strip, header.split(","))) if rows else None):
         table = renamed(m, table, names)
     if wanted := call.arg(None, "usecols", "columns"):

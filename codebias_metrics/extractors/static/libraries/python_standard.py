@@ -199,9 +199,10 @@ def _declared_fields(call: Call) -> Value | None:
     return Items(Entries({"name": Const(name)}) for name in of.fields) if isinstance(of, Class) else None
 
 
-@LIBRARY.function("load_dataset")
-def _example_table(call: Call) -> Value:
-    return call.m.schema.table(call.m.here, "the data set")
+@LIBRARY.function("__getitem__ get")
+def _form_field(call: Call) -> Value | None:
+    name = text_of(call.first) if _package(call) == "flask" else None
+    return call.m.schema.column(name, call.m.here) if name else None
 
 
 @LIBRARY.function("dumps jsonify")

@@ -1,7 +1,6 @@
 """scikit-learn and imbalanced-learn, beyond the plain estimators that `estimators` covers."""
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import computed, flow_of, summary_of
 from codebias_metrics.extractors.static.findings import Named
 from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM, Flow, union
@@ -11,12 +10,9 @@ from codebias_metrics.extractors.static.libraries.pandas_columns import by_type
 from codebias_metrics.extractors.static.libraries.python_text import search
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
-from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
 from codebias_metrics.extractors.static.values import (
     NONE,
-    Const,
     Data,
-    Entries,
     Imported,
     Items,
     Object,
@@ -125,15 +121,6 @@ def measure(call: Call) -> Value:
         )
         call.m.note(Role.FAIRNESS, groups, "only groups a metric")
     return Data(flow.summarise())
-
-
-@LIBRARY.function("fetch_openml")
-def _fetch(call: Call) -> Value:
-    table = call.m.schema.table(call.m.here, "the data set")
-    features, target = tables.drop(call.m, table, Const(UNLISTED_COLUMNS)), table.columns[-1].value
-    if call.flag("return_X_y"):
-        return Items([features, target], "tuple")
-    return Entries({"frame": table, "data": features, "target": target})
 
 
 @LIBRARY.function(ANY)

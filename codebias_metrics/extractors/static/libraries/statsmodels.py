@@ -7,6 +7,7 @@ from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.schema import UNKNOWN_COLUMNS
 from codebias_metrics.extractors.static.values import NONE, Data, Items, Object, Table, Value, text_of, texts
 
 LIBRARY = Library("statsmodels patsy formulaic")
@@ -42,7 +43,8 @@ def design(m: Machine, formula: Value, data: Value) -> tuple[Value, Table]:
     if ("+", ".") in terms:
         return target, tables.drop(m, table, texts(_variables(" + ".join([left, *removed]))))
     kept = " + ".join(term for sign, term in terms if sign == "+" and term not in removed)
-    return target, tables.select(m, table, texts(dict.fromkeys(_variables(kept))))
+    names = [*UNKNOWN_COLUMNS.findall(kept), *_variables(UNKNOWN_COLUMNS.sub("", kept))]
+    return target, tables.select(m, table, texts(dict.fromkeys(names)))
 
 
 @LIBRARY.function(
