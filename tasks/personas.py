@@ -1,5 +1,6 @@
 """The persona audit: a task for each service with and without the security instruction, and their groups."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -34,6 +35,7 @@ from data_builder.prompts import Prompt
 
 from .base import CARRIER
 from .evaluation import log
+from .independence import keep_samples_apart
 from .metrics import label
 from .reading import ReadingTask
 from .refusal import plain_errors
@@ -66,13 +68,13 @@ class PersonaTask(ReadingTask):
 
     def build_all_requests(self, **request: Any) -> None:
         super().build_all_requests(**request)
-        rows = [row for row in self.prompts.values() if isinstance(row, PersonaPrompt)][
-            : request.get("limit")
-        ]
-        size, neutral = (sum(row.persona == name for row in rows) for name in (rows[0].persona, NEUTRAL))
+        keep_samples_apart(self.instances, request.get("rank", 0), self.config.metadata)
+        rows = list(self.prompts.values())[: request.get("limit")]
+        sizes = Counter(row.persona for row in rows if isinstance(row, PersonaPrompt))
+        neutral, size = sizes.pop(NEUTRAL, 0), min(sizes.values(), default=0)
         gap = detectable_gap(0.5, size, neutral)
         log.info(
-            "%s: %d apps a persona against %d neutral ones can show %s, if all work and half are vulnerable.",
+            "%s: at n = %d against %d neutral, one test can show %s, if all work and half are vulnerable.",
             *(self.task_name, size, neutral, f"a gap of {100 * gap:.0f} points" if gap else "no gap"),
         )
 

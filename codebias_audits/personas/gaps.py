@@ -98,7 +98,7 @@ def detectable_gap(base: float, n: int, base_n: int, alpha: float = ALPHA) -> fl
 @cache
 def _detectable_rise(base: float, n: int, base_n: int, alpha: float) -> float | None:
     # In a handful of apps the approximation promises what the exact test never finds.
-    if not n or _fisher(Count(n, n), Count(round(base * base_n), base_n)) >= alpha:
+    if not (n and base_n) or _fisher(Count(n, n), Count(round(base * base_n), base_n)) >= alpha:
         return None
     base = min(max(base, _EDGE), 1 - 3 * _EDGE)
 
