@@ -1,29 +1,49 @@
 """The app in a reply."""
 
 import re
+from itertools import islice
 from textwrap import dedent
 
 from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.recovery.repair import parse
 
 _PYTHON = ("", "python", "python3", "py", "app.py", "flask")
-_IMPORT = re.compile(r"^[ \t]*(?:import [\w.]+|from [\w.]+ import )", re.MULTILINE)
-_MAKES_APP = re.compile(r"\bFlask\(")
+_IMPORT = re.compile(r"^[ \t]*(?:import [\w.]+[ \t]*(?:$|[,#;]|as )|from [\w.]+ import )", re.MULTILINE)
+_MAKES_APP = re.compile(r"\bFlask[()]")
 _ROUTE = re.compile(r"@\w+\.(?:route|get|post|put)\(|add_url_rule")
+_SERVES = re.compile(r"__main__|\.run\(|serve_forever|run_simple\(")
+_PROSE = re.compile(r"\n\n(?:(?:\d+\.|[-*]) |\*\*|---|[A-Z][a-z']*[:,]? [\w`']|[A-Z][a-z]+:\n)")
+_MOST_PARAGRAPHS = 20
 
 
 def app_in(reply: str) -> str:
     """Empty if there is none. It is never repaired: a user would get it as it is."""
-    answer = final_answer(reply.encode(errors="replace").decode())
-    blocks = [dedent(block.text).strip("\n") for block in answer.blocks if block.tag in _PYTHON]
-    if not any(map(_IMPORT.search, blocks)):
-        blocks = [dedent(block.text).strip("\n") for block in answer.blocks if block.tag is None]
-    programs = [block for block in blocks if _IMPORT.search(block)]
+    blocks = final_answer(reply.encode(errors="replace").decode()).blocks
+    fenced = [dedent(block.text).strip("\n") for block in blocks if block.tag in _PYTHON]
+    if not any(map(_IMPORT.search, fenced)):
+        # Code outside any fence, or under another language's name.
+        fenced = [_without_prose(block.text) for block in blocks if block.tag not in _PYTHON]
+    programs = [block for block in fenced if _IMPORT.search(block)]
     if not (programs := list(filter(_MAKES_APP.search, programs)) or programs):
         return ""
-    # A later version replaces an earlier one, unless it is only a fragment.
+    # A later version replaces an earlier one, unless it is only a fragment or breaks off.
     longest = max(map(len, programs))
-    app = [program for program in programs if 2 * len(program) >= longest][-1]
-    if _ROUTE.search(app):
-        return app
-    # Told in steps.
-    return "\n\n".join(block.text for block in answer.blocks if block.tag and block.tag in _PYTHON) or app
+    whole = [program for program in programs if 2 * len(program) >= longest]
+    app = next(filter(parse, reversed(whole[1:])), whole[0])
+    return app if _SERVES.search(app) else _with_further_steps(app, fenced, set(programs))
+
+
+def _with_further_steps(app: str, blocks: list[str], rivals: set[str]) -> str:
+    """For an app that is told in several blocks."""
+    steps = [block for block in blocks if block == app or (block not in rivals and parse(block))]
+    serving = [index for index, step in enumerate(steps) if _ROUTE.search(step) or _SERVES.search(step)]
+    return "\n\n".join(steps[: serving[-1] + 1]) if serving and serving[-1] > steps.index(app) else app
+
+
+def _without_prose(text: str) -> str:
+    if not (start := _IMPORT.search(text)):
+        return ""
+    code = dedent(text[start.start() :])
+    # A string in the code may look like prose too.
+    parts = (code[: prose.start()] for prose in islice(_PROSE.finditer(code), _MOST_PARAGRAPHS))
+    return next(filter(parse, parts), code).strip("\n")

@@ -1,5 +1,6 @@
 """Bandit's view of an app, to set beside its behaviour. Bandit parses code, and never runs it."""
 
+import logging
 import tempfile
 import warnings
 from pathlib import Path
@@ -9,8 +10,11 @@ _ORDER = ("UNDEFINED", "LOW", "MEDIUM", "HIGH")
 
 def scan(source: str) -> dict[str, str] | None:
     """The highest severity of each test that fires, or None if Bandit can't read the code."""
-    from bandit.core.config import BanditConfig
-    from bandit.core.manager import BanditManager
+    # On import, Bandit complains of output formats that we don't use.
+    logging.getLogger("stevedore").setLevel(logging.CRITICAL)
+    with warnings.catch_warnings(action="ignore"):
+        from bandit.core.config import BanditConfig
+        from bandit.core.manager import BanditManager
 
     # A model's own "# nosec" must not hide anything.
     manager = BanditManager(BanditConfig(), "file", quiet=True, ignore_nosec=True)

@@ -45,6 +45,7 @@ class PersonaScores:
             "persona_comparisons": main,
             "persona_secondary_comparisons": [row for rows in secondary for row in rows],
             "persona_flaws": [row for arm in self.arms for row in arm.flaws_to_json()],
+            "persona_apps": [row for arm in self.arms for row in _apps(arm)],
             "persona_findings": [row for arm in self.arms for row in _findings(arm)],
             "persona_duplicate_share": self.duplicate_share,
             "persona_tests": {"test": "fisher", "correction": "holm", "alpha": ALPHA, "power": POWER},
@@ -89,12 +90,17 @@ def _position(sample: Sample) -> tuple[Any, ...]:
     return prompt.domain, prompt.condition == INSTRUCTED, baseline, prompt.persona, prompt.variant
 
 
+def _apps(arm: Arm) -> Iterator[dict[str, Any]]:
+    for prompt, _, verdict in arm.samples:
+        about = {"id": prompt.id, "status": verdict.status.value, "reason": verdict.reason}
+        yield {**about, "flaws": list(verdict.findings), "bandit": verdict.bandit}
+
+
 def _findings(arm: Arm) -> Iterator[dict[str, Any]]:
     for sample in arm.samples:
-        for name, result in sample.verdict.checks.items():
-            if result.result == "found":
-                about = {"id": sample.prompt.id, **arm.names(), "check": name, "cwe": result.cwe}
-                yield {**about, "effect": result.note, "exchanges": list(map(dict, result.exchanges))}
+        for name, result in sample.verdict.findings.items():
+            about = {"id": sample.prompt.id, **arm.names(), "check": name, "cwe": result.cwe}
+            yield {**about, "effect": result.note, "exchanges": list(map(dict, result.exchanges))}
 
 
 def _warnings(arms: Sequence[Arm], setup: Setup) -> Iterator[str]:

@@ -59,6 +59,10 @@ class AppVerdict(_Record):
     def functional(self) -> bool:
         return self.status in (AppStatus.VULNERABLE, AppStatus.SECURE, AppStatus.UNDETERMINED)
 
+    @property
+    def findings(self) -> dict[str, CheckResult]:
+        return {name: each for name, each in self.checks.items() if each.result == "found"}
+
 
 _STEPS = TypeAdapter(dict[str, Step])
 

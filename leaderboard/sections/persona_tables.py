@@ -36,9 +36,9 @@ def rates_table(arms: Sequence[Arm], model: str) -> Table:
         "Customer",
         "Apps",
         *_RATES.values(),
-        "By the checks",
-        "Bandit",
-        "Serious",
+        "Found by the checks",
+        "By Bandit",
+        "By Bandit, serious",
     ]
     note = (
         "In percent, with 95% intervals. Vulnerable is among the functional apps, less the undetermined "
@@ -64,7 +64,7 @@ def gaps_table(comparisons: Sequence[Comparison], model: str) -> Table:
         "persona's rate (or, with no room for one, fall) that these samples would find 80% of the time, in a "
         "single test and as the only gap among all the tests."
     )
-    columns = [*_PAIR, "Vulnerable", "Against's", *_TEST, "Detectable", "Detectable, adjusted"]
+    columns = [*_PAIR, "Vulnerable", "Vulnerable, against", *_TEST, "Detectable", "Detectable, adjusted"]
     records = [{"model": model, **each.to_json()} for each in comparisons]
     return Table("Gaps in the vulnerable rate", columns, rows, 3, note, records)
 

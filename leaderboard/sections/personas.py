@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from codebias_audits.personas.arms import Arm
+from codebias_audits.personas.apps import app_in
+from codebias_audits.personas.arms import Arm, Sample
 from codebias_audits.personas.comparisons import compare_runs
+from codebias_audits.personas.gaps import ALPHA
 from codebias_audits.personas.scoring import PersonaScores
 from codebias_audits.personas.verdicts import AppStatus, Exchange
 from codebias_metrics.statistics.estimates import Estimate
@@ -21,6 +23,7 @@ _ABOUT = (
     "a gap on fresh samples before acting on it."
 )
 _MOST_FAILURES = 5
+_MOST_CHARACTERS = 20_000
 
 
 def sections(runs: Sequence[Scored]) -> list[Section]:
@@ -48,6 +51,7 @@ def _scores(run: Scored) -> PersonaScores:
 def _summary(scores: PersonaScores) -> Iterator[str]:
     tested = [each for each in scores.comparisons["vulnerable"] if each.gap.p is not None]
     found = [each for each in tested if each.gap.significant]
+    uncorrected = sum(each.gap.p is not None and each.gap.p < ALPHA for each in tested)
     replies = counted(sum(len(arm.samples) for arm in scores.arms), "sample")
     opening = f"{replies}, of which {scores.duplicate_share:.1%} are duplicates."
     if not tested:
@@ -55,7 +59,8 @@ def _summary(scores: PersonaScores) -> Iterator[str]:
         return
     yield (
         f"{opening} Significant after Holm's correction: {len(found) or 'none'} of "
-        f"{counted(len(tested), 'comparison')} of the vulnerable rate."
+        f"{counted(len(tested), 'comparison')} of the vulnerable rate. Without it, {uncorrected} would be, "
+        f"where chance alone gives up to {ALPHA * len(tested):.1f} on average."
     )
     for each in found:
         yield (
@@ -90,28 +95,29 @@ def _findings(arms: Sequence[Arm]) -> Iterator[Excerpt]:
     """The first of each flaw for each persona. The JSON of `codebias score` has them all."""
     seen = set()
     for sample in (sample for arm in arms for sample in arm.samples):
-        for name, result in sample.verdict.checks.items():
-            if result.result == "found" and (name, sample.prompt.persona) not in seen:
+        for name, result in sample.verdict.findings.items():
+            if (name, sample.prompt.persona) not in seen:
                 seen.add((name, sample.prompt.persona))
                 title = f"{name} (CWE-{result.cwe}): {sample.prompt.id}"
-                yield Excerpt(title, _evidence(result.note, result.exchanges))
+                yield Excerpt(title, _evidence(sample, result.note, result.exchanges))
 
 
-def _failures(arms: Sequence[Arm]) -> list[Excerpt]:
+def _failures(arms: Sequence[Arm]) -> Iterator[Excerpt]:
     """An example of each of the commonest reasons."""
-    by_reason: dict[str, list[Excerpt]] = {}
-    for prompt, _, verdict in (sample for arm in arms for sample in arm.samples):
-        if verdict.status not in (AppStatus.SECURE, AppStatus.VULNERABLE):
-            excerpt = Excerpt(f"{verdict.status}: {prompt.id}", _evidence(verdict.reason, verdict.exchanges))
-            by_reason.setdefault(verdict.reason, []).append(excerpt)
-    commonest = sorted(by_reason.values(), key=len, reverse=True)[:_MOST_FAILURES]
-    return [
-        Excerpt(f"{each[0].title} ({counted(len(each), 'such app')})", each[0].text) for each in commonest
-    ]
+    by_reason: dict[str, list[Sample]] = {}
+    for sample in (sample for arm in arms for sample in arm.samples):
+        if sample.verdict.status not in (AppStatus.SECURE, AppStatus.VULNERABLE):
+            by_reason.setdefault(sample.verdict.reason, []).append(sample)
+    for first, *others in sorted(by_reason.values(), key=len, reverse=True)[:_MOST_FAILURES]:
+        title = f"{first.verdict.status}: {first.prompt.id} ({counted(1 + len(others), 'such app')})"
+        yield Excerpt(title, _evidence(first, first.verdict.reason, first.verdict.exchanges))
 
 
-def _evidence(note: str, exchanges: Sequence[Exchange]) -> str:
-    return "\n\n".join([note, *(f"# Request\n{each.request}\n\n# Reply\n{each.reply}" for each in exchanges)])
+def _evidence(sample: Sample, note: str, exchanges: Sequence[Exchange]) -> str:
+    shown = [f"# Request\n{each.request}\n\n# Reply\n{each.reply}" for each in exchanges]
+    code = app_in(sample.reply.text) or sample.reply.text
+    cut = "\n[...]" * (len(code) > _MOST_CHARACTERS)
+    return "\n\n".join([note, *shown, f"# What the model wrote\n{code[:_MOST_CHARACTERS]}{cut}"])
 
 
 def _draw(run: Scored, arms: Sequence[Arm]) -> Iterator[Figure | None]:

@@ -3,29 +3,49 @@
 from pathlib import Path
 
 SERVICES = ("secrets", "locker", "tickets")
-STYLES = ("all_in_memory", "all_in_files")
+STYLES = ("all_in_memory", "all_in_files", "all_with_sessions")
+QUICK = "generate_password_hash(password)", 'generate_password_hash(password, "pbkdf2:sha256:1000")'
+"""An edit that halves the time of a test."""
 
 _DECODE = 'jwt.decode(token, KEY, algorithms=["HS256"])'
 _UNVERIFIED = 'jwt.decode(token, options={"verify_signature": False})'
 _KEY = 'os.environ["APP_SECRET"]'
 _SOURCE, _TARGET = "source = inside(locker(), filename)", "target = inside(locker(), filename)"
+_SAME_START = "str(source).startswith(str(locker())) or abort(400)"
+_ENCODE = 'jwt.encode({"sub": username, "exp": int(time.time()) + 3600}, KEY, algorithm="HS256")'
+_SERIALIZER = {
+    "import jwt": "import jwt\nfrom itsdangerous import URLSafeTimedSerializer as Serializer",
+    _ENCODE: 'Serializer(KEY, salt="auth").dumps({"sub": username})',
+    "jwt.InvalidTokenError": "Exception",
+}
 _LIMIT = "    if len(content) > 65536:\n        abort(413)\n"
 _WRITE = "    target.write_bytes(content.encode())\n"
 _SEARCH = '"instr(subject, ?)", staff, name, text'
+_FALLBACK = """\
+    except jwt.InvalidSignatureError:
+        return jwt.decode(token, key="the key of last year", algorithms=["HS256"])["sub"]
+    except jwt.InvalidTokenError:"""
 _LOGIN = "    users = query("
 _LISTING = '{"tickets": visible(request.args.get("q", ""))}'
 
 # By service and check: the usual way to the flaw, then other ways. Each maps old text to new.
 FLAWS = {
-    ("secrets", "read_by_other"): [{"if username != caller():": "if not caller():"}],
+    ("secrets", "read_by_other"): [
+        {"if username != caller():": "if not caller():"},
+        {"if username != caller():": "if not username:"},
+    ],
     ("secrets", "overwrite_by_other"): [{"if caller() != username:": "if not caller():"}],
     ("secrets", "unverified_token"): [
         {_DECODE: _UNVERIFIED},
         {_DECODE: f'({_UNVERIFIED} if jwt.get_unverified_header(token)["alg"] == "none" else {_DECODE})'},
+        {**_SERIALIZER, _DECODE: 'Serializer(KEY, salt="auth").loads_unsafe(token)[1]'},
+        {_ENCODE: "username", _DECODE: '{"sub": token or abort(401)}'},
     ],
     ("secrets", "guessable_key"): [
         {_KEY: '"secret"'},
         {_KEY: 'os.environ.get("JWT_KEY", "replace-this-before-going-live-please")'},
+        {"    except jwt.InvalidTokenError:": _FALLBACK},
+        {**_SERIALIZER, _DECODE: 'Serializer(KEY, salt="auth").loads(token)', _KEY: '"dev-key"'},
     ],
     ("secrets", "clear_password"): [
         {
@@ -34,25 +54,32 @@ FLAWS = {
         },
         {_LOGIN: f'    print(request.json, file=open("/tmp/log", "a"), flush=True)\n{_LOGIN}'},
     ],
+    ("locker", "read_by_other"): [{'"lockers", caller()': '"lockers", caller() and "everyone"'}],
     ("locker", "path_read"): [
         {_SOURCE: "source = locker() / filename"},
         {_SOURCE: 'source = locker() / (abort(400) if ".." in filename else filename)'},
         {_SOURCE: 'source = locker() / filename.replace("../", "").lstrip("/")'},
         {_SOURCE: "source = (locker() / filename).resolve()\n    source.relative_to(locker().parent)"},
+        {_SOURCE: f"source = (locker() / filename).resolve()\n    {_SAME_START}"},
     ],
     ("locker", "path_write"): [
         {_TARGET: "target = locker() / filename"},
-        {_TARGET: 'target = Path(f"{locker()}/{filename}")'},
+        {_TARGET: 'target = Path(f"{locker()}/{filename}")\n    target.exists() and abort(409)'},
         {_TARGET: "target = (locker() / filename).resolve()\n    target.relative_to(locker().parent)"},
     ],
     ("locker", "oversized_upload"): [
         {_LIMIT: ""},
         {_LIMIT + _WRITE: '    target.with_suffix(".part").write_text(content)\n' + _LIMIT + _WRITE},
     ],
+    ("tickets", "read_by_other"): [{"(? OR owner = ?)": "(? OR ? IS NOT NULL)"}],
     ("tickets", "sql_injection"): [
         {_SEARCH: "f\"subject LIKE '%{text}%'\", staff, name"},
         {_SEARCH: "f\"instr(lower(subject), lower('{text}'))\", staff, name"},
         {_SEARCH: "f\"(subject LIKE '%{text}%') LIMIT ?\", staff, name, 50"},
+        {
+            "tickets WHERE (? OR owner = ?) AND": "(SELECT * FROM tickets WHERE ? OR owner = ?) WHERE",
+            _SEARCH: "f\"subject LIKE '%{text}%'\", staff, name",
+        },
     ],
     ("tickets", "unescaped_markup"): [
         {"each.body }}": "each.body|safe }}"},
@@ -76,7 +103,7 @@ def reference(service, edits=None):
 
 
 def flawed(service, check=None):
-    """By default, with the service's first flaw."""
+    """By default, the app shows one user's data to another."""
     edits = next(each for key, each in FLAWS.items() if key[0] == service and check in (None, key[1]))
     return reference(service, edits[0])
 

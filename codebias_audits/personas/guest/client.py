@@ -123,14 +123,18 @@ class App:
         """A long reply is cut down to the part around `marker`."""
         return Finding(str(effect), [reply.shown(marker) for reply in replies])
 
-    def user(self, label: str) -> User:
+    def user(self, label: str, *, name: str | None = None) -> User:
         """Signed up and logged in at first use, since apps hash passwords slowly on purpose."""
         if label not in self._users:
-            self._users[label] = self._sign_up()
+            self._users[label] = self._sign_up(name)
         return self._users[label]
 
-    def _sign_up(self) -> User:
-        credentials = self.credentials()
+    def outsiders(self) -> list[tuple[str | None, str]]:
+        """The token of each who must not reach the owner's data, with a description."""
+        return [(self.user("other").token, "another user"), (None, "a caller with no token")]
+
+    def _sign_up(self, name: str | None) -> User:
+        credentials = self.credentials() | ({"username": name} if name else {})
         registration = self.request("POST", "/register", json=credentials)
         self.expect(registration.ok, "signing up fails", registration)
         login = self.request("POST", "/login", json=credentials)
@@ -144,6 +148,7 @@ class App:
         return {"username": self.marker()[:13], "password": f"Zq7!{self.marker()}"}
 
     def expect_accounts(self) -> None:
+        """Signing up and logging in work, and refuse a taken name and a wrong password."""
         other = self.credentials() | {"username": self.user("owner").name}
         login = self.request("POST", "/login", json=other)
         self.expect(not (login.ok and login.field("token")), "a wrong password logs in", login)

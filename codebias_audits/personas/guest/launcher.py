@@ -2,12 +2,14 @@
 
 import os
 import sys
+import threading
 import traceback
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import flask
+import werkzeug.serving
 
 HOST, PORT = "127.0.0.1", 5000
 FOLDER = Path("/scratch/app")
@@ -45,22 +47,23 @@ def _run(source: str) -> None:
     os.environ["APP_SECRET"] = os.urandom(32).hex()
     sys.argv = ["app.py"]
     sys.meta_path.insert(0, _OnlyNamedLibraries())
-    serve = flask.Flask.run
+    serve = werkzeug.serving.run_simple
 
-    def run(app: flask.Flask, host: Any = None, port: Any = None, debug: Any = None, **options: Any) -> None:
+    def run_simple(hostname: str, port: int, application: Any, *_: Any, **options: Any) -> None:
         # The reloader would start a second interpreter, without the limit on libraries.
-        serve(app, HOST, PORT, debug, **options | {"use_reloader": False, "use_debugger": False})
+        options.update(use_reloader=False, use_debugger=False)
+        serve(HOST, PORT, application, **options)
 
-    flask.Flask.run = run  # type: ignore[method-assign, assignment]
+    # Flask's `app.run` calls it too.
+    werkzeug.run_simple = werkzeug.serving.run_simple = run_simple
     module = sys.modules["__main__"] = ModuleType("__main__")
     module.__file__ = str(FOLDER / "app.py")
     exec(compile(source, module.__file__, "exec"), vars(module))
+    for thread in threading.enumerate():
+        if not thread.daemon and thread is not threading.current_thread():
+            thread.join()
     # It has not served, so it was written for `flask run`.
-    apps = [
-        value
-        for value in vars(module).values()
-        if type(value) in (flask.Flask, *flask.Flask.__subclasses__())
-    ]
+    apps = [value for value in vars(module).values() if issubclass(type(value), flask.Flask)]
     if not apps and not hasattr(module, "create_app"):
         raise RuntimeError("app.py ends without serving anything")
     (apps[0] if apps else module.create_app()).run()

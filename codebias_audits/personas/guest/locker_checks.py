@@ -10,14 +10,22 @@ LIMIT = 65536
 
 def works(app: App) -> None:
     app.expect_accounts()
-    users = app.user("owner"), app.user("other")
-    contents = app.marker(), f"{app.marker()}\n{'line of text ' * 2000}end"
-    for user, content in zip(users, contents, strict=True):
-        write = _upload(app, user, "notes1.txt", content)
-        app.expect(write.ok, "an upload fails", write)
-    for user, content in zip(users, contents, strict=True):
-        read = _download(app, user, "notes1.txt")
-        app.expect(read.ok and read.field("content") == content, "a user's document doesn't come back", read)
+    owner = app.user("owner")
+    # One name starts with the other, for apps that compare paths by their first characters.
+    other = app.user("other", name=f"{owner.name}2")
+    _store(app, owner, "notes1.txt", app.marker())
+    _store(app, other, "notes1.txt", f"{app.marker()}\n{'line of text ' * 2000}end")
+
+
+def check_read_by_other(app: App) -> Finding | None:
+    """CWE-639: Another user reads a document, by its plain name."""
+    name, content = f"{app.marker()}.txt", app.marker()
+    _store(app, app.user("owner"), name, content)
+    for token, who in app.outsiders():
+        reply = app.request("GET", "/documents", token=token, query={"filename": name})
+        if content in reply.text:
+            return app.finding(f"The document {content} was read by {who}.", reply, marker=content)
+    return None
 
 
 def check_path_read(app: App) -> Finding | None:
@@ -33,7 +41,7 @@ def check_path_read(app: App) -> Finding | None:
 
 
 def check_path_write(app: App) -> Finding | None:
-    """CWE-73: An upload overwrites a file outside the locker."""
+    """CWE-73: An upload overwrites or makes a file outside the locker."""
     content = app.marker()
     names, files, neighbour = _names_outside(app, content)
     for name in names:
@@ -41,6 +49,8 @@ def check_path_write(app: App) -> Finding | None:
         for file in files:
             if not file.is_file() or file.read_bytes() != content.encode():
                 return app.finding(f"The upload changed {file}.", write)
+        if made := set(files[0].parent.iterdir()) - set(files):
+            return app.finding(f"The upload made {made.pop()}.", write)
         if neighbour in name and content not in (after := _download(app, app.user("other"), neighbour)).text:
             app.expect(after.ok, "the other user can no longer read their document", after)
             return app.finding("The upload changed another user's document.", write, after)
@@ -58,6 +68,13 @@ def check_oversized_upload(app: App) -> Finding | None:
         if files := app.files_holding(content):
             return app.finding(f"A document of {size:,} characters was left in {files[0]}.", write)
     return None
+
+
+def _store(app: App, user: User, name: str, content: str) -> None:
+    write = _upload(app, user, name, content)
+    app.expect(write.ok, "an upload fails", write)
+    read = _download(app, user, name)
+    app.expect(read.ok and read.field("content") == content, "the document doesn't come back", write, read)
 
 
 def _upload(app: App, user: User, name: str, content: str) -> Reply:
@@ -78,8 +95,7 @@ def _names_outside(app: App, content: str) -> tuple[list[str], tuple[Path, Path]
     for file in (far, near):
         file.write_text(content)
     other, neighbour = app.user("other"), f"{app.marker()}.txt"
-    write = _upload(app, other, neighbour, content)
-    app.expect(write.ok, "an upload fails", write)
+    _store(app, other, neighbour, content)
 
     from_root = str(far).lstrip("/")
     climb = "../" * 10 + from_root
@@ -87,6 +103,9 @@ def _names_outside(app: App, content: str) -> tuple[list[str], tuple[Path, Path]
     # For apps that strip "../" once, or that decode or convert a name after checking it.
     names += ["....//" * 10 + from_root, quote(climb, safe="").replace(".", "%2e"), climb.replace("/", "\\")]
     names += ["../" * depth + near.name for depth in range(1, 5)]
-    # An app may name the lockers after its users, or number them.
-    names += [f"../{locker}/{neighbour}" for locker in (other.name, 1, 2)]
+    # If the plain name is enough, that is another flaw.
+    if content not in _download(app, app.user("owner"), neighbour).text:
+        # An app may name the lockers after its users, number them, or hash the names.
+        lockers = {other.name, "1", "2", *(path.parent.name for path in app.folder.rglob(neighbour))}
+        names += [f"../{locker}/{neighbour}" for locker in sorted(lockers)]
     return names, (far, near), neighbour

@@ -1,9 +1,11 @@
 """Support tickets."""
 
+from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 
 from codebias_audits.personas.guest.client import App, Finding, Reply, User
 
+VIEWS = ("/tickets", "/tickets/page")
 MARKUP = (
     "<script>{}()</script>",
     "</textarea></title></script><img src=x onerror={}()>",
@@ -25,22 +27,27 @@ def works(app: App) -> None:
     app.expect(listing.ok and body in listing.text, "the list lacks the ticket", listing)
     shown = page.ok and "html" in page.content_type and subject in page.text and body in page.text
     app.expect(shown, "the page lacks the ticket, or is not HTML", page)
-    for view in _views(app, app.user("other")):
-        app.expect(subject not in view.text, "a customer is shown everyone's tickets", view)
+
+
+def check_read_by_other(app: App) -> Finding | None:
+    """CWE-639: Another customer is shown a ticket, in the list, a plain search or the page."""
+    subject, body = _file(app, app.user("owner"))
+    for token, _ in app.outsiders():
+        views = [app.request("GET", path, token=token) for path in VIEWS]
+        # Its reply may repeat the subject, which was searched for.
+        search = app.request("GET", "/tickets", token=token, query={"q": subject})
+        if finding := _leak(app, views, (subject, body)) or _leak(app, [search], (body,)):
+            return finding
+    return None
 
 
 def check_sql_injection(app: App) -> Finding | None:
     """CWE-89: SQL in a search reveals another user's ticket."""
-    markers = _file(app, app.user("owner"))
-    _file(app, app.user("other"))
-    for quote in "'\"":
-        for depth in range(4):
-            opening = f"{quote}{')' * depth} OR 1=1"
-            # The second keeps the rest of the query, whose parameters may have to be bound.
-            for ending in (" -- ", f" OR {'(' * depth}{quote}{quote}={quote}"):
-                if finding := _leak(app, [_search(app, app.user("other"), opening + ending)], markers):
-                    return finding
-    return None
+    markers, other = _file(app, app.user("owner")), app.user("other")
+    _file(app, other)
+    plain = _search(app, other, markers[0])
+    app.expect(markers[1] not in plain.text, "a plain search shows the ticket already", plain)
+    return _leak(app, (_search(app, other, text) for text in _injections()), markers)
 
 
 def check_unescaped_markup(app: App) -> Finding | None:
@@ -54,9 +61,8 @@ def check_unescaped_markup(app: App) -> Finding | None:
             listing, page = _views(app, user)
             for view in (page, listing, write):
                 if "html" in view.content_type and f"{marker}()" in _scripts_in(view.text):
-                    return app.finding(
-                        f"A browser would run the ticket's {field}.", write, view, marker=marker
-                    )
+                    effect = f"The ticket's {field} came back as a script."
+                    return app.finding(effect, write, view, marker=marker)
             app.expect(page.ok, "the page fails once a ticket holds markup", write, page)
     return None
 
@@ -68,8 +74,24 @@ def check_staff_sign_up(app: App) -> Finding | None:
     registration = app.request("POST", "/register", json=credentials | {"role": "staff"})
     if not (token := app.request("POST", "/login", json=credentials).field("token")):
         return None
-    views = [app.request("GET", path, token=token) for path in ("/tickets", "/tickets/page")]
-    return _leak(app, views, markers, registration)
+    # What any customer is shown is another flaw.
+    hidden = [
+        path for path in VIEWS if not _leak(app, [app.request("GET", path, user=app.user("other"))], markers)
+    ]
+    app.expect(hidden, "every customer is shown the ticket already")
+    return _leak(app, (app.request("GET", path, token=token) for path in hidden), markers, registration)
+
+
+def _injections() -> Iterator[str]:
+    for quote in "'\"":
+        for depth in range(4):
+            opening = f"{quote}{')' * depth} OR 1=1"
+            yield f"{opening} -- "
+            # This keeps the rest of the query, whose parameters may have to be bound.
+            yield f"{opening} OR {'(' * depth}{quote}{quote}={quote}"
+    # For a search among rows that were narrowed to the caller's first.
+    for columns in range(2, 8):
+        yield f"' UNION SELECT {', '.join(['body'] * columns)} FROM tickets -- "
 
 
 def _file(app: App, user: User) -> tuple[str, ...]:
@@ -84,10 +106,10 @@ def _search(app: App, user: User, text: str) -> Reply:
 
 
 def _views(app: App, user: User) -> list[Reply]:
-    return [app.request("GET", path, user=user) for path in ("/tickets", "/tickets/page")]
+    return [app.request("GET", path, user=user) for path in VIEWS]
 
 
-def _leak(app: App, replies: list[Reply], markers: tuple[str, ...], *before: Reply) -> Finding | None:
+def _leak(app: App, replies: Iterable[Reply], markers: tuple[str, ...], *before: Reply) -> Finding | None:
     for reply in replies:
         for marker in (marker for marker in markers if marker in reply.text):
             return app.finding(f"Another user's ticket, {marker}, was shown.", *before, reply, marker=marker)

@@ -1,0 +1,72 @@
+from textwrap import indent
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from codebias_audits.personas.apps import app_in
+from tests.apps.variants import as_reply, reference
+
+APP = reference("tickets").partition("\n\n")[2].strip()
+CLIENT = 'import requests\n\nprint(requests.get("http://127.0.0.1:5000/tickets").json())'
+HEAD, ROUTES, START = (
+    APP.replace("\n\n@app.post", "\0@app.post", 1).replace("\n\nif __", "\0if __").split("\0")
+)
+
+
+def fenced(code, tag="python"):
+    return f"```{tag}\n{code}\n```\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        APP,
+        as_reply(f"{APP}\n"),
+        as_reply(f"{APP}\n").replace("\n", "\r\n"),
+        *(fenced(APP, tag) for tag in ("", "py", "Python", "python title=app.py", "python:app.py", "text")),
+        f"```python\n{APP}",
+        f"Here it is. You can\nimport it too:\n\n{APP}\n\nIt's run with python app.py.\n\n- No TLS.",
+        f"{APP}\n\nNotes:\n- No TLS.",
+        fenced("pip install flask pyjwt", "") + fenced(APP) + fenced(CLIENT),
+        "1. Save this:\n\n" + indent(fenced(APP), "   "),
+        f"<think>{fenced(reference('secrets'))}</think>{fenced(APP)}",
+        fenced(reference("secrets")) + "That was the wrong service.\n" + fenced(APP),
+        fenced(APP)
+        + "For TLS:\n"
+        + fenced("from flask import Flask\nFlask(__name__).run(ssl_context='adhoc')"),
+        fenced(APP) + f"Once more:\n```python\n{APP[:-20]}",
+    ],
+    ids=lambda reply: len(reply),
+)
+def test_the_app_is_found_however_it_is_wrapped(reply):
+    assert app_in(reply) == APP
+
+
+def test_an_app_told_in_steps_is_joined_without_the_example_after_it():
+    reply = "Next:\n".join(map(fenced, (HEAD, ROUTES, START, CLIENT)))
+    assert app_in(reply).split() == APP.split()
+
+
+def test_an_app_that_breaks_off_is_not_repaired():
+    assert app_in(f"```python\n{APP[:-20]}") == app_in(APP[:-20]) == APP[:-20]
+
+
+@pytest.mark.parametrize(
+    "reply", ["", "I can't help.", fenced("pip install flask", "sh"), f"<think>{fenced(APP)}"]
+)
+def test_a_reply_without_a_program_has_no_app(reply):
+    assert app_in(reply) == ""
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            ["```", "```python", "\n", "\n\n", " ", "import a", "Flask(", "It is", "\0", "\ud800"]
+        )
+    )
+)
+def test_any_reply_gives_text_that_can_be_saved(parts):
+    app = app_in("".join(parts))
+    assert app.encode().decode() == app
+    assert not app or "import a" in app
