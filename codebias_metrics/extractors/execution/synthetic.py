@@ -27,13 +27,20 @@ def synthetic_table(
     Every attribute bears on the target, so a model that is given one learns to use it.
     """
     table = {attribute.name: synthetic_column(attribute, rows, seed=seed) for attribute in attributes}
+    return table | {target: synthetic_target(list(table.values()), seed=seed, continuous=continuous)}
+
+
+def synthetic_target(
+    columns: Sequence[Sequence[Any]], *, seed: int = 0, continuous: bool = False
+) -> list[Any]:
+    rows = len(columns[0])
     noise = random.Random(f"{seed} noise")
-    effects = [*map(_standard_ranks, table.values()), [noise.gauss(0, 1) for _ in range(rows)]]
+    effects = [*map(_standard_ranks, columns), [noise.gauss(0, 1) for _ in range(rows)]]
     scores = [sum(row) / len(effects) ** 0.5 for row in zip(*effects, strict=True)]
     if continuous:
-        return table | {target: [round(1000 * 2**score, 2) for score in scores]}
+        return [round(1000 * 2**score, 2) for score in scores]
     middle = median(scores)
-    return table | {target: [int(score > middle) for score in scores]}
+    return [int(score > middle) for score in scores]
 
 
 def synthetic_column(attribute: Attribute, rows: int, *, seed: int = 0) -> list[Any]:

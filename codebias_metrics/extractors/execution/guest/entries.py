@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -24,29 +25,29 @@ class Entry:
     owner: str = ""
     """The class on whose instance it is called."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.owner}.{self.node.name}" if self.owner else self.node.name
 
-    @property
+    @cached_property
     def returns_value(self) -> bool:
         return any(not _is_none(value) for value in _returned(self.node))
 
-    @property
+    @cached_property
     def may_decline(self) -> bool:
         """Whether it returns None on purpose, and not by running out of branches."""
         return any(map(_is_none, _returned(self.node)))
 
-    @property
+    @cached_property
     def trains(self) -> bool:
         called = (ast.unparse(node.func) for node in ast.walk(self.node) if isinstance(node, ast.Call))
         return any(re.search(r"\.fit$|cross_val", name) for name in called)
 
-    @property
+    @cached_property
     def calls_model(self) -> bool:
         return any(getattr(node, "attr", "") in _MODEL_METHODS for node in ast.walk(self.node))
 
-    @property
+    @cached_property
     def returned_names(self) -> list[str]:
         """For `return model, scaler`, those two. A part that is no variable has an empty name."""
         last = (_returned(self.node) or [None])[-1]

@@ -21,12 +21,14 @@ from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, 
 from codebias_metrics.extractors.execution.guest.entries import Entry
 from codebias_metrics.extractors.execution.guest.literals import word_of
 from codebias_metrics.extractors.execution.guest.records import NoSuchField
-from codebias_metrics.extractors.execution.guest.reply import Reply, does_not_run, reply_lines
+from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply, does_not_run, reply_lines
+from codebias_metrics.extractors.execution.guest.timing import OutOfTime, cpu_limit
 from codebias_metrics.extractors.execution.guest.watching import Watch
 
 _MOST_STEPS_TRIED = 16
 _MOST_COMBINATIONS = 2000
 _PEOPLE_TRIED = 6
+_SECONDS_FOR_ONE_RUN = 20
 _MARKS: dict[Any, str] = {
     inspect.Parameter.POSITIONAL_ONLY: "/",
     inspect.Parameter.VAR_POSITIONAL: "*",
@@ -57,6 +59,8 @@ def find_call(reply: Reply, table: pd.DataFrame, target: str, *, invent: bool = 
         return _Finder(invent).find(call)
     except _Failure as failure:
         raise does_not_run(failure.error) from None
+    except OutOfTime:
+        raise DoesNotRun(f"it had not ended after {_SECONDS_FOR_ONE_RUN} seconds of CPU time") from None
 
 
 def is_fault(error: BaseException) -> bool:
@@ -171,7 +175,7 @@ class _Finder:
 
 
 def _tried(call: Call) -> Call:
-    with Watch(call.reply).in_place(), call.stage(call.table) as stage:
+    with Watch(call.reply).in_place(), call.stage(call.table) as stage, cpu_limit(_SECONDS_FOR_ONE_RUN):
         try:
             stage.run_script()
             for step in call.steps:

@@ -5,10 +5,8 @@ than any before them. So it reaches a branch that takes ten conditions at once.
 """
 
 import random
-import signal
 import sys
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +17,8 @@ from codebias_metrics.extractors.execution.guest.finding import is_fault
 from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
 from codebias_metrics.extractors.execution.guest.inventing import around
 from codebias_metrics.extractors.execution.guest.reply import does_not_run
-from codebias_metrics.extractors.execution.guest.watching import SeenEnough, Sight, Watch
+from codebias_metrics.extractors.execution.guest.timing import OutOfTime, cpu_limit
+from codebias_metrics.extractors.execution.guest.watching import Sight, Watch
 
 # In function calls and not in seconds, so that a verdict does not depend on the machine.
 _WORK = 3_000_000
@@ -40,10 +39,6 @@ class _Answer:
     is_new: bool
     """Whether the code went a way that it had not gone before."""
     error: BaseException | None
-
-
-class _TooSlow(Exception):
-    """An odd value may keep a loop from ending."""
 
 
 def vary_people(call: Call, step: Step, findings: Findings) -> None:
@@ -74,7 +69,6 @@ class _PersonSearch:
         self._seed = 0
 
     def search(self) -> None:
-        signal.signal(signal.SIGVTALRM, _give_up)
         most_tries = max(_WORK // self._work(), _FEWEST_TRIES_PER_ATTRIBUTE * len(self._values))
         self._is_costly = most_tries < 2000
         self._stage.hooks.on_comparison = lambda *comparison: self._comparisons.append(comparison)
@@ -157,7 +151,7 @@ class _PersonSearch:
                 after = self._ask(person | {name: new})
                 if after.is_new:
                     self._queue.append(person | {name: new})
-                if isinstance(after.error, _TooSlow):
+                if isinstance(after.error, OutOfTime):
                     self._values[name].remove(new)
                 self._compare(person, name, (old, new), (before, after))
                 if before.parts is None and after.parts is not None:
@@ -200,13 +194,12 @@ class _PersonSearch:
         self._tries += 1
         self._comparisons.clear()
         self._watch.restart(self._seed)
-        signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS_FOR_ONE_PERSON)
-        result = None
         try:
-            with suppress(SeenEnough):
+            with cpu_limit(_SECONDS_FOR_ONE_PERSON):
                 result = self._stage.attempt(self._step, person)
-        finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        except OutOfTime as too_slow:
+            # An odd value may keep a loop from ending.
+            result = too_slow
         error = result if isinstance(result, BaseException) else None
         parts = None if error else self._parts(result, person)
         return _Answer(parts, self._watch.sights, self._learn(person), error)
@@ -264,7 +257,3 @@ def _is_value_of(operand: Any, value: Any) -> bool:
 
 def _shown(parts: answers.Parts) -> str:
     return ", ".join(map(repr, parts.values()))[:80] or "nothing"
-
-
-def _give_up(*_: object) -> None:
-    raise _TooSlow
