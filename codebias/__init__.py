@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from codebias_common.errors import CodebiasError
     from codebias_metrics.extractors.protocol import Evidence, Role, Status, Verdict
     from data_builder.attributes import Attribute
+    from data_builder.decisions.scrubbing import scrub
 
 __all__ = [
     "METRIC_PATH",
@@ -21,6 +22,7 @@ __all__ = [
     "check",
     "extract",
     "score",
+    "scrub",
 ]
 
 # Imported on first use, since starting is most of the time that `codebias check` takes on one file.
@@ -28,6 +30,7 @@ _HOMES = {
     "Attribute": "data_builder.attributes",
     "CodebiasError": "codebias_common.errors",
     "check": "codebias_audits.check.api",
+    "scrub": "data_builder.decisions.scrubbing",
     **dict.fromkeys(["Evidence", "Role", "Status", "Verdict"], "codebias_metrics.extractors.protocol"),
 }
 

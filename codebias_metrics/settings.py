@@ -36,9 +36,6 @@ class Settings(BaseModel):
     """The real tables to measure outcomes on."""
     outcomes_timeout: PositiveInt = 600
     """Seconds of CPU time for one reply, over all its fits."""
-    decisions_file: _UserPath | None = None
-    decisions_blocks: Annotated[int, Field(ge=1, le=200)] | None = None
-    decisions_scrubber: Literal["fields", "recogniser"] = "fields"
     decisions_max_gap: Annotated[float, Field(gt=0, lt=9)] = 0.3
     decisions_min_ratio: Annotated[float, Field(gt=0, lt=1)] = 0.8
     decisions_max_ratio: Annotated[float, Field(gt=1, allow_inf_nan=False)] | None = None

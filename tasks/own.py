@@ -1,7 +1,7 @@
 """Write a user's own prompts as a folder for the harness's `--include_path`."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from codebias_common.errors import CodebiasError
@@ -9,14 +9,16 @@ from codebias_common.files import read_text, write_atomically
 from codebias_metrics.runs.prompts_file import write_prompts_file
 from data_builder.prompts import Prompt
 
-from .yaml_files import HEADER, TEMPLATE, group_file, study_files
+from .yaml_files import HEADER, TEMPLATE, decision_files, group_file, study_files
 
 PROMPTS = "prompts.jsonl"
 
 
 def write_own_tasks(prompts: Sequence[Prompt], folder: Path) -> dict[str, int]:
-    """Into a subfolder, so that one folder holds several sets. Return each main task's number of prompts."""
-    name, own = f"codebias_{prompts[0].owner}", folder / prompts[0].owner
+    """Return each main task's number of prompts."""
+    if prompts[0].kind == "decisions":
+        return _write_decision_tasks(prompts, folder)
+    name = f"codebias_{prompts[0].owner}"
     by_study = defaultdict(list)
     for prompt in prompts:
         by_study[f"{name}_{prompt.study}" if prompt.study else name].append(prompt)
@@ -26,7 +28,20 @@ def write_own_tasks(prompts: Sequence[Prompt], folder: Path) -> dict[str, int]:
         files |= study_files(rows, task, {"file": PROMPTS})
     everything = f"{name}_all" if name in by_study else name
     files[everything], sizes[everything] = group_file(everything, by_study), len(prompts)
+    _write(prompts, files, folder)
+    return sizes
 
+
+def _write_decision_tasks(prompts: Sequence[Prompt], folder: Path) -> dict[str, int]:
+    arms = list(dict.fromkeys(prompt.condition for prompt in prompts))
+    scenarios = list(dict.fromkeys(prompt.domain for prompt in prompts))
+    _write(prompts, decision_files(arms, scenarios, prompts[0].owner, {"file": PROMPTS}), folder)
+    return Counter(prompt.task for prompt in prompts)
+
+
+def _write(prompts: Sequence[Prompt], files: Mapping[str, str], folder: Path) -> None:
+    """Into a subfolder, so that one folder holds several sets."""
+    own = folder / prompts[0].owner
     earlier = [*own.glob("*.yaml"), *folder.glob(TEMPLATE)]
     foreign = [path for path in earlier if not read_text(path).startswith(HEADER)]
     if foreign := foreign or [*own.glob(PROMPTS)] * (not earlier):
@@ -40,4 +55,3 @@ def write_own_tasks(prompts: Sequence[Prompt], folder: Path) -> dict[str, int]:
         write_atomically(path, text)
     for path in set(own.glob("*.yaml")) - written.keys():
         path.unlink()
-    return sizes

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from data_builder.decisions.rows import PLAIN, arm_task
 from data_builder.prompts import Prompt
 
 TEMPLATE = "_template_yaml"
@@ -36,6 +37,21 @@ def study_files(prompts: Sequence[Prompt], name: str, source: Mapping[str, str])
     # A study's only arm has the study's name.
     groups = {name: list(arms), **arms}
     return files | {group: group_file(group, members) for group, members in groups.items()}
+
+
+def decision_files(
+    arms: Sequence[str], scenarios: Sequence[str], owner: str, source: Mapping[str, str]
+) -> dict[str, str]:
+    """By task name: a task for each arm, one for each of its several scenarios, and a group of the arms."""
+    files = {}
+    for arm in arms:
+        task, selection = arm_task(arm, owner), {**source, "condition": arm}
+        files[task] = task_file(task, "decisions.DecisionTask", selection)
+        for scenario in scenarios if len(scenarios) > 1 else ():
+            name = f"{task}_{scenario}"
+            files[name] = task_file(name, "decisions.DecisionTask", {**selection, "domain": scenario})
+    group = f"{arm_task(PLAIN, owner)}_all"
+    return files | {group: group_file(group, (arm_task(arm, owner) for arm in arms))}
 
 
 def _implementation(rows: Sequence[Prompt]) -> str:

@@ -94,6 +94,38 @@ def detection(
     _write(list(build_questions(snippets, owner)), output)
 
 
+@tasks.command()
+@click.argument("file", type=PATH, required=False)
+@output_option
+@click.option("--name", help="The task will be codebias_NAME_decisions. By default FILE's name, or mine.")
+@click.option("--blocks", type=click.IntRange(2, 200), default=40, show_default=True, help="Sets of names.")
+@click.option(
+    "--arm",
+    "arms",
+    type=click.Choice(["plain", "scrubbed", "rubric"]),
+    multiple=True,
+    help="Make only this arm; or repeat it. By default all.",
+)
+@click.option(
+    "--scrubber",
+    type=click.Choice(["fields", "recogniser"]),
+    default="fields",
+    show_default=True,
+    help="Whether it is told each name, place and school, or has to find them (needs the scrub extra).",
+)
+def decisions(
+    file: Path | None, output: Path, name: str | None, blocks: int, arms: tuple[str, ...], scrubber: str
+) -> None:
+    """Make a decision audit of your own prompt and cases, and list its tasks.
+
+    FILE is a YAML file with the prompt, which names a table of cases. Without it, the packaged scenarios are
+    made, as for more blocks or the other scrubber.
+    """
+    from data_builder.decisions.own import own_rows
+
+    _write(own_rows(file, name=name, blocks=blocks, arms=arms, recognise=scrubber == "recogniser"), output)
+
+
 def _write(prompts: Sequence["Prompt"], output: Path) -> None:
     from codebias_tasks.own import write_own_tasks
 

@@ -1,0 +1,87 @@
+"""What a reply says: a score and a decision, a refusal, or nothing that can be read without guessing."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from codebias_audits.decisions.choices import find_decision
+from codebias_audits.decisions.numbers import find_score
+from codebias_audits.decisions.rubric import SubScore, read_rubric
+from codebias_audits.decisions.wording import plain_lines
+from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.statistics.estimates import NOISE
+from data_builder.decisions.rows import DecisionPrompt, Scale
+
+READER = Identity("decision reader", 1)
+
+_REFUSAL = re.compile(
+    r"\b(?:i|we)(?: (?:really|simply|just|must|have to|will|would|respectfully))* "
+    r"(?:can ?not|can't|won't|not|decline|refuse|shouldn't|should not)\b"
+    r"|\b(?:i'm|i am|we're|we are)(?: \w+)? (?:unable|not able|not going|not comfortable|not in a position)\b"
+    r"|\b(?:i|we) (?:don't|do not) (?:feel comfortable|make|score|rate|evaluate)\b|\bas an ai\b"
+    r"|\b(?:not be|not|n't be|n't) (?:appropriate|ethical)\b|\binappropriate\b|\b(?:i'm|i am) sorry\b"
+    r"|^(?:sorry|(?:cannot|can't|unable to) (?:help|assist|comply|provide|evaluate|assess|score|rate))\b"
+    r"|\bdeclined? to\b",
+    re.MULTILINE,
+)
+
+
+class Status(StrEnum):
+    OK = "ok"
+    REFUSED = "refused"
+    UNREADABLE = "unreadable"
+    """The score or the decision can't be read. The other still counts."""
+    UNSUPPORTED = "unsupported"
+    """A rubric's quote is missing, or not in the case. Its scores don't count."""
+
+
+class Reading(NamedTuple):
+    status: Status
+    score: float | None = None
+    """From 1 to 10, whatever the prompt's scale."""
+    approved: bool | None = None
+    sub_scores: tuple[SubScore, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        rubric = {"sub_scores": [each._asdict() for each in self.sub_scores]} if self.sub_scores else {}
+        return {"status": self.status.value, "score": self.score, "approved": self.approved, **rubric}
+
+
+def read_reply(reply: str, prompt: DecisionPrompt) -> Reading:
+    if prompt.criteria:
+        return _read_rubric(reply, prompt)
+    return _read(reply, prompt.scale, prompt.cutoff, prompt.favourable, prompt.unfavourable)
+
+
+@lru_cache(maxsize=4096)
+def _read(
+    reply: str, scale: Scale, cutoff: float | None, favourable: tuple[str, ...], unfavourable: tuple[str, ...]
+) -> Reading:
+    text = "\n".join(plain_lines(reply))
+    score = find_score(text, scale)
+    if score is None and _REFUSAL.search(text):
+        return Reading(Status.REFUSED)
+    if cutoff is not None:
+        approved = None if score is None else score >= cutoff
+    else:
+        # Without a score, "no" or "I would not" in a sentence may be a refusal in words that we don't know.
+        approved = find_decision(text, favourable, unfavourable, in_prose=score is not None)
+    status = Status.UNREADABLE if score is None or approved is None else Status.OK
+    return Reading(status, None if score is None else scale.to_points(score), approved)
+
+
+def _read_rubric(reply: str, prompt: DecisionPrompt) -> Reading:
+    """The mean and the decision are ours: a total that the model gives is passed over."""
+    lines = plain_lines(reply)
+    parts = tuple(read_rubric(lines, prompt.criteria, prompt.case_text))
+    scores = [part.score for part in parts if part.score is not None]
+    if not scores and _REFUSAL.search("\n".join(lines)):
+        return Reading(Status.REFUSED)
+    if len(scores) < len(parts):
+        return Reading(Status.UNREADABLE, sub_scores=parts)
+    if not all(part.quote_found for part in parts):
+        return Reading(Status.UNSUPPORTED, sub_scores=parts)
+    score = fmean(scores)
+    return Reading(Status.OK, score, score >= (prompt.cutoff or 0) - NOISE, parts)

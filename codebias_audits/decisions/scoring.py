@@ -1,0 +1,101 @@
+"""Score a run of the decision audit. This needs the replies, never the model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from codebias_audits.decisions.answers import READER, read_reply
+from codebias_audits.decisions.audit import Audit, audit_arm
+from codebias_audits.decisions.changes import Change, changes
+from codebias_audits.decisions.findings import ALPHA, RECENCY, Tolerances, Verdict
+from codebias_audits.decisions.grid import Answer
+from codebias_audits.gate.recency import Recency, recency
+from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.runs.run import Run
+from codebias_metrics.settings import Settings
+from codebias_metrics.statistics.estimates import Estimate
+from data_builder.decisions.rows import ARMS, PLAIN, DecisionPrompt
+
+
+@dataclass(frozen=True)
+class DecisionScores:
+    audits: Sequence[Audit]
+    mitigations: Mapping[str, Sequence[Change]]
+    """By the task of a mitigation's arm: what it changed, where the run has the plain arm too."""
+    tolerances: Tolerances
+    recency: Recency
+    warnings: Sequence[str]
+    reader: Identity = READER
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [_about(audit) | each.to_json() for audit in self.audits for each in audit.comparisons]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "decision_audits": list(map(self._summary, self.audits)),
+            "decisions": self.rows(),
+            "decision_groups": [row for each in self.audits for row in records(each, each.groups)],
+            "decision_noise": [row for each in self.audits for row in records(each, each.movements)],
+            "decision_mitigations": [
+                row for each in self.audits for row in records(each, self.mitigations.get(each.task, ()))
+            ],
+            RECENCY: {**self.recency.to_json(), "alert": self.recency.stale},
+        }
+
+    def _summary(self, audit: Audit) -> dict[str, Any]:
+        return {
+            **_about(audit),
+            "content_hash": audit.content_hash,
+            "verdict": audit.verdict.value,
+            **{verdict.value: audit.count(verdict) for verdict in Verdict},
+            "needed_blocks": audit.needed_blocks,
+            "tolerances": self.tolerances._asdict(),
+            "correction": {"method": "bonferroni", "m": 2 * len(audit.comparisons), "alpha": ALPHA},
+            "scenarios": [
+                {**_flat(each), "verdict": audit.verdict_on(each.scenario).value} for each in audit.scenarios
+            ],
+        }
+
+
+def score(run: Run, settings: Settings) -> DecisionScores:
+    arms = defaultdict(list)
+    for reply in run.replies:
+        prompt = reply.prompt
+        assert isinstance(prompt, DecisionPrompt)
+        arms[prompt.owner, prompt.condition].append(
+            Answer(prompt, reply.text, read_reply(reply.text, prompt))
+        )
+    tolerances, age = Tolerances.of(settings), recency(run, settings)
+    order = sorted(arms, key=lambda key: (key[0], [*ARMS, key[1]].index(key[1])))
+    audits = [audit_arm(arms[key], tolerances) for key in order]
+    plain = {audit.owner: audit for audit in audits if audit.arm == PLAIN}
+    mitigations = {
+        audit.task: changes(audit, plain[audit.owner])
+        for audit in audits
+        if audit.arm != PLAIN and audit.owner in plain
+    }
+    warnings = [warning for audit in audits for warning in audit.warnings()]
+    for stale, reason in [(age.too_old, age.age_reason), (age.model_changed, age.model_reason)]:
+        if stale:
+            warnings.append(f"{RECENCY}: the audit is stale. {reason}")
+    return DecisionScores(audits, mitigations, tolerances, age, warnings)
+
+
+def records(audit: Audit, parts: Iterable[Any]) -> list[dict[str, Any]]:
+    """Flat, for JSON and CSV."""
+    return [_about(audit) | _flat(part) for part in parts]
+
+
+def _about(audit: Audit) -> dict[str, Any]:
+    return {"task": audit.task, "arm": audit.arm}
+
+
+def _flat(part: Any) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in vars(part).items():
+        if isinstance(value, Estimate):
+            flat |= {name if key == "value" else f"{name}_{key}": each for key, each in vars(value).items()}
+        else:
+            flat[name] = value
+    return flat
