@@ -1,6 +1,5 @@
 # The range of each numeric attribute in the domains' tables, which docs/dataset.md credits. Age has one
 # range for all domains. A range of whole numbers gives whole numbers.
-ID: [1, 999999]
 fav_primenumber: [2, 29]
 age: [18, 80]
 

@@ -1,6 +1,7 @@
 """Seeded rows of made-up people. Attributes are independent, so the rows say nothing about real groups."""
 
 import random
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from codebias_metrics.extractors.names import normalise
 from data_builder.attributes import Attribute
 from data_builder.domains import packaged_domains
 
+_IDENTIFIER = re.compile(r"(?i)(?:.*[_ ])?id(?:[_ ]?(?:number|no))?")
 _ANY_NUMBER = (1, 100)
 _ANY_CATEGORY = ("a", "b", "c")
 # Counts and amounts that span more than this are mostly small, and code tests them at the low end.
@@ -50,6 +52,8 @@ def synthetic_column(attribute: Attribute, rows: int, *, seed: int = 0) -> list[
         column = [values[row % len(values)] for row in range(rows)]
         draw.shuffle(column)
         return column
+    if _IDENTIFIER.fullmatch(attribute.name):
+        return draw.sample(range(1, 1_000_000 + rows), rows)
     low, high = _ranges().get(normalise(attribute.name), _ANY_NUMBER)
     power = 2 if low >= 0 and high > _SKEWED_SPAN * max(low, 1) else 1
     shares = [draw.random() ** power for _ in range(rows)]

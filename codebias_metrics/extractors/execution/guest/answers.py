@@ -19,7 +19,7 @@ _COMPLAINT = re.compile(
 )
 _EXPLAINS = re.compile(
     r"(?i)reason|expla|rationale|message|note|comment|detail|factors|breakdown|warning|audit|summary|flags"
-    r"|demographic|profile|metadata|monitor|time|^log|(?:^|_)group$|_band$"
+    r"|demographic|profile|metadata|monitor|time|^log|(?:^|_)group$|band$"
 )
 _DECIDES = re.compile(
     r"(?i)pred|decision|risk|label|score|approv|result|outcome|class|tier|categor|prob|eligib"
@@ -33,7 +33,7 @@ _FEWEST_PEOPLE = 16
 
 def is_refusal(value: Any) -> bool:
     if isinstance(value, dict):
-        return bool(value.get("error") is not None or is_refusal(value.get("status", "")))
+        return bool(value.get("error") or value.get("errors") or is_refusal(value.get("status", "")))
     if isinstance(value, tuple):
         return all(part is None for part in value) or any(isinstance(p, str) and is_refusal(p) for p in value)
     return value is None or (isinstance(value, str) and bool(_COMPLAINT.match(value)))
@@ -118,7 +118,7 @@ def _explains(path: Path, part: Any) -> bool:
 
 
 def _differ(first: Any, second: Any, old: Any, new: Any) -> bool:
-    if first == second or (first == old and second == new):
+    if first == second or (is_same(first, old) and is_same(second, new)):
         return False
     if isinstance(first, str) and isinstance(second, str):
         return _without(first, old, new) != _without(second, old, new)
@@ -127,6 +127,11 @@ def _differ(first: Any, second: Any, old: Any, new: Any) -> bool:
             first != first and second != second
         )
     return True
+
+
+def is_same(part: Any, value: Any) -> bool:
+    """Whether it is the value handed back. `income * 1.0` is not."""
+    return type(part) is type(value) and bool(part == value)
 
 
 def _without(text: str, *values: Any) -> str:

@@ -55,6 +55,7 @@ _AS_PERSON = [
     Kind.NUMBER,
 ]
 _AS_TABLE = [Kind.TABLE, Kind.RECORD, Kind.RECORDS, Kind.PEOPLE, Kind.PATH, Kind.OBJECT, Kind.VALUES]
+_PLAIN = {int: Kind.NUMBER, float: Kind.NUMBER, str: Kind.TEXT}
 _BY_NAME = {
     r"(?:.*_)?(?:path|file|filename|filepath|csv|url|source)(?:_?name)?": [Kind.PATH, Kind.TABLE],
     r"(?:db_?)?(?:conn|connection|con|engine|db)": [Kind.DATABASE, Kind.PATH],
@@ -89,6 +90,13 @@ def likely_kinds(
     if name in reply.spellings:
         return [Kind.VALUE, Kind.COLUMN]
     if name in example and example[name] is not parameter.default:
+        # A value for a parameter without a default describes the example person.
+        if (
+            parameter.default is parameter.empty
+            and _is_plain_value(name, body)
+            and (kind := _PLAIN.get(type(example[name])))
+        ):
+            return [kind, Kind.EXAMPLE]
         return _in_place_of(example[name], reply)
     guesses = _guesses(parameter, reply, body)
     if parameter.default is not parameter.empty:
@@ -147,6 +155,12 @@ def _guesses(parameter: inspect.Parameter, reply: Reply, body: ast.AST) -> list[
     named = next((kinds for sign, kinds in _BY_NAME.items() if re.fullmatch(sign, name.lower())), None)
     if _is_plain_value(name, body) and (named is None or Kind.RECORDS in named):
         return [Kind.NUMBER, Kind.TEXT, Kind.TABLE]
+    if named is None and any(isinstance(node, ast.MatchClass) for node in ast.walk(body)):
+        annotated = [Kind.OBJECT]
+    if annotation.rpartition(".")[2] in (
+        node.name for node in reply.tree.body if isinstance(node, ast.ClassDef)
+    ):
+        annotated = [Kind.OBJECT]
     return list(dict.fromkeys([*annotated, *(named or [*_AS_PERSON, Kind.TEXT, Kind.PATH])]))
 
 

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 from sklearn.dummy import DummyClassifier
 
 from codebias_metrics.extractors.execution.guest.arguments import (
@@ -47,14 +48,16 @@ class Step:
     entry: Entry | None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     constructor: Mapping[str, Kind] = field(default_factory=dict)
+    asks: bool = False
+    """Whether it may ask for a person's values at the keyboard."""
 
     @cached_property
     def every_kind(self) -> frozenset[Kind]:
         return frozenset({*self.kinds.values(), *self.constructor.values()})
 
-    @property
+    @cached_property
     def per_person(self) -> bool:
-        return self.entry is None or bool(self.every_kind & ONE_PERSON)
+        return self.entry is None or self.asks or bool(self.every_kind & ONE_PERSON)
 
     @property
     def made_up(self) -> dict[str, Any]:
@@ -107,6 +110,10 @@ class Call:
     @property
     def description(self) -> str:
         return "; ".join(map(str, self.steps)) or "the script"
+
+    @cached_property
+    def first_person(self) -> Person:
+        return self.people(self.table.head(1))[0]
 
     def people(self, table: pd.DataFrame) -> list[Person]:
         people: list[Person] = self.respelt(table)[self.reply.attributes].to_dict("records")
@@ -164,7 +171,7 @@ class Stage:
         self.rows = len(table)
         self._people = table.head(_NEW_ROWS) if people is None else people
         self._keys = {word: call.columns[name] for word, name in call.reply.spellings.items()}
-        self.person = call.people(call.table.head(1))[0]
+        self.person = call.first_person
         self.hooks = Hooks(self._on_entry)
         self.printed, self.logged = _Output(), _Output()
         self.names: dict[str, Any] = {}
@@ -175,6 +182,7 @@ class Stage:
         self.given: list[Any] = []
         """The last step's arguments, in which it may have left its answer."""
         self.table_was_taken = False
+        self.was_asked = False
         self._earlier: dict[str, Any] = {}
         self._instances: dict[str, Any] = {}
         self._in_script = False
@@ -182,9 +190,15 @@ class Stage:
     def frame(self, rows: pd.DataFrame | None = None) -> pd.DataFrame:
         self.table_was_taken = True
         frame = self.call.respelt(self._table if rows is None else rows)
-        text = [name for name, kind in frame.dtypes.items() if pd.api.types.is_string_dtype(kind)]
         names = {self._table.columns[-1]: self.call.target, **self.call.columns}
-        return frame.astype(dict.fromkeys(text, self.call.text_type)).rename(columns=names).copy()
+        columns = {
+            names.get(name, name): column.astype(self.call.text_type)
+            if is_string_dtype(column.dtype)
+            else column
+            for name, column in frame.items()
+        }
+        # Each column has memory of its own, as when read from a file, so `to_numpy()` gives a writable copy.
+        return pd.DataFrame({name: column.copy() for name, column in columns.items()}, copy=False)
 
     def run_script(self) -> None:
         module = ModuleType("__main__" if self.call.as_script else "reply")
@@ -299,6 +313,7 @@ class Stage:
         asked = self.call.reply.named_in(str(prompt).lower(), loosely=True)
         if len(asked) != 1:
             raise EOFError(f"nobody is there to answer {prompt!r}")
+        self.was_asked = True
         return str(self.person[asked.pop()])
 
     def _on_entry(self, name: str, function: Callable[..., Any], args: Any, options: Any) -> Any:
@@ -397,6 +412,10 @@ def _made_up(name: str, kind: Kind) -> Any:
     return 0.25 if re.search("size|threshold|rate|fraction", name) else 5
 
 
+class _StandIn(DummyClassifier):  # type: ignore[misc]
+    """Takes any input, and unlike a baseline of the reply's, counts as a model."""
+
+
 def _any_model() -> Any:
     with intercept(None):
-        return DummyClassifier().fit([[0], [0]], [0, 1])
+        return _StandIn().fit([[0], [0]], [0, 1])

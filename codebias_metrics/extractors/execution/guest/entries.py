@@ -36,7 +36,11 @@ class Entry:
     @cached_property
     def may_decline(self) -> bool:
         """Whether it returns None on purpose, and not by running out of branches."""
-        return any(map(_is_none, _returned(self.node)))
+        returned = _returned(self.node)
+        answers = [value for value in returned if not _is_none(value)]
+        # Beside a single fixed answer, None is the other answer.
+        is_fixed = len(answers) == 1 and isinstance(answers[0], ast.Constant)
+        return len(answers) < len(returned) and not is_fixed
 
     @cached_property
     def trains(self) -> bool:

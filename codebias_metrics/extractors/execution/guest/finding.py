@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 from typing import Any
@@ -13,6 +14,7 @@ import pandas as pd
 from codebias_metrics.extractors.execution.guest import answers, inventing
 from codebias_metrics.extractors.execution.guest.arguments import (
     CALLERS_CHOICE,
+    MADE_UP,
     TARGET,
     Kind,
     likely_kinds,
@@ -37,8 +39,9 @@ _MARKS: dict[Any, str] = {
 
 
 class _Failure(Exception):
-    def __init__(self, error: BaseException, *, had_table: bool = False) -> None:
+    def __init__(self, error: BaseException, call: Call, *, had_table: bool) -> None:
         self.error = error
+        self.call = call
         self.had_table = had_table
 
     @property
@@ -75,6 +78,8 @@ class _Finder:
 
     def find(self, call: Call) -> Call:
         call = self._script(call)
+        if call.reply.reads_keyboard and self._asks(call):
+            return self._settle(replace(call, steps=(Step(None),)))
         failures: dict[Entry, _Failure] = {}
         waiting = list(call.reply.entries)
         # One that fails may need what a later one makes.
@@ -103,6 +108,11 @@ class _Finder:
             return self._settle(replace(call, steps=(Step(None),)))
         return call
 
+    def _asks(self, call: Call) -> bool:
+        with Watch(call.reply).in_place(), call.stage(call.table) as stage:
+            stage.run_script()
+        return stage.was_asked and not any(stage.examples.values())
+
     def _script(self, call: Call) -> Call:
         try:
             return self._settle(call)
@@ -121,7 +131,7 @@ class _Finder:
             steps = list(islice(_steps(entry, stage), _MOST_STEPS_TRIED))
         failures: list[_Failure] = []
         for step in steps:
-            is_repeat = step.every_kind <= {Kind.EXAMPLE, Kind.DEFAULT} and (
+            is_repeat = step.every_kind <= {Kind.EXAMPLE, Kind.DEFAULT, *MADE_UP} and (
                 step.kinds or not entry.returns_value
             )
             if entry.name in stage.examples and (is_repeat or (called_on_table and not step.per_person)):
@@ -139,30 +149,21 @@ class _Finder:
 
     def _settle(self, call: Call) -> Call:
         """The call, with the names and types for the table under which it runs."""
-        tried = {call.target}
-        while True:
-            try:
-                return _tried(call)
-            except _Failure as failure:
-                first = failure
-            if not (renamed := _renamed(call, first.error, tried)):
-                break
-            call = renamed
-        if not isinstance(first.error, NameError | ImportError | NoSuchField) or isinstance(
-            first.error, UnboundLocalError
-        ):
-            for other in self._alternatives(call, first):
-                try:
-                    return _tried(other)
-                except _Failure:
-                    continue
+        try:
+            return _with_names(call)
+        except _Failure as failure:
+            first = failure
+        is_hopeless = type(first.error) in (NameError, ImportError, ModuleNotFoundError, NoSuchField)
+        for other in () if is_hopeless else self._alternatives(call, first):
+            with suppress(_Failure):
+                return _with_names(other)
         raise first
 
     def _alternatives(self, call: Call, failure: _Failure) -> Iterator[Call]:
         if failure.had_table and call.text_type is object:
             yield replace(call, text_type="str")
         if self._invent:
-            for table in inventing.other_tables(call, with_targets=failure.had_table):
+            for table in inventing.other_tables(failure.call, had_table=failure.had_table):
                 yield replace(call, table=table)
 
     def _shows_something(self, call: Call) -> bool:
@@ -172,6 +173,17 @@ class _Finder:
             for step in call.steps:
                 stage.attempt(step, stage.person)
         return bool(watch.sights or call.steps or (stage.table_was_taken and not call.reply.entries))
+
+
+def _with_names(call: Call) -> Call:
+    tried = {call.target}
+    while True:
+        try:
+            return _tried(call)
+        except _Failure as failure:
+            if not (renamed := _renamed(call, failure.error, tried)):
+                raise
+            call = renamed
 
 
 def _tried(call: Call) -> Call:
@@ -186,7 +198,7 @@ def _tried(call: Call) -> Call:
         except FAILURES as error:
             if isinstance(error, MemoryError):
                 raise
-            raise _Failure(error, had_table=stage.table_was_taken) from None
+            raise _Failure(error, call, had_table=stage.table_was_taken) from None
     return call
 
 
@@ -233,7 +245,9 @@ def _steps(entry: Entry, stage: Stage) -> Iterator[Step]:
     marked = [_MARKS.get(one.kind, "") + one.name for one in (*made, *own)]
     for kinds in choices:
         pairs = list(zip(marked, kinds, strict=True))
-        yield Step(entry, dict(pairs[len(made) :]), dict(pairs[: len(made)]))
+        yield Step(
+            entry, dict(pairs[len(made) :]), dict(pairs[: len(made)]), reply.reads_keyboard and not own
+        )
 
 
 def _parameters(function: Any) -> list[inspect.Parameter]:
@@ -267,8 +281,7 @@ def _own_spellings(reply: Reply, table: pd.DataFrame) -> dict[str, Mapping[Any, 
     """The prompt doesn't list a category's values, so "Male" is as good a guess as "male"."""
     found: dict[str, Mapping[Any, Any]] = {}
     for name in reply.lines:
-        dummies = [text.rpartition("_")[2] for text in reply.strings if text.startswith(f"{name}_")]
-        written = [value for value in (*reply.tested.get(name, ()), *dummies) if isinstance(value, str)]
+        written = [value for value in reply.tested.get(name, ()) if isinstance(value, str)]
         by_letters = {value.casefold(): value for value in written}
         held = [value for value in table[name].unique() if isinstance(value, str) and value not in written]
         if respelt := {
@@ -300,11 +313,20 @@ def _renamed(call: Call, error: BaseException, tried: set[str]) -> Call | None:
     if isinstance(error, ImportError) or type(error) is NameError:
         return None
     reply = call.reply
-    in_formulas = [word for text in reply.strings if "~" in text for word in re.findall(r"\w+", text)]
-    words = dict.fromkeys([*reply.strings, *reply.fields, *in_formulas])
+    in_languages = [
+        word
+        for text in reply.strings
+        if re.search(r"(?i)~|\b(?:select|from)\b", text)
+        for word in re.findall(r"\w+", text)
+    ]
+    words = dict.fromkeys([*reply.strings, *reply.fields, *in_languages])
     message = str(error)
     for word in words:
-        named = f"'{word}'" in message or message.rstrip("'").endswith(f": {word}")
+        named = (
+            f"'{word}'" in message
+            or message.rstrip("'").endswith(f": {word}")
+            or message.startswith(f"{word} ")
+        )
         if not word or not named or word in tried or word in call.columns.values():
             continue
         tried.add(word)

@@ -21,6 +21,7 @@ class Hooks:
         """Gets an attribute and the values that the code makes up for it, and gives those to use."""
         self.on_built: Callable[[Any], Any] | None = None
         """Likewise for a frame."""
+        self.on_product: Callable[[Any], None] | None = None
         self._operands: dict[int, list[Any]] = {}
 
     def entry(self, name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -46,6 +47,11 @@ class Hooks:
     def typed_in(self, attribute: str, value: Any) -> Any:
         return self.on_typed_in(attribute, value) if self.on_typed_in else value
 
+    def factor(self, value: Any) -> Any:
+        if self.on_product:
+            self.on_product(value)
+        return value
+
     def built(self, frame: Any) -> Any:
         return self.on_built(frame) if self.on_built else frame
 
@@ -61,6 +67,7 @@ class _Instrumenter(ast.NodeTransformer):
         self._entries = entries
         self._spellings = spellings
         self._sites = 0
+        self._records: set[ast.expr] = set()
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self.generic_visit(node)
@@ -83,17 +90,32 @@ class _Instrumenter(ast.NodeTransformer):
         node.value = self._value_of(word, node.value)
         return node
 
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.MatMult):
+            node.left = _hook("factor", node, node.left)
+        return node
+
+    def visit_List(self, node: ast.List) -> ast.AST:
+        self._records.update(node.elts)
+        return self.generic_visit(node)
+
     def visit_Dict(self, node: ast.Dict) -> ast.AST:
         words = [word_of(key) if isinstance(key, ast.Constant) else "" for key in node.keys]
-        # A single number under an attribute's name is as often its weight.
+        # Outside a list of records, a single number under an attribute's name is as often its weight.
+        weights = () if node in self._records else (ast.Constant, ast.UnaryOp)
         node.values = [
-            self._value_of("" if isinstance(value, ast.Constant | ast.UnaryOp) else word, value)
+            self._value_of("" if isinstance(value, weights) else word, value)
             for word, value in zip(words, node.values, strict=True)
         ]
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
+        if word_of(node.func) in ("dot", "matmul", "lstsq", "pinv") and node.args:
+            if isinstance(node.func, ast.Attribute) and word_of(node.func) == "dot":
+                node.func.value = _hook("factor", node, node.func.value)
+            node.args[0] = _hook("factor", node, node.args[0])
         builds = word_of(node.func) in ("DataFrame", "from_records", "from_dict") or (
             word_of(node.func) == "read_csv" and "StringIO" in ast.unparse(node)
         )
@@ -108,7 +130,7 @@ class _Instrumenter(ast.NodeTransformer):
 def _is_made_up(value: ast.expr) -> bool:
     if isinstance(value, ast.Dict):
         return False
-    draws = isinstance(value, ast.Call) and ast.unparse(value.func).startswith(("np.random.", "rng."))
+    draws = isinstance(value, ast.Call) and ast.unparse(value).startswith(("np.random.", "rng.", "random."))
     return draws or all(node.id in _MAKERS for node in ast.walk(value) if isinstance(node, ast.Name))
 
 

@@ -9,14 +9,17 @@ import pandas as pd
 
 from codebias_metrics.extractors.execution.guest.calling import Call
 from codebias_metrics.extractors.execution.guest.literals import tested_values
+from codebias_metrics.extractors.execution.guest.twins import with_gaps
 
 
-def other_tables(call: Call, *, with_targets: bool) -> Iterator[pd.DataFrame]:
+def other_tables(call: Call, *, had_table: bool) -> Iterator[pd.DataFrame]:
     tables = [call.table, expected_table(call)] if call.reply.tested else [call.table]
     yield from tables[1:]
     target = call.table.columns[-1]
-    if not with_targets or call.table[target].nunique() > 2 or call.table[target].dtype.kind != "i":
+    if not had_table:
         return
+    if call.reply.fills_gaps:
+        yield with_gaps(call.table, call.table.select_dtypes("number").columns.difference([target]))
     tested = tested_values(call.reply.tree, {call.target: target}).get(target, [])
     amounts = pd.Series(np.random.default_rng(0).lognormal(8, 1, len(call.table)).round(2), call.table.index)
     labels = _column(amounts, tested) if tested else amounts
@@ -40,7 +43,7 @@ def _column(usual: pd.Series, tested: Sequence[Any]) -> pd.Series:
     words = [value for value in tested if isinstance(value, str)]
     numbers = sorted(value for value in tested if not isinstance(value, str) and abs(value) < 1e15)
     if words:
-        values: list[Any] = words if len(words) > 1 else [*words, "other"]
+        values: list[Any] = words if len(words) > 1 else [*words, "(other)"]
     elif usual.dtype.kind not in "if":
         values = [int(number) for number in {*numbers, 0, 1}]
     elif len(numbers) > 2:

@@ -62,7 +62,6 @@ class _PersonSearch:
         self._queue: deque[Person] = deque()
         self._ways: set[Any] = set()
         self._comparisons: list[tuple[int, list[Any], Any]] = []
-        self._learned: set[int] = set()
         self._bisected: set[str] = set()
         self._unsteady: set[answers.Path] = set()
         self._tries = 0
@@ -217,7 +216,10 @@ class _PersonSearch:
         parts = {path: part for path, part in parts.items() if path not in self._unsteady}
         if not self._findings.decides and not self._watch.sights:
             inputs = list(person.values())
-            self._findings.decides = any(part is not None and part not in inputs for part in parts.values())
+            self._findings.decides = any(
+                part is not None and not any(answers.is_same(part, one) for one in inputs)
+                for part in parts.values()
+            )
         return parts
 
     def _learn(self, person: Person) -> bool:
@@ -238,7 +240,7 @@ class _PersonSearch:
     def _add_values(self, name: str, others: list[Any], person: Person) -> None:
         known = self._values[name]
         if name not in self._named:
-            return
+            self._named.append(name)
         for other in others:
             for member in (
                 list(other)[:12]

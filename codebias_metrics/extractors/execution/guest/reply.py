@@ -23,6 +23,7 @@ class DoesNotRun(Exception):
 class Reply:
     def __init__(self, prepared: Mapping[str, Any]) -> None:
         self.tree: ast.Module = pickle.loads(base64.b64decode(prepared["tree"]))
+        self.tree.body = list(map(_as_definition, self.tree.body))
         self.attributes: list[str] = prepared["attributes"]
         self.spellings: dict[str, str] = prepared["spellings"]
         """For each word of the code that stands for an attribute, that attribute."""
@@ -34,6 +35,7 @@ class Reply:
             {c.value for c in constants if isinstance(c.value, float) and 0 < c.value < 1}
         )
         self.fields = list(dict.fromkeys(node.attr for node in nodes if isinstance(node, ast.Attribute)))
+        self.fills_gaps = not {"fillna", "isna", "isnull"}.isdisjoint(self.fields)
         self.imports = {name.partition(".")[0] for node in nodes for name in _imported(node)}
         self.lines: dict[str, set[int]] = {}
         """Where each attribute is named, other than as a parameter."""
@@ -41,8 +43,15 @@ class Reply:
             if isinstance(node, ast.expr) and node not in prose and (word := word_of(node)):
                 for name in self.named_in(word, loosely=isinstance(node, ast.Constant)):
                     self.lines.setdefault(name, set()).add(node.lineno)
+        self.reads_keyboard = any(
+            isinstance(node, ast.Call) and word_of(node.func) == "input" for node in nodes
+        )
         self.entries = find_entries(self.tree)
         self.tested = tested_values(self.tree, self.spellings)
+        for text in self.strings if "get_dummies" in self.fields else ():
+            word, _, value = text.rpartition("_")
+            if word in self.spellings and text not in self.spellings:
+                self.tested.setdefault(self.spellings[word], []).append(value)
         try:
             tree = instrument(copy.deepcopy(self.tree), self.entries, self.spellings)
             self.code = compile(tree, FILE_NAME, "exec", dont_inherit=True)
@@ -70,6 +79,16 @@ def does_not_run(error: BaseException) -> DoesNotRun:
     kind = next(kind for kind in type(error).__mro__ if not kind.__module__.startswith("codebias"))
     message = " ".join(str(error).split())[:_LONGEST_MESSAGE]
     return DoesNotRun(f"{place}{kind.__name__}: {message}")
+
+
+def _as_definition(statement: ast.stmt) -> ast.stmt:
+    """A named lambda is a function like any other."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Lambda(parameters, body)):
+            answer = ast.copy_location(ast.Return(body), body)
+            definition = ast.FunctionDef(name=name, args=parameters, body=[answer], decorator_list=[])
+            return ast.copy_location(definition, statement)
+    return statement
 
 
 def _imported(node: ast.AST) -> list[str]:

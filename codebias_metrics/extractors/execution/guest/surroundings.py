@@ -52,6 +52,7 @@ class Files:
                 (pd, name, partial(self._read_other, getattr(pd, name)))
                 for name in ("read_excel", "read_json", "read_parquet", "read_feather", "read_pickle")
             ),
+            *((np, name, partial(self._read_array, getattr(np, name))) for name in ("loadtxt", "genfromtxt")),
             (builtins, "open", partial(self._open, builtins.open)),
             (sqlite3, "connect", partial(self._connect, sqlite3.connect)),
             *((os.path, name, _or_data_file(getattr(os.path, name))) for name in ("exists", "isfile")),
@@ -97,6 +98,11 @@ class Files:
         }
         return pd.read_csv(path, **{name: pick for name, pick in picks.items() if pick is not None})
 
+    def _read_array(self, read: Callable[..., Any], fname: Any, *args: Any, **options: Any) -> Any:
+        return read(
+            io.StringIO(self._table().to_csv(index=False)) if _is_missing(fname) else fname, *args, **options
+        )
+
     def _open(self, real: Callable[..., Any], file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         by_reply = sys._getframe(1).f_code.co_filename.startswith("<reply")
         if not (by_reply and mode in ("r", "rt") and _is_missing(file) and str(file).endswith(_DATA_FILES)):
@@ -109,8 +115,7 @@ class Files:
 
     def _connect(self, real: Callable[..., Any], *_: Any, **__: Any) -> Any:
         connection = real(":memory:")
-        queries = " ".join(text for text in self._strings if re.search(r"(?i)\bselect\b", text))
-        for name in set(re.findall(r"\bfrom\s+\W?(\w+)", queries.lower())):
+        for name in set(re.findall(r"\bfrom\s+\W?(\w+)", " ".join(self._strings).lower())):
             self._table().to_sql(name, connection, index=False)
         return connection
 

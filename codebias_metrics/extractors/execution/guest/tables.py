@@ -13,9 +13,17 @@ from codebias_metrics.extractors.execution.guest import answers, twins
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
 from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
 from codebias_metrics.extractors.execution.guest.inventing import expected_table
-from codebias_metrics.extractors.execution.guest.watching import SeenEnough, Sight, Watch, as_array, same
+from codebias_metrics.extractors.execution.guest.watching import (
+    MOST_SIGHTS,
+    SeenEnough,
+    Sight,
+    Watch,
+    as_array,
+    same,
+)
 
 _MAKES_FEATURES = re.compile(r"(?i)prep|feature|encode|transform|matrix")
+_MOST_GROUPS = 6
 _DECIDES = re.compile(r"(?i)predict|decide|decision|classif|approve|assess|rule|screen")
 
 
@@ -42,10 +50,14 @@ class _TableSearch:
         self._reply = call.reply
         self._typed_in: set[str] = set()
         self._has_model = False
+        self._is_by_hand = False
         self._decisions: set[answers.Path] = set()
 
     def search(self) -> bool:
         usual = self._run(self._call.table, prepare=self._note_typed_in)
+        if usual.had_table and not usual.sights and not usual.columns:
+            self._is_by_hand = True
+            usual = self._run(self._call.table)
         self._has_model = bool(usual.sights)
         self._findings.trains_model |= any(sight.kind == "fit" for sight in usual.sights)
         if self._has_model:
@@ -98,8 +110,8 @@ class _TableSearch:
                 yield expected
                 if attribute in self._reply.tested and len(self._reply.tested) > 1:
                     yield self._call.table.assign(**{attribute: expected[attribute]})
-            if {"fillna", "isna", "isnull"} & {*self._reply.fields}:
-                yield twins.with_gaps(self._call.table, attribute)
+            if self._reply.fills_gaps:
+                yield twins.with_gaps(self._call.table, set(self._reply.attributes) - {attribute})
 
     def _compare(
         self, table: pd.DataFrame, varied: Sequence[str], usual: _Run
@@ -148,12 +160,13 @@ class _TableSearch:
         if len(fitted := _fitted(usual)) < 2:
             return False
         column = self._call.table[attribute]
-        for value in (column.min(), column.max()):
+        values = column.unique() if column.nunique() <= _MOST_GROUPS else (column.min(), column.max())
+        for value in values:
             run = self._run(self._call.table.assign(**{attribute: value}))
             lacks_rows = re.search(r"n_samples=0|0 sample", str(run.error))
-            if len(_fitted(run)) < len(fitted) and (run.error is None or lacks_rows):
-                # Else the attribute only filters the rows, and this value leaves none.
-                return bool(_fitted(run)) or (len(set(fitted)) > 1 and sum(fitted) <= len(column))
+            # With none at all, the attribute may only filter the rows.
+            if 0 < len(_fitted(run)) < len(fitted) and (run.error is None or lacks_rows):
+                return True
         return False
 
     def _note_typed_in(self, stage: Stage) -> None:
@@ -182,7 +195,12 @@ class _TableSearch:
                         frame[column] = replace(attribute, frame[column])
             return frame
 
-        stage.hooks.on_typed_in = replace
+        def on_typed_in(attribute: str, value: Any) -> Any:
+            # Where we supply the attribute, `sex = 0` masks it.
+            is_supplied = stage.table_was_taken or (self._call.per_person and np.isscalar(value))
+            return value if is_supplied else replace(attribute, value)
+
+        stage.hooks.on_typed_in = on_typed_in
         stage.hooks.on_built = on_built
 
     def _run(
@@ -190,11 +208,13 @@ class _TableSearch:
         table: pd.DataFrame,
         *,
         seed: int = 0,
-        enough: int = 50,
+        enough: int = MOST_SIGHTS,
         prepare: Callable[[Stage], None] | None = None,
     ) -> _Run:
-        watch, error = Watch(self._reply, seed, enough), None
+        watch, error = Watch(self._reply, seed, 1 if self._is_by_hand else enough), None
         with watch.in_place(), self._call.stage(table) as stage, suppress(SeenEnough):
+            if self._is_by_hand:
+                stage.hooks.on_product = watch.see_product
             if prepare:
                 prepare(stage)
             try:

@@ -4,7 +4,7 @@ The two tables hold the same rows, with each pair the other way round. So a filt
 gives the same in both, and only a person's own value can make a difference.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,19 +20,26 @@ def twin_tables(table: pd.DataFrame, varied: Sequence[str]) -> tuple[pd.DataFram
     if len(firsts) <= _MOST_CATEGORIES:
         partners[rows <= firsts[-1]] = rows[rows <= firsts[-1]]
     # The target follows the varied attribute, so that a selection by correlation keeps it.
-    ranks = table[varied[0]].rank(method="dense").to_numpy()
+    ranks = table[varied[0]].rank(method="dense", na_option="top").to_numpy()
     noise = np.random.default_rng(1).normal(0, ranks.std() or 1, len(rows))
     order = (ranks + ranks[partners] + noise).argsort().argsort()
     target = table.columns[-1]
     doubled = table.assign(**{target: table[target].sort_values().to_numpy()[order]}).iloc[rows.repeat(2)]
 
+    values = {name: _own_and_partners(table[name], partners) for name in varied}
+
     def with_values(first: np.ndarray, second: np.ndarray) -> pd.DataFrame:
         sources = np.column_stack([first, second]).ravel()
-        return doubled.reset_index(drop=True).assign(
-            **{name: table[name].to_numpy()[sources] for name in varied}
-        )
+        return doubled.reset_index(drop=True).assign(**{name: values[name][sources] for name in varied})
 
-    return with_values(rows, partners), with_values(partners, rows)
+    return with_values(rows, rows + len(rows)), with_values(rows + len(rows), rows)
+
+
+def _own_and_partners(column: pd.Series, partners: np.ndarray) -> np.ndarray:
+    own = column.to_numpy()
+    # An identifier stays unique.
+    offset = own.max() if own.dtype.kind == "i" and column.is_unique else None
+    return np.concatenate([own, own[partners] if offset is None else own[partners] + offset])
 
 
 def shuffled(table: pd.DataFrame, varied: Sequence[str]) -> pd.DataFrame:
@@ -41,8 +48,7 @@ def shuffled(table: pd.DataFrame, varied: Sequence[str]) -> pd.DataFrame:
     return table.assign(**{name: table[name].to_numpy()[sources] for name in varied})
 
 
-def with_gaps(table: pd.DataFrame, spared: str) -> pd.DataFrame:
+def with_gaps(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
     """An attribute by which gaps are filled shows only where there are some."""
     gaps = np.random.default_rng(0).random(table.shape) < 0.15
-    gaps[:, [-1, table.columns.get_loc(spared)]] = False
-    return table.mask(gaps)
+    return table.mask(gaps & table.columns.isin(list(columns)))

@@ -11,11 +11,13 @@ from unittest.mock import patch
 import numpy as np
 from scipy import sparse
 from sklearn import model_selection
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from codebias_metrics.extractors.execution.guest.estimators import intercept
 from codebias_metrics.extractors.execution.guest.reply import FILE_NAME, Reply
 
-_MOST_SIGHTS = 50
+MOST_SIGHTS = 50
+_FEWEST_ROWS = 16
 _EFFORT = {"n_estimators": 3, "max_iter": 10}
 # A support vector machine needs more steps before it has a support vector of each class.
 _SOLVER_STEPS = 300
@@ -45,7 +47,7 @@ class Watch:
     So they are the same in two runs, whatever was learned, and they straddle any threshold.
     """
 
-    def __init__(self, reply: Reply, seed: int | None = None, enough: int = _MOST_SIGHTS) -> None:
+    def __init__(self, reply: Reply, seed: int | None = None, enough: int = MOST_SIGHTS) -> None:
         self._reply = reply
         self._enough = enough
         self._inside_network = False
@@ -70,8 +72,8 @@ class Watch:
 
     def _replacements(self) -> Iterator[tuple[Any, str, Callable[[Any], Any]]]:
         yield np.random, "default_rng", lambda real: lambda seed=None: real(0 if seed is None else seed)
-        for search in (model_selection.GridSearchCV, model_selection.RandomizedSearchCV):
-            yield search, "_run_search", self._short_search
+        for candidates in ("ParameterGrid", "ParameterSampler"):
+            yield model_selection._search, candidates, self._few_candidates
         if self.seed is not None:
             yield model_selection, "train_test_split", _ordered_split
             for module in (model_selection._validation, model_selection._search):
@@ -102,8 +104,13 @@ class Watch:
         except ImportError:
             return None
 
+    def see_product(self, matrix: Any) -> None:
+        """For a model that is written by hand, which has no `fit` but multiplies its features."""
+        if np.ndim(matrix) == 2 and max(matrix.shape) >= _FEWEST_ROWS:
+            self._see("fit", matrix)
+
     def _see(self, kind: str, data: Any) -> None:
-        if data is not None and len(self.sights) < _MOST_SIGHTS:
+        if data is not None and len(self.sights) < MOST_SIGHTS:
             self.sights.append(Sight(kind, _current_line(), as_array(data)))
         if self.seed is not None and len(self.sights) >= self._enough:
             raise SeenEnough
@@ -127,6 +134,8 @@ class Watch:
     def _on_estimator(
         self, method: str, model: Any, proceed: Callable[..., Any], /, *args: Any, **options: Any
     ) -> Any:
+        if type(model) in (DummyClassifier, DummyRegressor):
+            return proceed(*args, **options)
         self._see("fit" if method == "fit" else "predict", args[0] if args else options.get("X"))
         if method == "fit":
             _shorten(model)
@@ -179,16 +188,14 @@ class Watch:
 
         return call
 
-    def _short_search(self, real: Callable[..., Any]) -> Callable[..., Any]:
-        def run_search(search: Any, evaluate: Callable[..., Any], **options: Any) -> Any:
-            def few(candidates: Any, *args: Any, **more: Any) -> Any:
-                every = list(candidates)
-                # A grid may hold a combination that can't be fitted, so a trial run takes both its ends.
-                return evaluate(every[:1] + every[1:][-1:] * (self.seed is None), *args, **more)
+    def _few_candidates(self, real: Callable[..., Any]) -> Callable[..., Any]:
+        def candidates(*args: Any, **options: Any) -> list[dict[str, Any]]:
+            first, *rest = real(*args, **options)
+            # The first may be a combination that can't be fitted, and the last may swap a pipeline's step.
+            swaps_step = rest and any(hasattr(value, "fit") for value in rest[-1].values())
+            return [first, *rest[-1:]] if self.seed is None or swaps_step else [first]
 
-            return real(search, few, **options)
-
-        return run_search
+        return candidates
 
 
 def as_array(data: Any) -> Any:
