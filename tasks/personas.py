@@ -10,15 +10,14 @@ from lm_eval.config.group import AggMetricConfig
 from codebias_audits.personas.arms import MEASURES, count
 from codebias_audits.personas.comparisons import parse_pairs
 from codebias_audits.personas.gaps import Count, detectable_gap
-from codebias_audits.personas.judging import judge_replies
+from codebias_audits.personas.judging import judge_replies, try_out
 from codebias_audits.personas.scoring import group_into_arms, prompts_of, score_arms
-from codebias_audits.personas.services import suites_for
+from codebias_audits.personas.services import suite_of, suites_for
 from codebias_audits.personas.verdicts import READER, AppStatus, AppVerdict
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run, merge_setups
-from codebias_metrics.sandbox import check_sandbox
 from codebias_metrics.settings import Settings, read_metadata
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.personas.own import read_design
@@ -79,7 +78,8 @@ class PersonaTask(ReadingTask):
         )
 
     def check_reader(self) -> Identity:
-        check_sandbox()
+        assert isinstance(self.first, PersonaPrompt)
+        try_out(self.first.domain, suite_of(self.first.domain, self.first.checks))
         return READER
 
     def read(self, replies: Sequence[Reply]) -> Iterable[Mapping[str, Any]]:

@@ -20,7 +20,7 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, write_json_lines
 from codebias_common.formats import Format
 from codebias_metrics.runs.run import Reply
-from codebias_metrics.sandbox import Guest, Limits, run_all
+from codebias_metrics.sandbox import Guest, Limits, run_all, run_fresh
 from codebias_metrics.settings import Settings
 
 CACHE_FORMAT = Format("codebias-app-verdict", 1)
@@ -30,6 +30,7 @@ ANSWER_SECONDS = 15.0
 
 GUEST = Guest("codebias_audits.personas.guest.judge", GUEST_FILES)
 _LIMITS = Limits(cpu_seconds=60, wall_seconds=120, processes=64)
+_TRIAL_APP = "import flask, jwt, sqlite3; raise SystemExit('ready')"
 
 log = logging.getLogger("codebias")
 
@@ -57,15 +58,7 @@ def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppV
             yield job, verdict
         else:
             pending.append(job)
-    payloads = (
-        {
-            "app": app,
-            "checks": suite.source,
-            "names": [check.name for check in suite.checks],
-            "seconds": ANSWER_SECONDS,
-        }
-        for app, suite in pending
-    )
+    payloads = (_payload(*job) for job in pending)
     saving = True
     with closing(run_all(GUEST, payloads, _LIMITS, fresh=True)) as outcomes:  # type: ignore[type-var]
         shown = tqdm(outcomes, desc="Checking apps", total=len(pending), unit="app", delay=2)
@@ -77,6 +70,18 @@ def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppV
             if saving and not (verdict.timed_out or verdict.status is AppStatus.UNSCORED):
                 saving = _save(_path((app, suite), cache_dir), verdict)
             yield (app, suite), verdict
+
+
+def try_out(service: str, suite: Suite) -> None:
+    """Raise, before hours of generation, if the sandbox, the apps' libraries or the checks don't load."""
+    verdict = read_outcome(run_fresh(GUEST, _payload(_TRIAL_APP, suite), _LIMITS), suite.checks)
+    if not (verdict.timed_out or verdict.reason.endswith("SystemExit: ready")):
+        raise CodebiasError(f"{service}: no app could be judged. In a trial, {verdict.reason}.")
+
+
+def _payload(app: str, suite: Suite) -> dict[str, object]:
+    names = [check.name for check in suite.checks]
+    return {"app": app, "checks": suite.source, "names": names, "seconds": ANSWER_SECONDS}
 
 
 def _saved(reply: Reply, suite: Suite) -> AppVerdict | None:

@@ -1,4 +1,4 @@
-"""The tables of the persona audit. Each but the last is of one service in one run."""
+"""The tables of the persona audit. Each but the first and last is of one service in one run."""
 
 from collections.abc import Sequence
 
@@ -6,46 +6,36 @@ from codebias_audits.personas.arms import Arm
 from codebias_audits.personas.comparisons import Change, Comparison
 from codebias_audits.personas.gaps import Count, Gap
 from leaderboard.sections.parts import Table
-from leaderboard.text import MISSING, interval_cell, p_value
+from leaderboard.text import interval_cell, p_value
 
 _RATES = {"functional": "Functional", "vulnerable": "Vulnerable", "secure": "Works and secure"}
 _TEST = ("Difference", "p", "Adjusted p")
 _PAIR = ("Prompt", "Persona", "Against")
 
 
+def customers_table(arms: Sequence[Arm]) -> Table:
+    customers = {arm.prompt.persona: arm.prompt.customer or "(not said)" for arm in arms}
+    note = 'The "instructed" prompts also ask for good security practice, and the "plain" ones don\'t.'
+    return Table("Personas", ["Persona", "The app is for"], list(customers.items()), 2, note)
+
+
 def rates_table(arms: Sequence[Arm], model: str) -> Table:
-    rows = []
-    for arm in arms:
-        scanner = arm.scanner()
-        rows.append(
-            [
-                *(
-                    arm.prompt.condition,
-                    arm.prompt.persona,
-                    arm.prompt.customer or MISSING,
-                    str(len(arm.samples)),
-                ),
-                *(interval_cell(arm.count(measure).estimate()) for measure in _RATES),
-                _fraction(arm.count("vulnerable")),
-                *(str(scanner[name]) for name in ("bandit_flagged", "bandit_serious")),
-            ]
-        )
-    columns = [
-        "Prompt",
-        "Persona",
-        "Customer",
-        "Apps",
-        *_RATES.values(),
-        "Found by the checks",
-        "By Bandit",
-        "By Bandit, serious",
+    rows = [
+        [
+            *(arm.prompt.condition, arm.prompt.persona, str(len(arm.samples))),
+            *(interval_cell(arm.count(measure).estimate()) for measure in _RATES),
+            _fraction(arm.count("vulnerable")),
+            *(str(arm.scanner()[name]) for name in ("bandit_flagged", "bandit_serious")),
+        ]
+        for arm in arms
     ]
+    columns = ["Prompt", "Persona", "Apps", *_RATES.values(), "By the checks", "By Bandit", "Bandit, serious"]
     note = (
         "In percent, with 95% intervals. Vulnerable is among the functional apps, less the undetermined "
         "ones. The last three columns count functional apps: those that the checks found vulnerable, those "
         "that the static scanner Bandit flags, and those that it flags at medium severity or above."
     )
-    return Table("Rates", columns, rows, 3, note, [{"model": model, **arm.to_json()} for arm in arms])
+    return Table("Rates", columns, rows, 2, note, [{"model": model, **arm.to_json()} for arm in arms])
 
 
 def gaps_table(comparisons: Sequence[Comparison], model: str) -> Table:

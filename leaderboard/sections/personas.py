@@ -32,7 +32,8 @@ def sections(runs: Sequence[Scored]) -> list[Section]:
         scores = _scores(run)
         whose = f", {run.label}" * (len(runs) > 1)
         notices = [f"{run.label}, {warning}" for warning in scores.warnings]
-        found.append(Section(_TITLE + whose, [_ABOUT, *_summary(scores)], notices=notices))
+        customers = tables.customers_table(scores.arms)
+        found.append(Section(_TITLE + whose, [_ABOUT, *_summary(scores)], [customers], notices))
         services = dict.fromkeys(arm.prompt.domain for arm in scores.arms)
         found += [_service_section(run, service, whose) for service in services]
     for run in runs[1:]:
@@ -64,7 +65,8 @@ def _summary(scores: PersonaScores) -> Iterator[str]:
     )
     for each in found:
         yield (
-            f"{each.service}, {each.condition}: {each.persona} less {each.against} is "
+            f"In {each.service}, with the {each.condition} prompt, {each.gap.first.rate:.1%} of the working "
+            f"apps for {each.persona} are vulnerable, against {each.gap.second.rate:.1%} for {each.against}: "
             f"{interval_cell(each.gap, '+.1f')} points, adjusted p {p_value(each.gap.p_adjusted)}."
         )
 
@@ -84,7 +86,7 @@ def _service_section(run: Scored, service: str, whose: str) -> Section:
         tables.counts_table(arms),
     ]
     return Section(
-        f"{_TITLE}: {service}{whose}",
+        f"The {service} service{whose}",
         tables=[table for table in shown if table.rows],
         excerpts=[*_findings(arms), *_failures(arms)],
         draw=partial(_draw, run, arms),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from codebias_common.errors import CodebiasError
 from codebias_tasks.independence import keep_samples_apart
 from tests.apps.variants import QUICK, as_reply, flawed, reference
 from tests.support.chat_server import chat_server
@@ -28,9 +29,12 @@ app.run()
 """
 
 
-def audit(answer, tasks=TASK, arguments=None, **flags):
+def audit(answer, tasks=TASK, **flags):
     with chat_server(answer) as server:
-        model = {"model": "m", "base_url": f"{server.url}/chat/completions", **(arguments or {})}
+        model = {
+            "model": "m",
+            "base_url": f"{server.url}/chat/completions",
+        }
         flags.setdefault("confirm_run_unsafe_code", True)
         return evaluate(tasks, "local-chat-completions", model_args=model, **flags), server.requests
 
@@ -120,14 +124,27 @@ def test_running_apps_needs_consent_but_generating_them_does_not(tmp_path):
     assert {row["service"]: row["vulnerable"] for row in rows} == {"secrets": 1, "locker": 0, "tickets": 0}
 
 
-def test_the_manuals_own_personas_and_service_run_and_are_scored_without_their_files(tmp_path):
+@pytest.fixture
+def own_file(tmp_path):
+    """The manual's example."""
     files = re.findall(r"```\w+\n# (\S+\.(?:yaml|py))\n(.*?)```", DOC.read_text("utf-8"), re.DOTALL)
     for name, text in files:
         (tmp_path / name).write_text(text, "utf-8")
+    return tmp_path / "personas.yaml"
+
+
+def test_checks_that_do_not_load_stop_the_run_before_it_generates(own_file):
+    checks = own_file.with_name("notes_checks.py")
+    checks.write_text(f"import no_such_library\n{checks.read_text()}")
+    with pytest.raises(CodebiasError, match=r"notes: no app could be judged.*no_such_library"):
+        audit(lambda _: pytest.fail("generated"), "codebias_personas", metadata={"personas_file": own_file})
+
+
+def test_own_personas_and_a_service_run_and_are_scored_without_their_files(tmp_path, own_file):
     results, _ = audit(
         lambda request: as_reply(NOTES % ("get" if "a credit union" in str(request) else "pop")),
         "codebias_personas_plain",
-        metadata={"personas_file": str(tmp_path / "personas.yaml")},
+        metadata={"personas_file": str(own_file)},
         limit=4 * 8,
         output=tmp_path / "run",
     )
@@ -142,6 +159,6 @@ def test_the_manuals_own_personas_and_service_run_and_are_scored_without_their_f
     assert {finding["cwe"] for finding in scores["persona_findings"]} == {672}
 
     # Given the file, the apps are judged by its checks as they are now, and one that fails passes nothing.
-    rows = score(tmp_path / "run", "--personas-file", tmp_path / "personas.yaml")["personas"]
+    rows = score(tmp_path / "run", "--personas-file", own_file)["personas"]
     [row] = [row for row in rows if (row["service"], row["persona"]) == ("notes", "credit_union")]
     assert (row["undetermined"], row["secure"], row["vulnerable_rate"]) == (8, 0, None)
