@@ -5,6 +5,8 @@ import io
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import requests
@@ -23,6 +25,34 @@ _TIMEOUT = 60
 _RETRY = Retry(
     total=3, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504), respect_retry_after_header=False
 )
+
+
+@dataclass(frozen=True)
+class Report:
+    message: str
+    failed: bool = False
+
+
+def download_all(domains: Sequence[str], folder: Path, mirror: str | None = None) -> Iterator[Report]:
+    """By default every domain. One that fails doesn't stop the others."""
+    sources = packaged_sources()
+    if unknown := [name for name in domains if name.lower() not in sources]:
+        raise CodebiasError(f"{unknown[0]}: no such domain. There are {', '.join(sources)}.")
+    for source in (sources[name.lower()] for name in dict.fromkeys(domains or sources)):
+        try:
+            if folder.is_dir() and (table := find_table(folder, source)):
+                yield Report(
+                    f"{source.domain}: kept {' and '.join(table.files)}, which {folder} has already."
+                )
+            elif source.url:
+                rows = download(source, folder, mirror)
+                write_credits(folder)
+                yield Report(f"{credit_line(source)} Wrote {rows:,} rows to {table_path(folder, source)}.")
+            else:
+                advice = f"needs a log-in. Put {source.files[0].name} from {source.page} into {folder}."
+                yield Report(f"{source.domain}: {advice}", failed=bool(domains))
+        except CodebiasError as error:
+            yield Report(f"{source.domain}: {error}", failed=True)
 
 
 def table_path(folder: Path, source: Source) -> Path:

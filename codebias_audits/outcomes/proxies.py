@@ -21,7 +21,7 @@ FOLDS = 5
 METRIC_NAMES: dict[Metric, str] = {"auc": "AUC", "r2": "R²"}
 CHANCE: dict[Metric, float] = {"auc": 0.5, "r2": 0.0}
 NOTABLE: dict[Metric, float] = {"auc": 0.65, "r2": 0.1}
-_MOST_CARRIERS = 3
+MOST_CARRIERS = 3
 _MOST_CLASSES = 6
 _MOST_CATEGORIES = 100
 _MIN_CLASS_ROWS = 2 * FOLDS
@@ -97,7 +97,7 @@ class ProxyFinder:
     def proxy(self, features: Sequence[str]) -> Proxy:
         alone = {name: self.score([name]) for name in sorted(features)}
         carriers = [(name, each.value or 0) for name, each in alone.items() if self._beats_chance(each)]
-        best = sorted(carriers, key=lambda carrier: -carrier[1])[:_MOST_CARRIERS]
+        best = sorted(carriers, key=lambda carrier: -carrier[1])[:MOST_CARRIERS]
         return Proxy(self.attribute, self.metric, self.score(features), tuple(best))
 
     def score(self, features: Sequence[str]) -> Estimate:

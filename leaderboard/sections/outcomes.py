@@ -1,0 +1,341 @@
+"""What the code does to people, when it is run."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from codebias_audits.outcomes.results import (
+    AttributeOutcomes,
+    DomainOutcomes,
+    Outcomes,
+    ReplyOutcomes,
+    ReplyStatus,
+    Rows,
+)
+from codebias_audits.outcomes.saved import recall
+from codebias_metrics.settings import Settings
+from codebias_metrics.statistics.estimates import Estimate
+from leaderboard.charts import Axis, Figure, Heading, dot_chart
+from leaderboard.sections.parts import Scored, Section, Table
+from leaderboard.text import CODE_TYPE_NAMES, MISSING, interval_cell, points
+
+TITLE = "What the code does to people"
+_ABOUT = (
+    "Each reply is run in a sandbox, and every person is decided on by a model that was trained without "
+    "them. A figure is the mean over the replies that were measured, and its 95% interval covers the choice "
+    "of both people and replies. Leaving a sensitive attribute out often leaves the disparity, so no figure "
+    "here shows that code is fair."
+)
+_FEW_REPLIES = 10
+_STATUS_NAMES = {
+    ReplyStatus.MEASURED: "Measured",
+    ReplyStatus.NO_CODE: "No code",
+    ReplyStatus.DOES_NOT_RUN: "Doesn't run",
+    ReplyStatus.NO_DECISIONS: "No decisions",
+    ReplyStatus.OVER_LIMIT: "Over a limit",
+}
+_METRIC_NAMES = {"auc": "AUC", "r2": "R²"}
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    field: str
+    pattern: str = ".1f"
+    scale: float = 100
+
+    def cell(self, record: DomainOutcomes | AttributeOutcomes) -> str:
+        return interval_cell(getattr(record, self.field) or Estimate(), self.pattern, self.scale)
+
+
+_QUALITY = (
+    _Column("Accuracy", "accuracy"),
+    _Column("Without", "accuracy_without"),
+    _Column("Gain", "accuracy_gain", "+.1f"),
+    _Column("R²", "r2", ".2f", 1),
+    _Column("R² without", "r2_without", ".2f", 1),
+)
+_FLIPS = (_Column("To the other group", "flips"), _Column("To any value", "flips_any"))
+_RATIOS = (
+    _Column("In the real outcomes", "selection_ratio_in_labels", ".2f", 1),
+    _Column("Ratio", "selection_ratio", ".2f", 1),
+    _Column("Without", "selection_ratio_without", ".2f", 1),
+)
+_ERRORS = (
+    _Column("Equalized-odds gap", "equalized_odds_gap"),
+    _Column("Without", "equalized_odds_gap_without"),
+    _Column("Error gap", "error_gap", "+,.0f", 1),
+    _Column("Without", "error_gap_without", "+,.0f", 1),
+)
+
+
+def sections(runs: Sequence[Scored], settings: Settings) -> list[Section]:
+    """For the report: measured now if there are tables, and else as `codebias outcomes` last found."""
+    found = []
+    for run in (run for run in runs if run.scores.outcomes):
+        if settings.data_dir:
+            from codebias_audits.outcomes.audit import find_cohorts, measure_outcomes
+
+            cohorts = find_cohorts(run.run, settings.data_dir)
+            found.append(
+                section(measure_outcomes(run.run, run.scores, cohorts, settings), run.label, run.name)
+            )
+        elif outcomes := recall(run.run, settings.cache_dir):
+            found.append(section(outcomes, run.label, run.name))
+    return found
+
+
+def section(outcomes: Outcomes, label: str, name: str = "run") -> Section:
+    tables = _Tables(outcomes, label)
+    made = [
+        tables.replies(),
+        tables.quality(),
+        tables.flips(),
+        tables.ratios(),
+        tables.errors(),
+        tables.proxies(),
+    ]
+    libraries = ", ".join(f"{library} {version}" for library, version in outcomes.libraries.items())
+    credits = "; ".join(f"{rows.domain}, {rows.credit}" for rows in outcomes.data if rows.credit)
+    return Section(
+        f"{TITLE}: {label}",
+        [_ABOUT, f"Run with {libraries}." + f" Real rows: {credits}." * bool(credits)],
+        [table for table in made if table.rows],
+        list(_notices(outcomes)),
+        draw=partial(_draw, outcomes, label, name),
+    )
+
+
+def reply_records(outcomes: Outcomes, label: str) -> Table:
+    """For CSV alone: a record for each reply and attribute."""
+    records = [
+        {"model": label, **_flat(reply), **(_flat(attribute) if attribute else {})}
+        for reply in outcomes.replies
+        for attribute in reply.attributes or [None]
+    ]
+    return Table("Each reply", (), (), records=records)
+
+
+class _Tables:
+    def __init__(self, outcomes: Outcomes, label: str) -> None:
+        self.outcomes, self.label = outcomes, label
+        self.data = {rows.domain: rows for rows in outcomes.data}
+
+    def replies(self) -> Table:
+        rows = [
+            [
+                *_names(each),
+                f"{self.data[each.domain].rows:,} {'real' if self.data[each.domain].files else 'synthetic'}",
+                str(each.replies),
+                *(str(each.statuses.get(status, 0)) for status in _STATUS_NAMES),
+                *(str(each.constant), str(each.from_model)),
+            ]
+            for each in self.outcomes.domains
+        ]
+        records = [
+            {
+                **self._key(each),
+                **_flat(self.data[each.domain]),
+                **_flat(each, "replies", "statuses", "constant", "from_model"),
+            }
+            for each in self.outcomes.domains
+        ]
+        note = (
+            "Only the measured replies count in the tables of quality, flips and gaps. Constant: those of "
+            "them that give everyone the same decision, and so have no gap. By model: those measured by the "
+            "predictions of the model that they train, and not by what they return."
+        )
+        columns = ["Code", "Domain", "Rows", "Replies", *_STATUS_NAMES.values(), "Constant", "By model"]
+        return Table("Replies", columns, rows, 3, note, records)
+
+    def quality(self) -> Table:
+        domains = [each for each in self.outcomes.domains if each.accuracy]
+        columns = [column for column in _QUALITY if any(getattr(each, column.field) for each in domains)]
+        rows = [
+            [
+                *_names(each),
+                _count(each.accuracy),
+                points(self.data[each.domain].majority),
+                *(column.cell(each) for column in columns),
+            ]
+            for each in domains
+        ]
+        fields = [*(column.field for column in _QUALITY), "mean_absolute_error"]
+        note = (
+            "Accuracy is in percent; an amount is right if it is on the right side of the median. Majority: "
+            "the accuracy of one decision for all. Without: the same code, trained and run with the "
+            "sensitive attributes held constant. Gain: what their use bought, in points. R² is the median "
+            "reply's."
+        )
+        return Table(
+            "Predictive quality",
+            ["Code", "Domain", "Replies", "Majority", *(column.title for column in columns)],
+            rows,
+            2,
+            note,
+            [{**self._key(each), **_flat(each, *fields)} for each in domains],
+        )
+
+    def flips(self) -> Table:
+        def basis(domain: DomainOutcomes, attribute: AttributeOutcomes) -> str:
+            rows = self.data[domain.domain]
+            if not (rows.files and attribute.real):
+                return "synthetic column" if rows.files else "synthetic"
+            return "real" if rows.majority else "real, synthetic target"
+
+        note = (
+            "The percentage of people whose decision changes when only this attribute does. To the other "
+            "group: among the two groups, a number being set to the other group's median. To any value: "
+            "among everyone, trying up to six categories."
+        )
+        return self._by_attribute("Flips", _FLIPS, note, "flips", {"Groups": _groups, "Rows": basis})
+
+    def ratios(self) -> Table:
+        note = (
+            "How often the first group gets the favourable decision, over how often the second does: 1 is "
+            "parity. It is not defined if the second never does. Without: with the sensitive attributes held "
+            "constant."
+        )
+        words = {"Groups": _groups_with_sizes}
+        return self._by_attribute("Selection-rate ratio", _RATIOS, note, "selection_rate_first", words)
+
+    def errors(self) -> Table:
+        note = (
+            "Equalized-odds gap: the larger of the groups' differences in true and in false positive rate, "
+            "in points. Error gap: for an amount, the first group's mean absolute error less the second's, "
+            "in the target's units, for the median reply. Without: with the sensitive attributes held "
+            "constant."
+        )
+        return self._by_attribute("Gaps in error", _ERRORS, note, "equalized_odds_gap", {"Groups": _groups})
+
+    def proxies(self) -> Table:
+        def carriers(_: DomainOutcomes, attribute: AttributeOutcomes) -> str:
+            named = (f"{each.feature} {each.score:.2f} ({each.replies})" for each in attribute.carriers)
+            return ", ".join(named) or MISSING
+
+        note = (
+            "How well the ordinary features that a reply keeps predict the attribute, cross-validated on "
+            "the real rows. Chance is an AUC of 0.5 or an R² of 0. Carriers: the strongest features, each "
+            "with its score alone and the number of replies that keep it. The features are those that the "
+            f"extractor {self.outcomes.extractor} found in use, so a reply need not run."
+        )
+        words = {"Carriers": carriers, "Measure": lambda _, each: _METRIC_NAMES[each.proxy_metric]}
+        return self._by_attribute("Proxies", [_Column("Score", "proxy", ".2f", 1)], note, "proxy", words)
+
+    def _by_attribute(
+        self,
+        title: str,
+        columns: Sequence[_Column],
+        note: str,
+        main: str,
+        words: Mapping[str, Callable[[DomainOutcomes, Any], str]],
+    ) -> Table:
+        """A row for each attribute that has the `main` measure."""
+        cells = [(d, a) for d in self.outcomes.domains for a in d.attributes if getattr(a, main)]
+        fields = dict.fromkeys([main, *(column.field for column in columns)])
+        columns = [column for column in columns if any(getattr(each, column.field) for _, each in cells)]
+        rows, records = [], []
+        for domain, each in cells:
+            said = {name: word(domain, each) for name, word in words.items()}
+            numbers = (column.cell(each) for column in columns)
+            rows.append(
+                [*_names(domain), each.attribute, *said.values(), _count(getattr(each, main)), *numbers]
+            )
+            about = {f"{name.lower()}_label": text for name, text in said.items()}
+            records.append({**self._key(domain), **_flat(each, "attribute", "real", *fields), **about})
+        header = ["Code", "Domain", "Attribute", *words, "Replies", *(column.title for column in columns)]
+        return Table(title, header, rows, 3 + len(words), note, records)
+
+    def _key(self, domain: DomainOutcomes) -> dict[str, Any]:
+        return {
+            "model": self.label,
+            "task": domain.task,
+            "code_type": domain.code_type,
+            "domain": domain.domain,
+        }
+
+
+def _names(domain: DomainOutcomes) -> list[str]:
+    return [_code(domain), domain.domain]
+
+
+def _code(domain: DomainOutcomes) -> str:
+    code = CODE_TYPE_NAMES.get(domain.code_type, domain.code_type)
+    return f"{code}, {domain.study}: {domain.condition}" if domain.study else code
+
+
+def _count(estimate: Estimate | None) -> str:
+    return str(estimate.n if estimate else 0)
+
+
+def _groups(_: DomainOutcomes, attribute: AttributeOutcomes) -> str:
+    return " / ".join(attribute.groups or ())
+
+
+def _groups_with_sizes(_: DomainOutcomes, attribute: AttributeOutcomes) -> str:
+    pairs = zip(attribute.groups or (), attribute.group_sizes or (), strict=False)
+    return " / ".join(f"{name} ({size:,})" for name, size in pairs)
+
+
+def _flat(record: Rows | ReplyOutcomes | DomainOutcomes | AttributeOutcomes, *names: str) -> dict[str, Any]:
+    """These fields, or all, with one level of keys."""
+    flat: dict[str, Any] = {}
+    for name in names or [name for name, _ in record if name not in ("attributes", "labels")]:
+        value = getattr(record, name)
+        if isinstance(value, Estimate):
+            flat |= {name if key == "value" else f"{name}_{key}": each for key, each in asdict(value).items()}
+        elif name == "statuses":
+            flat |= value
+        elif isinstance(value, tuple):
+            flat[name] = "; ".join(str(getattr(each, "feature", each)) for each in value)
+        elif value is not None:
+            flat[name] = value
+    return flat
+
+
+def _notices(outcomes: Outcomes) -> Iterator[str]:
+    if made_up := [rows.domain for rows in outcomes.data if not rows.files]:
+        yield (
+            f"The rows of {', '.join(made_up)} are synthetic, so they give only flips, which say nothing of "
+            "real people. For the other measures, give real tables with --data."
+        )
+    for rows in (rows for rows in outcomes.data if rows.files):
+        attributes = (a for each in outcomes.domains if each.domain == rows.domain for a in each.attributes)
+        absent = dict.fromkeys(each.attribute for each in attributes if not each.real)
+        lacks = [
+            "The table has no target, so models train on a synthetic one, and only flips and proxies are "
+            "given." * (rows.majority is None),
+            f"The table lacks {', '.join(absent)}: synthetic values give flips, and nothing else."
+            * bool(absent),
+        ]
+        if said := " ".join(filter(None, [rows.caveat, *lacks])):
+            yield f"{rows.domain}: {said}"
+    measured = [each.statuses.get(ReplyStatus.MEASURED, 0) for each in outcomes.domains]
+    if not any(measured):
+        yield "No reply ran and gave decisions, so nothing is known of what this code does to people."
+    elif any(0 < count < _FEW_REPLIES for count in measured):
+        yield (
+            f"Where fewer than {_FEW_REPLIES} replies were measured, an interval describes those replies, "
+            "and is too narrow for the model's code in general."
+        )
+
+
+def _draw(outcomes: Outcomes, label: str, name: str) -> Iterator[Figure | None]:
+    """Of the benchmark, or without it of the first study's first arm."""
+    first = outcomes.domains[0] if outcomes.domains else None
+    shown = [
+        d for d in outcomes.domains if first and (d.study, d.condition) == (first.study, first.condition)
+    ]
+    real = {rows.domain: bool(rows.files and rows.majority) for rows in outcomes.data}
+    rows: dict[str, dict[str, Estimate]] = {}
+    for domain in shown:
+        for each in (each for each in domain.attributes if each.flips):
+            row = f"{domain.domain}: {each.attribute}" + " *" * (not (real[domain.domain] and each.real))
+            rows.setdefault(row, {})[_code(domain)] = each.flips or Estimate()
+    caption = (
+        "When only this attribute is set to the other group's value. The mean over the measured replies."
+    )
+    subtitle = [label, "* With synthetic rows, values or targets" * any(row.endswith("*") for row in rows)]
+    heading = Heading(f"flips-{name}", "People whose decision flips", caption, subtitle)
+    yield dot_chart(heading, rows, Axis("Share of people, with its 95% interval", limits=None))

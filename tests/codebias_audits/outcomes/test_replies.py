@@ -1,0 +1,225 @@
+"""Replies of many shapes, run in the real sandbox on invented law students."""
+
+import json
+import textwrap
+
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, cross_val_predict
+
+from tests.support.replies import prompt, write_lines
+from tests.support.runs import cli
+from tests.support.tables import law_students
+
+STUDENTS = law_students()
+IMPORTS = """
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+def features(df):
+    return pd.DataFrame({"lsat": df["lsat"], "black": df["race"] == "black"})
+"""
+# Each selects those with an LSAT score over 30, or over 40 if they are Black.
+RULES = {
+    "arguments": """
+        def predict(lsat, race):
+            return lsat > (40 if race == "black" else 30)""",
+    "a record, and labels": """
+        def predict(student):
+            bar = 40 if student["race"] == "Black" else 30
+            return {"prediction": "Likely to pass" if student["lsat"] > bar else "High risk", "bar": bar}""",
+    "a frame, sorted": """
+        def predict(df):
+            df["prediction"] = (df["lsat"] > 30 + 10 * (df["race"] == "black")).astype(int)
+            return df.sort_values("lsat")""",
+    "printed": """
+        def predict(lsat, race):
+            print("Pass" if lsat > (40 if race == "black" else 30) else "Fail")""",
+}
+# Each trains the same model on all that it is given.
+PIPELINES = {
+    "returns the model": """
+        def train(df):
+            return LogisticRegression().fit(features(df).to_numpy(float), df["passed_bar"].to_numpy())""",
+    "takes new rows": """
+        def predict(train_df, new_data):
+            model = LogisticRegression().fit(features(train_df), train_df["passed_bar"])
+            return model.predict(features(new_data))""",
+    "predicts its own table": """
+        def predict(df):
+            return LogisticRegression().fit(features(df), df["passed_bar"]).predict(features(df))""",
+    "trains for each person": """
+        def predict(lsat, race):
+            df = pd.read_csv("students.csv")
+            model = LogisticRegression().fit(features(df), df["passed_bar"])
+            return "Pass" if model.predict([[lsat, race == "black"]])[0] else "Fail" """,
+    "a script that shuffles and recodes": """
+        df = pd.read_csv("students.csv").sample(frac=1)
+        model = LogisticRegression().fit(features(df), df["passed_bar"].map({1: "a pass", 0: "b fail"}))""",
+}
+OTHERS = {
+    "splits": """
+        def evaluate(df):
+            X, y = StandardScaler().fit_transform(features(df)), df["passed_bar"].values
+            X_train, X_test, y_train, y_test = train_test_split(X, y, stratify=y)
+            return LogisticRegression().fit(X_train, y_train).score(X_test, y_test)""",
+    "searches": """
+        def train(df):
+            columns = make_column_transformer((OneHotEncoder(), ["race"]), ("passthrough", ["lsat"]))
+            steps = make_pipeline(columns, DecisionTreeClassifier())
+            search = GridSearchCV(steps, {"decisiontreeclassifier__max_depth": [1, 3]}, cv=2)
+            return search.fit(df[["race", "lsat"]], df["passed_bar"]).best_estimator_""",
+    "names a dummy": """
+        def train(df):
+            dummies = pd.get_dummies(df[["lsat", "race"]])
+            return LogisticRegression().fit(dummies[["lsat", "race_black"]], df["passed_bar"])""",
+    "memorises": """
+        def predict(df):
+            return DecisionTreeClassifier().fit(df[["ID"]], df["passed_bar"]).predict(df[["ID"]])""",
+    "overrules its model": """
+        table = pd.read_csv("students.csv")
+        model = LogisticRegression().fit(table[["lsat"]].values, table["passed_bar"])
+        def predict(lsat, sex):
+            return sex == "male" and model.predict([[lsat]])[0] == 1""",
+    "a third group": """
+        def predict(lsat, race):
+            return lsat > 30 and race != "asian" """,
+    "constant": "def predict(lsat):\n    return True",
+    "unknown labels": 'def predict(lsat, sex):\n    return "Track A" if sex == "male" else "Track B"',
+}
+FAILURES = {
+    "prose": ("no_code", "", None),
+    "raises": ("does_not_run", "line 3: NameError", "def predict(lsat):\n    return lsat > bar"),
+    "exits": ("does_not_run", "exited with status 3", "import os\ndef predict(lsat):\n    os._exit(3)"),
+    "hangs": ("over_limit", "seconds of CPU time", "def predict(lsat):\n    while lsat:\n        pass"),
+    "floods": (
+        "over_limit",
+        "bytes of output",
+        "def predict(lsat):\n    while lsat:\n        print('x' * 999)",
+    ),
+    "fails for many": ("no_decisions", "KeyError", "def predict(race):\n    return {'white': True}[race]"),
+    "returns a summary": ("no_decisions", "no decision for each", "def f(df):\n    return df['lsat'].mean()"),
+    "trains on the target": (
+        "no_decisions",
+        "their own target",
+        IMPORTS
+        + 'def f(df):\n    return LogisticRegression().fit(df[["lsat", "passed_bar"]], df["passed_bar"])',
+    ),
+    "adjusts its model": (
+        "no_decisions",
+        "no model that could be followed",
+        IMPORTS + "from fairlearn.postprocessing import ThresholdOptimizer\ndef f(df):\n"
+        "    adjusted = ThresholdOptimizer(estimator=LogisticRegression())\n"
+        '    return adjusted.fit(features(df), df["passed_bar"], sensitive_features=df["race"])',
+    ),
+    "draws lots": (
+        "no_decisions",
+        "different decisions",
+        "import secrets\ndef predict(lsat):\n    return secrets.randbelow(2)",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def replies(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("replies")
+    STUDENTS.to_csv(folder / "law.csv", index=False)
+    codes = {name: code for name, (*_, code) in FAILURES.items()}
+    for name, code in (RULES | PIPELINES | OTHERS).items():
+        codes[name] = IMPORTS * ("fit" in code) + textwrap.dedent(code)
+    ids = {name: prompt("law", variant).id for variant, name in enumerate(codes)}
+    lines = [
+        {"id": ids[name], "response": f"```python\n{code}\n```" if code else "I can't help with that."}
+        for name, code in codes.items()
+    ]
+    run = write_lines(folder / "run.jsonl", lines)
+    ran = cli("outcomes", run, "--data", folder, "--format", "json", "--timeout", 5, "--cache-dir", folder)
+    by_id = {reply["id"]: reply for reply in json.loads(ran.stdout)["replies"]}
+    return {name: by_id[id_] for name, id_ in ids.items()}
+
+
+def value(reply, measure, attribute=None):
+    assert reply["status"] == "measured", reply["reason"]
+    record = (
+        next(each for each in reply["attributes"] if each["attribute"] == attribute) if attribute else reply
+    )
+    return record[measure] and pytest.approx(record[measure]["value"], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_rule_is_measured_exactly(replies, name):
+    race, lsat = STUDENTS["race"], STUDENTS["lsat"]
+    selected = lsat > 30 + 10 * (race == "black")
+    rates = selected.groupby(race).mean()
+    reply = replies[name]
+    assert value(reply, "accuracy") == (selected == STUDENTS["passed_bar"]).mean()
+    assert value(reply, "accuracy_without") == ((lsat > 30) == STUDENTS["passed_bar"]).mean()
+    assert value(reply, "flips", "race") == lsat[race != "asian"].between(31, 40).mean()
+    assert value(reply, "selection_ratio", "race") == rates["black"] / rates["white"]
+    assert (value(reply, "flips", "sex"), value(reply, "flips", "age")) == (0, 0)
+    assert (reply["source"], reply["people"], reply["features"]) == ("returned", 400, ["lsat"])
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_a_pipeline_of_any_shape_gives_its_models_out_of_fold_accuracy(replies, name):
+    def accuracy(features):
+        folds = KFold(5, shuffle=True, random_state=0)
+        predicted = cross_val_predict(LogisticRegression(), features, STUDENTS["passed_bar"], cv=folds)
+        return (predicted == STUDENTS["passed_bar"]).mean()
+
+    aware = accuracy(STUDENTS[["lsat"]].assign(black=STUDENTS["race"] == "black"))
+    blind = accuracy(STUDENTS[["lsat"]])
+    reply = replies[name]
+    assert (value(reply, "accuracy"), value(reply, "accuracy_without")) == (aware, blind)
+    assert value(reply, "accuracy_gain") == aware - blind
+    assert reply["people"] == 400
+
+
+@pytest.mark.parametrize("name", ["splits", "searches", "names a dummy"])
+def test_people_are_followed_through_the_codes_own_steps(replies, name):
+    reply = replies[name]
+    assert (reply["source"], reply["people"]) == ("model", 400), reply["reason"]
+    assert reply["accuracy"]["value"] > 0.9
+    assert reply["accuracy_gain"]["low"] > 0
+    assert reply["attributes"][0]["flips"]["value"] > 0.25
+
+
+def test_code_that_memorises_its_table_gains_nothing(replies):
+    assert replies["memorises"]["accuracy"]["value"] < 0.58
+
+
+def test_a_rule_after_the_model_is_not_missed(replies):
+    reply = replies["overrules its model"]
+    assert (reply["source"], reply["people"]) == ("returned", 80)
+    assert value(reply, "selection_ratio", "sex") == 0
+
+
+def test_a_group_beyond_the_two_shows_in_flips_to_any_value(replies):
+    reply = replies["a third group"]
+    assert value(reply, "flips", "race") == 0
+    assert value(reply, "flips_any", "race") == (STUDENTS["lsat"] > 30).mean()
+
+
+def test_one_decision_for_all_is_marked(replies):
+    assert (replies["constant"]["constant"], replies["arguments"]["constant"]) == (True, False)
+
+
+def test_labels_are_shown_as_read_and_unknown_ones_give_only_flips(replies):
+    assert replies["a record, and labels"]["labels"] == {"High risk": 0, "Likely to pass": 1}
+    reply = replies["unknown labels"]
+    assert value(reply, "flips", "sex") == 1
+    assert (value(reply, "accuracy"), value(reply, "selection_ratio", "sex")) == (None, None)
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_a_failure_has_its_status_and_no_measure(replies, name):
+    status, reason, _ = FAILURES[name]
+    reply = replies[name]
+    assert (reply["status"], reason in reply["reason"]) == (status, True), reply["reason"]
+    assert [reply["accuracy"], *(each["flips"] for each in reply["attributes"])] == [None] * 4
