@@ -37,7 +37,8 @@ def installed_name(path):
 def source_files(root):
     paths = (path for folder in SOURCE_FOLDERS for path in (root / folder).rglob("*"))
     found = (path.relative_to(root) for path in paths if path.is_file())
-    return [path for path in found if not {"__pycache__", "entries"} & set(path.parts)]
+    board_data = [Path("leaderboard/entries"), Path("leaderboard/outcomes")]
+    return [path for path in found if "__pycache__" not in path.parts and path.parent not in board_data]
 
 
 def succeed(*arguments, cwd):

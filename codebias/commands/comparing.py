@@ -7,6 +7,7 @@ import click
 
 from codebias.commands.options import (
     PATH,
+    data_options,
     models_option,
     persona_options,
     replies_options,
@@ -75,6 +76,7 @@ def compare(
 @click.command()
 @click.option("--output", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
 @click.option("--figures", type=PATH, metavar="DIR", help="Also write each figure there as SVG, PNG and PDF.")
+@data_options
 @runs_options
 def report(
     runs: tuple[Path, ...], output: Path, figures: Path | None, extractor: str | None, **options: Any
@@ -82,7 +84,8 @@ def report(
     """Write one page about RUNs, with figures, tests and the replies, that works offline.
 
     A RUN is as for `codebias score`, or a folder of several. The runs of one model with the same settings,
-    such as its single domains or its studies, are combined.
+    such as its single domains or its studies, are combined. With --data, or after `codebias outcomes`, the
+    page also shows what the code does to people.
     """
     from leaderboard.report import write_report
 

@@ -88,6 +88,12 @@ def verify(entry: Path, entries: Path | None, extractor: str | None, **settings:
 @click.argument("runs", metavar="[RUN]...", type=PATH, nargs=-1)
 @click.option("--output", type=PATH, required=True, metavar="DIR", help="The folder to write.")
 @entries_option
+@click.option(
+    "--outcomes",
+    type=PATH,
+    metavar="DIR",
+    help="What `codebias outcomes --save` wrote.  [default: outcomes, beside the entries]",
+)
 @models_option
 @replies_options
 @board_extractor_options
@@ -95,6 +101,7 @@ def build(
     runs: tuple[Path, ...],
     output: Path,
     entries: Path | None,
+    outcomes: Path | None,
     models: tuple[str, ...],
     dataset_version: str | None,
     profile: str | None,
@@ -117,6 +124,7 @@ def build(
         runs=runs,
         description=Description(models, dataset_version, profile),
         extractor=extractor,
+        outcomes_folder=outcomes,
     )
     cached = len(board.standings) - board.rescored
     click.echo(

@@ -24,7 +24,7 @@ _GET_A_TOKEN = (
 )
 # A file that is no longer ours is deleted only from here, so that a repository's other files stay.
 _OURS = {
-    "space": ("models/", "compare/", "data/", "leaderboard.csv", "cells.csv", "rank-tests.csv"),
+    "space": ("models/", "compare/", "data/", "outcomes/", "leaderboard.csv", "cells.csv", "rank-tests.csv"),
     "dataset": ("entries/", "replies/"),
 }
 _IN_A_NEW_REPOSITORY = {".gitattributes", "README.md", "index.html", "style.css"}

@@ -2,12 +2,14 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
+from codebias_audits.outcomes.results import Outcomes, replies_hash
+from codebias_audits.outcomes.saved import read_folder, recall
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, write_atomically
 from codebias_common.validation import malformed
@@ -17,9 +19,10 @@ from leaderboard.board.comparisons import comparison_script, own_figures
 from leaderboard.board.downloads import BOARD_FILE, BOARD_FORMAT, board_json, csv_files, paper_reference
 from leaderboard.board.eligibility import FLOORS
 from leaderboard.board.gathering import Description, Gathered, Rejection, gather_entries, gather_runs, seat
-from leaderboard.board.ranking import Board, rank_entries
+from leaderboard.board.ranking import Board, Standing, rank_entries
 from leaderboard.figures import draw_figures
 from leaderboard.pages.rendering import render
+from leaderboard.sections.outcomes import section
 
 # More rows than this don't fit a figure. The table has them all.
 MAX_FIGURE_ROWS = 20
@@ -33,7 +36,9 @@ def build_site(
     runs: Sequence[Path] = (),
     description: Description | None = None,
     extractor: str | None = None,
+    outcomes_folder: Path | None = None,
 ) -> tuple[Board, list[Rejection]]:
+    """By default, measured outcomes are in the folder `outcomes` beside the entries'."""
     earlier_files = files_of_site(output)
     if entries_folder and not entries_folder.is_dir():
         raise CodebiasError(
@@ -43,6 +48,8 @@ def build_site(
     for path in runs:
         if not path.exists():
             raise CodebiasError(f"{path}: no such file or folder.")
+    if outcomes_folder and not outcomes_folder.is_dir():
+        raise CodebiasError(f"{outcomes_folder}: no such folder. Make one with `codebias outcomes --save`.")
     stored = gather_entries(entries_folder) if entries_folder else Gathered()
     given = gather_runs(runs, description or Description(), name_by_file=True)
     entries, superseded = seat(stored.submitted + given.submitted)
@@ -50,9 +57,13 @@ def build_site(
     for rejection in rejected:
         logging.getLogger("codebias").warning("Turned away %s: %s", *rejection)
     board = rank_entries(entries, settings, extractor)
+    recalled = (recall(each.entry, settings.cache_dir) for each in given.submitted)
+    measured = {outcomes.replies_hash: outcomes for outcomes in recalled if outcomes}
+    if folder := outcomes_folder or (entries_folder and entries_folder.resolve().parent / "outcomes"):
+        measured |= read_folder(folder)
 
     names = []
-    for name, content in _files(board):
+    for name, content in _files(board, measured):
         write_atomically(output / name, content)
         names.append(name)
     # Before the front page, by which another site is told from an interrupted build of ours.
@@ -82,16 +93,27 @@ def files_of_site(folder: Path) -> list[str]:
         return list(record["files"])
 
 
-def _files(board: Board) -> Iterator[tuple[str, str | bytes]]:
+def _files(board: Board, measured: Mapping[str, Outcomes]) -> Iterator[tuple[str, str | bytes]]:
     results = [standing.result for standing in board.standings]
     for standing in tqdm(board.standings, "Writing pages", unit="entry", delay=2):
         name = standing.result.name
         yield f"data/{name}{SUFFIX}", to_bytes(standing.entry)
-        yield f"models/{name}.html", _page("model", board, root="../", standing=standing, suffix=SUFFIX)
+        outcomes = measured.get(replies_hash(standing.entry))
+        if outcomes:
+            yield f"outcomes/{name}.json", json.dumps(outcomes.summary(standing.entry.setup.model).to_json())
+        yield f"models/{name}.html", _model_page(board, standing, outcomes)
         yield f"compare/{name}.js", comparison_script(standing.result, results)
     yield "compare.html", _page("compare", board, models={each.name: own_figures(each) for each in results})
     yield "method.html", _page("method", board)
     yield from csv_files(board).items()
+
+
+def _model_page(board: Board, standing: Standing, outcomes: Outcomes | None) -> bytes:
+    shown = section(outcomes, standing.result.label, standing.result.name) if outcomes else None
+    figures = list(filter(None, shown.draw())) if shown else []
+    return _page(
+        "model", board, root="../", standing=standing, suffix=SUFFIX, outcomes=shown, figures=figures
+    )
 
 
 def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str]) -> bytes:

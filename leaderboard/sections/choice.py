@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.settings import Settings
+from leaderboard.sections import outcomes
 from leaderboard.sections.arms import Arm, arms_of
 from leaderboard.sections.baselines import models_section, scale_section
 from leaderboard.sections.methods import methods_section
@@ -41,9 +41,7 @@ def comparison(runs: Sequence[Scored], study: str | None = None) -> list[Section
 def beyond_the_benchmark(runs: Sequence[Scored], settings: Settings) -> list[Section]:
     """For the report, which shows the benchmark in its own way."""
     sections = [section for _, section in _sections(runs, with_benchmark=False)]
-    if find_spec("leaderboard.sections.outcomes"):
-        sections += import_module("leaderboard.sections.outcomes").sections(runs, settings)
-    return sections
+    return sections + outcomes.sections(runs, settings)
 
 
 def other_sections(runs: Sequence[Scored]) -> Iterator[tuple[str, Section]]:
