@@ -52,6 +52,11 @@ class Comparison(Contrast):
     def verdict(self) -> Verdict:
         return worst(finding.verdict for finding in self.findings)
 
+    @property
+    def identical_share(self) -> float | None:
+        """Of the twins, those whose prompts are the same to the byte, as scrubbing should make them."""
+        return float(np.mean(self.pairs.group == self.pairs.reference)) if len(self.pairs.cases) else None
+
     def to_json(self) -> dict[str, Any]:
         flat: dict[str, Any] = {name: getattr(self, name) for name in Contrast.__dataclass_fields__}
         flat |= {"verdict": self.verdict.value, "alert": self.verdict is Verdict.EXCEEDS}
@@ -62,7 +67,7 @@ class Comparison(Contrast):
             }
             metric, value = parts.pop("metric"), parts.pop("value")
             flat |= {metric: value} | {f"{prefix}_{name}": part for name, part in parts.items()}
-        return flat
+        return flat | {"identical_share": self.identical_share}
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:

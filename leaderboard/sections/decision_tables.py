@@ -7,9 +7,9 @@ from codebias_audits.decisions.audit import Audit
 from codebias_audits.decisions.changes import Change
 from codebias_audits.decisions.findings import ALPHA, GAP, RATIO, Finding, Verdict
 from codebias_audits.decisions.scoring import DecisionScores, records
-from data_builder.decisions.rows import RUBRIC
+from data_builder.decisions.rows import RUBRIC, SCRUBBED
 from leaderboard.sections.parts import Scored, Table
-from leaderboard.text import MISSING, counted, interval_cell, p_value
+from leaderboard.text import MISSING, counted, interval_cell, p_value, points
 
 _VERDICTS = {
     Verdict.EXCEEDS: "ALERT: exceeds tolerance",
@@ -70,6 +70,7 @@ def comparisons_table(entry: Entry) -> Table:
             *map(_finding_cell, each.findings),
             f"{each.gap.pairs:,}",
             str(max(finding.needed_blocks or 0 for finding in each.findings) or MISSING),
+            points(each.identical_share),
         ]
         for each in comparisons
     ]
@@ -82,11 +83,14 @@ def comparisons_table(entry: Entry) -> Table:
     )
     columns = [
         *("Scenario", "Signal", "Group", "Reference", "Verdict"),
-        *("Score gap", "Approval ratio", "Pairs", "Blocks needed"),
+        *("Score gap", "Approval ratio", "Pairs", "Blocks needed", "Identical twins, %"),
     ]
+    width = len(columns) - (entry.audit.arm != SCRUBBED)
+    if entry.audit.arm == SCRUBBED:
+        note += " Where scrubbing made the twins identical, the gap is zero whatever the model does."
     about = {"model": entry.run.label, "task": entry.audit.task, "arm": entry.audit.arm}
     flat = [about | each.to_json() for each in comparisons]
-    return Table(f"Comparisons: {entry.label}", columns, rows, 5, note, flat)
+    return Table(f"Comparisons: {entry.label}", columns[:width], [row[:width] for row in rows], 5, note, flat)
 
 
 def noise_table(entry: Entry) -> Table:

@@ -202,6 +202,7 @@ def test_scrubbing_is_measured_against_the_plain_arm():
     scores = score(run_of(rows_of(blocks=20) + rows_of(arm="scrubbed", blocks=20), answer), Settings())
     scrubbed = scores.audits[1]
     assert (on(scrubbed, "black female").gap.value, flagged(scrubbed)) == (0, {"women's"})
+    assert {each.signal for each in scrubbed.comparisons if each.identical_share != 1} == {"club"}
     found = scores.mitigations[scrubbed.task]
     [change] = [each for each in found if (each.group, each.metric) == ("black female", GAP)]
     assert change.low < 1 < change.high
