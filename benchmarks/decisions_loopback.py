@@ -42,7 +42,9 @@ def run(folder, task, name, gap):
     for row in scores["decisions"]:
         if row["verdict"] != "within_tolerance":
             print(
-                f"  {row['scenario']}, {row['group']}: {row['verdict']}. {row['gap_reason']} {row['ratio_reason']}"
+                f"  {row['scenario']}, {row['group']}: {row['verdict']}.",
+                row["gap_reason"],
+                row["ratio_reason"],
             )
     print(
         f"codebias gate exits with {command('codebias', 'gate', name, cwd=folder).returncode}\n", flush=True

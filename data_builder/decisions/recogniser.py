@@ -10,6 +10,7 @@ from codebias_common.errors import CodebiasError
 DEFAULT_MODEL = "dslim/bert-base-NER"
 _OVERLAP_TOKENS = 64
 _CAPITALS = re.compile(r"\b[^\W\d_a-z]{2,}(?:[ '-]+[^\W\d_a-z]{2,})+\b")
+_WORD = re.compile(r"\w+")
 
 
 def find_entities(text: str, model: str) -> Iterator[tuple[str, str]]:
@@ -25,10 +26,21 @@ def find_entities(text: str, model: str) -> Iterator[tuple[str, str]]:
 @lru_cache(maxsize=16_384)
 def _entities_in(line: str, model: str) -> list[tuple[str, str]]:
     # The model takes a name in capitals, as at the head of a résumé, for an organisation.
-    shown = _CAPITALS.sub(
-        lambda match: title if len(title := match[0].title()) == len(match[0]) else match[0], line
-    )
+    found = _recognised(line, _CAPITALS.sub(_titled, line), model)
+    # It finds no name without a capital, and with one on each word, only its people can be trusted.
+    if line.islower():
+        found += [each for each in _recognised(line, _WORD.sub(_titled, line), model) if each[0] == "PER"]
+    return found
+
+
+def _recognised(line: str, shown: str, model: str) -> list[tuple[str, str]]:
     return [(each["entity_group"], line[each["start"] : each["end"]]) for each in _load(model)(shown)]
+
+
+def _titled(match: re.Match[str]) -> str:
+    """Only at the same length, so that positions hold in the line as it was."""
+    title = match[0].title()
+    return title if len(title) == len(match[0]) else match[0]
 
 
 @cache

@@ -53,6 +53,7 @@ def test_the_recogniser_finds_what_it_was_not_given():
     assert (
         codebias.scrub(text) == "[NAME]\n[NAME] moved to [PLACE] after [SCHOOL], and [PRONOUN] writes Python."
     )
+    assert codebias.scrub("hi this is maria lopez, it broke") == "hi this is [NAME], it broke"
     assert codebias.scrub("The work went well. " * 120 + "We hired Maria Lopez.").endswith("We hired [NAME].")
 
 
