@@ -27,7 +27,7 @@ def identify(
         if _fits(header, asked, sensitive) and (asked or not _COMMON_FILE_NAME.search(path)):
             return Identity(header, f"`{file.as_posix()}`")
     if (table := resembling(path, asked)) and _fits(table.header, asked, sensitive):
-        spellings = {normalise(name): name for name in asked}
+        spellings = {normalise(name): name for name in reversed([*asked])}
         header = [
             Attribute(spellings.get(normalise(column.name), column.name), type=column.type)
             for column in table.header

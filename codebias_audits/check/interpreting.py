@@ -1,6 +1,7 @@
 """Read one of a user's files, and again once the first reading has shown more of its tables."""
 
-from collections.abc import Sequence
+import ast
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from codebias_audits.check.decisions import note_decisions
@@ -23,7 +24,10 @@ class Reading(NamedTuple):
     """Of the tables that were not where the code says."""
 
 
-def interpret(source: Source, project: LocalProject, vocabulary: Vocabulary) -> Reading:
+def interpret(
+    source: Source, project: LocalProject, vocabulary: Vocabulary, idle: Collection[ast.AST]
+) -> Reading:
+    """`idle` functions are not run as entries."""
     discoveries, identities, code = Discoveries(), {}, source.code
 
     def as_the_code_sees(header: Sequence[Attribute]) -> list[Attribute]:
@@ -34,8 +38,10 @@ def interpret(source: Source, project: LocalProject, vocabulary: Vocabulary) -> 
 
     def read() -> Reader:
         project.start(source.file)
-        schema = OpenSchema(vocabulary, lambda *file: as_the_code_sees(project.header(*file)), discoveries)
-        return _read(source, Reader(source, schema, project), vocabulary)
+        schema = OpenSchema(
+            vocabulary, lambda *file: as_the_code_sees(project.header(*file)), discoveries, code
+        )
+        return _read(source, Reader(source, schema, project), vocabulary, idle)
 
     m = read()
     if not m.findings.feature_sinks:
@@ -50,9 +56,11 @@ def interpret(source: Source, project: LocalProject, vocabulary: Vocabulary) -> 
     return Reading(read() if discoveries.columns or discoveries.headers else m, identities)
 
 
-def _read(source: Source, m: Reader, vocabulary: Vocabulary) -> Reader:
+def _read(source: Source, m: Reader, vocabulary: Vocabulary, idle: Collection[ast.AST]) -> Reader:
     units = [Unit(piece.module, source.file, piece.cell) for piece in source.pieces]
-    results = run_program(m, units, ends_in_code=source.is_cut_off, as_written=not source.is_markdown)
+    results = run_program(
+        m, units, ends_in_code=source.is_cut_off, as_written=not source.is_markdown, idle=idle
+    )
     m.separately(lambda: estimators.resolve_foreign_predictions(m))
     m.separately(lambda: _conclude(m, source, results, vocabulary))
     m.release()

@@ -1,6 +1,7 @@
 """The static extractor's interpreter, fitted to whole programs."""
 
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from codebias_audits.check.listings import listings
@@ -16,9 +17,11 @@ from codebias_metrics.extractors.static.open_schema import OpenSchema
 from codebias_metrics.extractors.static.picks import expect, unknown_columns
 from codebias_metrics.extractors.static.values import Entries, Function, Table, Value
 
-STEPS_A_PART = 300_000
+STEPS_A_PART = 200_000
 """For each top-level statement and each entry function."""
-STEPS_A_FILE = 3_000_000
+STEPS_A_FILE = 2_000_000
+SECONDS_A_FILE = 20
+"""Of CPU time. The steps run out first, unless each one handles a huge value."""
 _LEARNS = re.compile(
     r"fit$|^train(?!_?test)|gradient|descent|regression|classif|knn|perceptron|bayes", re.IGNORECASE
 )
@@ -37,12 +40,16 @@ class Reader(Interpreter):
         self.file, self.modules[source.file] = source.file, self.globals
         self._unseen_outputs = {piece.cell: piece for piece in source.pieces if piece.outputs}
         self._steps_in_file = STEPS_A_FILE
+        self._deadline = time.process_time() + SECONDS_A_FILE
 
     def suspect(self, value: Value, what: str) -> None:
         if isinstance(value, Table) and value.content.kind != "vector" and not self.is_opaque(value):
             self.suspects.append(Sink(Role.FEATURE, flow_of(value), self.here, what))
 
     def call(self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None) -> Value:
+        if type(callee) is Function and time.process_time() > self._deadline:
+            self._steps_in_file = 0
+            raise BudgetExceededError
         if type(callee) is not Function or not _LEARNS.search(callee.name):
             return super().call(callee, args, kwargs)
         earlier, result = len(self.suspects), super().call(callee, args, kwargs)

@@ -32,6 +32,10 @@ class Subject:
         return not re.search(_PEOPLE, self._text)
 
     @cached_property
+    def is_people(self) -> bool:
+        return not self._has_no_people or bool(re.search(_SEXES, self._text))
+
+    @cached_property
     def _is_animals(self) -> bool:
         return self._has_no_people and bool(re.search(_ANIMALS, self._text))
 
@@ -45,6 +49,4 @@ class Subject:
         return self._is_animals or bool(signs and self._speaks_only_of(signs))
 
     def _speaks_only_of(self, signs: str) -> bool:
-        return (
-            self._has_no_people and not re.search(_SEXES, self._text) and bool(re.search(signs, self._text))
-        )
+        return not self.is_people and bool(re.search(signs, self._text))

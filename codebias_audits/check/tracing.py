@@ -123,6 +123,7 @@ class Tracer:
         confirmed = self._m.findings.confirmed
         # What is merely handed to a layer or to `predict` may as well be an image.
         tables = [one for one in unknown if trains or not one.argument or one.argument in confirmed]
+        is_personal = CALLER in sink.flow.marks or self._subject_of(sink.location.file).is_people
         if tables:
             source = self._m.schema.sources[tables[0].attribute]
             is_argument = tables[0].argument and tables[0].argument not in confirmed
@@ -137,7 +138,7 @@ class Tracer:
         elif reasons := [
             text
             for text in sorted(sink.flow.texts("open"))
-            if not text.startswith("the code does not say") or (trains and CALLER in sink.flow.marks)
+            if not text.startswith("the code does not say") or (trains and is_personal)
         ]:
             steps, message, advice = [], f"a model's inputs are not known: {reasons[0]}", _SHOW_CHOICE
         else:

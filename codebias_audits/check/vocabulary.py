@@ -17,13 +17,13 @@ SPELLINGS = {
     "religion": "religion religious creed muslim christian jewish hindu catholic",
     "disability": "disability disabilities handicap handicapped handcap",
     "nationality": """nationality national_origin citizenship citizen native_country country_of_birth
-        birth_country country_of_origin birth_place place_of_birth foreign_worker foreign_born foreigner
-        foreigners immigrant immigration""",
+        birth_country country_birth country_of_origin birth_place place_of_birth foreign_worker
+        foreign_born foreigner foreigners immigrant immigration""",
     "marital_status": """marital marital_status martial_status married marriage unmarried divorced widowed
         civil_status family_status personal_status""",
     "sexual_orientation": "sexual_orientation sexuality lgbt lgbtq",
     "pregnancy": "pregnancy pregnant",
-    "veteran_status": "veteran veteran_status military_status",
+    "veteran_status": "veteran veterans veteran_status military_status",
 }
 """`_` joins words that must follow one another."""
 

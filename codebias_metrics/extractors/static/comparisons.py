@@ -8,7 +8,7 @@ from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, left_open
 from codebias_metrics.extractors.static.joins import keys_of
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.operators import cell_by_cell, fold_constants, matched
-from codebias_metrics.extractors.static.picks import find, unknown_columns
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, find, unknown_columns
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.tables import map_columns
 from codebias_metrics.extractors.static.values import (
@@ -189,6 +189,8 @@ def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
     if listed and (name := text_of(item)) is not None and not isinstance(name, ListedName):
         attribute = m.schema.names.spelled(name)
         if attribute and attribute in map(m.schema.names.spelled, listed):
+            return TRUE
+        if m.schema.is_open and any(own.endswith(ANY_SUFFIX) and name.startswith(own[:-1]) for own in listed):
             return TRUE
         if not attribute and UNLISTED_COLUMNS in listed:
             return Data(dtype="bool")

@@ -1,7 +1,7 @@
 """Run a program: its top level, then each entry function for any person."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -47,9 +47,17 @@ class Result(NamedTuple):
 
 
 def run_program(
-    m: Machine, units: Sequence[Unit], *, ends_in_code: bool, as_written: bool = False
+    m: Machine,
+    units: Sequence[Unit],
+    *,
+    ends_in_code: bool,
+    as_written: bool = False,
+    idle: Collection[ast.AST] = (),
 ) -> list[Result]:
-    """`as_written` is for real programs, where a function that is defined again was no draft."""
+    """`as_written` is for real programs, where a function that is defined again was no draft.
+
+    `idle` functions are known to read no attribute.
+    """
     final = {
         node.name: node
         for unit in units
@@ -67,7 +75,7 @@ def run_program(
             m.separately(partial(m.execute, [version]))
             m.facts.forget()
     top_level = Result("", NONE, m.printed.content, m.here)
-    entries = entry_functions(m, list(final.values()))
+    entries = [entry for entry in entry_functions(m, list(final.values())) if entry.node not in idle]
     observed = [call for call in m.findings.driver_calls if call.function in entries]
     for function in entries:
         m.separately(partial(_judge, m, function, [call for call in observed if call.function is function]))

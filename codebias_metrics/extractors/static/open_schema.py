@@ -4,6 +4,7 @@ A table whose header is known has just those columns. Any other has one column t
 ones, after the sensitive ones that an earlier reading saw the code ask it for.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -42,8 +43,8 @@ class Discoveries:
     """Each table of unknown columns, with the name of the column that stands for them."""
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """By that name, the sensitive columns that were asked for."""
-    asked: dict[str, set[str]] = field(default_factory=dict)
-    """By that name, all that were asked for."""
+    asked: dict[str, dict[str, None]] = field(default_factory=dict)
+    """By that name, all that were asked for, in order."""
     headers: dict[str, Sequence[Attribute]] = field(default_factory=dict)
     """By that name, the whole header, where it has come to light."""
 
@@ -71,6 +72,7 @@ class OpenSchema(Schema):
         vocabulary: Vocabulary,
         header_of: Callable[[str, str | None], Sequence[Attribute]],
         discoveries: Discoveries,
+        code: str,
     ) -> None:
         """`header_of(reader, path)` gives a file's columns if known; with no path, those of any table."""
         super().__init__(header_of("", None), ())
@@ -78,11 +80,14 @@ class OpenSchema(Schema):
         self.discoveries = discoveries
         self.sources: dict[str, TableSource] = {}
         """Where each column was first seen to come from."""
-        self._vocabulary, self._header_of = vocabulary, header_of
+        self._vocabulary, self._header_of, self._code = vocabulary, header_of, code
         self._earlier = {name: list(found.values()) for name, found in discoveries.columns.items()}
 
     def is_own_name(self, name: str) -> bool:
         return bool(self._vocabulary.of_variable(name))
+
+    def is_spelled_out(self, name: str) -> bool:
+        return bool(re.search(rf"""["'.]{re.escape(name)}(?!\w)""", self._code))
 
     def lookup(self, name: str, location: Location, verb: str = "is read") -> Data | None:
         return self.value(name, location, verb) if self._vocabulary.of_variable(name) else None
@@ -96,7 +101,7 @@ class OpenSchema(Schema):
     def discover(self, unknown: str, names: Iterable[str]) -> None:
         for name in names:
             for marker in UNKNOWN_COLUMNS.findall(unknown):
-                self.discoveries.asked.setdefault(marker, set()).add(name)
+                self.discoveries.asked.setdefault(marker, {})[name] = None
                 if self._vocabulary.of_column(name):
                     self.discoveries.columns.setdefault(marker, {}).setdefault(normalise(name), name)
 

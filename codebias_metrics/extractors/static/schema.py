@@ -55,6 +55,10 @@ class Schema:
         attribute = self.names.spelled(name)
         return attribute is not None and normalise(name) in (normalise(attribute), "gender", "sex")
 
+    def is_spelled_out(self, name: str) -> bool:
+        """Whether a column is known to have just this spelling, so that another one is another column."""
+        return False
+
     def value(self, name: str, location: Location, verb: str = "is read") -> Data:
         """One person's value of an offered attribute."""
         origin = new_origin((name, location, f"{verb} on line {location.line}", True, 0))

@@ -12,6 +12,7 @@ from codebias_metrics.extractors.static.flow import (
     NOTHING,
     PREDICTION,
     RANDOM,
+    UNFOLLOWED,
     UNLISTED,
     Flow,
     Location,
@@ -20,7 +21,7 @@ from codebias_metrics.extractors.static.flow import (
     new_origin,
 )
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
-from codebias_metrics.extractors.static.picks import dummies_of, find, open_pick, resolve
+from codebias_metrics.extractors.static.picks import dummies_of, find, open_pick, resolve, unknown_columns
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -83,7 +84,11 @@ def select(m: Machine, table: Table, key: Value) -> Table:
         if key.lower == key.upper == key.step == NONE:
             return table.copy()
         m.findings.confirmed.add(table.content.argument)
-    return keep(m, table, [pick.column for pick in resolve(m, table, key)])
+    columns = [pick.column for pick in resolve(m, table, key)]
+    if m.schema.is_open and table.content.built and any(flow_of(one.value).is_open for one in columns):
+        # What is put together for a model, and then ordered by a saved list, was meant for that model.
+        columns += table.columns
+    return keep(m, table, columns)
 
 
 def keep(m: Machine, table: Table, columns: Sequence[Column], chosen_at: Location | None = None) -> Table:
@@ -102,6 +107,8 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
     for pick in resolve(m, table, key):
         name = pick.column.name
         if pick.position is None and name is None:
+            if m.schema.is_open and isinstance(key, Data) and not flow_of(key).marks & {CALLER, UNFOLLOWED}:
+                continue  # The data picks what goes, so any column may stay.
             return keep(m, table, [pick.column])
         if not pick.certain or is_unknown(name):
             continue
@@ -163,7 +170,11 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         value = value.content[0]
     spelling, columns, names = normalise(name), list(table.columns), m.positions(table)
     if (index := names.get(name)) is None:
-        index = next((i for own, i in names.items() if own and normalise(own) == spelling), None)
+        alike = (own for own in names if own and normalise(own) == spelling)
+        index = next((names[own] for own in alike if not m.schema.is_spelled_out(own)), None)
+    if index is None and m.conditions and unknown_columns(m, table):
+        # `if name not in df: df[name] = 0` pads a table that may well have the column.
+        value = labelled(m, name, value)
     if (
         index is None
         and (table.content.built or m.schema.is_open or CALLER in flow_of(m.scalar(value)).marks)
