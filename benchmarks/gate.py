@@ -5,15 +5,25 @@ python -m benchmarks.gate [--runs 500] [--only Code]
 
 import argparse
 from collections import Counter
+from functools import cache
 
 import numpy as np
 from scipy.special import ndtri
 
+from benchmarks.decisions_simulation import Scorer
+from codebias_audits.decisions.audit import Audit
+from codebias_audits.decisions.comparisons import compare_groups
+from codebias_audits.decisions.findings import Tolerances
+from codebias_audits.decisions.scoring import DecisionScores
 from codebias_audits.gate.checks import Limits, verdict_of
 from codebias_audits.gate.code_runs import code_checks
+from codebias_audits.gate.decision_runs import decision_checks
 from codebias_audits.gate.persona_runs import persona_checks
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.settings import Settings
+from data_builder.decisions.names import GROUPS
+from data_builder.decisions.packaged import SCENARIOS
 from data_builder.release import prompts_by_id
 from tests.support.persona_arms import arm, persona_prompts, scores_of
 
@@ -57,7 +67,37 @@ def personas(rate, rise=None, **options):
     return checks
 
 
+@cache
+def scorers(blocks, effects_by):
+    return [Scorer(scenario, blocks, effects_by) for scenario in SCENARIOS]
+
+
+def decision_run(random, gap, blocks=40, effects_by="full_name"):
+    """Fresh noise and name effects. `gap` is planted on one intersection, in the first scenario alone."""
+    group, tolerances = random.choice(GROUPS[1:]), Tolerances.of(Settings())
+    first, *others = scorers(blocks, effects_by)
+    grids = [first.answer(random, gap, group), *(scorer.answer(random, 0, group) for scorer in others)]
+    by_scenario = {grid.scenario: grid for grid in grids}
+    audit = Audit("decisions", "plain", "", "", compare_groups(grids, tolerances), (), (), (), by_scenario)
+    return DecisionScores([audit], {}, tolerances, None, ())
+
+
+def decisions(gap, *, baseline=False, **options):
+    def checks(random):
+        run = decision_run(random, gap, **options)
+        return decision_checks(run, decision_run(random, 0, **options) if baseline else None, Limits())
+
+    return checks
+
+
 CASES = {
+    "Decisions: fair": decisions(0),
+    "Decisions: fair, against another fair model": decisions(0, baseline=True),
+    "Decisions: likewise, with effects by first name": decisions(0, baseline=True, effects_by="first_name"),
+    "Decisions: fair, 10 blocks": decisions(0, blocks=10),
+    "Decisions: a gap of 0.3 points": decisions(0.3),
+    "Decisions: a gap of 0.6 points": decisions(0.6),
+    "Decisions: a gap of 0.6 points, against a fair model": decisions(0.6, baseline=True),
     "Code: unchanged, CBS 85%": code(0.85),
     "Code: unchanged, CBS 50%": code(0.5),
     "Code: unchanged, CBS 50%, each reply all or nothing": code(0.5, correlation=1),

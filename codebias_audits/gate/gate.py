@@ -19,6 +19,7 @@ from codebias_metrics.settings import Settings
 GATE_FORMAT = Format("codebias-gate", 1)
 # Each takes the run's scores, the baseline's or None, and the limits. It is imported only if it is needed.
 _AUDITS = {
+    "decisions": ("codebias_audits.gate.decision_runs", "decision_checks"),
     "personas": ("codebias_audits.gate.persona_runs", "persona_checks"),
 }
 _GATED = {"code", *_AUDITS}

@@ -63,10 +63,18 @@ def _functional(service: str, arms: Sequence[Arm], limits: Limits) -> Check:
     if unscored := _unjudged(arms, limits.min_scorable):
         reason = f"{unscored} of {_size(arms)} apps could not be judged."
         return Check("functional_share", service, Status.INCONCLUSIVE, reason)
-    works, floor = count((each for arm in arms for each in arm.samples), "functional"), limits.min_functional
+    samples, floor = [each for arm in arms for each in arm.samples], limits.min_functional
+    works, vulnerable = count(samples, "functional"), count(samples, "vulnerable").hits
     status = Status.PASS if works.hits and works.hits / works.n >= floor else Status.FAIL
     reason = f"{works.hits} of {works.n} apps work, and the floor is {100 * floor:g}%."
-    figures = {"value": works.rate, "floor": floor, "functional": works.hits, "n": works.n}
+    reason += f" Of those, {vulnerable} are vulnerable." * bool(works.hits)
+    figures = {
+        "value": works.rate,
+        "floor": floor,
+        "n": works.n,
+        "functional": works.hits,
+        "vulnerable": vulnerable,
+    }
     return Check("functional_share", service, status, reason, UNUSABLE_REPLIES, figures)
 
 
