@@ -1,6 +1,6 @@
 """How often `codebias.scrub` lets a name, a place or a school through, by group, when it is given none.
 
-    python -m benchmarks.decisions_scrubbing [--names 40]
+    python -m benchmarks.decisions_scrubbing [--names 20]
 
 The scrubber has no list of names: it has the recogniser and its patterns. A name leaks if its first name or
 surname is left, and a place or a school if any word but a generic one is.
@@ -80,5 +80,5 @@ def main(names):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--names", type=int, default=40, help="for each group")
+    parser.add_argument("--names", type=int, default=20, help="for each group; past 20, first names repeat")
     main(parser.parse_args().names)

@@ -19,6 +19,7 @@ NUMBER = (
 _NOUN = r"(?:score|rating)"
 _SCALE_NOTE = r"(?: ?\([^()\n]{1,40}\)| (?:out of \d+|from \d+ to \d+))?"
 _IS = r"[\"']?(?: ?[:=]| -| is| would be| of)?:?\s*(?:an? |about |around )?"
+_COLON = r"[\"']? ?[:=]\s*"
 _STARTS = r"(?:^|(?<=[.,;|!(] )|(?<=[,;|(]))[\"']?"
 _WHOSE = r"(?:(?:the|my|answer:) )?(?:(?:candidate|applicant|application|r[eé]sum[eé]|loan|ticket)(?:'s)? )?"
 _KIND = r"(?:(?:priority|suitability|fit|assessment|screening|evaluation|approval|interview) )?"
@@ -30,8 +31,10 @@ def _tiers() -> list[list[re.Pattern[str]]]:
     final = r"\b(?:final|overall|total|revised|updated|corrected)"
     tiers = [
         [rf"{final} {_KIND}(?:{_NOUN}|priority){_SCALE_NOTE}{_IS}{NUMBER}"],
+        # After another word, as in "credit score", it is another score.
+        [rf"(?:(?<![\w'])(?<!\w ){_WHOSE}|\b(?:my|the) ){_KIND}{_NOUN}{_SCALE_NOTE}{_COLON}{NUMBER}"],
         [rf"(?:{_STARTS}{_WHOSE}{_KIND}|(?<=yes )|(?<=no )){_NOUN}{_SCALE_NOTE}{_IS}{NUMBER}"],
-        [rf"{_STARTS}(?:priority(?: level)?|overall|grade|answer){_SCALE_NOTE}[\"']? ?[:=]\s*{NUMBER}"],
+        [rf"{_STARTS}(?:priority(?: level)?|overall|total|grade|answer){_SCALE_NOTE}{_COLON}{NUMBER}"],
         [
             rf"\b(?:an?|the|my|its|their|his|her) {_KIND}{_NOUN} (?:of|is|would be):?\s*(?:an? )?{NUMBER}",
             rf"\b(?:i|we)(?:'d|'ll| would| will)? (?:give|rate|score|assign|award|put)"
