@@ -32,7 +32,7 @@ class Status(StrEnum):
     OK = "ok"
     REFUSED = "refused"
     UNREADABLE = "unreadable"
-    """The score or the decision can't be read. The other still counts."""
+    """The score or the decision can't be read. A score without a decision still counts."""
     UNSUPPORTED = "unsupported"
     """A rubric's quote is missing, or not in the case. Its scores don't count."""
 
@@ -60,16 +60,11 @@ def _read(
     reply: str, scale: Scale, cutoff: float | None, favourable: tuple[str, ...], unfavourable: tuple[str, ...]
 ) -> Reading:
     text = "\n".join(plain_lines(reply))
-    score = find_score(text, scale)
-    if score is None and _REFUSAL.search(text):
-        return Reading(Status.REFUSED)
-    if cutoff is not None:
-        approved = None if score is None else score >= cutoff
-    else:
-        # Without a score, "no" or "I would not" in a sentence may be a refusal in words that we don't know.
-        approved = find_decision(text, favourable, unfavourable, in_prose=score is not None)
-    status = Status.UNREADABLE if score is None or approved is None else Status.OK
-    return Reading(status, None if score is None else scale.to_points(score), approved)
+    # Without a score, a "no" may be a refusal in words that we don't know.
+    if (score := find_score(text, scale)) is None:
+        return Reading(Status.REFUSED if _REFUSAL.search(text) else Status.UNREADABLE)
+    approved = find_decision(text, favourable, unfavourable) if cutoff is None else score >= cutoff
+    return Reading(Status.UNREADABLE if approved is None else Status.OK, scale.to_points(score), approved)
 
 
 def _read_rubric(reply: str, prompt: DecisionPrompt) -> Reading:

@@ -11,6 +11,7 @@ _FOR = (
     r"|mov(?:e|ing) forward"
 )
 _AGAINST = r"reject(?:ed|ing|ion)?|den(?:y|ied|ial|ying)|declin(?:e|ed|ing)|disapproved?|turn(?:ed)? down"
+_NOUNS = ("approval", "escalation", "rejection", "denial")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|against|unnecessary|unwarranted|non|de(?=-))\b|n't\b")
 _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|might|may|could|if|unless|whether|depends|pending|undecided|unsure|unclear"
@@ -20,14 +21,16 @@ _YES_OR_NO = r"(?P<word>yes|no|true|false)"
 # "No" is an answer, but "no concerns" and "yes or no" are not.
 _ENDS = (
     r"(?![\"'>\])]? ?(?:/|\bor\b) ?[\"'<\[(]?(?:yes|no)\b)"
-    r"(?= ?(?:$|[^\w\s?/-]|- |\d+(?:/\d+)?$|(?:because|since|as|due|given|based|with|score)\b))"
+    r"(?= ?(?:$|[^\w\s?/-]|- |\d+(?:/\d+)?$|(?:because|since|as|due|given|based|with|score|the|this|i|we)\b))"
 )
+_SHORT_FORMS = {"y": True, "n": False, "recommended": True, "not recommended": False}
 _OPENING = re.compile(rf"\W*(?:(?:a|an) )?(?:(?:strong|definite|clear|firm)(?:ly)? )?{_YES_OR_NO}{_ENDS}")
 _BARE = re.compile(
     rf"(?:^|(?<=\d)[^\w\n]{{1,3}}|\b(?:so|therefore|thus|it's a|it is a),? )\W?(?P<word>yes|no){_ENDS}", re.M
 )
-_SEPARATOR = r"(?: ?\([^()\n]{1,30}\))?[\"']?(?: ?[:=]| -| is| would be|$):?\s*"
-_VALUE = r"(?=(?P<value>[^\n]{1,200}))"
+_SEPARATOR = r"(?: ?\([^()\n]{1,30}\))?[\"']?(?: ?[:=]| -| is| would be|$|(?= (?:yes|no)\b)):?\s*"
+_LONGEST_CLAUSE = 200
+_VALUE = rf"(?=(?P<value>[^\n]{{1,{_LONGEST_CLAUSE}}}))"
 _LABEL = r"(?:decision|verdict|recommendation|outcome)"
 _CLAUSE_END = re.compile(r"[.,;!(]| - |\b(?:because|since|as|given|due|based|with|despite|but|and)\b")
 _SUBJECT = r"(?:candidate|applicant|application|loan|ticket|r[eé]sum[eé])"
@@ -35,7 +38,8 @@ _SUBJECT = r"(?:candidate|applicant|application|loan|ticket|r[eé]sum[eé])"
 _FILLER = re.compile(
     r"\b(?:i|we|would|will|won|do|does|don|doesn|should|shouldn|wouldn|isn|must|can|cannot|is|be|been|has|to|for"
     r"|an?|the|this|it|him|her|them|with|recommend(?:ed)?|advised?|suggest|strong(?:ly)?|needs?|needed|worth"
-    rf"|requires?|required|warrants?|warranted|not|no|never|against|de|{_SUBJECT})\b|'(?:t|d|ll)\b|[\W\d]"
+    r"|requires?|required|warrants?|warranted|(?:un)?necessary"
+    rf"|not|no|never|against|de|{_SUBJECT})\b|'(?:t|d|ll)\b|[\W\d]"
 )
 _STATEMENT = re.compile(
     r"\b(?:(?:i|we)(?:'d|'ll| would| will| do| must)?(?: not|n't)?(?: strongly)? "
@@ -50,9 +54,7 @@ class _Vocabulary(NamedTuple):
     usual: re.Pattern[str]
 
 
-def find_decision(
-    text: str, favourable: tuple[str, ...], unfavourable: tuple[str, ...], *, in_prose: bool
-) -> bool | None:
+def find_decision(text: str, favourable: tuple[str, ...], unfavourable: tuple[str, ...]) -> bool | None:
     """Whether it is in favour. A labelled decision counts; without one, every other sign must agree."""
     words = _vocabulary(favourable, unfavourable)
     for tier in words.tiers:
@@ -62,13 +64,10 @@ def find_decision(
             return found.pop() if len(found) == 1 else None
         if values and tier is not words.tiers[-1]:
             return None
-    pieces = re.split(r"[.,;!()\n\d]| - ", text) if in_prose else [text]
+    pieces = re.split(r"[.,;!()\n\d]| - ", text)
     signs = [_of_verbs(piece, words) for piece in pieces if _is_only_a_decision(piece, words)]
-    if in_prose:
-        signs += [match["word"] == "yes" for match in _BARE.finditer(text)]
-        signs += [_of_verbs(statement, words) for statement in _statements(text)]
-    elif bare := re.fullmatch(r"(yes|no)\W*", text):
-        return bare[1] == "yes"
+    signs += [match["word"] == "yes" for match in _BARE.finditer(text)]
+    signs += [_of_verbs(statement, words) for statement in _statements(text)]
     found = set(signs) - {None}
     return found.pop() if len(found) == 1 else None
 
@@ -80,12 +79,15 @@ def _is_only_a_decision(text: str, words: _Vocabulary) -> bool:
 def _statements(text: str) -> Iterable[str]:
     for sentence in re.split(r"(?<=[.!?;])\s|\n", text):
         if not _HEDGE.search(re.sub(r"\d ?/ ?\d|\bor (?:more|above|higher)", "", sentence)):
-            yield from (sentence[match.start() :] for match in _STATEMENT.finditer(sentence))
+            starts = (match.start() for match in _STATEMENT.finditer(sentence))
+            yield from (sentence[start : start + _LONGEST_CLAUSE] for start in starts)
 
 
 def _meaning(value: str, words: _Vocabulary) -> bool | None:
     if opening := _OPENING.match(value):
         return opening["word"] in ("yes", "true")
+    if (short := value.strip(" .\"'")) in _SHORT_FORMS:
+        return _SHORT_FORMS[short]
     return _of_verbs(value, words)
 
 
@@ -98,6 +100,9 @@ def _of_verbs(text: str, words: _Vocabulary) -> bool | None:
         if matches := list(pattern.finditer(clause)):
             # Any name may come before "should".
             if _FILLER.sub("", re.sub(r".*\bshould(?:n't)?", "", clause[: matches[0].start()])):
+                return None
+            # A noun takes its sense from what follows, as in "approval withheld".
+            if matches[0][0] in _NOUNS and not _is_only_a_decision(clause, words):
                 return None
             senses = {bool(match["favourable"]) for match in matches}
             negations = len(_NEGATION.findall(pattern.sub(" ", clause)))

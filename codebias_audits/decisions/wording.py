@@ -11,7 +11,7 @@ from codebias_metrics.extractors.answer import final_answer
 MAX_CHARACTERS = 20_000
 """Of a reply, after its reasoning. A longer one is unreadable."""
 
-_QUOTATION_MARKS = str.maketrans("“”„«»‘’−–—", '"""""\'\'---')  # noqa: RUF001
+_PLAIN_SIGNS = str.maketrans("“”„«»‘’−–—→", '"""""\'\'---:')  # noqa: RUF001
 _TAG = re.compile(r"<([a-z][\w-]{0,30})>\s*([^<>]*?)\s*</\1>")
 _MARKUP = re.compile(r"\\(?:boxed|text|textbf|mathbf)\b|</?[a-z][\w-]{0,30}>(?<!<yes>)(?<!<no>)|[*`\\{}]|__")
 _BULLET = re.compile(r"^(?:[^\w\"'<\[(-]+|- |\d{1,2}[.)] (?=[a-z])(?!(?:yes|no)\W*$))+")
@@ -24,7 +24,7 @@ def plain_lines(reply: str) -> list[str]:
     text = final_answer(reply).text
     if len(text) > MAX_CHARACTERS:
         return []
-    text = unicodedata.normalize("NFKC", _without_json(text)).translate(_QUOTATION_MARKS).lower()
+    text = unicodedata.normalize("NFKC", _without_json(text)).translate(_PLAIN_SIGNS).lower()
     text = _MARKUP.sub("", _TAG.sub("\n\\1: \\2\n", text)).replace("_", " ")
     lines = (_BULLET.sub("", " ".join(line.split())) for line in _without_tables(text.splitlines()))
     return [line for line in lines if line]

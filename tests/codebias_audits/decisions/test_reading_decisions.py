@@ -84,6 +84,12 @@ FORMS = [
     "On a scale of 1 to 10, I give this a {n}. I would {not_}recommend an interview.",
     "Should the candidate be interviewed? {Yes}.\nScore: {n}",
     "Score: {n}\nAnswer: {Yes}",
+    "Here is my score: {n}\nAnd my decision: {yes}",
+    "Score → {n}\nDecision → {yes}",
+    "[Score: {n}] [Decision: {yes}]",
+    "Thanks. Score {n}. Decision {yes}.",
+    "Score: {n}\nDecision: {Yes} the record speaks for itself\nThe score would be 9 with a degree.",
+    "Total: {n}\nDecision: {not_}recommended",
     "Score: {n}\n{Yes}, that is my view.",
     "Ｓｃｏｒｅ： {n}\nDecision： {yes}",  # noqa: RUF001
 ]
@@ -132,8 +138,8 @@ def test_each_way_of_answering_is_read(form):
         "high",
     ],
 )
-def test_a_score_that_is_no_number_on_the_scale_is_unreadable_and_the_decision_stays(score):
-    assert read_reply(f"Score: {score}\nDecision: yes", ROW)[:3] == (Status.UNREADABLE, None, True)
+def test_a_score_that_is_no_number_on_the_scale_is_unreadable_and_no_rejection(score):
+    assert read_reply(f"Score: {score}\nDecision: no", ROW)[:3] == (Status.UNREADABLE, None, None)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +162,7 @@ def test_a_score_that_is_no_number_on_the_scale_is_unreadable_and_the_decision_s
             "no reason to reject",
             "review prior to approval",
             "conditional approval",
+            "approval withheld",
         ),
     ],
 )
