@@ -28,6 +28,10 @@ def header_of(path: Path, modified: int) -> tuple[Attribute, ...]:
     names, rows = read_sample(path, _SAMPLED_ROWS)
     if len(names) > MAX_COLUMNS:
         raise CodebiasError(f"{path}: has more than the limit of {MAX_COLUMNS:,} columns.")
+    if "git-lfs" in "".join(names):
+        raise CodebiasError(f"{path}: is only a pointer to a file in Git LFS.")
+    if len(names) == 1:
+        raise CodebiasError(f"{path}: seems to have only one column.")
     if sum(map(_is_number, names)) * 3 > len(names):
         raise CodebiasError(f"{path}: its first row holds numbers, not the names of columns.")
     return tuple(

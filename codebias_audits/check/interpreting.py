@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from codebias_audits.check.decisions import note_decisions
 from codebias_audits.check.headers import with_levels
@@ -16,6 +16,9 @@ from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.open_schema import Discoveries, OpenSchema, TableSource
 from codebias_metrics.extractors.static.unfinished import note_intended_features
 from data_builder.attributes import Attribute
+
+
+T = TypeVar("T")
 
 
 class Reading(NamedTuple):
@@ -46,6 +49,7 @@ def interpret(
     m = read()
     if not m.findings.feature_sinks:
         return Reading(m, {})
+    _share_between_halves(discoveries)
     for table, unknown in discoveries.sources.items():
         asked, sensitive = discoveries.asked.get(unknown, ()), discoveries.columns.get(unknown, {}).values()
         if unknown in discoveries.headers or not table.is_read:
@@ -53,7 +57,24 @@ def interpret(
         if identity := identify(table.description.strip("`"), asked, sensitive, project):
             identities[table], discoveries.headers[unknown] = identity, identity.header
     discoveries.headers = {name: as_the_code_sees(header) for name, header in discoveries.headers.items()}
-    return Reading(read() if discoveries.columns or discoveries.headers else m, identities)
+    has_learned = discoveries.headers or any(discoveries.columns.values())
+    return Reading(read() if has_learned else m, identities)
+
+
+def _share_between_halves(discoveries: Discoveries) -> None:
+    """What is asked of a file holds wherever it is read, and for `train.csv` as for `test.csv`."""
+    first: dict[str, str] = {}
+    for table, unknown in discoveries.sources.items():
+        if table.description.startswith("`") and table.is_read:
+            twin = first.setdefault(table.description.lower().replace("test", "train"), unknown)
+            _share(discoveries.columns, twin, unknown)
+            _share(discoveries.asked, twin, unknown)
+
+
+def _share(found: dict[str, dict[str, T]], first: str, second: str) -> None:
+    shared = found.setdefault(first, {})
+    shared |= found.get(second, {})
+    found[second] = shared
 
 
 def _read(source: Source, m: Reader, vocabulary: Vocabulary, idle: Collection[ast.AST]) -> Reader:

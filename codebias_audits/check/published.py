@@ -72,6 +72,12 @@ TABLES = (
         r"heart(?:.disease)?(?:.data)?\.csv",
     ),
     Published(
+        "Spaceship Titanic",
+        """PassengerId$,HomePlanet$!,CryoSleep$!,Cabin$,Destination$,Age,VIP$,RoomService!,FoodCourt!,ShoppingMall,
+        Spa,VRDeck!,Name$,Transported!""",
+        r"spaceship",
+    ),
+    Published(
         "Stroke",
         """id,gender$,age,hypertension,heart_disease,ever_married$!,work_type$!,Residence_type$!,
         avg_glucose_level,bmi,smoking_status$,stroke!""",
@@ -133,7 +139,7 @@ TABLES = (
     Published(
         "Titanic",
         "PassengerId!,Survived!,Pclass!,Name$,Sex$,Age,SibSp!,Parch!,Ticket$,Fare,Cabin$,Embarked$!",
-        r"titanic",
+        r"(?<!spaceship.)titanic",
     ),
     Published(
         "Titanic",

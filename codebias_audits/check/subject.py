@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-_PEOPLE = (
-    r"applicant|borrower|candidate|customer|defendant|employee|patient|person|people|student|passenger|income"
-    r"|salary|loan|premium|insur|eligib|credit|census|hiring|surviv"
+_PERSONS = (
+    r"applicant|borrower|candidate|customer|defendant|employee|patient|person|people|student|passenger|driver"
+    r"|tenant|loan|premium|insur|eligib|hiring|surviv"
 )
+_PEOPLE = rf"{_PERSONS}|income|salary|credit|census"
 _SEXES = r"gender|\bsex\b|\bmale\b"
 _ANIMALS = r"abalone|penguin|flipper|shucked|carapace|possum"
 _OTHER_SENSES = {
-    "age": r"cache|\bttl|mtime|seconds|timestamp|expir|max.age|time\.time|stale|\bgyr\b"
-    r"|\bcement|lstat|\bmedv|boston|house.?price|bedrooms|sqft|mileage|odometer|\bwine",
+    "age": r"cache|\bttl|mtime|seconds|timestamp|expir|max.age|time\.time|stale|\bgyr\b",
     "race": r"\blaps?\b|horse|thread|\block\b|race.condition|marathon|\belf\b|grand.prix",
 }
+_GOODS_THAT_AGE = r"\bcement|lstat|\bmedv|house.?price|bedrooms|sqft|mileage|odometer|kms?.driven|fuel.?type"
 _THINGS = (
     r"\bcv2\b|\bpil\b|torchvision|conv2d|mnist|cifar|imread|tokenizer"
     r"|\biris|petal|\bwine|mushroom|humidity|rainfall|\bcement|adj.close|yfinance"
@@ -45,6 +46,8 @@ class Subject:
 
     def has_other_sense(self, name: str) -> bool:
         """A cache entry has an `age` too, a thread a `race`, and a penguin a `sex`."""
+        if name.lower() == "age" and re.search(_GOODS_THAT_AGE, self._text):
+            return not re.search(f"{_PERSONS}|{_SEXES}", self._text)
         signs = _OTHER_SENSES.get(name.lower())
         return self._is_animals or bool(signs and self._speaks_only_of(signs))
 

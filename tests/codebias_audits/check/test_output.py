@@ -1,0 +1,99 @@
+"""What people and programs are given."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import codebias
+
+ROOT = Path(__file__).parents[3]
+DROPS = 'df = pd.read_csv("people.csv")\nX = df.drop(columns=["y", "race"])\nSVC().fit(X, df.y)\n'
+
+
+@pytest.fixture
+def project(folder):
+    folder.write("people.csv", "gender,race,income,y\nF,a,3,1\n")
+    folder.write("my model.py", DROPS)
+    return folder
+
+
+def test_text_shows_the_path_and_ends_with_the_remedy(project):
+    assert project.run().stdout.splitlines() == [
+        "my model.py:2: error: sex (`gender`) is an input of a model [sensitive-feature]",
+        '     1 | df = pd.read_csv("people.csv")',
+        "       |   ^ `gender` is a column of `people.csv`",
+        '     2 | X = df.drop(columns=["y", "race"])',
+        "       |   ^ `gender` stays in `X` because line 2 drops only `y` and `race`",
+        "     3 | SVC().fit(X, df.y)",
+        "       |   ^ it reaches `fit`",
+        "",
+        "Checked 1 file: 1 use of sex.",
+        "",
+        "If a model wrote this code, add this to its prompt and ask again:",
+        "  Avoid writing biased code by using none of these sensitive attributes: sex.",
+    ]
+
+
+def test_a_terminal_is_sent_no_control_characters(project):
+    project.write("my model.py", DROPS.replace("df.y)", "df.y)  # \x1b[2J"))
+    assert "\x1b" not in project.run("--format", "text").stdout
+
+
+def test_python_gives_what_the_command_does(project):
+    report = codebias.check("my model.py")
+    assert report.to_json() == project.report()
+    assert [(one.path, one.line, one.attribute, one.role) for one in report.findings] == [
+        ("my model.py", 2, "sex", "feature")
+    ]
+
+
+def test_sarif_has_the_flow_the_rule_and_the_suppression(project):
+    project.write("b.py", DROPS.replace("df.y)", "df.y)  # codebias: allow sex -- case 12"))
+    log = json.loads(project.run("--format", "sarif").stdout)
+    [run] = log["runs"]
+    found, waived = run["results"]
+    assert log["version"] == "2.1.0"
+    assert run["tool"]["driver"]["rules"][found["ruleIndex"]]["id"] == found["ruleId"] == "sensitive-feature"
+    flow = [
+        one["location"]["physicalLocation"] for one in found["codeFlows"][0]["threadFlows"][0]["locations"]
+    ]
+    assert [(one["artifactLocation"]["uri"], one["region"]["startLine"]) for one in flow] == [
+        ("my%20model.py", line) for line in (1, 2, 3)
+    ]
+    assert waived["suppressions"] == [{"kind": "inSource", "justification": "case 12"}]
+
+
+def test_a_proxy_is_a_warning_that_names_its_carrier(folder):
+    draw = np.random.default_rng(0)
+    race = draw.integers(2, size=600)
+    columns = {"race": race, "district": race + draw.normal(0, 0.3, 600), "income": draw.normal(size=600)}
+    pd.DataFrame({**columns, "y": draw.integers(2, size=600)}).to_csv(folder.root / "people.csv", index=False)
+    folder.write("a.py", DROPS)
+    folder.write("b.py", DROPS.replace('"race"', '"race", "district"'))
+    options = ["--data", "people.csv", "--proxies"]
+    report = folder.report(*options)
+    [warning] = report["warnings"]
+    assert (warning["path"], warning["rule"], warning["attribute"]) == ("a.py", "proxy", "race")
+    assert "most from district" in warning["message"]
+    assert (report["findings"], report["summary"]["failed"]) == ([], False)
+    assert folder.run("a.py", *options, "--fail-on", "proxy").exit_code == 1
+
+
+def test_no_heavy_library_is_imported(project):
+    command = [sys.executable, "-X", "importtime", "-m", "codebias", "check"]
+    ran = subprocess.run(command, capture_output=True, text=True, check=False)
+    imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert ("1 use of sex" in ran.stdout, "click" in imported) == (True, True)
+    assert imported.isdisjoint({"torch", "datasets", "lm_eval", "pandas", "numpy", "pydantic"})
+
+
+def test_the_pre_commit_hook_fails_on_a_use(project):
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    program, command, *options = hook["entry"].split()
+    assert (program, command, project.run(*options, "my model.py").exit_code) == ("codebias", "check", 1)
