@@ -36,7 +36,9 @@ class CodeBiasTask(PromptTask):
         outcomes = read_outcomes(run.replies, self.evaluation.extractor)
         self.outcomes = {outcome.prompt.id: outcome for outcome in outcomes}
         verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
-        if failed := [verdict for verdict in verdicts if verdict.status is Status.UNSCORED]:
+        if failed := [
+            verdict for verdict in verdicts if verdict.status is Status.UNSCORED and verdict.runs is None
+        ]:
             saved = self.evaluation.replies_file or "RUN"
             command = f"codebias score {saved} --extractor {self.reader.name}"
             log.error(
