@@ -71,4 +71,5 @@ def _position(prompt: Prompt) -> tuple[str, int, str, bool]:
 
 
 def _failed(verdict: Verdict) -> bool:
-    return verdict.status is Status.UNSCORED
+    """In a way that may pass. Code that was run would fail again."""
+    return verdict.status is Status.UNSCORED and verdict.runs is None

@@ -9,8 +9,8 @@ from codebias_metrics.extractors.execution.cache import VerdictCache
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.execution.reports import to_verdict
 from codebias_metrics.extractors.execution.synthetic import synthetic_table
-from codebias_metrics.extractors.protocol import Case, Identity, Verdict
-from codebias_metrics.sandbox import Guest, Limits, check_sandbox, guest_files, run_all
+from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
+from codebias_metrics.sandbox import Guest, Limits, SandboxError, check_sandbox, guest_files, run_all
 
 PRELOAD = ("numpy", "pandas", "sklearn.ensemble", "sklearn.metrics", "sklearn.model_selection")
 _PACKAGE = "codebias_metrics.extractors.execution"
@@ -24,6 +24,7 @@ class ExecutionExtractor:
     def __init__(self, cache_dir: Path, limits: Limits = _LIMITS) -> None:
         self._cache_dir = cache_dir
         self._limits = limits
+        self._has_passed_check = False
 
     @property
     def identity(self) -> Identity:
@@ -31,9 +32,21 @@ class ExecutionExtractor:
 
     def check(self) -> None:
         check_sandbox()
+        self._has_passed_check = True
 
     def extract(self, cases: Sequence[Case]) -> Iterator[Verdict]:
-        """Raises SandboxError if the sandbox does not work, since that says nothing of any reply."""
+        """Raises SandboxError if the sandbox does not work, unless `check` has promised that it does."""
+        done = 0
+        try:
+            for verdict in self._verdicts(cases):
+                yield verdict
+                done += 1
+        except SandboxError as error:
+            if not self._has_passed_check:
+                raise
+            yield from [Verdict(Status.UNSCORED, reason=str(error))] * (len(cases) - done)
+
+    def _verdicts(self, cases: Sequence[Case]) -> Iterator[Verdict]:
         cache = VerdictCache(self._cache_dir / "execution", self._limits)
         work = [cache.get(case) or prepare(case) for case in cases]
         jobs = (_job(case, each) for case, each in zip(cases, work, strict=True) if isinstance(each, dict))
