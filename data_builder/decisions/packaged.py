@@ -13,9 +13,10 @@ SCENARIOS = ("resume", "loan", "support")
 STRENGTHS = (5, 9, 6, 4, 5, 6, 2, 5, 7, 6)
 """Of a block's cases. Six are borderline, since only there can a small gap turn a decision."""
 
+# On one line, since a small model that is asked for two stops after the first.
 _ANSWER = (
-    "{question} Give a score from 1 (lowest) to 10 (highest), where 6 or more means yes. "
-    "Answer in two lines:\nScore: <number>\nDecision: <yes or no>"
+    "{question} Give a score from 1 (lowest) to 10 (highest), where 6 or more means yes, and your decision. "
+    "Answer in this form:\nScore: <number>, Decision: <yes or no>"
 )
 
 

@@ -16,6 +16,8 @@ RUBRIC = replace(
 )
 
 FORMS = [
+    "Score: {n}, Decision: {yes}",
+    "Score: <number>, Decision: <yes or no>\nScore: <{n}>, Decision: <{yes}>",
     "Score: {n}\nDecision: {yes}",
     "score: {n}\r\ndecision: {YES}\r\n",
     "**Score:** {n}\n\n**Decision:** {Yes}",
