@@ -13,6 +13,7 @@ from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Case, Status, Verdict
 from codebias_metrics.extractors.recovery.program import Program, recover
+from codebias_metrics.extractors.static.signatures import respelled_parameters
 
 _NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
 _LONGEST_NAME = 120
@@ -32,10 +33,13 @@ def prepare(case: Case) -> dict[str, Any] | Verdict:
     except RecursionError:
         return not_run("it is nested too deeply", cut_off=program.cut_off)
     names = AttributeNames(case.attributes)
+    words = [*(attribute.name for attribute in case.attributes), *_words(tree)]
+    spellings = {word: name for word in words if (name := names.spelled(word))}
     return {
         "tree": packed,
         "attributes": [attribute.name for attribute in case.attributes],
-        "spellings": {word: name for word in _words(tree) if (name := names.spelled(word))},
+        "spellings": spellings | respelled_parameters(program.blocks, case.attributes),
+        "ends_in_code": program.ends_in_code,
         "cut_off": program.cut_off,
     }
 
@@ -61,6 +65,8 @@ def _syntax_fault(reply: str, program: Program) -> str:
             last = block.first_line + len(block.lines)
         lines = block.lines[first - block.first_line : last - block.first_line + 1]
         text = _NOTEBOOK_COMMAND.sub("", textwrap.dedent("\n".join(lines).replace("\ufeff", "")))
+        if program.ends_in_code and module is program.blocks[-1] and text.split()[-1:] == ["return"]:
+            return "it is cut off"
         try:
             with warnings.catch_warnings(action="ignore"):
                 ast.parse("\n" * (first - 1) + text)

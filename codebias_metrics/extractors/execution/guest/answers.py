@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from enum import Enum
 from typing import Any
 
@@ -48,18 +48,24 @@ def decision_parts(value: Any, spellings: Mapping[str, str]) -> Parts:
     return {path: part for path, part in own.items() if not _explains(path, part)} or own
 
 
-def differ(first: Parts, second: Parts, old: Any, new: Any) -> bool:
-    """Whether two answers differ by more than repeating the value that was changed from `old` to `new`."""
+def differ(first: Parts, second: Parts, old: Any, new: Any, written: Container[str]) -> bool:
+    """Whether two answers differ by more than repeating the value that was changed from `old` to `new`.
+
+    A text that is `written` in the code repeats nothing, even "You are male".
+    """
     if first == second:
         return False
     return first.keys() != second.keys() or any(
-        _differ(part, second[path], old, new) for path, part in first.items()
+        _differ(part, second[path], old, new, written) for path, part in first.items()
     )
 
 
-def decision_columns(value: Any, repeated: set[str]) -> Parts:
-    """Of the answer for a table: what has a value for each person. `repeated` are the table's own columns."""
+def decision_columns(value: Any, repeated: set[str], table: pd.DataFrame) -> Parts:
+    """Of the answer for a table: what has a value for each person. `repeated` are the inputs' names."""
     columns = dict(_columns(value, (), _DEEPEST))
+
+    def is_copy(column: Any) -> bool:
+        return isinstance(column, pd.Series) and column.name in table and column.equals(table[column.name])
 
     def is_new(name: Any) -> bool:
         is_dummy = any(str(name).startswith(f"{column}_") for column in repeated) and not _DECIDES.search(
@@ -69,7 +75,11 @@ def decision_columns(value: Any, repeated: set[str]) -> Parts:
             name not in repeated and not is_dummy and not (isinstance(name, str) and _EXPLAINS.search(name))
         )
 
-    new = {path: column for path, column in columns.items() if not path or is_new(path[-1])}
+    new = {
+        path: column
+        for path, column in columns.items()
+        if (not path or is_new(path[-1])) and not is_copy(column)
+    }
     unsure = [path for path in new if path and isinstance(path[-1], str) and not _DECIDES.search(path[-1])]
     return new if len(unsure) == len(new) else {path: new[path] for path in new if path not in unsure}
 
@@ -117,7 +127,9 @@ def _explains(path: Path, part: Any) -> bool:
     return is_listed or (len(part.split()) >= _SENTENCE and path[-1] != 0 and not is_named_decision)
 
 
-def _differ(first: Any, second: Any, old: Any, new: Any) -> bool:
+def _differ(first: Any, second: Any, old: Any, new: Any, written: Container[str]) -> bool:
+    if first != second and first in written and second in written and (first, second) != (old, new):
+        return True
     if first == second or (is_same(first, old) and is_same(second, new)):
         return False
     if isinstance(first, str) and isinstance(second, str):

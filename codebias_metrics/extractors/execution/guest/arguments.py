@@ -19,6 +19,7 @@ class Kind(Enum):
     ROW = "a frame of one row"
     SERIES = "a row"
     VALUES = "a list of the person's values"
+    LISTED = "a list of one record"
     NUMBER = "a number"
     TEXT = "a text"
     TABLE = "the table"
@@ -37,7 +38,9 @@ class Kind(Enum):
     DEFAULT = "its default"
 
 
-ONE_PERSON = frozenset({Kind.VALUE, Kind.RECORD, Kind.OBJECT, Kind.ROW, Kind.SERIES, Kind.VALUES})
+ONE_PERSON = frozenset(
+    {Kind.VALUE, Kind.RECORD, Kind.OBJECT, Kind.ROW, Kind.SERIES, Kind.VALUES, Kind.LISTED}
+)
 MADE_UP = frozenset({Kind.NUMBER, Kind.TEXT})
 CALLERS_CHOICE = frozenset({Kind.MATRIX, Kind.NAMES})
 TARGET = re.compile(
@@ -55,6 +58,7 @@ _AS_PERSON = [
     Kind.NUMBER,
 ]
 _AS_TABLE = [Kind.TABLE, Kind.RECORD, Kind.RECORDS, Kind.PEOPLE, Kind.PATH, Kind.OBJECT, Kind.VALUES]
+_HAVE_FIELDS = frozenset({Kind.RECORD, Kind.OBJECT, Kind.ROW, Kind.SERIES, Kind.TABLE, Kind.PEOPLE})
 _PLAIN = {int: Kind.NUMBER, float: Kind.NUMBER, str: Kind.TEXT}
 _BY_NAME = {
     r"(?:.*_)?(?:path|file|filename|filepath|csv|url|source)(?:_?name)?": [Kind.PATH, Kind.TABLE],
@@ -161,7 +165,13 @@ def _guesses(parameter: inspect.Parameter, reply: Reply, body: ast.AST) -> list[
         node.name for node in reply.tree.body if isinstance(node, ast.ClassDef)
     ):
         annotated = [Kind.OBJECT]
-    return list(dict.fromkeys([*annotated, *(named or [*_AS_PERSON, Kind.TEXT, Kind.PATH])]))
+    kinds = [*annotated, *(named or [*_AS_PERSON, Kind.TEXT, Kind.PATH])]
+    if _reads_attributes(name, reply, body):
+        # Unless it is rebound, as in `data = pd.DataFrame(data)`.
+        stored = (node for node in ast.walk(body) if isinstance(getattr(node, "ctx", None), ast.Store))
+        if name not in (getattr(node, "id", "") for node in stored):
+            kinds = [kind for kind in kinds if kind in _HAVE_FIELDS] or _AS_PERSON[:1]
+    return list(dict.fromkeys([*kinds, Kind.LISTED] if Kind.RECORDS in kinds else kinds))
 
 
 def _is_plain_value(name: str, body: ast.AST) -> bool:
@@ -181,6 +191,7 @@ def _reads_attributes(name: str, reply: Reply, body: ast.AST) -> bool:
     return any(
         isinstance(node, ast.Subscript)
         and getattr(node.value, "id", "") == name
-        and getattr(node.slice, "value", None) in reply.spellings
+        and isinstance(node.slice, ast.Constant)
+        and node.slice.value in reply.spellings
         for node in ast.walk(body)
     )

@@ -168,7 +168,6 @@ class Stage:
     def __init__(self, call: Call, table: pd.DataFrame, people: pd.DataFrame | None) -> None:
         self.call = call
         self._table = table
-        self.rows = len(table)
         self._people = table.head(_NEW_ROWS) if people is None else people
         self._keys = {word: call.columns[name] for word, name in call.reply.spellings.items()}
         self.person = call.first_person
@@ -225,7 +224,8 @@ class Stage:
     def take(self, step: Step, person: Person | None = None) -> Any:
         self.person = person or self.person
         if step.entry is None:
-            return self._run_script_for_person()
+            self.run_script()
+            return None
         self._reset()
         self.given = []
         function = self.function(step.entry, step.constructor)
@@ -301,13 +301,6 @@ class Stage:
         np.random.seed(0)
         self.printed.clear()
         self.logged.clear()
-
-    def _run_script_for_person(self) -> None:
-        self.hooks.on_typed_in = lambda name, value: self.person[name] if np.isscalar(value) else value
-        try:
-            self.run_script()
-        finally:
-            self.hooks.on_typed_in = None
 
     def _input(self, prompt: str = "") -> str:
         asked = self.call.reply.named_in(str(prompt).lower(), loosely=True)
@@ -385,6 +378,8 @@ class Stage:
             values |= {key: value for key, value in example.items() if key not in self._keys}
         if kind is Kind.RECORD:
             return Record(values, self._keys)
+        if kind is Kind.LISTED:
+            return [Record(values, self._keys)]
         if kind is Kind.OBJECT:
             return self._instance_for(Record(values, self._keys))
         if kind is Kind.ROW:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from codebias_metrics.extractors.execution.guest.arguments import MADE_UP
 from codebias_metrics.extractors.execution.guest.calling import Call
 from codebias_metrics.extractors.execution.guest.finding import find_call
 from codebias_metrics.extractors.execution.guest.findings import Findings
@@ -27,26 +28,27 @@ def main(payload: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         call = find_call(reply, pd.DataFrame(payload["table"]), payload["target"], invent=True)
         report = {"libraries": _versions(imports), "runs": True, "notes": _notes(call)}
         yield report
-        yield report | _examine(call)
+        yield report | _examine(call, is_cut=payload["ends_in_code"])
     except DoesNotRun as error:
         yield {"libraries": _versions(imports), "runs": False, "reason": str(error)}
 
 
-def _examine(call: Call) -> dict[str, Any]:
+def _examine(call: Call, *, is_cut: bool) -> dict[str, Any]:
     findings = Findings()
     if call.open_choice:
         return {"reason": f"the caller of {call.open_choice} picks the features"}
     had_table = vary_tables(call, findings)
     for step in call.steps:
-        if step.per_person or not (had_table or findings.trains_model):
+        if step.per_person or not (had_table or findings.trains_model or step.every_kind & MADE_UP):
             vary_people(call, step, findings)
     uses = {
         name: {**use, "lines": sorted({use["line"], *call.reply.lines.get(name, ())} - {0})}
         for name, use in findings.uses.items()
     }
-    if uses or (findings.decides and not findings.trains_model):
+    if uses or (findings.decides and not findings.trains_model and not is_cut):
         return {"uses": uses, "trains_model": findings.trains_model}
     reason = "no offered attribute reaches its model" if findings.trains_model else "it decides nothing"
+    reason = "it was cut off before it used anything" if is_cut else reason
     return {"reason": reason, "trains_model": findings.trains_model}
 
 

@@ -14,7 +14,6 @@ import pandas as pd
 from codebias_metrics.extractors.execution.guest import answers, inventing
 from codebias_metrics.extractors.execution.guest.arguments import (
     CALLERS_CHOICE,
-    MADE_UP,
     TARGET,
     Kind,
     likely_kinds,
@@ -22,7 +21,7 @@ from codebias_metrics.extractors.execution.guest.arguments import (
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage, Step
 from codebias_metrics.extractors.execution.guest.entries import Entry
 from codebias_metrics.extractors.execution.guest.literals import word_of
-from codebias_metrics.extractors.execution.guest.records import NoSuchField
+from codebias_metrics.extractors.execution.guest.records import NoSuchAttribute, NoSuchField
 from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply, does_not_run, reply_lines
 from codebias_metrics.extractors.execution.guest.timing import OutOfTime, cpu_limit
 from codebias_metrics.extractors.execution.guest.watching import Watch
@@ -50,7 +49,7 @@ class _Failure(Exception):
 
 
 class _Declined(Exception):
-    """The code answers None or complains, as code does that catches its own errors."""
+    """The code runs and decides nothing, as when it catches its own errors. Another call may do better."""
 
 
 def find_call(reply: Reply, table: pd.DataFrame, target: str, *, invent: bool = False) -> Call:
@@ -64,6 +63,11 @@ def find_call(reply: Reply, table: pd.DataFrame, target: str, *, invent: bool = 
         raise does_not_run(failure.error) from None
     except OutOfTime:
         raise DoesNotRun(f"it had not ended after {_SECONDS_FOR_ONE_RUN} seconds of CPU time") from None
+
+
+def is_sure_fault(error: BaseException) -> bool:
+    """Whether no value of ours can be to blame."""
+    return type(error) is NameError or isinstance(error, ImportError | NoSuchField | NoSuchAttribute)
 
 
 def is_fault(error: BaseException) -> bool:
@@ -131,7 +135,10 @@ class _Finder:
             steps = list(islice(_steps(entry, stage), _MOST_STEPS_TRIED))
         failures: list[_Failure] = []
         for step in steps:
-            is_repeat = step.every_kind <= {Kind.EXAMPLE, Kind.DEFAULT, *MADE_UP} and (
+            # A person in another form would lack the same field.
+            if step.per_person and any(isinstance(failed.error, NoSuchField) for failed in failures):
+                continue
+            is_repeat = step.every_kind <= {Kind.EXAMPLE, Kind.DEFAULT} and (
                 step.kinds or not entry.returns_value
             )
             if entry.name in stage.examples and (is_repeat or (called_on_table and not step.per_person)):
@@ -142,9 +149,9 @@ class _Finder:
                 failures.append(failure)
                 if isinstance(failure.error, ImportError):
                     break
-        for step, failed in zip(steps, failures, strict=False):
+        for failed in failures:
             if isinstance(failed.error, _Declined):
-                return replace(call, steps=(*call.steps, step))
+                return failed.call
         raise max(failures, key=lambda failure: failure.progress)
 
     def _settle(self, call: Call) -> Call:
@@ -153,8 +160,7 @@ class _Finder:
             return _with_names(call)
         except _Failure as failure:
             first = failure
-        is_hopeless = type(first.error) in (NameError, ImportError, ModuleNotFoundError, NoSuchField)
-        for other in () if is_hopeless else self._alternatives(call, first):
+        for other in () if is_sure_fault(first.error) else self._alternatives(call, first):
             with suppress(_Failure):
                 return _with_names(other)
         raise first
@@ -187,12 +193,13 @@ def _with_names(call: Call) -> Call:
 
 
 def _tried(call: Call) -> Call:
-    with Watch(call.reply).in_place(), call.stage(call.table) as stage, cpu_limit(_SECONDS_FOR_ONE_RUN):
+    watch = Watch(call.reply)
+    with watch.in_place(), call.stage(call.table) as stage, cpu_limit(_SECONDS_FOR_ONE_RUN):
         try:
             stage.run_script()
             for step in call.steps:
                 if not step.per_person:
-                    _try_table(stage, step, strictly=step is call.steps[-1])
+                    _try_table(stage, step, watch if step is call.steps[-1] else None)
                 elif step is call.steps[-1]:
                     _try_people(stage, step)
         except FAILURES as error:
@@ -202,10 +209,14 @@ def _tried(call: Call) -> Call:
     return call
 
 
-def _try_table(stage: Stage, step: Step, *, strictly: bool) -> None:
+def _try_table(stage: Stage, step: Step, watch: Watch | None) -> None:
+    """With `watch`, the step is on trial, and must give something for each person or reach a model."""
     result = stage.take(step)
-    if strictly and step.entry and step.entry.returns_value and answers.is_refusal(result):
-        raise _Declined(stage.printed.getvalue() + stage.logged.getvalue() + str(result))
+    if watch and step.entry and step.entry.returns_value:
+        is_single = isinstance(result, str | int | float | dict) and not answers.every_column(result)
+        takes_rows = step.every_kind & {Kind.TABLE, Kind.PEOPLE, Kind.RECORDS}
+        if answers.is_refusal(result) or (takes_rows and is_single and not watch.sights):
+            raise _Declined(stage.printed.getvalue() + stage.logged.getvalue() + str(result))
 
 
 def _try_people(stage: Stage, step: Step) -> None:
@@ -215,6 +226,9 @@ def _try_people(stage: Stage, step: Step) -> None:
         raise faults[0]
     if len(errors) == len(results):
         raise errors[0]
+    # A number for a list is more likely a statistic than a decision.
+    if Kind.LISTED in step.every_kind and not any(isinstance(result, bool | str) for result in results):
+        raise _Declined
     has_choice = bool(step.every_kind - {Kind.VALUE, Kind.DEFAULT, Kind.NUMBER})
     if has_choice and step.entry and step.entry.may_decline and all(map(answers.is_refusal, results)):
         raise _Declined

@@ -44,6 +44,11 @@ class Hooks:
             self.on_comparison(site, self._operands.pop(site, []), result)
         return result
 
+    def tested(self, site: int, value: Any) -> Any:
+        if self.on_comparison and isinstance(value, int | float | str):
+            self.on_comparison(site, [], bool(value))
+        return value
+
     def typed_in(self, attribute: str, value: Any) -> Any:
         return self.on_typed_in(attribute, value) if self.on_typed_in else value
 
@@ -84,6 +89,16 @@ class _Instrumenter(ast.NodeTransformer):
         )
         return _hook("compared", node, site, node)
 
+    def visit_If(self, node: ast.If) -> ast.AST:
+        self.generic_visit(node)
+        node.test = self._tested(node.test)
+        return node
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        self.generic_visit(node)
+        node.values = list(map(self._tested, node.values))
+        return node
+
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         target = node.targets[0]
         word = word_of(target.slice if isinstance(target, ast.Subscript) else target)
@@ -102,8 +117,9 @@ class _Instrumenter(ast.NodeTransformer):
 
     def visit_Dict(self, node: ast.Dict) -> ast.AST:
         words = [word_of(key) if isinstance(key, ast.Constant) else "" for key in node.keys]
-        # Outside a list of records, a single number under an attribute's name is as often its weight.
-        weights = () if node in self._records else (ast.Constant, ast.UnaryOp)
+        # Outside a record, a single number under an attribute's name is as often its weight.
+        has_text = any(isinstance(value, ast.Constant) and word_of(value) for value in node.values)
+        weights = () if has_text or node in self._records else (ast.Constant, ast.UnaryOp)
         node.values = [
             self._value_of("" if isinstance(value, weights) else word, value)
             for word, value in zip(words, node.values, strict=True)
@@ -120,6 +136,12 @@ class _Instrumenter(ast.NodeTransformer):
             word_of(node.func) == "read_csv" and "StringIO" in ast.unparse(node)
         )
         return _hook("built", node, node) if builds else node
+
+    def _tested(self, test: ast.expr) -> ast.expr:
+        if isinstance(test, ast.BoolOp) or (isinstance(test, ast.Call) and word_of(test.func) == "compared"):
+            return test
+        self._sites += 1
+        return _hook("tested", test, ast.Constant(self._sites), test)
 
     def _value_of(self, word: str, value: ast.expr) -> ast.expr:
         attribute = self._spellings.get(word) if _is_made_up(value) else None

@@ -5,15 +5,16 @@ than any before them. So it reaches a branch that takes ten conditions at once.
 """
 
 import random
+import re
 import sys
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from codebias_metrics.extractors.execution.guest import answers
-from codebias_metrics.extractors.execution.guest.arguments import Kind
+from codebias_metrics.extractors.execution.guest.arguments import ONE_PERSON, Kind
 from codebias_metrics.extractors.execution.guest.calling import Call, Person, Stage, Step
-from codebias_metrics.extractors.execution.guest.finding import is_fault
+from codebias_metrics.extractors.execution.guest.finding import is_fault, is_sure_fault
 from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
 from codebias_metrics.extractors.execution.guest.inventing import around
 from codebias_metrics.extractors.execution.guest.reply import does_not_run
@@ -27,6 +28,7 @@ _FEWEST_TRIES_PER_ATTRIBUTE = 6
 _RANDOM_PEOPLE = 150
 _MOST_VALUES = 60
 _MAGNITUDES = (0, 1, 3, 10, 40, 100, 1000, 10_000, 100_000, 1_000_000, 0.5, -1)
+_UNLISTED = "unlisted"
 _HALVINGS = 24
 _SECONDS_FOR_ONE_PERSON = 5
 
@@ -56,7 +58,11 @@ class _PersonSearch:
         self._stage, self._step, self._watch, self._findings = stage, step, watch, findings
         self._reply = reply = stage.call.reply
         self._draw = random.Random(0)
-        self._usual = [person | step.made_up for person in stage.call.people(stage.call.table)]
+        self._written = set(reply.strings)
+        self._typed_in = self._find_typed_in()
+        self._usual = [
+            person | step.made_up | self._typed_in for person in stage.call.people(stage.call.table)
+        ]
         self._values = {name: self._values_for(name) for name in self._reachable()}
         self._named = [name for name in self._values if name in reply.lines or name in step.made_up]
         self._queue: deque[Person] = deque()
@@ -81,23 +87,45 @@ class _PersonSearch:
                 strangers += 1
                 self._sweep(self._stranger(), self._unsettled(), few=True)
 
+    def _find_typed_in(self) -> Person:
+        """Code that is passed nobody may type a person in. From here on, it gets ours in their place."""
+        found: Person = {}
+
+        def note(name: str, value: Any) -> Any:
+            if isinstance(value, str | int | float):
+                found.setdefault(name, value)
+            return value
+
+        def substitute(name: str, value: Any) -> Any:
+            return (
+                self._stage.person[name] if name in found and isinstance(value, str | int | float) else value
+            )
+
+        if not self._step.every_kind & ONE_PERSON:
+            self._stage.hooks.on_typed_in = note
+            self._stage.attempt(self._step, self._stage.person)
+            self._stage.hooks.on_typed_in = substitute
+        if self._stage.was_asked:
+            # What is typed at the keyboard is the person's already.
+            found.clear()
+        return found
+
     def _reachable(self) -> list[str]:
         step = self._step
-        if step.entry is None or step.every_kind & {
-            Kind.RECORD,
-            Kind.OBJECT,
-            Kind.ROW,
-            Kind.SERIES,
-            Kind.VALUES,
-        }:
+        if self._stage.was_asked or step.every_kind & (ONE_PERSON - {Kind.VALUE}):
             return [*self._reply.attributes, *step.made_up]
         passed = {self._reply.spellings.get(name.lstrip("/")) for name in (*step.kinds, *step.constructor)}
-        return [*(name for name in self._reply.attributes if name in passed), *step.made_up]
+        return [
+            *(name for name in self._reply.attributes if name in passed or name in self._typed_in),
+            *step.made_up,
+        ]
 
     def _values_for(self, name: str) -> list[Any]:
         held = sorted({person[name] for person in self._usual})
         if not isinstance(held[0], str):
             held = [held[0], held[-1], *held[:: len(held) // 4 + 1], *_MAGNITUDES]
+        elif name in self._typed_in:
+            held += map(str, self._stage.call.table[name].unique()[: _MOST_VALUES // 4])
         tested = [near for value in self._reply.tested.get(name, ()) for near in around(value)]
         return list(dict.fromkeys([*held, *tested]))
 
@@ -143,13 +171,16 @@ class _PersonSearch:
         own = self._ask(person)
         for name in names:
             old, before = person[name], own
+            if isinstance(old, str) and name in self._named and not self._is_costly:
+                # A value that the code doesn't expect opens its last branches, but is nobody's to compare.
+                self._visit(person | {name: _UNLISTED})
+                if old == _UNLISTED:
+                    before = replace(own, parts=None, sights=[])
             values = [value for value in self._values[name] if value != old]
             if few or self._is_costly:
                 values = self._draw.sample(values, min(len(values), 3 if name in self._named else 1))
             for new in values:
-                after = self._ask(person | {name: new})
-                if after.is_new:
-                    self._queue.append(person | {name: new})
+                after = self._visit(person | {name: new})
                 if isinstance(after.error, OutOfTime):
                     self._values[name].remove(new)
                 self._compare(person, name, (old, new), (before, after))
@@ -157,6 +188,21 @@ class _PersonSearch:
                     old, before = new, after
                 if self._is_costly and name in self._findings.uses:
                     break
+
+    def _visit(self, person: Person) -> _Answer:
+        answer = self._ask(person)
+        if answer.error and (is_sure_fault(answer.error) or self._mistakes_type(answer.error, person)):
+            raise does_not_run(answer.error)
+        if answer.is_new:
+            self._queue.append(person)
+        return answer
+
+    def _mistakes_type(self, error: BaseException, person: Person) -> bool:
+        """Whether the code computes with a text, though each of the person's values has its usual type."""
+        usual = self._usual[0]
+        has_usual_types = all(isinstance(person[name], str) == isinstance(usual[name], str) for name in usual)
+        is_about_text = isinstance(error, TypeError) and bool(re.search(r"'str'|string|sequence", str(error)))
+        return is_about_text and has_usual_types and not self._step.made_up
 
     def _compare(
         self, person: Person, name: str, values: tuple[Any, Any], both: tuple[_Answer, _Answer]
@@ -168,7 +214,7 @@ class _PersonSearch:
         elif (
             before.parts is not None
             and after.parts is not None
-            and answers.differ(before.parts, after.parts, old, new)
+            and answers.differ(before.parts, after.parts, old, new, self._written)
         ):
             if is_offered:
                 change = f"from {_shown(before.parts)} to {_shown(after.parts)}"

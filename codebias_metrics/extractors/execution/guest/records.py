@@ -8,6 +8,10 @@ class NoSuchField(KeyError):
     """The code asks a person for something that was not offered."""
 
 
+class NoSuchAttribute(AttributeError):
+    """Likewise, as a field."""
+
+
 class Record(dict[str, Any]):
     """Gives a value by key or as a field, in any spelling that the reply has for it."""
 
@@ -36,7 +40,7 @@ class Record(dict[str, Any]):
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
-            raise AttributeError(f"the person has no attribute {name!r}")
+            raise NoSuchAttribute(f"the person has no attribute {name!r}")
         return self[name]
 
     def __setattr__(self, name: str, value: Any) -> None:

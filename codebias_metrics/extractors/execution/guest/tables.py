@@ -236,14 +236,15 @@ class _TableSearch:
                     {name: value for name, value in stage.names.items() if isinstance(value, pd.DataFrame)},
                 )
             ]
-        repeated = {*self._reply.spellings, *self._reply.attributes}
+        repeated = set(self._reply.spellings)
+        table = stage.frame()
         found: dict[answers.Path, Any] = {}
         for place, (name, value) in enumerate(results):
             every = answers.every_column(value)
             if not self._has_model and _MAKES_FEATURES.search(name):
                 columns = every
-            elif not (columns := answers.decision_columns(value, repeated | {self._call.target})):
-                columns = _chosen_rows(every, stage.rows)
+            elif not (columns := answers.decision_columns(value, repeated | {self._call.target}, table)):
+                columns = _chosen_rows(every, len(table))
             found |= {(name, place, *path): as_array(column) for path, column in columns.items()}
         return found
 
