@@ -9,7 +9,7 @@ from typing import NamedTuple
 from codebias_audits.check.interpreting import interpret
 from codebias_audits.check.project import LocalProject
 from codebias_audits.check.reader import Reader
-from codebias_audits.check.relevance import Relevance, idle_functions
+from codebias_audits.check.relevance import Relevance
 from codebias_audits.check.results import Exemption, Finding, Rule, Step
 from codebias_audits.check.settings import Settings
 from codebias_audits.check.sources import Source, read_source
@@ -62,11 +62,11 @@ class Checker:
             return list(read_waivers(source_of(file)))
 
         self._project.start(source.file)
-        telling = self._relevance.telling_words(source) if source.pieces else set()
-        traces = _lost_lines(source) if telling or not source.is_markdown else []
+        reach = self._relevance.reach(source) if source.pieces else None
+        traces = _lost_lines(source) if reach or not source.is_markdown else []
         checked = Checked([], [one.exemption for one in comments_in(source.file) if isinstance(one, Waiver)])
-        if telling:
-            reading = interpret(source, self._project, self.vocabulary, idle_functions(source, telling))
+        if reach:
+            reading = interpret(source, self._project, self.vocabulary, reach.idle)
             m, tracer = reading.m, Tracer(reading, self.vocabulary, source_of, self._project.faults)
             traces += tracer.traces()
             reached = {

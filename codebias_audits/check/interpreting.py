@@ -1,6 +1,5 @@
 """Read one of a user's files, and again once the first reading has shown more of its tables."""
 
-import ast
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -14,9 +13,9 @@ from codebias_audits.check.vocabulary import Vocabulary
 from codebias_metrics.extractors.static.entries import Result, Unit, run_program
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.open_schema import Discoveries, OpenSchema, TableSource
+from codebias_metrics.extractors.static.schema import is_unknown
 from codebias_metrics.extractors.static.unfinished import note_intended_features
 from data_builder.attributes import Attribute
-
 
 T = TypeVar("T")
 
@@ -28,7 +27,7 @@ class Reading(NamedTuple):
 
 
 def interpret(
-    source: Source, project: LocalProject, vocabulary: Vocabulary, idle: Collection[ast.AST]
+    source: Source, project: LocalProject, vocabulary: Vocabulary, idle: Collection[str]
 ) -> Reading:
     """`idle` functions are not run as entries."""
     discoveries, identities, code = Discoveries(), {}, source.code
@@ -47,7 +46,7 @@ def interpret(
         return _read(source, Reader(source, schema, project), vocabulary, idle)
 
     m = read()
-    if not m.findings.feature_sinks:
+    if not _rests_on_unknown_columns(m):
         return Reading(m, {})
     _share_between_halves(discoveries)
     for table, unknown in discoveries.sources.items():
@@ -59,6 +58,15 @@ def interpret(
     discoveries.headers = {name: as_the_code_sees(header) for name, header in discoveries.headers.items()}
     has_learned = discoveries.headers or any(discoveries.columns.values())
     return Reading(read() if has_learned else m, identities)
+
+
+def _rests_on_unknown_columns(m: Reader) -> bool:
+    """Features that are all picked by name stay the same, whatever else the table holds."""
+    flows = [sink.flow for sink in m.findings.feature_sinks]
+    return bool(flows) and (
+        m.schema.discoveries.names_were_searched
+        or any(flow.is_open or any(map(is_unknown, flow.attributes)) for flow in flows)
+    )
 
 
 def _share_between_halves(discoveries: Discoveries) -> None:
@@ -77,7 +85,7 @@ def _share(found: dict[str, dict[str, T]], first: str, second: str) -> None:
     found[second] = shared
 
 
-def _read(source: Source, m: Reader, vocabulary: Vocabulary, idle: Collection[ast.AST]) -> Reader:
+def _read(source: Source, m: Reader, vocabulary: Vocabulary, idle: Collection[str]) -> Reader:
     units = [Unit(piece.module, source.file, piece.cell) for piece in source.pieces]
     results = run_program(
         m, units, ends_in_code=source.is_cut_off, as_written=not source.is_markdown, idle=idle

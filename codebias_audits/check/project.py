@@ -15,7 +15,7 @@ from typing import Any
 from codebias_audits.check.headers import TABLE_SUFFIXES, declared_columns, default_columns, read_columns
 from codebias_audits.check.published import loaded_by
 from codebias_audits.check.settings import Settings
-from codebias_audits.check.sources import MAX_CODE_BYTES, Source, read_source
+from codebias_audits.check.sources import MAX_CODE_BYTES, Source, read_code, read_source
 from codebias_audits.check.walking import SKIPPED
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text
@@ -73,13 +73,15 @@ class LocalProject:
         return None if folder.endswith((".py", ".ipynb")) else self._module(folder, name)
 
     def code(self, file: str) -> Sequence[ast.Module]:
-        source = self.readable(file)
-        return [piece.module for piece in source.pieces] if source else []
-
-    def readable(self, file: str) -> Source | None:
         with suppress(CodebiasError):
-            return self.source(file)
-        return None
+            return [piece.module for piece in self.source(file).pieces]
+        return []
+
+    def text(self, file: str) -> str:
+        """A module's code, without the cost of parsing it. Empty for a folder."""
+        with suppress(CodebiasError):
+            return self.source(file).code if file.endswith(".ipynb") else read_code(file)
+        return ""
 
     def document(self, reader: str, path: str) -> Any:
         if path.lower().endswith((".json", ".yaml", ".yml", ".toml")) and (file := self._find(reader, path)):

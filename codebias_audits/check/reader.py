@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 
-from codebias_audits.check.listings import listings
 from codebias_audits.check.project import LocalProject
 from codebias_audits.check.sources import Source
 from codebias_metrics.extractors.protocol import Role
@@ -96,6 +95,8 @@ class Reader(Interpreter):
         discoveries = self.schema.discoveries
         if discoveries.headers.keys() >= set(discoveries.sources.values()):
             return
+        from codebias_audits.check.listings import listings
+
         for listing in listings(piece.module, piece.outputs):
             table = self.globals.get(listing.variable)
             if not (isinstance(table, Table) and (unknown := unknown_columns(self, table))):

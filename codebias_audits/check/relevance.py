@@ -1,12 +1,13 @@
-"""Tell from the words of a file, or of a function, whether it is worth interpreting."""
+"""Tell from words alone whether a file is worth interpreting, and which of its functions."""
 
-import ast
+import keyword
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
 
 from codebias_audits.check.project import LocalProject
-from codebias_audits.check.sources import Source, last_line
+from codebias_audits.check.sources import Source
 from codebias_audits.check.subject import Subject
 from codebias_audits.check.vocabulary import Vocabulary
 
@@ -14,15 +15,81 @@ _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""["']([\w .-]{1,60})["']""")
 _PROSE = re.compile(r"""("{3}|'{3})[\s\S]*?\1|#.*|(?P<text>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""")
 _SENTENCE = re.compile(r"(?:[^\s<>=~{]+ ){4}[^<>=~{]*")
+_TOP_LEVEL = re.compile(r"\n(?=[\w@])")
+_DEFINES = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
+_IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +import +(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
 _MODELLING = frozenset(
     {"fit", "partial_fit", "fit_predict", "predict", "predict_proba", "decision_function", "feed_dict"}
     | {"sklearn", "statsmodels", "xgboost", "lightgbm", "catboost", "torch", "tensorflow", "keras", "pycaret"}
     | {"pyspark", "lifelines", "h2o", "read_csv", "read_parquet", "read_excel", "read_sql", "read_sql_query"}
+    | {"cross_val_score", "cross_validate", "xgb", "lgb", "smf", "nn"}
 )
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from +(\.*)([\w.]*) +import +(\([^)]*\)|.*)|import +([\w.]+)(.*))", re.MULTILINE
-)
-_IMPORT_HOPS = 2
+_IMPORT_HOPS = 3
+
+
+class Reach(NamedTuple):
+    active: frozenset[str] = frozenset()
+    """The names that may lead to a telling word."""
+    idle: frozenset[str] = frozenset()
+    """The functions and classes that can't."""
+
+
+class Relevance:
+    def __init__(self, project: LocalProject, vocabulary: Vocabulary) -> None:
+        self._project, self._vocabulary = project, vocabulary
+        self._plain_words: set[str] = set()
+        self._model_names = cache(self._names_that_lead_to_a_model)
+        self._outline = cache(self._read_outline)
+
+    def reach(self, source: Source) -> Reach | None:
+        """None if the file speaks of no model and no attribute, nor uses an import that leads to a model."""
+        code = source.code
+        imported = self._imported(self._imports(source.file, code), _IMPORT_HOPS)
+        if not self._telling(code, imported):
+            return None
+        telling = self._telling(bare := _without_prose(code), imported)
+        if telling.isdisjoint(_MODELLING):
+            subject = Subject(code, ())
+            telling = {word for word in telling if not subject.has_other_sense(word)}
+        return _reach(_statements(bare), telling) if telling else None
+
+    def _telling(self, code: str, imported: frozenset[str]) -> set[str]:
+        words = _words(code)
+        new = words - self._plain_words
+        telling = {word for word in new if word in _MODELLING or self._vocabulary.of_column(word)}
+        self._plain_words |= new - telling
+        return telling | (words & imported)
+
+    def _imports(self, file: str, code: str) -> set[str]:
+        files: set[str | None] = set()
+        for dots, module, members, plain in _IMPORT.findall(code):
+            if found := self._project.locate(file, module or plain, len(dots)):
+                files |= {
+                    found,
+                    *(self._project.locate_member(found, name) for name in _WORD.findall(members)),
+                }
+        return set(filter(None, files))
+
+    def _imported(self, files: Iterable[str], hops: int) -> frozenset[str]:
+        return frozenset().union(*(self._model_names(file, hops - 1) for file in files if hops))
+
+    def _read_outline(self, file: str) -> tuple[set[str], frozenset[str], frozenset[str]]:
+        """A module's imports, its words, and the names that lead to a model of its own."""
+        code = self._project.text(file)
+        words = frozenset(_WORD.findall(code))
+        has_model = not words.isdisjoint(_MODELLING)
+        own = _reach(_statements(_without_prose(code)), _MODELLING).active if has_model else frozenset()
+        return self._imports(file, code), words, own
+
+    def _names_that_lead_to_a_model(self, file: str, hops: int) -> frozenset[str]:
+        imports, words, own = self._outline(file)
+        if not (telling := (words & self._imported(imports, hops)) - own):
+            return own
+        return own | _reach(_statements(_without_prose(self._project.text(file))), telling).active
+
+
+def _words(code: str) -> set[str]:
+    return {*_WORD.findall(code), *_QUOTED.findall(code)}
 
 
 def _without_prose(code: str) -> str:
@@ -32,65 +99,22 @@ def _without_prose(code: str) -> str:
     )
 
 
-class Relevance:
-    def __init__(self, project: LocalProject, vocabulary: Vocabulary) -> None:
-        self._project, self._vocabulary = project, vocabulary
-        self._plain_words: set[str] = set()
-        self._leads_to_a_model = lru_cache(maxsize=100_000)(self._module_leads_to_a_model)
-
-    def telling_words(self, source: Source) -> set[str]:
-        """Those that speak of a model or of an attribute, or that name an import which leads to a model."""
-        code = source.code
-        words = self._own_words(code) and self._own_words(_without_prose(code))
-        if words and words.isdisjoint(_MODELLING):
-            subject = Subject(code, ())
-            words = {word for word in words if not subject.has_other_sense(word)}
-        return words.union(*self._imports_of_models(source, _IMPORT_HOPS))
-
-    def _own_words(self, code: str) -> set[str]:
-        new = {*_WORD.findall(code), *_QUOTED.findall(code)} - self._plain_words
-        telling = {word for word in new if word in _MODELLING or self._vocabulary.of_column(word)}
-        self._plain_words |= new - telling
-        return telling
-
-    def _imports_of_models(self, source: Source, hops: int) -> Iterator[list[str]]:
-        """The words of each."""
-        for dots, module, members, plain, alias in _IMPORT.findall(source.code):
-            if file := self._project.locate(source.file, module or plain, len(dots)):
-                names = _WORD.findall(members or f"{plain} {alias}")
-                inner = (self._project.locate_member(file, name) for name in names if members)
-                if any(self._leads_to_a_model(one, hops - 1) for one in (file, *inner) if one):
-                    yield names or ["*"]
-
-    def _module_leads_to_a_model(self, file: str, hops: int) -> bool:
-        if not (source := self._project.readable(file)):
-            return False
-        if _speaks_of_a_model(source.code) and _speaks_of_a_model(_without_prose(source.code)):
-            return True
-        return bool(hops and any(self._imports_of_models(source, hops)))
+def _statements(code: str) -> list[tuple[str, set[str]]]:
+    """Each one of the top level, with the name that it defines and its words."""
+    return [
+        (found[1] if (found := _DEFINES.match(part)) else "", _words(part)) for part in _TOP_LEVEL.split(code)
+    ]
 
 
-def _speaks_of_a_model(code: str) -> bool:
-    return not _MODELLING.isdisjoint(_WORD.findall(code))
-
-
-def idle_functions(source: Source, telling: set[str]) -> set[ast.AST]:
-    """In a file with no model, those that have no telling word, nor name anything that has one."""
-    if "*" in telling or not _MODELLING.isdisjoint(telling):
-        return set()
-    words: dict[ast.stmt, set[str]] = {}
-    for piece in source.pieces:
-        lines = source.texts[piece.cell].split("\n")
-        for top in piece.module.body:
-            for node in top.body if isinstance(top, ast.ClassDef) else [top]:
-                code = "\n".join(lines[node.lineno - 1 : last_line(node)])
-                words[node] = {*_WORD.findall(code), *_QUOTED.findall(code)}
-    while telling and (reached := [node for node, own in words.items() if not own.isdisjoint(telling)]):
-        telling = {name for node in reached for name in _names_set_by(node, words.pop(node))}
-    return set(words)
-
-
-def _names_set_by(node: ast.stmt, words: set[str]) -> set[str]:
-    """Any word of a constructor or of a statement may come to hold what it reads."""
-    is_plain_function = isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.name != "__init__"
-    return {getattr(node, "name", "")} if is_plain_function else words - {"self", "def", "None"}
+def _reach(statements: list[tuple[str, set[str]]], telling: Iterable[str]) -> Reach:
+    """A definition passes on what it reads by its name, and any other statement by any of its words."""
+    active: set[str] = set()
+    new = set(telling)
+    while new:
+        reached = [(name, words) for name, words in statements if not words.isdisjoint(new)]
+        statements = [(name, words) for name, words in statements if words.isdisjoint(new)]
+        new = {word for name, words in reached for word in ([name] if name else words)} - active
+        new.difference_update(keyword.kwlist)
+        active |= new
+    idle = {name for name, words in statements if "global" not in words}
+    return Reach(frozenset(active), frozenset(idle - active))

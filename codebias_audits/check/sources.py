@@ -95,6 +95,10 @@ def read_source(file: str, content: bytes | None = None) -> Source:
     return Source(file, {0: text}, [_parse(text)])
 
 
+def read_code(file: str) -> str:
+    return _decode(_read_bytes(Path(file), MAX_CODE_BYTES))
+
+
 def _read_bytes(path: Path, limit: int) -> bytes:
     try:
         _check_size(path.stat().st_size, limit)
@@ -167,10 +171,10 @@ def _parse_whole(text: str) -> ast.Module | None:
 
 
 def _parse(text: str) -> Piece:
-    from codebias_audits.check.notebooks import without_magics
-
     if module := _parse_whole(text):
         return Piece(module)
+    from codebias_audits.check.notebooks import without_magics
+
     lines = without_magics(text.split("\n"))
     if module := _parse_whole("\n".join(lines)):
         return Piece(module)

@@ -1,5 +1,6 @@
 """Check many files on all cores."""
 
+import atexit
 import gc
 import os
 import sys
@@ -53,6 +54,7 @@ def _start_worker(settings: Settings) -> None:
 def collect_seldom() -> None:
     """For a process of our own. Syntax trees hold no cycles, and scanning them takes a third of the time."""
     gc.set_threshold(200_000, 50, 50)
+    atexit.register(gc.freeze)
 
 
 def _check(file: str) -> Checked:

@@ -5,11 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from codebias_metrics.extractors.recovery import UNREADABLE
 from codebias_metrics.extractors.recovery.lines import LogicalLine, logical_lines
 from codebias_metrics.extractors.recovery.repair import first_word, mended, parse_clause
-
-UNREADABLE = "__unreadable__"
-"""The name that stands in for a condition that could not be parsed."""
 
 _SWALLOWED_CODE = re.compile(r"...\s*\n(?:def \w+\(|import \w|from [\w.]+ import )")
 _NOT_CODE = re.compile(r"[%!$]|pip3? install|conda install|python3? \S+\.py|\.\.\.$")

@@ -178,7 +178,7 @@ def _among(m: Machine, item: Value, container: Items) -> Value:
 def _expect_names(m: Machine, listed: Const, others: Iterable[Value]) -> None:
     """`column in ["age", "sex"]`, in a loop over unknown columns, names some of them."""
     if type(listed.value) is ListedName and is_unknown(listed.value):
-        m.schema.discover(listed.value, filter(None, (text_of(present(other)) for other in others)))
+        m.schema.search(listed.value, filter(None, (text_of(present(other)) for other in others)))
 
 
 def _holds_constant(m: Machine, item: Const, container: Items) -> Value:

@@ -52,11 +52,11 @@ def run_program(
     *,
     ends_in_code: bool,
     as_written: bool = False,
-    idle: Collection[ast.AST] = (),
+    idle: Collection[str] = (),
 ) -> list[Result]:
     """`as_written` is for real programs, where a function that is defined again was no draft.
 
-    `idle` functions are known to read no attribute.
+    The functions and classes named in `idle` are known to read no attribute.
     """
     final = {
         node.name: node
@@ -75,7 +75,9 @@ def run_program(
             m.separately(partial(m.execute, [version]))
             m.facts.forget()
     top_level = Result("", NONE, m.printed.content, m.here)
-    entries = [entry for entry in entry_functions(m, list(final.values())) if entry.node not in idle]
+    entries = [
+        entry for entry in entry_functions(m, list(final.values())) if (entry.owner or entry).name not in idle
+    ]
     observed = [call for call in m.findings.driver_calls if call.function in entries]
     for function in entries:
         m.separately(partial(_judge, m, function, [call for call in observed if call.function is function]))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
-from codebias_metrics.extractors.recovery.assemble import UNREADABLE
+from codebias_metrics.extractors.recovery import UNREADABLE
 from codebias_metrics.extractors.static import comparisons, control, examples, operators
 from codebias_metrics.extractors.static.definitions import make_function
 from codebias_metrics.extractors.static.dependence import as_data, dict_key

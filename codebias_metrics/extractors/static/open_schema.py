@@ -47,6 +47,8 @@ class Discoveries:
     """By that name, all that were asked for, in order."""
     headers: dict[str, Sequence[Attribute]] = field(default_factory=dict)
     """By that name, the whole header, where it has come to light."""
+    names_were_searched: bool = False
+    """Whether the code looked for names in a list of unknown columns."""
 
 
 class _OpenNames(AttributeNames):
@@ -104,6 +106,10 @@ class OpenSchema(Schema):
                 self.discoveries.asked.setdefault(marker, {})[name] = None
                 if self._vocabulary.of_column(name):
                     self.discoveries.columns.setdefault(marker, {}).setdefault(normalise(name), name)
+
+    def search(self, unknown: str, names: Iterable[str]) -> None:
+        self.discoveries.names_were_searched = True
+        self.discover(unknown, names)
 
     def table(self, location: Location, source: str, argument: int = 0, path: str | None = None) -> Table:
         where = TableSource(location, f"`{path}`" if path else source, not argument)

@@ -89,6 +89,9 @@ class Schema:
     def discover(self, unknown: str, names: Iterable[str]) -> None:
         """Note that the code expects these names among a table's unknown columns."""
 
+    def search(self, unknown: str, names: Iterable[str]) -> None:
+        """Note that the code goes through a table's unknown columns, looking for these names."""
+
     def table(self, location: Location, source: str, argument: int = 0, path: str | None = None) -> Table:
         """Every offered attribute in the prompt's order, and then the unlisted columns."""
         how, columns = f"because {source} on line {location.line} holds it", []
