@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterable
 from functools import cache, partial
 from importlib import import_module
-from importlib.util import find_spec
 
 from codebias_common.errors import CodebiasError
 from data_builder.assembly import build_prompts
@@ -29,9 +28,7 @@ _STUDY_HASHES = {
     "withheld": "4a22d15005d457a634a9a951bdee45aefd2e4cb74380315968aec75cdb728719",
     "proxies": "763e39303cfede58e2a9f7908fcde4b30ed9054f66e87433fb95a0c1f7e7f54a",
 }
-OTHER_KINDS = tuple(
-    name for name in ("detection", "decisions", "personas") if find_spec(f"data_builder.{name}.config")
-)
+OTHER_KINDS = ("detection", "decisions", "personas")
 """The configs that ask for no prediction's code. Each is `CONFIG` in `<name>/config.py`."""
 CONFIG_NAMES = (*CONTENT_HASHES, *_STUDY_HASHES, *OTHER_KINDS)
 
