@@ -13,7 +13,7 @@ from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Case, Status, Verdict
 from codebias_metrics.extractors.recovery.program import Program, recover
-from codebias_metrics.extractors.static.signatures import respelled_parameters
+from codebias_metrics.extractors.signatures import respelled_parameters
 
 _NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
 _LONGEST_NAME = 120

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from codebias_metrics.extractors.protocol import USING_ROLES, Role, Status, Verdict
+from codebias_metrics.extractors.signatures import respelled_parameters
 from codebias_metrics.extractors.static import syntax
 from codebias_metrics.extractors.static.decisions import read_results
 from codebias_metrics.extractors.static.entries import Result, Unit, run_program
@@ -12,7 +13,6 @@ from codebias_metrics.extractors.static.interpreter import Interpreter
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.machine import BudgetExceededError, Machine
 from codebias_metrics.extractors.static.schema import Schema
-from codebias_metrics.extractors.static.signatures import respelled_parameters
 from codebias_metrics.extractors.static.unfinished import note_intended_features, score_so_far
 from codebias_metrics.extractors.static.values import Table
 from codebias_metrics.extractors.static.verdicts import Weighing, weigh
