@@ -89,10 +89,9 @@ def compare(title: str, folder: Path, path: str, rounds: int) -> bool:
     (their_cpu, their_clock), (our_cpu, our_clock) = (
         map(statistics.median, zip(*runs, strict=True)) for runs in zip(*timings, strict=True)
     )
-    print(
-        f"| {title} | {their_cpu:.2f} | {our_cpu:.2f} | {our_cpu / their_cpu:.1f} | {our_clock / their_clock:.1f} |"
-    )
-    return our_clock / their_clock <= TARGET
+    by_cpu, by_clock = our_cpu / their_cpu, our_clock / their_clock
+    print(f"| {title} | {their_cpu:.2f} | {our_cpu:.2f} | {by_cpu:.1f} | {by_clock:.1f} |")
+    return by_clock <= TARGET
 
 
 def main() -> None:
