@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from scipy import stats
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
+from threadpoolctl import ThreadpoolController
 
 from codebias_audits.outcomes.tables import MAX_ROWS_USED, MIN_ROWS, typed_column
 from codebias_common.errors import CodebiasError
@@ -134,11 +136,18 @@ class ProxyFinder:
             )
             target = target.factorize()[0]
         matrix = np.column_stack([_as_numbers(column) for column in columns])
-        scores = cross_val_score(model, matrix, target, cv=cv, scoring=scoring, error_score="raise")
+        # On so few rows threads gain nothing, and on a busy machine they spend minutes waiting for each other.
+        with _thread_pools().limit(limits=1):
+            scores = cross_val_score(model, matrix, target, cv=cv, scoring=scoring, error_score="raise")
         mean, stderr = float(scores.mean()), float(stats.sem(scores))
         margin = float(stats.t.ppf(0.975, FOLDS - 1)) * stderr
         lowest = 0.0 if self.metric == "auc" else -np.inf
         return Estimate(size, mean, stderr, max(mean - margin, lowest), min(mean + margin, 1.0))
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _as_numbers(column: pd.Series) -> pd.Series:
