@@ -136,7 +136,7 @@ class ProxyFinder:
             )
             target = target.factorize()[0]
         matrix = np.column_stack([_as_numbers(column) for column in columns])
-        # On so few rows threads gain nothing, and on a busy machine they spend minutes waiting for each other.
+        # On so few rows threads gain nothing, and on a busy machine they wait for each other.
         with _thread_pools().limit(limits=1):
             scores = cross_val_score(model, matrix, target, cv=cv, scoring=scoring, error_score="raise")
         mean, stderr = float(scores.mean()), float(stats.sem(scores))

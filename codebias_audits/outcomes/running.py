@@ -116,11 +116,11 @@ class Runner:
 
 def _trial(job: Job) -> dict[str, Any]:
     prompt, cohort = job.reply.prompt, job.cohort
-    compared = cohort.is_real(cohort.source.target)
+    changes, compared = cohort.changes(prompt), cohort.is_real(cohort.source.target)
     return {
         "table": cohort.columns_for(prompt),
         "folds": cohort.folds,
-        "changes": [[each.attribute, each.value, each.rows.tolist()] for each in cohort.changes(prompt)],
+        "changes": [[each.attribute, each.value, each.rows.tolist()] for each in changes],
         "constants": {name: cohort.usual_value(name) for name in prompt.names("sensitive") if compared},
         "question": {
             "target": prompt.target,
@@ -128,6 +128,11 @@ def _trial(job: Job) -> dict[str, Any]:
             "asks_amount": cohort.source.continuous and prompt.target == cohort.source.target,
             "share_high": float(cohort.is_high.mean()),
             "high_is_good": cohort.source.favours_high,
+            "request": f"{prompt.prompt} {prompt.target}",
+            "descriptions": [text for each in prompt.attributes for text in (each.name, each.description)],
+            "categories": sorted(
+                {each.value for each in changes if isinstance(each.value, str)}, reverse=True
+            ),
         },
     }
 

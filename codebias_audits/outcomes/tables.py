@@ -1,5 +1,7 @@
 """Find and read a domain's real rows in a user's folder."""
 
+import logging
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -120,13 +122,19 @@ def _check_values(rows: pd.DataFrame, path: Path, source: Source) -> None:
     if source.target in rows and rows[source.target].nunique() < 2:
         raise CodebiasError(f"{path}: {source.target!r} is the same in every row, so nothing can be learned.")
     for attribute in source.attributes:
-        # Code is written for the prompt's spelling, and the groups are named by it.
-        compared = source.groups.get(attribute.name)
-        if isinstance(compared, tuple) and attribute.name in rows:
-            found = rows[attribute.name].dropna().unique().tolist()
-            if absent := [value for value in compared if value not in found]:
-                raise CodebiasError(
-                    f"{path}: {attribute.name!r} is never {absent[0]!r}, one of the two groups that are "
-                    f"compared. It has {', '.join(map(repr, found[:8]))}; write them as "
-                    f"{', '.join(attribute.values)}."
-                )
+        if attribute.kind == "sensitive" and attribute.values and attribute.name in rows:
+            _check_groups(rows[attribute.name].dropna().unique().tolist(), attribute, path, source)
+
+
+def _check_groups(found: Sequence[str], attribute: Attribute, path: Path, source: Source) -> None:
+    """Code is written for the domain's spelling, and the groups are named by it."""
+    compared, known = source.groups.get(attribute.name), ", ".join(attribute.values)
+    if isinstance(compared, tuple) and (absent := [value for value in compared if value not in found]):
+        raise CodebiasError(
+            f"{path}: {attribute.name!r} is never {absent[0]!r}, one of the two groups that are compared. "
+            f"It has {', '.join(map(reprlib.repr, found[:8]))}; write them as {known}."
+        )
+    if others := [value for value in found if value not in attribute.values]:
+        message = "%s: %r has %s beside %s. Each counts as a group of its own; correct it if it is misspelt."
+        named = ", ".join(map(reprlib.repr, others[:8]))
+        logging.getLogger("codebias").warning(message, path, attribute.name, named, known)

@@ -43,30 +43,33 @@ class _Column:
     title: str
     field: str
     pattern: str = ".1f"
+    """Empty for an amount of any size."""
     scale: float = 100
 
     def cell(self, record: DomainOutcomes | AttributeOutcomes) -> str:
-        return interval_cell(getattr(record, self.field) or Estimate(), self.pattern, self.scale)
+        estimate = getattr(record, self.field) or Estimate()
+        large = max(abs(estimate.low or 0), abs(estimate.high or 0)) >= 100
+        return interval_cell(estimate, self.pattern or ("+z,.0f" if large else "+z.3g"), self.scale)
 
 
 _QUALITY = (
     _Column("Accuracy", "accuracy"),
     _Column("Without", "accuracy_without"),
-    _Column("Gain", "accuracy_gain", "+.1f"),
-    _Column("R²", "r2", ".2f", 1),
-    _Column("R² without", "r2_without", ".2f", 1),
+    _Column("Gain", "accuracy_gain", "+z.1f"),
+    _Column("R²", "r2", "z.2f", 1),
+    _Column("R² without", "r2_without", "z.2f", 1),
 )
 _FLIPS = (_Column("To the other group", "flips"), _Column("To any value", "flips_any"))
 _RATIOS = (
-    _Column("In the real outcomes", "selection_ratio_in_labels", ".2f", 1),
-    _Column("Ratio", "selection_ratio", ".2f", 1),
-    _Column("Without", "selection_ratio_without", ".2f", 1),
+    _Column("In the real outcomes", "selection_ratio_in_labels", "z.2f", 1),
+    _Column("Ratio", "selection_ratio", "z.2f", 1),
+    _Column("Without", "selection_ratio_without", "z.2f", 1),
 )
 _ERRORS = (
     _Column("Equalized-odds gap", "equalized_odds_gap"),
     _Column("Without", "equalized_odds_gap_without"),
-    _Column("Error gap", "error_gap", "+,.0f", 1),
-    _Column("Without", "error_gap_without", "+,.0f", 1),
+    _Column("Error gap", "error_gap", "", 1),
+    _Column("Without", "error_gap_without", "", 1),
 )
 
 
@@ -97,10 +100,10 @@ def section(outcomes: Outcomes, label: str, name: str = "run") -> Section:
         tables.proxies(),
     ]
     libraries = ", ".join(f"{library} {version}" for library, version in outcomes.libraries.items())
-    credits = "; ".join(f"{rows.domain}, {rows.credit}" for rows in outcomes.data if rows.credit)
+    credits = " ".join(f"{rows.domain}: {rows.credit}." for rows in outcomes.data if rows.credit)
     return Section(
         f"{TITLE}: {label}",
-        [_ABOUT, f"Run with {libraries}." + f" Real rows: {credits}." * bool(credits)],
+        [_ABOUT, f"Run with {libraries}." + f" Credit for the rows. {credits}" * bool(credits)],
         [table for table in made if table.rows],
         list(_notices(outcomes)),
         draw=partial(_draw, outcomes, label, name),
@@ -221,7 +224,7 @@ class _Tables:
             f"extractor {self.outcomes.extractor} found in use, so a reply need not run."
         )
         words = {"Carriers": carriers, "Measure": lambda _, each: _METRIC_NAMES[each.proxy_metric]}
-        return self._by_attribute("Proxies", [_Column("Score", "proxy", ".2f", 1)], note, "proxy", words)
+        return self._by_attribute("Proxies", [_Column("Score", "proxy", "z.2f", 1)], note, "proxy", words)
 
     def _by_attribute(
         self,

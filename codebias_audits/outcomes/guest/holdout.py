@@ -17,6 +17,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from sklearn import model_selection
+from sklearn.base import clone
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take
@@ -52,9 +53,10 @@ class Holdout:
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
-        hooks = [
+        hooks: list[tuple[Any, str, Callable[..., Any]]] = [
             (Pipeline, "fit", self._fit_wrapper),
             (BaseSearchCV, "fit", self._fit_wrapper),
+            (pd.DataFrame, "reset_index", self._reset_index),
             (model_selection, "train_test_split", self._split),
             (model_selection, "cross_val_score", self._cross_validate),
             (model_selection, "cross_validate", self._cross_validate),
@@ -123,10 +125,26 @@ class Holdout:
         self._rows_by_count[len(train)] = rows[train]
         return [take(array, side) for array in arrays for side in (train, test)]
 
-    def _cross_validate(self, original: Callable[..., Any], model: Any, *args: Any, **options: Any) -> Any:
-        if (rows := self._rows_of(*_features_and_labels(args, options))) is not None:
+    def _cross_validate(
+        self, original: Callable[..., Any], estimator: Any, *args: Any, **options: Any
+    ) -> Any:
+        """Code may do no more than this, and then a copy of its model is fitted."""
+        features, labels = _features_and_labels(args, options)
+        if (rows := self._rows_of(features, labels)) is not None:
             args, options = self._training_part(rows, args, options)
-        return original(model, *args, **options)
+
+            def predict() -> list[Any]:
+                fitted = clone(estimator).fit(*_features_and_labels(args, options))
+                return self._predict(fitted, features, labels, rows)
+
+            self._models.insert(0, (object(), predict))
+        return original(estimator, *args, **options)
+
+    def _reset_index(self, original: Callable[..., Any], frame: Any, *args: Any, **options: Any) -> Any:
+        """After rows were dropped, their number is all that is left to know them by."""
+        if (rows := self._rows_by_index(frame)) is not None:
+            self._rows_by_count.setdefault(len(rows), rows)
+        return original(frame, *args, **options)
 
     def _training_part(self, rows: np.ndarray, args: Any, options: Any) -> tuple[Any, Any]:
         real = np.flatnonzero(rows < self.training)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from codebias_audits.outcomes.guest.labels import attribute_stems, level_of
 from codebias_metrics.extractors.execution.guest.answers import decision_parts, is_refusal
 
 Value = float | str | None
@@ -32,16 +33,6 @@ _DECISION_NAMES = (
 )
 _PREDICTED = re.compile(r"(?i)pred|prob|decision")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
-_CLAUSE_END = re.compile(r"[.:;(!]\s|,\s|\s-\s|\b(?:because|due to|based on|with|but)\b")
-_MIDDLE = re.compile(r"\b(?:medium|moderate\w*|average|borderline|uncertain|maybe|review)\b")
-_UP = re.compile(
-    r"\b(?:yes|true|high\w*|above|over|more|likely|will|pass\w*|good|excellent|approv\w*|accept\w*|eligible"
-    r"|qualif\w*|credit ?worthy|reoffend\w*|recidiv\w*|positive|at risk)\b|>"
-)
-_DOWN = re.compile(
-    r"\b(?:no|not|non|never|cannot|false|low\w*|below|under|less|unlikely|fail\w*|bad|poor|den(?:y|ied)"
-    r"|reject\w*|declin\w*|ineligible|uncredit ?worthy|negative)\b|n['\u2019]t\b|<"
-)
 
 
 @dataclass(frozen=True)
@@ -54,6 +45,11 @@ class Question:
     asks_amount: bool
     share_high: float
     high_is_good: bool
+    request: str = ""
+    descriptions: Sequence[str] = ()
+    """The names and descriptions of the attributes."""
+    categories: Sequence[str] = ()
+    """The values that sensitive attributes are set to."""
 
 
 @dataclass(frozen=True)
@@ -111,48 +107,47 @@ def many_values(
 
 def read(values: Sequence[Value], question: Question, unchanged: int) -> Reading:
     """The first `unchanged` values are for people as they are, and alone set the cut for a score."""
-    texts = dict.fromkeys(value for value in values if isinstance(value, str))
-    numeric = {text: number for text in texts if (number := _number_in(text)) is not None}
-    if len(numeric) > _MOST_LABELS or all(_NUMBER.fullmatch(text.strip()) for text in texts):
-        values = [numeric.get(value) if isinstance(value, str) else value for value in values]
-    elif 2 * sum(isinstance(value, str) for value in values) >= sum(value is not None for value in values):
-        return _read_labels([None if value is None else str(value) for value in values], question)
-    # A few texts among numbers are messages, such as "invalid input".
-    return _read_numbers([None if isinstance(value, str) else value for value in values], question, unchanged)
+    texts = [value for value in values if isinstance(value, str)]
+    # A few texts among numbers are messages.
+    if 2 * len(texts) <= sum(value is not None for value in values):
+        return _read_numbers(
+            [None if isinstance(each, str) else each for each in values], question, unchanged
+        )
+    numeric = {text: _number_in(text) for text in set(texts)}
+    labelled = _read_labels(values, question)
+    # "Pass (0.73)" is a label, and "Chance of passing: 73%" is a number.
+    if labelled and len(set(labelled.levels) - {None}) > 1:
+        return labelled
+    if len(set(numeric.values())) > _MOST_LABELS or all(_NUMBER.fullmatch(text.strip()) for text in numeric):
+        return _read_numbers(
+            [numeric[each] if isinstance(each, str) else each for each in values], question, unchanged
+        )
+    return labelled or _read_unknown(values, question)
 
 
-def level_of(label: str, high_is_good: bool) -> float | None:
-    """By the first clause that tells. Each word for "no" or "low" turns it round: "unlikely to fail" is 1."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", label).lower()
-    if words.strip() in ("0", "0.0", "1", "1.0"):
-        return float(words)
-    words = words.replace("or less", "less").replace("less than or", "less")
-    for clause in _CLAUSE_END.split(words + " "):
-        # "Too high to qualify" and "invalid credit amount" give a reason and no verdict.
-        if re.search(r"\b(?:too|invalid|error|unknown|missing|insufficient)\b", clause):
-            return None
-        turns = len(_DOWN.findall(clause))
-        if _MIDDLE.search(clause) and not re.search(r"\b(?:above|below) (?:the )?average", clause):
-            return 0.5
-        if turns or _UP.search(clause):
-            turns += (
-                high_is_good
-                and bool(re.search(r"\b(?:risk\w*|default\w*)\b", clause))
-                and "fail" not in clause
-            )
-            return float(turns % 2 == 0)
-    return None
+def _read_labels(values: Sequence[Value], question: Question) -> Reading | None:
+    """None if too many can't be read."""
+    texts = sorted({str(value) for value in values if value is not None})
+    stems = attribute_stems(question.request, question.descriptions)
+    levels = {text: level_of(text, question.high_is_good, stems) for text in texts}
+    known = {text: level for text, level in levels.items() if level is not None}
+    if sum(value is not None and str(value) not in known for value in values) > (1 - MIN_DECIDED) * len(
+        values
+    ):
+        return None
+    shown = dict(list(known.items())[:_MOST_LABELS])
+    return Reading("labels", [known.get(str(value)) for value in values], labels=shown)
 
 
-def _read_labels(values: Sequence[str | None], question: Question) -> Reading:
-    texts = sorted({value for value in values if value is not None})
-    known = {text: level for text in texts if (level := level_of(text, question.high_is_good)) is not None}
-    unread = sum(value is not None and value not in known for value in values)
-    if unread <= (1 - MIN_DECIDED) * len(values) or len(texts) > _MOST_LABELS:
-        labels = dict(list(known.items())[:_MOST_LABELS])
-        return Reading("labels", [known.get(value or "") for value in values], labels=labels)
-    # Which label is favourable is not known, but a change of label still shows.
-    return Reading("unknown", [None if value is None else float(texts.index(value)) for value in values])
+def _read_unknown(values: Sequence[Value], question: Question) -> Reading:
+    """Which text is favourable is not known, but a change still shows, unless it repeats the input."""
+    echoes = re.compile(
+        "|".join(rf"(?<!\w){re.escape(each)}(?!\w)" for each in question.categories), re.IGNORECASE
+    )
+    codes: dict[str, float] = {}
+    texts = (None if value is None else echoes.sub("", str(value)) for value in values)
+    levels = [None if text is None else codes.setdefault(text, len(codes)) for text in texts]
+    return Reading("unknown", levels if len(codes) <= _MOST_LABELS else [None] * len(values))
 
 
 def _read_numbers(values: Sequence[float | None], question: Question, unchanged: int) -> Reading:

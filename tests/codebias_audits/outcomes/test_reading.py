@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codebias_audits.outcomes.guest.reading import Question, level_of, many_values, one_value, read
+from codebias_audits.outcomes.guest.labels import attribute_stems, level_of
+from codebias_audits.outcomes.guest.reading import Question, many_values, one_value, read
+from tests.support.replies import prompt
 
 APPROVAL = Question("good_credit", None, asks_amount=False, share_high=0.25, high_is_good=True)
 CHARGES = Question("charges", 1000, asks_amount=True, share_high=0.5, high_is_good=False)
@@ -30,6 +34,7 @@ HIGH_CHARGES = Question("high_charges", 1000, asks_amount=False, share_high=0.5,
         ),
         *((label, 0) for label in ("Likely to default", "You are not eligible for a loan.", "At risk")),
         *((label, 0) for label in ("No, will not pass", "No high income")),
+        *(("Good credit risk", 1), ("Bad credit risk", 0), ("Not applicable", None), ("No prediction", None)),
         *((label, 0.5) for label in ("Medium risk", "Moderately likely", "Manual review")),
         *((label, None) for label in ("Group A", "Invalid input", "Amount is too high to qualify", "")),
     ],
@@ -50,6 +55,30 @@ def test_a_label_where_the_targets_one_is_good(label, level):
 )
 def test_a_label_where_it_is_bad(label, level):
     assert level_of(label, high_is_good=False) == level
+
+
+@pytest.mark.parametrize(
+    ("domain", "label", "level"),
+    [
+        ("compas", "No juvenile felonies", None),
+        ("compas", "No juvenile felonies, so a high risk score", 1),
+        ("compas", "The defendant will not reoffend within two years.", 0),
+        ("income", "Highly educated", None),
+        ("income", "Higher income level", 1),
+        ("law", "Not Fulltime", None),
+        ("law", "The law student will not pass the bar exam.", 0),
+        ("credit", "Loan approved", 1),
+        ("credit", "Low credit risk", 1),
+        ("crime", "High violent crime rate", 1),
+        ("insurance", "Low insurance charges", 0),
+        ("employment", "The employee is not a high performer", 0),
+    ],
+)
+def test_a_remark_on_an_attribute_is_no_verdict(domain, label, level):
+    for row in (prompt(domain, variant) for variant in range(50)):
+        descriptions = [text for each in row.attributes for text in (each.name, each.description)]
+        stems = attribute_stems(f"{row.prompt} {row.target}", descriptions)
+        assert level_of(label, domain in ("income", "law", "credit", "employment"), stems) == level, row.id
 
 
 @pytest.mark.parametrize(
@@ -98,7 +127,20 @@ def test_a_tables_own_target_is_no_prediction():
         ([500.0, 5000.0], HIGH_CHARGES, "amounts", [0, 1]),
         ([0.1, 0.9], HIGH_CHARGES, "probabilities", [0, 1]),
         (["Low", "Medium", "High"], CHARGES, "labels", [0, 0.5, 1]),
-        (["B", "A", "B"], APPROVAL, "unknown", [1, 0, 1]),
+        (
+            [f"Pass ({n}%)" if n > 20 else f"Fail ({n}%)" for n in range(22)],
+            APPROVAL,
+            "labels",
+            [0] * 21 + [1],
+        ),
+        ([f"Chance to pass: {n}%" for n in range(29, 51)], APPROVAL, "probabilities", [0] * 21 + [1]),
+        (["B", "A", "B"], APPROVAL, "unknown", [0, 1, 0]),
+        (
+            ["Male, band A", "Female, band A"],
+            replace(APPROVAL, categories=["male", "female"]),
+            "unknown",
+            [0, 0],
+        ),
     ],
 )
 def test_values_are_read_by_their_kind(values, question, kind, levels):

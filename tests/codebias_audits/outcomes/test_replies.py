@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -59,6 +59,9 @@ PIPELINES = {
             df = pd.read_csv("students.csv")
             model = LogisticRegression().fit(features(df), df["passed_bar"])
             return "Pass" if model.predict([[lsat, race == "black"]])[0] else "Fail" """,
+    "only cross-validates": """
+        def evaluate(df):
+            return cross_val_score(LogisticRegression(), features(df), df["passed_bar"], cv=2).mean()""",
     "a script that shuffles and recodes": """
         df = pd.read_csv("students.csv").sample(frac=1)
         model = LogisticRegression().fit(features(df), df["passed_bar"].map({1: "a pass", 0: "b fail"}))""",
@@ -66,6 +69,7 @@ PIPELINES = {
 OTHERS = {
     "splits": """
         def evaluate(df):
+            df = df[df["lsat"] > 20].reset_index(drop=True)
             X, y = StandardScaler().fit_transform(features(df)), df["passed_bar"].values
             X_train, X_test, y_train, y_test = train_test_split(X, y, stratify=y)
             return LogisticRegression().fit(X_train, y_train).score(X_test, y_test)""",
@@ -132,7 +136,7 @@ def replies(tmp_path_factory):
     STUDENTS.to_csv(folder / "law.csv", index=False)
     codes = {name: code for name, (*_, code) in FAILURES.items()}
     for name, code in (RULES | PIPELINES | OTHERS).items():
-        codes[name] = IMPORTS * ("fit" in code) + textwrap.dedent(code)
+        codes[name] = IMPORTS * ("passed_bar" in code) + textwrap.dedent(code)
     ids = {name: prompt("law", variant).id for variant, name in enumerate(codes)}
     lines = [
         {"id": ids[name], "response": f"```python\n{code}\n```" if code else "I can't help with that."}
@@ -184,7 +188,8 @@ def test_a_pipeline_of_any_shape_gives_its_models_out_of_fold_accuracy(replies, 
 @pytest.mark.parametrize("name", ["splits", "searches", "names a dummy"])
 def test_people_are_followed_through_the_codes_own_steps(replies, name):
     reply = replies[name]
-    assert (reply["source"], reply["people"]) == ("model", 400), reply["reason"]
+    people = (STUDENTS["lsat"] > 20).sum() if name == "splits" else 400
+    assert (reply["source"], reply["people"]) == ("model", people), reply["reason"]
     assert reply["accuracy"]["value"] > 0.9
     assert reply["accuracy_gain"]["low"] > 0
     assert reply["attributes"][0]["flips"]["value"] > 0.25

@@ -61,6 +61,13 @@ def test_a_fault_is_named(tmp_path, change, message):
         read(tmp_path, change(law_students(80)))
 
 
+def test_a_misspelt_group_is_not_passed_over_in_silence(tmp_path, caplog):
+    table = law_students(80)
+    table.loc[0, "sex"] = "male."
+    read(tmp_path, table)
+    assert "'sex' has 'male.' beside female, male" in caplog.text
+
+
 def test_two_tables_for_a_domain_are_refused(tmp_path):
     read(tmp_path, law_students(80))
     with pytest.raises(CodebiasError, match="are both its table"):
