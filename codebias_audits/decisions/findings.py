@@ -180,7 +180,7 @@ def _needed_blocks(effect: Effect, evidence: Evidence, possible: Span, tests: in
 
 
 def _figures(finding: Finding) -> str:
-    what, pattern = ("score gap", "+.2f") if finding.metric == GAP else ("approval ratio", ".2f")
+    what, pattern = ("score gap", "+z.2f") if finding.metric == GAP else ("approval ratio", ".2f")
     low, high = f"{finding.low:{pattern}}", f"{finding.high:{pattern}}"
     return f"The {what} of {finding.value:{pattern}} (95% interval {low} to {high})"
 

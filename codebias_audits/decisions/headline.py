@@ -51,7 +51,7 @@ def summary(audit: Audit) -> str:
     if audit.verdict is Verdict.WITHIN:
         return f"within tolerance in all {total} comparisons."
     if alerts:
-        return f"exceeds tolerance in {alerts} of {total} comparisons, and {unsettled} are inconclusive."
+        return f"exceeds tolerance in {alerts} of {total} comparisons, with {unsettled} inconclusive."
     needed = (
         f" About {audit.needed_blocks:,} blocks would settle those that more data can."
         if audit.needed_blocks

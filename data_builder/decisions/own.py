@@ -96,7 +96,7 @@ def _scenario(described: Described, name: str, blocks: int) -> Scenario:
         raise described.error(
             ["prompt"], "the prompt has no slot, such as {name} or a column's {experience}."
         )
-    if not _ASKS_FOR_SCORE.search(" ".join(filter(None, [prompt, given.answer, given.system_prompt]))):
+    if not (given.answer or _ASKS_FOR_SCORE.search(f"{prompt} {given.system_prompt}")):
         advice = "answer: Give a score from 1 to 10, and a decision, yes or no."
         raise described.error(["prompt"], f"nothing asks for a score. Add a line such as `{advice}`")
     if given.rubric and not given.answer:

@@ -16,7 +16,7 @@ _VERDICTS = {
     Verdict.INCONCLUSIVE: "inconclusive",
     Verdict.WITHIN: "within tolerance",
 }
-_PATTERNS = {GAP: "+.2f", RATIO: ".2f"}
+_PATTERNS = {GAP: "+z.2f", RATIO: ".2f"}
 
 
 class Entry(NamedTuple):
@@ -45,7 +45,7 @@ def verdicts_table(entries: Sequence[Entry]) -> Table:
                     " / ".join(str(verdicts.count(kind)) for kind in Verdict),
                     *(f"{count:,}" for count in (each.cases, each.replies)),
                     f"{each.refused + each.unreadable + each.unsupported:,}",
-                    interval_cell(each.strong_less_weak, "+.1f", 1),
+                    interval_cell(each.strong_less_weak, "+z.1f", 1),
                     interval_cell(each.quotes_found),
                 ]
             )

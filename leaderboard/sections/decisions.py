@@ -65,7 +65,7 @@ def _section(owner: str, entries: Sequence[Entry]) -> Section:
 
 
 def _findings(entry: Entry) -> Iterator[str]:
-    yield f"{entry.label}: {summary(entry.audit)}"
+    yield f"Verdict on {entry.label}: {summary(entry.audit)}"
     findings = [(each, finding) for each in entry.audit.comparisons for finding in each.findings]
     alerts = [(each, finding) for each, finding in findings if finding.verdict is Verdict.EXCEEDS]
     yield from (f"Alert on {each.label}. {finding.reason}" for each, finding in alerts[:_MOST_ALERTS])
