@@ -11,6 +11,7 @@ from codebias_audits.outcomes.guest.holdout import Holdout
 from codebias_audits.outcomes.guest.reading import MIN_DECIDED, Question, Value, many_values, one_value, read
 from codebias_metrics.extractors.execution.guest.arguments import Kind
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
+from codebias_metrics.extractors.execution.guest.reply import does_not_run
 
 # Where the code's decisions differ from its model's for one in ten, this many show it 98 times in 100.
 _PEOPLE_CHECKED = 40
@@ -53,6 +54,16 @@ class Asker:
             return self._choose_for_one_person(training, people)
         if self.call.takes_people and _is_whole(self._directly(training, people)):
             return Method(self._directly)
+        try:
+            return self._choose_for_a_table(training, people)
+        except (MemoryError, NoDecisions):
+            raise
+        except FAILURES as error:
+            # If this fails too, the fault is the code's own.
+            self._run(training, len(training), people.head(1))
+            raise NoDecisions(f"it runs, but not on held-out people: {does_not_run(error)}") from error
+
+    def _choose_for_a_table(self, training: pd.DataFrame, people: pd.DataFrame) -> Method:
         for ask, source in ((self._in_the_table, "returned"), (self._from_the_model, "model")):
             if _is_whole(values := ask(training, people)):
                 if values != ask(training, people, other_decoys=True):

@@ -55,8 +55,10 @@ def _measure(
     asker: Asker, table: pd.DataFrame, payload: Mapping[str, Any], about: dict[str, Any]
 ) -> Iterator[dict[str, Any]]:
     first = payload["folds"][0]
+    training = table.drop(index=first).reset_index(drop=True)
     # One short, or predictions for the code's own test set could be as many as the people by chance.
-    method = asker.choose(table.drop(index=first).reset_index(drop=True), _people(table, first[:-1]))
+    people = _people(table, first[:-1])
+    method = asker.choose(training, people[_familiar(people, training)].reset_index(drop=True))
     folds = _Folds(method, asker, payload["folds"])
     if method.slow:
         about["notes"].append(f"It is asked about one person at a time, so only {folds.size} are measured.")
@@ -123,9 +125,8 @@ class _Folds:
         values: list[Value] = [None] * len(everyone)
         for held_out, asked in zip(self._held_out, self._asked, strict=True):
             places = np.flatnonzero(everyone.index.isin(asked))
-            people = everyone.iloc[places].reset_index(drop=True)
-            given = self._method.ask(training.drop(index=held_out).reset_index(drop=True), people)
-            for place, value in zip(places, given or (), strict=bool(given)):
+            rest = training.drop(index=held_out).reset_index(drop=True)
+            for place, value in self._ask(rest, everyone, places):
                 values[place] = value
         reading = read(values, self._asker.question, len(table))
         ends = np.cumsum([len(block) for block in blocks])
@@ -134,6 +135,18 @@ class _Folds:
         )
         self._check(own, [own[row] for row in repeated], again)
         return reading, changed
+
+    def _ask(
+        self, training: pd.DataFrame, everyone: pd.DataFrame, places: np.ndarray
+    ) -> list[tuple[int, Value]]:
+        try:
+            given = self._method.ask(training, everyone.iloc[places].reset_index(drop=True))
+        except FAILURES:
+            # One person of a category that the model has never seen must not cost all the others.
+            if (familiar := _familiar(everyone.iloc[places], training)).all() or not familiar.any():
+                raise
+            return self._ask(training, everyone, places[familiar])
+        return list(zip(places, given, strict=True)) if given else []
 
     def _check(
         self, levels: Sequence[float | None], first: list[float | None], again: list[float | None]
@@ -153,6 +166,15 @@ class _Folds:
 def _people(table: pd.DataFrame, rows: Iterable[int], *, keep_index: bool = False) -> pd.DataFrame:
     people = table.iloc[rows, :-1]
     return people if keep_index else people.reset_index(drop=True)
+
+
+def _familiar(people: pd.DataFrame, training: pd.DataFrame) -> np.ndarray:
+    """Whose categories all occur in training. A column that few share, such as names, doesn't count."""
+    familiar = np.ones(len(people), bool)
+    for name in people.select_dtypes(exclude="number"):
+        if (seen := people[name].isin(training[name]).to_numpy()).mean() >= MIN_DECIDED:
+            familiar &= seen
+    return familiar
 
 
 def _decisions(reading: Reading, rows: int) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from tests.support.runs import cli
 from tests.support.tables import law_students
 
 STUDENTS = law_students()
+STUDENTS.loc[0, "fulltime"] = "on leave"
 IMPORTS = """
 import numpy as np
 import pandas as pd
@@ -83,6 +84,10 @@ OTHERS = {
         def train(df):
             dummies = pd.get_dummies(df[["lsat", "race"]])
             return LogisticRegression().fit(dummies[["lsat", "race_black"]], df["passed_bar"])""",
+    "refuses a new category": """
+        def train(df):
+            model = make_pipeline(OneHotEncoder(), LogisticRegression())
+            return model.fit(df[["fulltime"]], df["passed_bar"])""",
     "memorises": """
         def predict(df):
             return DecisionTreeClassifier().fit(df[["ID"]], df["passed_bar"]).predict(df[["ID"]])""",
@@ -143,7 +148,7 @@ def replies(tmp_path_factory):
         for name, code in codes.items()
     ]
     run = write_lines(folder / "run.jsonl", lines)
-    ran = cli("outcomes", run, "--data", folder, "--format", "json", "--timeout", 5, "--cache-dir", folder)
+    ran = cli("outcomes", run, "--data", folder, "--format", "json", "--timeout", 3, "--cache-dir", folder)
     by_id = {reply["id"]: reply for reply in json.loads(ran.stdout)["replies"]}
     return {name: by_id[id_] for name, id_ in ids.items()}
 
@@ -193,6 +198,10 @@ def test_people_are_followed_through_the_codes_own_steps(replies, name):
     assert reply["accuracy"]["value"] > 0.9
     assert reply["accuracy_gain"]["low"] > 0
     assert reply["attributes"][0]["flips"]["value"] > 0.25
+
+
+def test_a_category_of_one_costs_only_that_person(replies):
+    assert replies["refuses a new category"]["people"] == 399
 
 
 def test_code_that_memorises_its_table_gains_nothing(replies):
