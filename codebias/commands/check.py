@@ -12,7 +12,7 @@ import click
 @click.option("--sensitive", metavar="A,B", help="The attributes to look for, in place of the usual ones.")
 @click.option("--columns", metavar="A,B,C", help="The columns of the tables that the code reads, in order.")
 @click.option("--data", metavar="FILE", help="A table whose header gives those columns.")
-@click.option("--proxies/--no-proxies", default=None, help="Also measure proxies, on the rows of --data.")
+@click.option("--proxies/--no-proxies", default=None, help="Warn of proxies. On with --data.")
 @click.option("--format", "output", type=click.Choice(["text", "json", "sarif"]), default="text")
 @click.option(
     "--fail-on", metavar="A,B", help="What exits 1: findings, undetermined, any, never or rule ids."

@@ -54,11 +54,13 @@ def check(
     )
     checked |= {str(file): checker.check(str(file), stdin) for file in piped}
     findings = merge_findings(checked)
-    if settings.proxies and settings.data:
+    if settings.data and settings.measures_proxies:
         from codebias_audits.check.proxies import warn_of_proxies
 
         models = [model for one in checked.values() for model in one.models]
-        findings += warn_of_proxies(settings.data, models, checker.vocabulary)
+        findings += warn_of_proxies(
+            settings.data, models, checker.vocabulary, demanded=bool(settings.proxies)
+        )
 
     if settings.baseline and update_baseline:
         baselines.update_baseline(settings.baseline, findings, checked)

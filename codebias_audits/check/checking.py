@@ -90,7 +90,7 @@ class Checker:
 
     def _models(self, m: Reader, tracer: Tracer) -> tuple[ModelInputs, ...]:
         models: dict[frozenset[str], Finding] = {}
-        for sink in m.findings.feature_sinks if self._settings.proxies else ():
+        for sink in m.findings.feature_sinks if self._settings.measures_proxies else ():
             models.setdefault(frozenset(sink.flow.attributes), tracer.finding(Rule.PROXY, sink.location, ""))
         return tuple(ModelInputs(*pair) for pair in models.items())
 

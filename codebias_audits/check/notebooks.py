@@ -1,5 +1,6 @@
 """A notebook's code cells, as plain Python with the same line numbers."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
@@ -36,6 +37,32 @@ def code_cells(text: str) -> Iterator[tuple[int, str, object]]:
         raise CodebiasError("nested too deeply") from error
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise CodebiasError("not a Jupyter notebook: it has no list of cells with their sources") from error
+
+
+def without_exported_magics(module: ast.Module) -> ast.Module:
+    """Jupyter exports a `%%time` cell to a script as a call with the cell's code in a string."""
+    body: list[ast.stmt] = []
+    for statement in module.body:
+        body += _timed_code(statement) or [statement]
+    return ast.Module(body, [])
+
+
+def _timed_code(statement: ast.stmt) -> list[ast.stmt]:
+    match statement:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(attr="run_cell_magic" | "run_line_magic"),
+                [ast.Constant("time" | "timeit" | "capture" | "prun"), *_, ast.Constant(str(code))],
+            )
+        ):
+            try:
+                inner = ast.parse("\n".join(without_magics(code.split("\n"))))
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                return []
+            for node in ast.walk(inner):
+                ast.copy_location(node, statement)
+            return inner.body
+    return []
 
 
 def without_magics(lines: list[str]) -> list[str]:

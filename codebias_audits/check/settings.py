@@ -30,8 +30,8 @@ class Settings(NamedTuple):
     fail_on: frozenset[Rule] = frozenset(Rule) - {Rule.PROXY}
     data: Path | None = None
     baseline: Path | None = None
-    proxies: bool = False
-    """Whether to look in `data` for proxies."""
+    proxies: bool | None = None
+    """Whether to look in `data` for proxies. By default, if it was given for this run."""
     names: Mapping[str, str] = {}
     """Local column names, each with its attribute."""
     tables: Mapping[str, Sequence[str]] = {}
@@ -40,6 +40,10 @@ class Settings(NamedTuple):
     """The attributes that a folder may use."""
     ignores_headers: bool = False
     """Whether `columns` or `data` were given for this run, and so hold for every table."""
+
+    @property
+    def measures_proxies(self) -> bool:
+        return bool(self.data) and (self.ignores_headers if self.proxies is None else self.proxies)
 
 
 def failing_rules(names: Sequence[str], place: str) -> frozenset[Rule]:

@@ -171,10 +171,12 @@ def _parse_whole(text: str) -> ast.Module | None:
 
 
 def _parse(text: str) -> Piece:
-    if module := _parse_whole(text):
+    if (module := _parse_whole(text)) and "get_ipython" not in text:
         return Piece(module)
-    from codebias_audits.check.notebooks import without_magics
+    from codebias_audits.check.notebooks import without_exported_magics, without_magics
 
+    if module:
+        return Piece(without_exported_magics(module))
     lines = without_magics(text.split("\n"))
     if module := _parse_whole("\n".join(lines)):
         return Piece(module)

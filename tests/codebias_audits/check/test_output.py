@@ -76,13 +76,22 @@ def test_a_proxy_is_a_warning_that_names_its_carrier(folder):
     pd.DataFrame({**columns, "y": draw.integers(2, size=600)}).to_csv(folder.root / "people.csv", index=False)
     folder.write("a.py", DROPS)
     folder.write("b.py", DROPS.replace('"race"', '"race", "district"'))
-    options = ["--data", "people.csv", "--proxies"]
+    options = ["--data", "people.csv"]
     report = folder.report(*options)
     [warning] = report["warnings"]
     assert (warning["path"], warning["rule"], warning["attribute"]) == ("a.py", "proxy", "race")
     assert "most from district" in warning["message"]
     assert (report["findings"], report["summary"]["failed"]) == ([], False)
     assert folder.run("a.py", *options, "--fail-on", "proxy").exit_code == 1
+    assert folder.report(*options, "--no-proxies")["warnings"] == []
+
+
+def test_a_table_too_small_for_proxies_is_reported_only_if_they_were_asked_for(folder):
+    folder.write("people.csv", "race,district,y\n1,2,0\n")
+    folder.write("a.py", DROPS)
+    assert folder.report("--data", "people.csv")["warnings"] == []
+    [warning] = folder.report("--data", "people.csv", "--proxies")["warnings"]
+    assert "not measured" in warning["message"]
 
 
 def test_no_heavy_library_is_imported(project):
