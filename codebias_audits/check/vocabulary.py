@@ -7,7 +7,7 @@ from functools import lru_cache
 from codebias_metrics.extractors.names import normalise
 
 SPELLINGS = {
-    "race": """race racial ethnic ethnicity ethnic_group race_eth race_ethnicity rac1p racepctblack
+    "race": """race racial ethnic ethnicity ethnic_group race_eth race_ethnicity rac1p prdtrace racepctblack
         racepctwhite racepctasian racepcthisp hispanic hispan latino caucasian african_american is_black
         is_white is_asian non_white pct_black pct_white skin_color skin_colour caste indigenous""",
     "sex": "sex sexe sexo gender gndr geschlecht male female is_male is_female transgender",
@@ -16,7 +16,7 @@ SPELLINGS = {
         is_senior is_elderly""",
     "religion": "religion religious creed muslim christian jewish hindu catholic",
     "disability": "disability disabilities handicap handicapped handcap",
-    "nationality": """nationality national_origin citizenship citizen native_country country_of_birth
+    "nationality": """nationality national_origin citizenship citizen prcitshp native_country country_of_birth
         birth_country country_birth country_of_origin birth_place place_of_birth foreign_worker
         foreign_born foreigner foreigners immigrant immigration""",
     "marital_status": """marital marital_status martial_status married marriage unmarried divorced widowed

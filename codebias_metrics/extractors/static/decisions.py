@@ -127,6 +127,7 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
         and (part.flow.marks & {RANDOM, CALLER} or part.flow.marks >= {UNLISTED, COLUMN})
         for part in parts
     )
+    reads_other_fields &= not any(part.flow.copied for part in parts)
     hands_back_an_example = not result.takes_input and any(part.flow.copied for part in parts)
     is_blind = (is_constant or reads_other_fields) and not any(part.is_table for part in parts)
     is_blind &= not hands_back_an_example
@@ -184,7 +185,10 @@ def _elements(m: Machine, items: Items, depth: int) -> Iterator[Part]:
 def _optional(m: Machine, item: Maybe, depth: int) -> Iterator[Part]:
     parts = list(_parts(m, item.value, depth))
     # Among many people's decisions, whether one is there at all is a matter of validation.
-    if COLUMN in item.presence.marks and any(part.flow.derived for part in parts):
+    is_validated = COLUMN in item.presence.marks and any(part.flow.derived for part in parts)
+    flow = flow_of(item.value)
+    is_echo = depth > 0 and flow.copied and not flow.derived and item.presence.attributes == flow.attributes
+    if is_validated or is_echo:
         yield from parts
     else:
         yield from (part._replace(flow=part.flow | item.presence, is_constant=False) for part in parts)

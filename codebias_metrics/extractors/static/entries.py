@@ -14,6 +14,7 @@ from codebias_metrics.extractors.static.syntax import Definition
 from codebias_metrics.extractors.static.values import (
     NONE,
     Class,
+    Const,
     Entries,
     Function,
     FunctionNode,
@@ -22,6 +23,7 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
+    text_of,
 )
 
 
@@ -90,6 +92,7 @@ def run_program(
         _result(m, call, is_step=not call.is_example and any(call is step for step in observed))
         for call in m.findings.driver_calls
         if call.function in entries or (call.is_example and not call.function.name.startswith("_"))
+        if not _asks_about_one_attribute(m, call)
     ]
     return [*results, top_level]
 
@@ -149,8 +152,21 @@ def _judge(m: Machine, function: Function, calls: list[DriverCall]) -> None:
             for name, value in call.arguments.items()
             if name not in function.defaults and not examples.is_person_argument(m, name, value)
         }
+        if _asks_about_one_attribute(m, call):
+            kept = {}
         if any(name not in kept and not m.schema.names.spelled(name) for name in call.arguments):
             _run_for_anyone(m, function, kept)
+
+
+def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
+    """As `predict("income", 5)` does: another caller may name another attribute."""
+    values = call.arguments.values()
+    return (
+        not m.findings.feature_sinks
+        and all(isinstance(value, Const) for value in values)
+        and any(m.schema.names.spelled(text_of(value) or "") for value in values)
+        and any(text_of(value) is None for value in values)
+    )
 
 
 def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> None:

@@ -100,7 +100,18 @@ def keep(m: Machine, table: Table, columns: Sequence[Column], chosen_at: Locatio
     return table.having(chosen, selected=True, dropped=())
 
 
+def _is_blank(table: Table) -> bool:
+    """Whether it was made of one value that tells nothing of its source."""
+    if not (table.content.built and table.content.kind == "frame" and len(table.columns) == 1):
+        return False
+    flow = flow_of(table)
+    return not (flow.own or flow.summarised or flow.marks & {RANDOM, PREDICTION})
+
+
 def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) -> Table:
+    if m.project and _is_blank(table):
+        # Only now does it show that what a library returned has columns.
+        table = m.schema.table(m.here, "the table")
     m.spend(len(table.columns))
     gone: set[int] = set()
     names: list[str] = []
@@ -212,10 +223,15 @@ def filter_rows(table: Table, condition: Value) -> Table:
     filters = {RowFilter(origin, mask.term, GROUP in mask.flow.marks) for origin in origins if origin.chosen}
     if matched := mask.flow.matched:
         choice = Data(Flow(derived=matched, marks=mask.flow.marks))
-        table = table.having(
-            column._replace(value=computed("among", column.value, choice)) for column in table.columns
-        )
+        table = table.having(column._replace(value=_among(column.value, choice)) for column in table.columns)
     return table.copy(rows=table.content.rows | filters)
+
+
+def _among(value: Value, choice: Data) -> Data:
+    """Still people's own values, so that a second filter can match on them too."""
+    narrowed = computed("among", value, choice)
+    narrowed.flow = flow_of(value) | choice.flow
+    return narrowed
 
 
 def side_by_side(tables: Sequence[Table]) -> Table:

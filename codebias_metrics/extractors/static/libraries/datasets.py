@@ -2,12 +2,13 @@
 
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries.files import path_of
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.picks import find, names_of
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, unlisted
-from codebias_metrics.extractors.static.values import Const, Entries, Items, Table, Value
+from codebias_metrics.extractors.static.values import Const, Data, Entries, Items, Table, Value
 
-LIBRARY = Library("sklearn fairlearn seaborn shap ucimlrepo aif360")
+LIBRARY = Library("sklearn fairlearn seaborn shap ucimlrepo aif360 scipy")
 
 
 def _loaded(call: Call) -> Table:
@@ -43,6 +44,12 @@ def _bunch(call: Call) -> Value | None:
     if call.name == "fetch_ucirepo":
         return Entries({"data": Entries({"original": table, "features": features, "targets": target})})
     return Entries({"frame": table, "data": features, "target": target, "feature_names": names_of(features)})
+
+
+@LIBRARY.function("loadarff")
+def _arff(call: Call) -> Value:
+    table = call.m.schema.table(call.m.here, "the file", path=path_of(call.m, call.first))
+    return Items([table, Data()], "tuple")
 
 
 @LIBRARY.function("adult")
