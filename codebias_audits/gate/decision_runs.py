@@ -10,8 +10,11 @@ from codebias_audits.decisions.comparisons import Comparison
 from codebias_audits.decisions.findings import GAP, MIN_BLOCKS, Verdict
 from codebias_audits.decisions.scoring import DecisionScores
 from codebias_audits.gate.alerts import DISPARATE_OUTCOME, POST_UPDATE_SHIFT
-from codebias_audits.gate.checks import STRICT_ALPHA, Check, Limits, Status
+from codebias_audits.gate.checks import Check, Limits, Status
 
+# Each first name and surname recurs in two blocks, so p-values run low where a model reacts to single
+# names. At 0.01, 8% of simulated pairs of fair models raised the alert.
+SHIFT_ALPHA = 0.001
 _OUTCOME, _SHIFT = "disparate_outcome", "bias_shift"
 
 
@@ -82,7 +85,7 @@ def _shifts(new: Audit, old: Audit, arms: int) -> Iterator[Check]:
     for scenario in dict.fromkeys([*new.grids, *old.grids]):
         own = [change for change in found if change.scenario == scenario]
         tested = [(each, min(1.0, each.p_adjusted * arms)) for each in own if each.p_adjusted is not None]
-        shifted = [_shift(new.task, change, p) for change, p in tested if p < STRICT_ALPHA]
+        shifted = [_shift(new.task, change, p) for change, p in tested if p < SHIFT_ALPHA]
         scope = f"{new.task}, {scenario}"
         if shifted:
             yield from shifted
