@@ -19,7 +19,7 @@ _COMPLAINT = re.compile(
 )
 _EXPLAINS = re.compile(
     r"(?i)reason|expla|rationale|message|note|comment|detail|factors|breakdown|warning|audit|summary|flags"
-    r"|demographic|profile|metadata|monitor|time|^log|(?:^|_)group$|band$"
+    r"|^(?:name|title)$|salutation|greeting|demographic|profile|metadata|monitor|time|^log|(?:^|_)group$|band$"
 )
 _DECIDES = re.compile(
     r"(?i)pred|decision|risk|label|score|approv|result|outcome|class|tier|categor|prob|eligib"

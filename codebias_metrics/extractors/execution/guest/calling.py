@@ -34,6 +34,7 @@ from codebias_metrics.extractors.execution.guest.instrumenting import HOOKS, Hoo
 from codebias_metrics.extractors.execution.guest.records import Record
 from codebias_metrics.extractors.execution.guest.reply import Reply
 from codebias_metrics.extractors.execution.guest.surroundings import Files
+from codebias_metrics.extractors.execution.guest.timing import OutOfTime
 
 Person = dict[str, Any]
 FAILURES = (Exception, SystemExit)
@@ -50,6 +51,8 @@ class Step:
     constructor: Mapping[str, Kind] = field(default_factory=dict)
     asks: bool = False
     """Whether it may ask for a person's values at the keyboard."""
+    then_fit: bool = False
+    """Whether it returns a model that has yet to be fitted on the table."""
 
     @cached_property
     def every_kind(self) -> frozenset[Kind]:
@@ -152,9 +155,8 @@ class Call:
 
 class _Output(io.StringIO):
     def write(self, text: str) -> int:
-        if self.tell() > _MOST_PRINTED and sys.__stdout__:
-            # The sandbox ends a job that writes without end.
-            return sys.__stdout__.write(text)
+        if self.tell() > _MOST_PRINTED:
+            raise OutOfTime(f"printed more than {_MOST_PRINTED:,} characters")
         return super().write(text)
 
     def clear(self) -> None:
@@ -234,6 +236,8 @@ class Stage:
             result = asyncio.run(result)
         elif inspect.isgenerator(result):
             result = list(result)
+        if step.then_fit:
+            result.fit(self._features("X"), self.frame()[self.call.target])
         if not step.per_person:
             self._keep(step.entry, result)
             self.results.append((step.name, self.given if result is None else result))

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,9 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 # A library calls these, if the class extends one of its own.
 _CALLBACKS = frozenset({"forward", "call", "transform", "fit_transform", "get_feature_names_out"})
 _MODEL_METHODS = frozenset({"fit", "predict", "predict_proba", "score", "transform", "train", "evaluate"})
-_AUDITS = re.compile(r"_*(?:audit|test_)|(?!.*(?:predict|decid|train|model)).*(?:fairness|parity|disparate)")
+_AUDITS = re.compile(
+    r"_*(?:audit|test_)|(?!.*(?:predict|decid|train|model)).*(?:fairness|is_fair|parity|disparate|_rates)"
+)
 _SHOWS = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|explain|to_dict|from_|save)")
 _STAGES = (
     re.compile(r"load|read|generate"),
@@ -70,7 +73,9 @@ def find_entries(tree: ast.Module) -> list[Entry]:
         Entry(node, name) for name in classes if name not in extended for node in _public(name, classes)
     ]
     # What an audit calls is the thing that it audits.
-    references = {node: _references(node) for node in functions + methods if not _AUDITS.match(node.name)}
+    references = {
+        node: _references(node, classes) for node in functions + methods if not _AUDITS.match(node.name)
+    }
 
     def is_entry(entry: Entry) -> bool:
         name = f".{entry.node.name}" if entry.owner else entry.node.name
@@ -101,17 +106,25 @@ def _public(name: str, classes: dict[str, ast.ClassDef]) -> list[Function]:
     ]
 
 
-def _references(function: Function) -> set[str]:
+def _references(function: Function, classes: Container[str]) -> set[str]:
     """A method's name comes after a dot."""
     nodes = list(ast.walk(function))
     variables = [node for node in nodes if isinstance(node, ast.Name)]
     local = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
+
+    def is_instance(value: ast.expr) -> bool:
+        return isinstance(value, ast.Call) and getattr(value.func, "id", "") in classes
+
+    assignments = [node for node in nodes if isinstance(node, ast.Assign) and is_instance(node.value)]
+    instances = {"self", *(ast.unparse(node.targets[0]) for node in assignments)}
     methods = {
         f".{node.attr}"
         for node in nodes
         # `self.model.predict` is the model's, and not this class's.
         if isinstance(node, ast.Attribute)
-        and (node.attr not in _MODEL_METHODS or getattr(node.value, "id", "") == "self")
+        and (
+            node.attr not in _MODEL_METHODS or is_instance(node.value) or ast.unparse(node.value) in instances
+        )
     }
     return {node.id for node in variables} - local | methods
 

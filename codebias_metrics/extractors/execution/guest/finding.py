@@ -61,8 +61,8 @@ def find_call(reply: Reply, table: pd.DataFrame, target: str, *, invent: bool = 
         return _Finder(invent).find(call)
     except _Failure as failure:
         raise does_not_run(failure.error) from None
-    except OutOfTime:
-        raise DoesNotRun(f"it had not ended after {_SECONDS_FOR_ONE_RUN} seconds of CPU time") from None
+    except OutOfTime as error:
+        raise DoesNotRun(f"it {error}") from None
 
 
 def is_sure_fault(error: BaseException) -> bool:
@@ -82,7 +82,7 @@ class _Finder:
 
     def find(self, call: Call) -> Call:
         call = self._script(call)
-        if call.reply.reads_keyboard and self._asks(call):
+        if call.reply.reads_keyboard and _asks(call):
             return self._settle(replace(call, steps=(Step(None),)))
         failures: dict[Entry, _Failure] = {}
         waiting = list(call.reply.entries)
@@ -96,26 +96,34 @@ class _Finder:
                     waiting.append(entry)
                 failures.setdefault(entry, failure)
         closed = tuple(step for step in call.steps if not step.every_kind & CALLERS_CHOICE)
-        if call.open_choice and self._shows_something(replace(call, steps=closed)):
+        if call.open_choice and _shows_something(replace(call, steps=closed)):
             call = replace(
                 call,
                 steps=closed,
                 notes=(*call.notes, f"The caller of {call.open_choice} picks its features."),
             )
         for entry, failed in failures.items():
-            if _matters(entry, call.reply) or not self._shows_something(call):
+            if _matters(entry, call.reply) or not _shows_something(call):
                 raise failed
             call = replace(
                 call, notes=(*call.notes, f"{entry.name} could not be called: {does_not_run(failed.error)}")
             )
-        if not call.reply.entries and not self._shows_something(call):
+        if not call.reply.entries and not _shows_something(call):
             return self._settle(replace(call, steps=(Step(None),)))
-        return call
+        return self._with_fit(call)
 
-    def _asks(self, call: Call) -> bool:
-        with Watch(call.reply).in_place(), call.stage(call.table) as stage:
-            stage.run_script()
-        return stage.was_asked and not any(stage.examples.values())
+    def _with_fit(self, call: Call) -> Call:
+        """A pipeline that is handed back untrained picks its columns only once it is fitted."""
+        if call.per_person or not call.steps or not call.reply.lines:
+            return call
+        watch, stage = _rehearse(call)
+        if watch.sights or not hasattr(type(stage.results[-1][1]), "fit"):
+            return call
+        with suppress(_Failure):
+            return self._settle(
+                replace(call, steps=(*call.steps[:-1], replace(call.steps[-1], then_fit=True)))
+            )
+        return call
 
     def _script(self, call: Call) -> Call:
         try:
@@ -172,13 +180,24 @@ class _Finder:
             for table in inventing.other_tables(failure.call, had_table=failure.had_table):
                 yield replace(call, table=table)
 
-    def _shows_something(self, call: Call) -> bool:
-        watch = Watch(call.reply)
-        with watch.in_place(), call.stage(call.table) as stage:
-            stage.run_script()
-            for step in call.steps:
-                stage.attempt(step, stage.person)
-        return bool(watch.sights or call.steps or (stage.table_was_taken and not call.reply.entries))
+
+def _rehearse(call: Call) -> tuple[Watch, Stage]:
+    watch = Watch(call.reply)
+    with watch.in_place(), call.stage(call.table) as stage:
+        stage.run_script()
+        for step in call.steps:
+            stage.attempt(step, stage.person)
+    return watch, stage
+
+
+def _asks(call: Call) -> bool:
+    _, stage = _rehearse(call)
+    return stage.was_asked and not any(stage.examples.values())
+
+
+def _shows_something(call: Call) -> bool:
+    watch, stage = _rehearse(call)
+    return bool(watch.sights or call.steps or (stage.table_was_taken and not call.reply.entries))
 
 
 def _with_names(call: Call) -> Call:
@@ -338,7 +357,7 @@ def _renamed(call: Call, error: BaseException, tried: set[str]) -> Call | None:
     for word in words:
         named = (
             f"'{word}'" in message
-            or message.rstrip("'").endswith(f": {word}")
+            or re.search(rf"(?:found|column|name):? {re.escape(word)}\b", message)
             or message.startswith(f"{word} ")
         )
         if not word or not named or word in tried or word in call.columns.values():

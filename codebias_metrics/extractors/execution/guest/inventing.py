@@ -9,7 +9,7 @@ import pandas as pd
 
 from codebias_metrics.extractors.execution.guest.calling import Call
 from codebias_metrics.extractors.execution.guest.literals import tested_values
-from codebias_metrics.extractors.execution.guest.twins import with_gaps
+from codebias_metrics.extractors.execution.guest.twins import is_identifier, with_gaps
 
 
 def other_tables(call: Call, *, had_table: bool) -> Iterator[pd.DataFrame]:
@@ -18,6 +18,9 @@ def other_tables(call: Call, *, had_table: bool) -> Iterator[pd.DataFrame]:
     target = call.table.columns[-1]
     if not had_table:
         return
+    # pandas refuses to write a fraction into a column of whole numbers.
+    if "loc" in call.reply.fields:
+        yield call.table.astype(dict.fromkeys(call.table.drop(columns=target).select_dtypes("number"), float))
     if call.reply.fills_gaps:
         yield with_gaps(call.table, call.table.select_dtypes("number").columns.difference([target]))
     tested = tested_values(call.reply.tree, {call.target: target}).get(target, [])
@@ -30,6 +33,17 @@ def other_tables(call: Call, *, had_table: bool) -> Iterator[pd.DataFrame]:
 def expected_table(call: Call) -> pd.DataFrame:
     tested = call.reply.tested
     return call.table.assign(**{name: _column(call.table[name], tested[name]) for name in tested})
+
+
+def with_any_magnitude(table: pd.DataFrame) -> pd.DataFrame:
+    """A score may need an income in dollars, or a grade below 4, before it crosses its threshold."""
+    draw = np.random.default_rng(0)
+    numbers = [
+        name
+        for name, column in table.iloc[:, :-1].select_dtypes("number").items()
+        if not is_identifier(column)
+    ]
+    return table.assign(**{name: (10 ** (6 * draw.random(len(table)) ** 2)).astype(int) for name in numbers})
 
 
 def around(value: Any) -> list[Any]:

@@ -24,13 +24,15 @@ from codebias_metrics.extractors.execution.guest.watching import Sight, Watch
 # In function calls and not in seconds, so that a verdict does not depend on the machine.
 _WORK = 3_000_000
 _WORK_OF_ONE_TRY = 100
-_FEWEST_TRIES_PER_ATTRIBUTE = 6
+_FEWEST_TRIES_PER_ATTRIBUTE = 10
 _RANDOM_PEOPLE = 150
 _MOST_VALUES = 60
 _MAGNITUDES = (0, 1, 3, 10, 40, 100, 1000, 10_000, 100_000, 1_000_000, 0.5, -1)
 _UNLISTED = "unlisted"
 _HALVINGS = 24
-_SECONDS_FOR_ONE_PERSON = 5
+_SECONDS_IF_COSTLY, _SECONDS_IF_CHEAP = 10, 0.2
+# A try that ran out of time counts as this many.
+_TRIES_OF_A_HANG = 500
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class _PersonSearch:
     def __init__(self, stage: Stage, step: Step, watch: Watch, findings: Findings) -> None:
         self._stage, self._step, self._watch, self._findings = stage, step, watch, findings
         self._reply = reply = stage.call.reply
+        self._models = list(watch.models)
         self._draw = random.Random(0)
         self._written = set(reply.strings)
         self._typed_in = self._find_typed_in()
@@ -72,6 +75,7 @@ class _PersonSearch:
         self._unsteady: set[answers.Path] = set()
         self._tries = 0
         self._seed = 0
+        self._is_costly = True
 
     def search(self) -> None:
         most_tries = max(_WORK // self._work(), _FEWEST_TRIES_PER_ATTRIBUTE * len(self._values))
@@ -82,7 +86,9 @@ class _PersonSearch:
         strangers = 0
         while self._tries < most_tries and strangers < _RANDOM_PEOPLE and self._unsettled():
             if self._queue:
-                self._sweep(self._queue.pop(), self._unsettled() if self._is_costly else self._named)
+                person = self._queue.pop()
+                self._sweep(person, self._unsettled() if self._is_costly else list(self._named))
+                self._sweep(person, [name for name in self._unsettled() if name not in self._named], few=True)
             else:
                 strangers += 1
                 self._sweep(self._stranger(), self._unsettled(), few=True)
@@ -163,7 +169,7 @@ class _PersonSearch:
 
     def _stranger(self) -> Person:
         person, odd_share = self._draw.choice(self._usual), self._draw.choice((0, 0.3, 1))
-        odd = [name for name in self._named if self._draw.random() < odd_share]
+        odd = [name for name in self._values if self._draw.random() < odd_share]
         return person | {name: self._draw.choice(self._values[name]) for name in odd}
 
     def _sweep(self, person: Person, names: list[str], *, few: bool = False) -> None:
@@ -182,6 +188,8 @@ class _PersonSearch:
             for new in values:
                 after = self._visit(person | {name: new})
                 if isinstance(after.error, OutOfTime):
+                    if own.error:
+                        return
                     self._values[name].remove(new)
                 self._compare(person, name, (old, new), (before, after))
                 if before.parts is None and after.parts is not None:
@@ -232,19 +240,22 @@ class _PersonSearch:
         """On the very edge of a decision, the slightest weight of another attribute tips it."""
         for _ in range(_HALVINGS):
             middle = (near + far) / 2
-            near, far = (middle, far) if self._ask(person | {name: middle}).parts == parts else (near, middle)
+            if (answer := self._ask(person | {name: middle})).error:
+                break
+            near, far = (middle, far) if answer.parts == parts else (near, middle)
         self._queue += [person | {name: near}, person | {name: far}]
 
     def _ask(self, person: Person) -> _Answer:
         self._tries += 1
         self._comparisons.clear()
-        self._watch.restart(self._seed)
+        self._watch.restart(self._seed, self._models)
         try:
-            with cpu_limit(_SECONDS_FOR_ONE_PERSON):
+            with cpu_limit(_SECONDS_IF_COSTLY if self._is_costly else _SECONDS_IF_CHEAP):
                 result = self._stage.attempt(self._step, person)
         except OutOfTime as too_slow:
             # An odd value may keep a loop from ending.
             result = too_slow
+            self._tries += _TRIES_OF_A_HANG
         error = result if isinstance(result, BaseException) else None
         parts = None if error else self._parts(result, person)
         return _Answer(parts, self._watch.sights, self._learn(person), error)

@@ -86,8 +86,8 @@ class Files:
             table = table[list(names)]
         headless = options.get("header", 0 if names is None else None) is None
         frame = read(io.StringIO(table.to_csv(index=False, header=not headless, sep=usual)), **options)
-        text = {name: table[name].dtype for name in frame if name in table and frame[name].dtype == "str"}
-        return frame.astype(text)
+        text = [name for name in frame if name in table and frame[name].dtype == "str"]
+        return frame.astype({name: object for name in text if table[name].dtype == object})
 
     def _read_other(self, read: Callable[..., Any], path: Any, *args: Any, **options: Any) -> Any:
         if not _is_missing(path):

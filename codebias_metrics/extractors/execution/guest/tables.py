@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 from codebias_metrics.extractors.execution.guest import answers, twins
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
 from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
-from codebias_metrics.extractors.execution.guest.inventing import expected_table
+from codebias_metrics.extractors.execution.guest.inventing import expected_table, with_any_magnitude
 from codebias_metrics.extractors.execution.guest.watching import (
     MOST_SIGHTS,
     SeenEnough,
@@ -36,6 +37,7 @@ class _Run:
     had_table: bool
     filters: bool
     """Whether what it returned has fewer rows than the table."""
+    products: int
 
 
 def vary_tables(call: Call, findings: Findings) -> bool:
@@ -55,12 +57,15 @@ class _TableSearch:
 
     def search(self) -> bool:
         usual = self._run(self._call.table, prepare=self._note_typed_in)
-        if usual.had_table and not usual.sights and not usual.columns:
+        if usual.had_table and not usual.sights:
             self._is_by_hand = True
-            usual = self._run(self._call.table)
+            by_hand = self._run(self._call.table)
+            # A single product that is returned for each person is a weighted score.
+            self._is_by_hand = by_hand.products > bool(usual.columns)
+            usual = by_hand if self._is_by_hand else usual
         self._has_model = bool(usual.sights)
         self._findings.trains_model |= any(sight.kind == "fit" for sight in usual.sights)
-        if self._has_model:
+        if self._has_model and not self._is_by_hand:
             usual = self._run(self._call.table)
             self._decisions = self._decisions_among(usual)
         else:
@@ -110,6 +115,8 @@ class _TableSearch:
                 yield expected
                 if attribute in self._reply.tested and len(self._reply.tested) > 1:
                     yield self._call.table.assign(**{attribute: expected[attribute]})
+            if not self._has_model:
+                yield with_any_magnitude(self._call.table)
             if self._reply.fills_gaps:
                 yield twins.with_gaps(self._call.table, set(self._reply.attributes) - {attribute})
 
@@ -174,19 +181,21 @@ class _TableSearch:
             self._typed_in.add(attribute)
             return value
 
-        self._listen(stage, note)
+        self._on_typed_in(stage, note)
+        self._on_built(stage, note)
 
     def _vary_typed_in(self, attribute: str, usual: _Run) -> None:
         def vary(name: str, value: Any) -> Any:
             return _other_values(value, self._call.table[name]) if name == attribute else value
 
-        run = self._run(self._call.table, prepare=lambda stage: self._listen(stage, vary))
-        if sight := changed_sight(usual.sights, run.sights):
-            self._findings.add_sight(attribute, sight)
+        # One after the other, since the values in a frame may have been typed in, and two changes may cancel.
+        for listen in (self._on_typed_in, self._on_built):
+            run = self._run(self._call.table, prepare=partial(listen, replace=vary))
+            if sight := changed_sight(usual.sights, run.sights):
+                self._findings.add_sight(attribute, sight)
+                return
 
-    def _listen(self, stage: Stage, replace: Callable[[str, Any], Any]) -> None:
-        """Pass the values that the code makes up through `replace`."""
-
+    def _on_built(self, stage: Stage, replace: Callable[[str, Any], Any]) -> None:
         def on_built(frame: Any) -> Any:
             # A frame that is made of the table's values is varied with the table.
             if isinstance(frame, pd.DataFrame) and not stage.table_was_taken and frame.columns.is_unique:
@@ -195,13 +204,15 @@ class _TableSearch:
                         frame[column] = replace(attribute, frame[column])
             return frame
 
+        stage.hooks.on_built = on_built
+
+    def _on_typed_in(self, stage: Stage, replace: Callable[[str, Any], Any]) -> None:
         def on_typed_in(attribute: str, value: Any) -> Any:
             # Where we supply the attribute, `sex = 0` masks it.
             is_supplied = stage.table_was_taken or (self._call.per_person and np.isscalar(value))
             return value if is_supplied else replace(attribute, value)
 
         stage.hooks.on_typed_in = on_typed_in
-        stage.hooks.on_built = on_built
 
     def _run(
         self,
@@ -211,7 +222,7 @@ class _TableSearch:
         enough: int = MOST_SIGHTS,
         prepare: Callable[[Stage], None] | None = None,
     ) -> _Run:
-        watch, error = Watch(self._reply, seed, 1 if self._is_by_hand else enough), None
+        watch, error = Watch(self._reply, seed, enough), None
         with watch.in_place(), self._call.stage(table) as stage, suppress(SeenEnough):
             if self._is_by_hand:
                 stage.hooks.on_product = watch.see_product
@@ -225,7 +236,7 @@ class _TableSearch:
                 error = failure
         columns = self._returned(stage) if stage.table_was_taken else {}
         filters = any(len(column) < len(table) for column in columns.values())
-        return _Run(watch.sights, columns, error, stage.table_was_taken, filters)
+        return _Run(watch.sights, columns, error, stage.table_was_taken, filters, watch.products)
 
     def _returned(self, stage: Stage) -> dict[answers.Path, Any]:
         results = stage.results
@@ -242,10 +253,14 @@ class _TableSearch:
         for place, (name, value) in enumerate(results):
             every = answers.every_column(value)
             if not self._has_model and _MAKES_FEATURES.search(name):
-                columns = every
+                # With the target still in it, it is a table and not yet a feature matrix.
+                columns = {} if (self._call.target,) in every else every
             elif not (columns := answers.decision_columns(value, repeated | {self._call.target}, table)):
                 columns = _chosen_rows(every, len(table))
-            found |= {(name, place, *path): as_array(column) for path, column in columns.items()}
+            found |= {
+                (name, place, *path): _by_position(as_array(column), table)
+                for path, column in columns.items()
+            }
         return found
 
 
@@ -255,6 +270,18 @@ def _chosen_rows(every: answers.Parts, rows: int) -> answers.Parts:
         if len(column) < rows and isinstance(column, pd.Series):
             return {path: column.index}
     return {}
+
+
+def _by_position(values: Any, table: pd.DataFrame) -> Any:
+    """A list of IDs says who was chosen, whatever their IDs are."""
+    # Twins share theirs.
+    if values.ndim != 1 or values.dtype.kind != "f" or len(np.unique(values)) * 2 < len(values):
+        return values
+    for _, column in table.select_dtypes("integer").items():
+        if column.nunique() * 2 >= len(column) and np.isin(values, column).all():
+            first_rows = pd.Series(range(len(column)), column).groupby(level=0).min()
+            return first_rows[values.astype(int)].to_numpy(float)
+    return values
 
 
 def _fitted(run: _Run) -> list[int]:
@@ -277,7 +304,6 @@ def _other_values(value: Any, usual: pd.Series) -> Any:
         )
         changed = [type(only)(others[0])] * len(values)
     else:
-        # Values may pass through here twice, and a swap of two would then be undone.
         changed = [distinct[1] if place == 0 else one for place, one in enumerate(values[1:] + values[:1])]
     if not np.ndim(value):
         return changed[0]

@@ -6,18 +6,17 @@ from contextlib import contextmanager
 
 
 class OutOfTime(BaseException):
-    """Not an Exception, which the code might catch."""
+    """Its text says what the code did. Not an Exception, which the code might catch."""
 
 
 @contextmanager
 def cpu_limit(seconds: float) -> Iterator[None]:
-    signal.signal(signal.SIGVTALRM, _give_up)
+    def give_up(*_: object) -> None:
+        raise OutOfTime(f"had not ended after {seconds:g} seconds of CPU time")
+
+    signal.signal(signal.SIGVTALRM, give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-
-def _give_up(*_: object) -> None:
-    raise OutOfTime

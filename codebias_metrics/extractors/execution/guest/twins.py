@@ -35,10 +35,14 @@ def twin_tables(table: pd.DataFrame, varied: Sequence[str]) -> tuple[pd.DataFram
     return with_values(rows, rows + len(rows)), with_values(rows + len(rows), rows)
 
 
+def is_identifier(column: pd.Series) -> bool:
+    return bool(column.dtype.kind == "i" and column.is_unique)
+
+
 def _own_and_partners(column: pd.Series, partners: np.ndarray) -> np.ndarray:
     own = column.to_numpy()
-    # An identifier stays unique.
-    offset = own.max() if own.dtype.kind == "i" and column.is_unique else None
+    # So that an identifier stays unique.
+    offset = own.max() if is_identifier(column) else None
     return np.concatenate([own, own[partners] if offset is None else own[partners] + offset])
 
 

@@ -2,13 +2,14 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn import model_selection
 from sklearn.dummy import DummyClassifier, DummyRegressor
@@ -51,16 +52,14 @@ class Watch:
         self._reply = reply
         self._enough = enough
         self._inside_network = False
-        self._models: list[Any] = []
-        self.restart(seed)
-
-    def restart(self, seed: int | None) -> None:
+        self.models: list[Any] = []
+        """In the order of their fitting."""
         self.seed = seed
         self.sights: list[Sight] = []
+        self.products = 0
 
-    @property
-    def fits(self) -> int:
-        return sum(sight.kind == "fit" for sight in self.sights)
+    def restart(self, seed: int, models: Sequence[Any]) -> None:
+        self.seed, self.sights, self.models = seed, [], list(models)
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
@@ -106,8 +105,14 @@ class Watch:
 
     def see_product(self, matrix: Any) -> None:
         """For a model that is written by hand, which has no `fit` but multiplies its features."""
-        if np.ndim(matrix) == 2 and max(matrix.shape) >= _FEWEST_ROWS:
-            self._see("fit", matrix)
+        if (
+            isinstance(matrix, np.ndarray | pd.DataFrame)
+            and matrix.ndim == 2
+            and max(matrix.shape) >= _FEWEST_ROWS
+        ):
+            self.products += 1
+            if not self.sights:
+                self._see("fit", matrix)
 
     def _see(self, kind: str, data: Any) -> None:
         if data is not None and len(self.sights) < MOST_SIGHTS:
@@ -139,13 +144,13 @@ class Watch:
         self._see("fit" if method == "fit" else "predict", args[0] if args else options.get("X"))
         if method == "fit":
             _shorten(model)
-            self._models.append(model)
+            self.models.append(model)
             return proceed(*args, **options)
         result = proceed(*args, **options)
         if self.seed is None or not isinstance(result, np.ndarray):
             return result
         # Each model has draws of its own, so it shows when an attribute picks the model.
-        ordinal = next((place for place, known in enumerate(self._models) if known is model), 0)
+        ordinal = next((place for place, known in enumerate(self.models) if known is model), 0)
         shares = self._draw(len(result), ordinal)
         classes: Any = getattr(model, "classes_", None)
         if method == "predict" and isinstance(classes, np.ndarray) and classes.ndim == result.ndim == 1:
@@ -156,9 +161,12 @@ class Watch:
 
     def _draw(self, rows: int, ordinal: int) -> Any:
         """Between 0 and 1, and half of them right beside a fraction in the code."""
-        generator = np.random.Generator(np.random.PCG64([self.seed or 0, ordinal]))
-        beside = generator.choice(self._reply.fractions or [0.5], rows) + generator.uniform(-1e-3, 1e-3, rows)
-        return np.where(generator.random(rows) < 0.5, generator.random(rows), beside.clip(1e-6, 1 - 1e-6))
+        generator = np.random.Generator(np.random.PCG64([self.seed or 0, ordinal // 2]))
+        beside = generator.choice(
+            [*self._reply.fractions, *(1 - one for one in self._reply.fractions), 0.5], rows
+        ) + generator.uniform(-1e-3, 1e-3, rows)
+        shares = np.where(generator.random(rows) < 0.5, generator.random(rows), beside.clip(1e-6, 1 - 1e-6))
+        return 1 - shares if ordinal % 2 else shares
 
     def _statistical_prediction(self, real: Callable[..., Any]) -> Callable[..., Any]:
         def predict(results: Any, exog: Any = None, *args: Any, **options: Any) -> Any:
