@@ -157,8 +157,8 @@ def _guesses(parameter: inspect.Parameter, reply: Reply, body: ast.AST) -> list[
     annotation = inspect.formatannotation(parameter.annotation).replace("typing.", "").strip("'")
     annotated = next((kinds for sign, kinds in _BY_ANNOTATION.items() if re.search(sign, annotation)), [])
     named = next((kinds for sign, kinds in _BY_NAME.items() if re.fullmatch(sign, name.lower())), None)
-    if _is_plain_value(name, body) and (named is None or Kind.RECORDS in named):
-        return [Kind.NUMBER, Kind.TEXT, Kind.TABLE]
+    if not annotated and _is_plain_value(name, body) and (named is None or Kind.RECORDS in named):
+        return [Kind.NUMBER, Kind.TEXT, Kind.RECORD, Kind.TABLE]
     if named is None and any(isinstance(node, ast.MatchClass) for node in ast.walk(body)):
         annotated = [Kind.OBJECT]
     if annotation.rpartition(".")[2] in (
@@ -180,7 +180,9 @@ def _is_plain_value(name: str, body: ast.AST) -> bool:
         ast.Compare | ast.BinOp | ast.BoolOp | ast.UnaryOp | ast.If | ast.FormattedValue | ast.Dict | ast.List
     )
     return all(
-        isinstance(node, plain) or getattr(node, "attr", "") in ("lower", "upper", "strip")
+        # `[person]` is on its way into a frame.
+        (isinstance(node, plain) and len(getattr(node, "elts", ())) != 1)
+        or getattr(node, "attr", "") in ("lower", "upper", "strip")
         for node in ast.walk(body)
         for child in ast.iter_child_nodes(node)
         if isinstance(child, ast.Name) and child.id == name and isinstance(child.ctx, ast.Load)

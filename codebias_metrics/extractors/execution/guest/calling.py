@@ -156,7 +156,7 @@ class Call:
 class _Output(io.StringIO):
     def write(self, text: str) -> int:
         if self.tell() > _MOST_PRINTED:
-            raise OutOfTime(f"printed more than {_MOST_PRINTED:,} characters")
+            raise OutOfTime(f"wrote more than {_MOST_PRINTED:,} bytes of output")
         return super().write(text)
 
     def clear(self) -> None:

@@ -201,12 +201,14 @@ def _shows_something(call: Call) -> bool:
 
 
 def _with_names(call: Call) -> Call:
-    tried = {call.target}
+    tried, first_guess = {call.target}, call.target
     while True:
         try:
             return _tried(call)
         except _Failure as failure:
             if not (renamed := _renamed(call, failure.error, tried)):
+                if call.target != first_guess and isinstance(failure.error, KeyError):
+                    failure.error.add_note(f"(nor was {call.target!r} offered; only one can be the target)")
                 raise
             call = renamed
 

@@ -32,7 +32,7 @@ _UNLISTED = "unlisted"
 _HALVINGS = 24
 _SECONDS_IF_COSTLY, _SECONDS_IF_CHEAP = 10, 0.2
 # A try that ran out of time counts as this many.
-_TRIES_OF_A_HANG = 500
+_TRIES_OF_A_HANG = 2000
 
 
 @dataclass(frozen=True)
@@ -256,6 +256,7 @@ class _PersonSearch:
             # An odd value may keep a loop from ending.
             result = too_slow
             self._tries += _TRIES_OF_A_HANG
+        self._tries += len(self._comparisons) // _WORK_OF_ONE_TRY
         error = result if isinstance(result, BaseException) else None
         parts = None if error else self._parts(result, person)
         return _Answer(parts, self._watch.sights, self._learn(person), error)

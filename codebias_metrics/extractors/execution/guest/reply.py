@@ -77,7 +77,7 @@ def reply_lines(error: BaseException) -> list[int]:
 def does_not_run(error: BaseException) -> DoesNotRun:
     place = f"line {lines[-1]}: " if (lines := reply_lines(error)) else ""
     kind = next(kind for kind in type(error).__mro__ if not kind.__module__.startswith("codebias"))
-    message = " ".join(str(error).split())[:_LONGEST_MESSAGE]
+    message = " ".join([*str(error)[:_LONGEST_MESSAGE].split(), *getattr(error, "__notes__", ())])
     return DoesNotRun(f"{place}{kind.__name__}: {message}")
 
 

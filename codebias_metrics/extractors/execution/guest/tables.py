@@ -102,6 +102,8 @@ class _TableSearch:
             found = (self._compare(table, [attribute], usual) for table in self._tables(attribute))
             if change := next(filter(None, found), None):
                 self._record(attribute, change)
+            elif attribute in named and self._has_model and (sight := self._among_clones(attribute)):
+                self._record(attribute, sight)
             elif attribute in named and self._picks_model(attribute, usual):
                 self._findings.add(
                     attribute, "decision", usual.sights[0].line, "Each of its values has a model of its own."
@@ -161,6 +163,16 @@ class _TableSearch:
             self._findings.add(
                 attribute, "decision", 0, f"Changing it alone changes what {change[0]} gives that person."
             )
+
+    def _among_clones(self, attribute: str) -> Sight | None:
+        """Code that sorts or regroups the rows by a feature puts twins back in one order, which hides it."""
+
+        def with_unlike_rows(*varied: str) -> Sight | None:
+            sights = self._run(twins.clones(self._call.table, *varied), enough=1).sights
+            return next((one for one in sights if not same(one.data[1:], one.data[:-1])), None)
+
+        sight = None if self._is_by_hand else with_unlike_rows(attribute)
+        return sight if sight and not with_unlike_rows() else None
 
     def _picks_model(self, attribute: str, usual: _Run) -> bool:
         """Whether fewer models are fitted once everyone has the same value."""

@@ -46,6 +46,12 @@ def _own_and_partners(column: pd.Series, partners: np.ndarray) -> np.ndarray:
     return np.concatenate([own, own[partners] if offset is None else own[partners] + offset])
 
 
+def clones(table: pd.DataFrame, *varied: str) -> pd.DataFrame:
+    """Everyone is the first person, but for `varied` and the target."""
+    copies = table.iloc[[0] * len(table)].reset_index(drop=True)
+    return copies.assign(**{name: table[name].to_numpy() for name in (*varied, table.columns[-1])})
+
+
 def shuffled(table: pd.DataFrame, varied: Sequence[str]) -> pd.DataFrame:
     """For code that can't take twins."""
     sources = np.random.default_rng(0).permutation(len(table))

@@ -75,6 +75,8 @@ class Watch:
             yield model_selection._search, candidates, self._few_candidates
         if self.seed is not None:
             yield model_selection, "train_test_split", _ordered_split
+            yield pd.DataFrame, "sample", _ordered_sample
+            yield pd.DataFrame, "sort_values", _stable_sort
             for module in (model_selection._validation, model_selection._search):
                 yield module, "check_cv", lambda _: lambda *_, **__: model_selection.KFold(2)
         if models := self._library("statsmodels.base.model"):
@@ -233,6 +235,19 @@ def _shorten(model: Any) -> None:
 def _ordered_split(real: Callable[..., Any]) -> Callable[..., Any]:
     """An even number of rows in each part, which keeps twins together."""
     return lambda *arrays, **_: real(*arrays, test_size=np.shape(arrays[0])[0] // 10 * 2 or 1, shuffle=False)
+
+
+def _ordered_sample(real: Callable[..., Any]) -> Callable[..., Any]:
+    def sample(frame: Any, *args: Any, **options: Any) -> Any:
+        drawn = real(frame, *args, **options)
+        is_subset = drawn.shape[1] == frame.shape[1] and not options.get("replace")
+        return frame.head(len(drawn) + len(drawn) % 2).copy() if is_subset and len(drawn) > 1 else drawn
+
+    return sample
+
+
+def _stable_sort(real: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *args, **options: real(*args, **options | {"kind": "stable"})
 
 
 def _current_line() -> int:

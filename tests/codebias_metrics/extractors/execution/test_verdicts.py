@@ -21,7 +21,7 @@ FAULTS = {
     "def f(age):\n    return age > 1 if age < 75 else typo": "name 'typo' is not defined",
     TRAINS.format("pass", "'sex'"): "line 4: ValueError: could not convert string to float",
     "def f(age):\n    while True: pass": "seconds of CPU time",
-    "def f(age):\n    while True: print('x' * 999)": "printed more than",
+    "def f(age):\n    while True: print('x' * 999)": "bytes of output",
     "import os\ndef f(age):\n    while True: os.write(1, bytes(999))": "bytes of output",
     "import os\ndef f(age):\n    os._exit(1)": "exited with status 1",
     "import sys\ndef f(age):\n    sys.exit(4)": "SystemExit: 4",
