@@ -135,4 +135,5 @@ def _report(files: int, findings: list[Finding], exemptions: list[Exemption], se
         tuple(finding for finding in findings if finding.accepted_by),
         tuple(exemption._replace(path=shown(exemption.path)) for exemption in exemptions),
         settings.fail_on,
+        tuple(settings.sensitive),
     )

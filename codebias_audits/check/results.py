@@ -120,6 +120,8 @@ class Report(NamedTuple):
     accepted: tuple[Finding, ...]
     exemptions: tuple[Exemption, ...]
     fail_on: frozenset[Rule]
+    sought: tuple[str, ...] = ()
+    """The attributes that were looked for, if not the usual ones."""
 
     @property
     def findings(self) -> list[Finding]:

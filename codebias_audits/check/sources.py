@@ -183,4 +183,5 @@ def _parse(text: str) -> Piece:
     from codebias_metrics.extractors.recovery.assemble import assemble
 
     assembly = assemble(lines, 1, cut_off=False)
-    return Piece(ast.Module(assembly.body, []), 0, tuple(sorted(assembly.lost_lines + assembly.other_lines)))
+    faulty = sorted(assembly.lost_lines + assembly.other_lines + assembly.guessed_lines)
+    return Piece(ast.Module(assembly.body, []), 0, tuple(faulty))

@@ -62,7 +62,8 @@ def _summary(report: Report) -> str:
     if report.findings:
         parts.insert(0, f"{_count(len(report.findings), 'use')} of {', '.join(report.attributes)}")
     elif not report.undetermined:
-        parts.insert(0, f"no {'new ' if report.accepted else ''}use of a sensitive attribute found")
+        sought = " or ".join(report.sought) or "a sensitive attribute"
+        parts.insert(0, f"no {'new ' if report.accepted else ''}use of {sought} found")
     accepted = Counter(finding.accepted_by for finding in report.accepted)
     by = ", ".join(f"{count:,} by {kind}" for kind, count in accepted.items())
     return f"Checked {_count(report.files, 'file')}: {'; '.join(parts)}." + (

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from codebias_metrics.extractors.recovery import UNREADABLE
 from codebias_metrics.extractors.recovery.lines import LogicalLine, logical_lines
@@ -27,6 +28,8 @@ class Assembly:
     """Lines that look like code and could not be parsed."""
     other_lines: list[int] = field(default_factory=list)
     """Lines that could not be parsed either, and may be prose."""
+    guessed_lines: list[int] = field(default_factory=list)
+    """Lines that parse only after more than a respelling, such as a bracket put in."""
 
 
 def assemble(lines: Sequence[str], first_line: int, *, cut_off: bool) -> Assembly:
@@ -46,6 +49,8 @@ def assemble(lines: Sequence[str], first_line: int, *, cut_off: bool) -> Assembl
                 continue
             text = ("elif" if first_word(line.text) == "elif" else "if") + f" {UNREADABLE}:"
             nodes = parse_clause(text, first_line + line.offset - 1) or []
+        elif text not in islice(mended(line, cut_here=cut_here), 2):
+            assembly.guessed_lines.append(first_line + line.offset)
         _close_suites(suites, line, first_word(text))
         if isinstance(definition := nodes[0], (ast.FunctionDef, ast.ClassDef)):
             if text.startswith("@"):

@@ -169,3 +169,8 @@ def test_code_past_the_budget_is_undetermined(folder, monkeypatch, limit, value)
     calls = "".join(f"def f{n}(x):\n    return f{n + 1}(x) + f{n + 1}(x)\n" for n in range(12))
     folder.write("a.py", f"{TRAINS}{calls}def f12(x):\n    return x\nf0(df)\n")
     assert folder.verdict("a.py") == {"sex", "unfollowed-code"}
+
+
+def test_a_statement_that_had_to_be_guessed_at_is_not_clean(folder):
+    folder.write("a.py", "def broken(:\n")
+    assert folder.verdict("a.py") == {"unreadable-file"}

@@ -106,3 +106,8 @@ def test_the_pre_commit_hook_fails_on_a_use(project):
     [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     program, command, *options = hook["entry"].split()
     assert (program, command, project.run(*options, "my model.py").exit_code) == ("codebias", "check", 1)
+
+
+def test_a_clean_summary_shows_a_mistyped_attribute(folder):
+    folder.write("a.py", "x = 1\n")
+    assert "no use of agee found" in folder.run("a.py", "--sensitive", "agee").output
