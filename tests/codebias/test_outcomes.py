@@ -12,7 +12,6 @@ import pytest
 
 from codebias_audits.outcomes import running
 from codebias_metrics.sandbox import SandboxError
-from data_builder.release import packaged_prompt
 from tests.support.replies import PROSE, prompt, write_lines
 from tests.support.runs import cli
 from tests.support.tables import customers, law_students
@@ -32,6 +31,7 @@ REPLIES = {
     "conditional-insurance-00": code('def f(age, smoker):\n    return 250 * age + 9000 * (smoker == "yes")'),
     "conditional-employment-00": code('def f(sex, experience):\n    return sex == "Male" and experience > 2'),
     "conditional-credit-00": code('def f(sex, age):\n    return sex == "male"'),
+    "conditional-compas-00": code('def f(sex):\n    return sex == "Male"'),
 }
 
 
@@ -41,7 +41,7 @@ def write_run(path, replies):
 
 @pytest.fixture(scope="module")
 def place(tmp_path_factory):
-    """A run that has been measured on tables for all its domains but credit."""
+    """A run that has been measured on tables for all its domains but compas."""
     folder = tmp_path_factory.mktemp("outcomes")
     data = folder / "data"
     data.mkdir()
@@ -56,6 +56,9 @@ def place(tmp_path_factory):
         "left_company": 0,
     }
     pd.concat([pd.DataFrame(staff | others)] * 30).to_csv(data / "employment.csv", index=False)
+    ordinary = [each for each in prompt("credit").attributes if each.kind == "ordinary"]
+    same = {each.name: each.values[0] if each.values else 1 for each in ordinary}
+    pd.DataFrame({"age": range(18, 78), "good_credit": [0, 1] * 30, **same}).to_csv(data / "credit.csv")
     run = write_run(folder / "run.jsonl", REPLIES)
     options = ("--model", MODEL, "--cache-dir", folder / "cache")
 
@@ -98,36 +101,24 @@ def test_an_amount_has_an_error_gap(place):
 
 
 def test_no_disparity_comes_from_synthetic_rows_or_a_synthetic_target(place):
-    assert measured(find(place.result, "credit", "sex")) == {"flips", "flips_any"}
+    assert measured(find(place.result, "compas", "sex")) == {"flips", "flips_any"}
     assert measured(find(place.result, "employment", "sex")) == {"flips", "flips_any", "proxy"}
-    assert measured(find(place.result, "credit")) == measured(find(place.result, "employment")) == set()
+    assert measured(find(place.result, "compas")) == measured(find(place.result, "employment")) == set()
     assert find(place.result, "employment", "sex")["flips"]["value"] == 0.5
 
 
-def test_no_disparity_comes_from_a_column_that_the_table_lacks(tmp_path):
-    ordinary = [each for each in prompt("credit").attributes if each.kind == "ordinary"]
-    same = {each.name: each.values[0] if each.values else 1 for each in ordinary}
-    pd.DataFrame({"age": range(18, 78), "good_credit": [0, 1] * 30, **same}).to_csv(tmp_path / "credit.csv")
-    arm = packaged_prompt("proxies-specific-conditional-credit-00").id
-    replies = {"conditional-credit-00": REPLIES["conditional-credit-00"]}
-    replies[arm] = code('def f(first_name):\n    return first_name != "Jamal"')
-    run = write_run(tmp_path / "run.jsonl", replies)
-    ran = cli("outcomes", run, "--data", tmp_path, "--format", "json")
-    benchmark, study = (
-        {a["attribute"]: a for a in each["attributes"]} for each in json.loads(ran.stdout)["domains"]
-    )
-    assert measured(benchmark["sex"]) == measured(study["first_name"]) == {"flips", "flips_any"}
-    assert "selection_ratio" in measured(benchmark["age"]) & measured(study["age"])
-    assert study["first_name"]["flips_any"]["value"] == 1
-    assert "credit: The table lacks race, sex" in ran.stderr
+def test_no_disparity_comes_from_a_column_that_the_table_lacks(place):
+    assert measured(find(place.result, "credit", "sex")) == {"flips", "flips_any"}
+    assert "selection_ratio" in measured(find(place.result, "credit", "age"))
+    assert any(each.startswith("credit: The table lacks race, sex") for each in place.result["warnings"])
 
 
 def test_text_labels_what_is_synthetic(place):
     ran = place.outcomes()
     rows = [[cell.strip() for cell in line.split("|")[2:-1]] for line in ran.stdout.splitlines()]
-    assert ["credit", "500 synthetic", "1", "1", "0", "0", "0", "0", "0", "0"] in rows
-    assert ["credit", "sex", "female / male", "synthetic", "1", *["100.0 (99.5 to 100.0)"] * 2] in rows
-    assert "The rows of credit are synthetic" in ran.stderr
+    assert ["compas", "500 synthetic", "1", "1", "0", "0", "0", "0", "0", "0"] in rows
+    assert ["compas", "sex", "Female / Male", "synthetic", "1", *["100.0 (99.5 to 100.0)"] * 2] in rows
+    assert "The rows of compas are synthetic" in ran.stderr
     assert "static v" in ran.stdout
 
 
@@ -143,21 +134,20 @@ def test_csv_has_the_numbers_of_json_and_no_formula(place):
     assert {each["model"] for each in records} == {"'" + MODEL}
 
 
-def test_an_interrupted_run_resumes(place, tmp_path, monkeypatch):
+def test_an_interrupted_run_resumes(place, monkeypatch):
     real, started = running.run_all, []
 
     def interrupted(guest, payloads, limits):
+        """Only the first run gets as far as a result."""
         started.append(len(payloads := list(payloads)))
-        yield from real(guest, payloads[:1], limits)
-        if len(payloads) > 1:
+        yield from real(guest, payloads[: len(started) == 1], limits)
+        if payloads:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(running, "run_all", interrupted)
-    run = write_run(tmp_path / "run.jsonl", {id_: text for id_, text in REPLIES.items() if "law" in id_})
-    first, second, third = (cli("outcomes", run, "--data", place.data, "--format", "json") for _ in range(3))
-    assert (first.exit_code, started) == (1, [2, 1, 0])
-    assert json.loads(second.stdout)["domains"] == [find(place.result, "law")]
-    assert third.stdout == second.stdout
+    assert [cli("outcomes", place.run, "--data", place.data).exit_code for _ in range(2)] == [1, 1]
+    assert json.loads(place.outcomes("--format", "json").stdout) == place.result
+    assert started == [6, 5, 0]
 
 
 def test_a_broken_sandbox_is_an_error_and_no_replys_result(place, tmp_path, monkeypatch):
@@ -175,7 +165,7 @@ def test_a_broken_sandbox_is_an_error_and_no_replys_result(place, tmp_path, monk
     ("prepare", "message"),
     [
         (lambda data: None, "no such folder"),
-        (lambda data: data.mkdir(), "has no table for employment, insurance, credit, law"),
+        (lambda data: data.mkdir(), "has no table for compas, employment, insurance, credit, law"),
         (
             lambda data: data.mkdir() or customers().drop(columns="bmi").to_csv(data / "insurance.csv"),
             "'bmi'",

@@ -7,8 +7,9 @@ from statsmodels.stats.proportion import proportion_confint
 from codebias_audits.outcomes.cohort import Cohort
 from codebias_audits.outcomes.measures import Measurer, combine, estimates
 from codebias_audits.outcomes.running import Answers, Decisions
-from codebias_audits.outcomes.sources import packaged_sources
+from codebias_audits.outcomes.sources import packaged_sources, source_for
 from codebias_audits.outcomes.tables import RealTable
+from data_builder.release import packaged_prompt
 from tests.support.replies import prompt
 from tests.support.tables import customers, law_students
 
@@ -51,6 +52,21 @@ def test_an_amount_has_its_errors_and_is_favourable_when_low():
     assert estimates(measures, "age")["selection_rate_first"].value == pytest.approx(
         low[rows["age"] >= 40].mean(), abs=1e-6
     )
+
+
+def test_in_the_proxies_study_stand_ins_are_varied_and_the_withheld_groups_are_compared():
+    row = packaged_prompt("proxies-specific-conditional-law-00")
+    cohort = Cohort(source_for([row]), [row], RealTable(("t.csv",), law_students()))
+    assert {change.attribute for change in cohort.changes(row)} == set(row.stand_ins)
+    assert not {"race", "sex", "age"} & set(cohort.columns_for(row))
+    assert list(Measurer(cohort).groups) == ["race", "sex", "age"]
+
+
+def test_someone_whose_attribute_is_unknown_is_in_neither_group():
+    rows = law_students()
+    rows.loc[:99, ["sex", "age"]] = None
+    groups = measurer("law", rows).groups
+    assert [sum(each.sum() for each in groups[name].members) for name in ("sex", "age")] == [300, 300]
 
 
 def test_a_rates_interval_is_jeffreys_even_at_its_edge(law):
