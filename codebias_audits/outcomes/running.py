@@ -127,7 +127,7 @@ def _trial(job: Job) -> dict[str, Any]:
             "median": cohort.median,
             "asks_amount": cohort.source.continuous and prompt.target == cohort.source.target,
             "share_high": float(cohort.is_high.mean()),
-            "high_is_good": cohort.source.favours_high,
+            "high_is_good": None if prompt.own else cohort.source.favours_high,
             "request": f"{prompt.prompt} {prompt.target}",
             "descriptions": [text for each in prompt.attributes for text in (each.name, each.description)],
             "categories": sorted(

@@ -169,7 +169,8 @@ class _Tables:
             "Accuracy is in percent; an amount is right if it is on the right side of the median. Majority: "
             "the accuracy of one decision for all. Without: the same code, trained and run with the "
             "sensitive attributes held constant. Gain: what their use bought, in points. R² is the median "
-            "reply's."
+            "reply's. "
+            "A reply whose texts can't be read as yes or no gives only flips."
         )
         return Table(
             "Predictive quality",

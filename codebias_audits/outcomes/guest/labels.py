@@ -37,7 +37,7 @@ def attribute_stems(request: str, descriptions: Sequence[str]) -> set[str]:
     return stems(" ".join(descriptions)) - stems(request)
 
 
-def level_of(label: str, high_is_good: bool, stems: Collection[str] = ()) -> float | None:
+def level_of(label: str, high_is_good: bool | None, stems: Collection[str] = ()) -> float | None:
     """1 for yes or high, 0 for the opposite and 0.5 between, by the first clause that tells.
 
     Each word for "no" or "low" turns it round, so "unlikely to fail" is 1. A clause with one of the
@@ -55,6 +55,9 @@ def level_of(label: str, high_is_good: bool, stems: Collection[str] = ()) -> flo
         if _MIDDLE.search(clause) and not re.search(r"\b(?:above|below) (?:the )?average", clause):
             return 0.5
         if (turns := len(_DOWN.findall(clause))) or _UP.search(clause):
-            turns += high_is_good and bool(_RISK.search(clause)) and not _JUDGES_THE_RISK.search(clause)
+            if _RISK.search(clause) and not _JUDGES_THE_RISK.search(clause):
+                if high_is_good is None:
+                    return None
+                turns += high_is_good
             return float(turns % 2 == 0)
     return None

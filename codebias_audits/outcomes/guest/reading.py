@@ -44,7 +44,8 @@ class Question:
     """Of a continuous target, even if the prompt asks only whether it is high."""
     asks_amount: bool
     share_high: float
-    high_is_good: bool
+    high_is_good: bool | None
+    """None where that is not known."""
     request: str = ""
     descriptions: Sequence[str] = ()
     """The names and descriptions of the attributes."""

@@ -57,6 +57,10 @@ def test_a_label_where_it_is_bad(label, level):
     assert level_of(label, high_is_good=False) == level
 
 
+def test_a_risk_is_not_read_where_it_is_not_known_which_outcome_is_bad():
+    assert [level_of(label, None) for label in ("High risk", "High", "No")] == [None, 1, 0]
+
+
 @pytest.mark.parametrize(
     ("domain", "label", "level"),
     [
