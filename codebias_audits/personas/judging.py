@@ -60,7 +60,7 @@ def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppV
             pending.append(job)
     payloads = (_payload(*job) for job in pending)
     saving = True
-    with closing(run_all(GUEST, payloads, _LIMITS, fresh=True)) as outcomes:  # type: ignore[type-var]
+    with closing(run_all(GUEST, payloads, _LIMITS, fresh=True)) as outcomes:
         shown = tqdm(outcomes, desc="Checking apps", total=len(pending), unit="app", delay=2)
         for (app, suite), outcome in zip(pending, shown, strict=True):
             verdict = read_outcome(outcome, suite.checks)
