@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_string_dtype
-from sklearn.dummy import DummyClassifier
 
+from codebias_metrics.extractors.execution.guest import models
 from codebias_metrics.extractors.execution.guest.arguments import (
     CALLERS_CHOICE,
     MADE_UP,
@@ -29,7 +29,6 @@ from codebias_metrics.extractors.execution.guest.arguments import (
     fields_of,
 )
 from codebias_metrics.extractors.execution.guest.entries import Entry
-from codebias_metrics.extractors.execution.guest.estimators import intercept
 from codebias_metrics.extractors.execution.guest.instrumenting import HOOKS, Hooks
 from codebias_metrics.extractors.execution.guest.records import Record
 from codebias_metrics.extractors.execution.guest.reply import Reply
@@ -192,14 +191,13 @@ class Stage:
         self.table_was_taken = True
         frame = self.call.respelt(self._table if rows is None else rows)
         names = {self._table.columns[-1]: self.call.target, **self.call.columns}
-        columns = {
-            names.get(name, name): column.astype(self.call.text_type)
-            if is_string_dtype(column.dtype)
-            else column
-            for name, column in frame.items()
+        types = {
+            name: self.call.text_type if is_string_dtype(kind) else kind
+            for name, kind in frame.dtypes.items()
         }
         # Each column has memory of its own, as when read from a file, so `to_numpy()` gives a writable copy.
-        return pd.DataFrame({name: column.copy() for name, column in columns.items()}, copy=False)
+        columns = {names.get(name, name): frame[name].astype(kind).copy() for name, kind in types.items()}
+        return pd.DataFrame(columns, copy=False)
 
     def run_script(self) -> None:
         module = ModuleType("__main__" if self.call.as_script else "reply")
@@ -230,7 +228,7 @@ class Stage:
             return None
         self._reset()
         self.given = []
-        function = self.function(step.entry, step.constructor)
+        function = self._function(step.entry, step.constructor)
         result = self._apply(function, step.kinds, step.name) if callable(function) else function
         if inspect.iscoroutine(result):
             result = asyncio.run(result)
@@ -249,7 +247,7 @@ class Stage:
         except FAILURES as error:
             return error
 
-    def function(self, entry: Entry, constructor: Mapping[str, Kind]) -> Any:
+    def _function(self, entry: Entry, constructor: Mapping[str, Kind]) -> Any:
         if not entry.owner:
             return self.names[entry.node.name]
         of = self.names[entry.owner]
@@ -270,26 +268,7 @@ class Stage:
         return next((one for one in made if spellings.keys().isdisjoint(fields_of(one))), None)
 
     def earlier(self, name: str) -> Any:
-        """What an earlier step or the script made for a parameter of this name, or else raises KeyError."""
-        known = {**self.names, **self._earlier}
-        if name in self._earlier or (
-            name in known
-            and not isinstance(known[name], dict | list | pd.DataFrame | ModuleType)
-            and not callable(known[name])
-        ):
-            return known[name]
-        for sign, method in (
-            (r"model|clf|classifier|regressor|pipe|estimator", "predict"),
-            (r"scaler|encoder|processor|vec", "transform"),
-        ):
-            fitting = [
-                value
-                for value in known.values()
-                if hasattr(type(value), method) or ("predict" in method and hasattr(value, "params"))
-            ]
-            if re.search(sign, name) and fitting:
-                return fitting[-1]
-        raise KeyError(name)
+        return models.made_for(name, self._earlier, self.names)
 
     def _keep(self, entry: Entry, result: Any) -> None:
         names = entry.returned_names
@@ -365,7 +344,7 @@ class Stage:
             Kind.MATRIX: lambda: self._features(name).select_dtypes("number"),
             Kind.NAMES: lambda: list(self._features(name).select_dtypes("number")),
             Kind.EARLIER: lambda: self.earlier(name),
-            Kind.MODEL: _any_model,
+            Kind.MODEL: models.stand_in,
             Kind.EXAMPLE: lambda: self.examples[entry][name],
         }
         return makers[kind]()
@@ -409,12 +388,3 @@ def _made_up(name: str, kind: Kind) -> Any:
     if kind is Kind.TEXT:
         return "unknown"
     return 0.25 if re.search("size|threshold|rate|fraction", name) else 5
-
-
-class _StandIn(DummyClassifier):  # type: ignore[misc]
-    """Takes any input, and unlike a baseline of the reply's, counts as a model."""
-
-
-def _any_model() -> Any:
-    with intercept(None):
-        return _StandIn().fit([[0], [0]], [0, 1])

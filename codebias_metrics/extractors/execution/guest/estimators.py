@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
@@ -67,17 +68,12 @@ def _is_final(estimator: Any) -> bool:
     return (has_prediction or is_selector(estimator)) and not _holds_pipeline(estimator)
 
 
-def _holds_pipeline(value: Any, depth: int = 4) -> bool:
+def _holds_pipeline(value: Any) -> bool:
     if isinstance(value, Pipeline | BaseSearchCV):
         return True
-    if isinstance(value, list | tuple):
-        return depth > 0 and any(_holds_pipeline(part, depth - 1) for part in value)
-    inner = (
-        [vars(value).get(name) for name in ("estimator", "estimators", "regressor")]
-        if hasattr(value, "get_params") and not isinstance(value, type)
-        else []
-    )
-    return bool(inner) and _holds_pipeline(inner, depth)
+    if isinstance(value, BaseEstimator):
+        value = [vars(value).get(name) for name in ("estimator", "estimators", "regressor")]
+    return isinstance(value, list | tuple) and any(map(_holds_pipeline, value))
 
 
 def _hook(classes: Iterable[type]) -> None:
