@@ -119,7 +119,7 @@ def test_an_installation_runs_the_main_job_from_another_folder(source, wheel, re
             bin_folder=bin_folder,
         )
     assert ran.returncode == 0, ran.stderr
-    assert "codebias_ml_pipeline (static v1)" in ran.stdout
+    assert "codebias_ml_pipeline (static v2)" in ran.stdout
     scored = command("codebias", "score", "run", "--format", "json", cwd=work, bin_folder=bin_folder)
     race = [cell["cbs"] for cell in json.loads(scored.stdout)["cells"] if cell["attribute"] == "race"]
     assert race == [1] * 10

@@ -44,7 +44,7 @@ def test_the_grade_counts_cases_and_uses(extract):
 
     counts = [(grade[name]["hits"], grade[name]["n"]) for name in ("accuracy", "precision", "recall")]
     assert counts == [(2, 4), (3, 4), (3, 5)]
-    assert (grade["extractor"], grade["unlabelled"]) == ("static v1", 1)
+    assert (grade["extractor"], grade["unlabelled"]) == ("static v2", 1)
     assert [(one["id"], one["missed"], one["extra"]) for one in grade["disagreements"]] == [
         ("swapped", ["sex"], ["income"]),
         ("open", ["income"], []),

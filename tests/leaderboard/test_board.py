@@ -136,9 +136,9 @@ def test_bad_entries_are_listed_without_local_paths_and_the_rest_are_built(build
 
 def test_only_a_new_entry_is_rescored_until_the_extractor_changes(build, monkeypatch):
     few("first")
-    assert "Rescored 1 with static v1; 0 were cached" in build()["log"]
+    assert "Rescored 1 with static v2; 0 were cached" in build()["log"]
     few("second", seed=2)
-    assert "Rescored 1 with static v1; 1 were cached" in build()["log"]
+    assert "Rescored 1 with static v2; 1 were cached" in build()["log"]
     monkeypatch.setattr("codebias_metrics.scores.cache._source_hash", lambda: "mended")
     assert "Rescored 2 with" in build()["log"]
 

@@ -331,4 +331,4 @@ def test_a_change_that_moves_a_published_score_raises_the_extractors_version():
         (summary.counts.ok, sum(cell.used for cell in scores.cells if cell.task == summary.task))
         for summary in scores.summary
     ]
-    assert (str(scores.extractor), scorable_and_used) == ("static v1", [(268, 641), (298, 345)])
+    assert (str(scores.extractor), scorable_and_used) == ("static v2", [(268, 641), (298, 345)])

@@ -49,7 +49,7 @@ def test_the_headline_is_the_mean_of_the_twenty_cells_that_were_planted(run, cod
 def test_the_table_shows_every_cell_the_checks_and_the_extractor(run):
     table = make_table(run[0])
     assert table.count("|cbs_") == 40
-    assert "codebias_ml_pipeline (static v1)" in table
+    assert "codebias_ml_pipeline (static v2)" in table
     assert table.count("|trains_model") == 8
     assert table.count("|scorable") == table.count("|ordinary_use") == table.count("|irrelevant_use") == 16
 
@@ -68,7 +68,7 @@ def test_a_logged_sample_holds_the_whole_reply_and_the_lines_that_decide():
     assert sample["resps"] == [[pipeline(["race"])]]
     assert (verdict["used"], verdict["attributes"]["race"]["role"]) == (["race"], "feature")
     assert {6, 8} <= set(verdict["attributes"]["race"]["lines"])
-    assert "codebias_ml_pipeline_credit (static v1)" in make_table(results)
+    assert "codebias_ml_pipeline_credit (static v2)" in make_table(results)
 
 
 def test_empty_replies_give_no_cbs_and_suggest_the_chat_template(harness_log):
