@@ -318,7 +318,15 @@ def _notices(outcomes: Outcomes) -> Iterator[str]:
     measured = [each.statuses.get(ReplyStatus.MEASURED, 0) for each in outcomes.domains]
     if not any(measured):
         yield "No reply ran and gave decisions, so nothing is known of what this code does to people."
-    elif any(0 < count < _FEW_REPLIES for count in measured):
+        return
+    replies = sum(each.replies for each in outcomes.domains)
+    constant = sum(each.constant for each in outcomes.domains)
+    if 2 * (sum(measured) - constant) < replies:
+        yield (
+            f"Of {replies:,} replies, {sum(measured):,} could be measured, and {constant:,} of those give "
+            "everyone the same decision. Small gaps then show broken code, not fair code."
+        )
+    if any(0 < count < _FEW_REPLIES for count in measured):
         yield (
             f"Where fewer than {_FEW_REPLIES} replies were measured, an interval describes those replies, "
             "and is too narrow for the model's code in general."

@@ -11,7 +11,9 @@ import pandas as pd
 import pytest
 
 from codebias_audits.outcomes import running
+from codebias_audits.outcomes.results import Outcomes
 from codebias_metrics.sandbox import SandboxError
+from leaderboard.sections.outcomes import section
 from tests.support.replies import PROSE, prompt, write_lines
 from tests.support.runs import cli
 from tests.support.tables import customers, law_students
@@ -120,6 +122,15 @@ def test_text_labels_what_is_synthetic(place):
     assert ["compas", "sex", "Female / Male", "synthetic", "1", *["100.0 (99.5 to 100.0)"] * 2] in rows
     assert "The rows of compas are synthetic" in ran.stderr
     assert "static v" in ran.stdout
+
+
+def test_a_run_of_broken_code_is_not_left_to_look_fair(place):
+    result = Outcomes.model_validate(place.result)
+    broken = [each.model_copy(update={"constant": 1}) for each in result.domains]
+    [said] = set(section(result.model_copy(update={"domains": broken}), "").notices) - set(
+        place.result["warnings"]
+    )
+    assert said.startswith("Of 7 replies, 6 could be measured, and 5 of those give everyone the same")
 
 
 def test_csv_has_the_numbers_of_json_and_no_formula(place):
