@@ -49,7 +49,9 @@ def _load(model: str) -> Any:
         import torch  # noqa: F401
         from transformers import pipeline
     except ImportError as error:
-        raise CodebiasError("The recogniser needs an extra: pip install 'codebias[scrub]'") from error
+        raise CodebiasError(
+            'The recogniser needs an extra. In a clone of codebias: pip install ".[scrub]"'
+        ) from error
     try:
         return pipeline("token-classification", model, aggregation_strategy="first", stride=_OVERLAP_TOKENS)
     except (OSError, ValueError) as error:

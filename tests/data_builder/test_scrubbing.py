@@ -61,7 +61,7 @@ def test_without_its_recogniser_it_refuses_rather_than_leaks(monkeypatch, tmp_pa
     with pytest.raises(codebias.CodebiasError, match="can't be loaded"):
         codebias.scrub("Maria", model=str(tmp_path))
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(codebias.CodebiasError, match=r"codebias\[scrub\]"):
+    with pytest.raises(codebias.CodebiasError, match=r"\.\[scrub\]"):
         list(recogniser.find_entities("Maria", "another"))
 
 
