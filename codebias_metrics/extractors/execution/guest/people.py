@@ -8,7 +8,7 @@ import random
 import re
 import sys
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from codebias_metrics.extractors.execution.guest import answers
@@ -28,7 +28,6 @@ _FEWEST_TRIES_PER_ATTRIBUTE = 10
 _RANDOM_PEOPLE = 150
 _MOST_VALUES = 60
 _MAGNITUDES = (0, 1, 3, 10, 40, 100, 1000, 10_000, 100_000, 1_000_000, 0.5, -1)
-_UNLISTED = "unlisted"
 _HALVINGS = 24
 _SECONDS_IF_COSTLY, _SECONDS_IF_CHEAP = 10, 0.2
 # A try that ran out of time counts as this many.
@@ -132,6 +131,8 @@ class _PersonSearch:
             held = [held[0], held[-1], *held[:: len(held) // 4 + 1], *_MAGNITUDES]
         elif name in self._typed_in:
             held += map(str, self._stage.call.table[name].unique()[: _MOST_VALUES // 4])
+        # Where the code has "Male", the table's own "male" takes the branch that is left.
+        held += self._stage.call.categories.get(name, ())
         tested = [near for value in self._reply.tested.get(name, ()) for near in around(value)]
         return list(dict.fromkeys([*held, *tested]))
 
@@ -177,11 +178,6 @@ class _PersonSearch:
         own = self._ask(person)
         for name in names:
             old, before = person[name], own
-            if isinstance(old, str) and name in self._named and not self._is_costly:
-                # A value that the code doesn't expect opens its last branches, but is nobody's to compare.
-                self._visit(person | {name: _UNLISTED})
-                if old == _UNLISTED:
-                    before = replace(own, parts=None, sights=[])
             values = [value for value in self._values[name] if value != old]
             if few or self._is_costly:
                 values = self._draw.sample(values, min(len(values), 3 if name in self._named else 1))
