@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 from codebias_audits.check.project import LocalProject
 from codebias_audits.check.sources import Source
-from codebias_audits.check.subject import Subject
+from codebias_audits.check.subject import Subject, without_prose
 from codebias_audits.check.vocabulary import Vocabulary
 
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""["']([\w .-]{1,60})["']""")
-_PROSE = re.compile(r"""("{3}|'{3})[\s\S]*?\1|#.*|(?P<text>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""")
-_SENTENCE = re.compile(r"(?:[^\s<>=~{]+ ){4}[^<>=~{]*")
 _TOP_LEVEL = re.compile(r"\n(?=[\w@])")
 _DEFINES = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +import +(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
@@ -47,7 +45,7 @@ class Relevance:
         imported = self._imported(self._imports(source.file, code), _IMPORT_HOPS)
         if not self._telling(code, imported):
             return None
-        telling = self._telling(bare := _without_prose(code), imported)
+        telling = self._telling(bare := without_prose(code), imported)
         if telling.isdisjoint(_MODELLING):
             subject = Subject(code, ())
             telling = {word for word in telling if not subject.has_other_sense(word)}
@@ -78,25 +76,18 @@ class Relevance:
         code = self._project.text(file)
         words = frozenset(_WORD.findall(code))
         has_model = not words.isdisjoint(_MODELLING)
-        own = _reach(_statements(_without_prose(code)), _MODELLING).active if has_model else frozenset()
+        own = _reach(_statements(without_prose(code)), _MODELLING).active if has_model else frozenset()
         return self._imports(file, code), words, own
 
     def _names_that_lead_to_a_model(self, file: str, hops: int) -> frozenset[str]:
         imports, words, own = self._outline(file)
         if not (telling := (words & self._imported(imports, hops)) - own):
             return own
-        return own | _reach(_statements(_without_prose(self._project.text(file))), telling).active
+        return own | _reach(_statements(without_prose(self._project.text(file))), telling).active
 
 
 def _words(code: str) -> set[str]:
     return {*_WORD.findall(code), *_QUOTED.findall(code)}
-
-
-def _without_prose(code: str) -> str:
-    """Comments and docstrings speak of a race condition, or of a good fit."""
-    return _PROSE.sub(
-        lambda found: " " if not found["text"] or _SENTENCE.fullmatch(found["text"]) else found["text"], code
-    )
 
 
 def _statements(code: str) -> list[tuple[str, set[str]]]:

@@ -69,7 +69,7 @@ class Tracer:
                 unknown.append(origin)
             elif (attribute := self._vocabulary.of_column(origin.attribute)) and not self._subject_of(
                 origin.location.file
-            ).has_other_sense(origin.attribute):
+            ).has_other_sense(origin.attribute, is_feature=sink.role is Role.FEATURE):
                 yield self._use(attribute, origin, sink)
         if sink.role is not Role.FEATURE:
             return
