@@ -15,6 +15,7 @@ from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.machine import MAX_ITEMS
 from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
 from codebias_metrics.extractors.static.operators import binary, dot
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX
 from codebias_metrics.extractors.static.values import (
     NONE,
     Column,
@@ -122,9 +123,20 @@ def _index_trick(call: Call) -> Value | None:
     return _side_by_side(call, parts)
 
 
+def _certain_positions(table: Table, key: Value) -> Value:
+    """From a column that stands for any number of dummies on, a position may mean another column."""
+    wide = [index for index, column in enumerate(table.columns) if (column.name or "").endswith(ANY_SUFFIX)]
+    if not wide:
+        return key
+    positions = key.content if isinstance(key, Items) else [key]
+    return Items([one for one in positions if (index := integer_of(one)) is None or index < wide[0]])
+
+
 @LIBRARY.function("delete")
 def _delete(call: Call) -> Value:
     table, key = to_table(call.m, call.first), call.arg(1, "obj") or NONE
+    if call.m.schema.is_open:
+        key = _certain_positions(table, key)
     return (
         tables.drop(call.m, table, key)
         if call.across_columns(2) or table.content.kind == "vector"
