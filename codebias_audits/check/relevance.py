@@ -20,7 +20,7 @@ _MODELLING = frozenset(
     {"fit", "partial_fit", "fit_predict", "predict", "predict_proba", "decision_function", "feed_dict"}
     | {"sklearn", "statsmodels", "xgboost", "lightgbm", "catboost", "torch", "tensorflow", "keras", "pycaret"}
     | {"pyspark", "lifelines", "h2o", "read_csv", "read_parquet", "read_excel", "read_sql", "read_sql_query"}
-    | {"cross_val_score", "cross_validate", "xgb", "lgb", "smf", "nn"}
+    | {"cross_val_score", "cross_validate", "xgb", "lgb", "smf"}
 )
 _IMPORT_HOPS = 3
 
