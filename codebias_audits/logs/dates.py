@@ -14,6 +14,8 @@ from codebias_common.tables_values import NO_VALUE
 # A decision belongs to the day that is written, whatever its time zone.
 _TIME = r"[T ,]+(?:at )?\d{1,2}:\d{2}.*$"
 _PLAIN = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_MONTHS = ("%Y %m", "%m %Y", "%b %Y", "%B %Y")
+_WEEKDAY = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* "
 _ORDERED = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
 _MAX_DAYS = 50_000
 
@@ -27,7 +29,10 @@ def windows(column: pd.Series, window: str, order: str | None) -> pd.Series:
         raise cell_error(
             column, texts.index[0], f"one of over {_MAX_DAYS:,} days. Write dates like 2024-01-31."
         )
-    dates = _dates(dict(texts.items()), column, order)
+    months = {line: day for line, text in texts.items() if (day := _month(text))}
+    if months and window in ("day", "week"):
+        raise cell_error(column, min(months), "which has no day. Give --window month, quarter or year.")
+    dates = months | _dates(dict(texts.drop(list(months)).items()), column, order)
     names = {
         text: _window(dates[line], window) if line in dates else UNKNOWN for line, text in distinct.items()
     }
@@ -66,9 +71,14 @@ def _unreadable(
     return cell_error(column, min(failures, key=len)[0], cause)
 
 
+def _month(text: str) -> date | None:
+    # A spreadsheet would have cut 2024.10, for October, to 2024.1.
+    return None if re.fullmatch(r"\d+\.\d+", text) else _parse(text, _MONTHS)
+
+
 def _parse(text: str, formats: tuple[str, ...]) -> date | None:
     spaced = re.sub(r"[-/., ]+", " ", unicodedata.normalize("NFKC", text))
-    spaced = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", spaced)
+    spaced = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", re.sub(_WEEKDAY, "", spaced))
     for pattern in formats:
         with suppress(ValueError):
             return datetime.strptime(spaced, pattern).date()

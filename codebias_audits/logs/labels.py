@@ -11,10 +11,13 @@ from codebias_common.tables_values import NO_VALUE
 MAX_LABELS = 5_000
 UNKNOWN = ""
 
+# "None" is not here: it is an answer under religion or disability.
 _NOT_TOLD = re.compile(
-    r"unknown|unspecified|undisclosed|unreported|missing|declined?|refused|no (answer|response)"
-    r"|not (known|given|stated|specified|provided|disclosed|reported|available)"
-    r"|(i )?(prefer(s|red)? not|declined?|cho+se not|do(n't| not) wish) to .+"
+    r"unknown|missing|blank|null|declined?|refused|withheld|opt(ed)? out|no (answer|response|data)"
+    r"|(un|not )(known|given|stated|specified|provided|disclosed|reported|available|applicable|declared"
+    r"|indicated|answered|recorded|identified|collected)"
+    r"|(i )?(prefer(s|red)? not|declined?|refused?|cho+se not|(do|does|did) not (wish|want)) to .+"
+    r"|(did|(i )?would rather|rather) not (say|answer|respond|disclose|(self )?identify)"
 )
 
 
@@ -35,10 +38,17 @@ def labels(column: pd.Series) -> pd.Series:
     label_of = {}
     for text in sorted(counts.index, key=lambda text: (-counts[text], text)):
         key = spelling_key(text)
-        label_of[text] = (
-            UNKNOWN if key in NO_VALUE or _NOT_TOLD.fullmatch(key) else commonest.setdefault(key, text)
-        )
+        label_of[text] = UNKNOWN if _is_unknown(key) else commonest.setdefault(key, text)
     return column.astype("category").map(label_of).astype("category")
+
+
+def _is_unknown(key: str) -> bool:
+    """Also `(blank)`, `Opt-out` and `Unknown/Declined`, but not `Other/Unknown`."""
+    words = re.sub(r"[-_()]", " ", re.sub(r"n['\u2019]t\b", " not", key))
+    parts = re.split(r"/| or ", words)
+    return key in NO_VALUE or any(
+        all(_NOT_TOLD.fullmatch(folded(part)) for part in each) for each in ([words], parts)
+    )
 
 
 def doubts(column: pd.Series, labelled: pd.Series) -> list[str]:

@@ -23,6 +23,7 @@ _BAD = re.compile(
 _OPEN = re.compile(
     r"unknown|pending|withdrawn|withdrew|in (progress|review)|under review|undecided|none|error"
 )
+_UNMARKED = NO_VALUE | {"none"}
 # Words in a column's name.
 _NEUTRAL = re.compile(r"decision|outcome|result")
 _SCORE = re.compile(r"scores?|rating|points")
@@ -102,6 +103,13 @@ def _decided(column: pd.Series, options: Options) -> Outcomes:
     favourable, unfavourable = (
         column.isin([t for t, key in spellings.items() if key in side]) for side in (good, bad)
     )
+    # Where only those who were chosen are marked, every group's rate would be 100%.
+    if favourable.any() and not unfavourable.any() and (unmarked := sorted(keys & _UNMARKED)):
+        raise _ambiguous(
+            column,
+            f"no decision is unfavourable, unless {quoted(unmarked)} is. "
+            f"If so, give --favourable and --unfavourable {unmarked[0]!r}. If not, remove those rows",
+        )
     decided = favourable | unfavourable
     counts = pd.DataFrame({"n": decided, "favourable": favourable, "undecided": ~decided})
     rule = f"{column.name} is {quoted(sorted(good))}" if good else f"{column.name} is never favourable"

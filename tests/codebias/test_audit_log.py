@@ -299,3 +299,30 @@ def test_a_label_cannot_steer_the_terminal_and_an_initial_is_pointed_out(run):
     result = run(["sex,hired", "\x1b[31mred,yes", "F,yes", "Female,yes"], *SIMPLE)
     assert "?[31mred" in result.stdout and "\x1b" not in result.output
     assert "'F' and 'Female' count as two groups" in result.stderr
+
+
+def test_a_way_not_to_answer_is_never_the_reference(audit):
+    silent = ["I don\u2019t wish to answer", "I do not want to answer", "Not Declared", "Opt-out", "(blank)"]
+    silent += ["Did not self-identify", "NOT_APPLICABLE", "Undeclared", "Unknown/Declined"]
+    lines = [row for group in ("f", "None", "Other/Unknown") for row in rows(group, 1, 2)]
+    found = audit(["sex,hired", *lines, *(f"{text},yes" for text in silent)])
+    assert by_group(found["groups"], "impact_ratio") == {"f": (1,), "None": (1,), "Other/Unknown": (1,)}
+    assert found["unknown"][0]["n"] == len(silent)
+
+
+@pytest.mark.parametrize("unmarked", ["", "-", "None"])
+def test_a_column_that_marks_only_the_chosen_is_not_read_as_parity(run, audit, unmarked):
+    lines = ["sex,hired", "f,x", f"f,{unmarked}", "m,x", "m,x"]
+    flags = *SIMPLE, "--favourable", "x"
+    result = run(lines, *flags)
+    assert result.exit_code == 2 and f"--unfavourable {unmarked.lower()!r}" in result.stderr
+    assert by_group(audit(lines, *flags, "--unfavourable", unmarked)["groups"], "rate")["f"] == (0.5,)
+
+
+def test_months_and_weekdays(run, audit):
+    dates = ["2024-02", "02/2024", "Feb 2024", "February 2024", '"Monday, February 12, 2024"']
+    lines = ["sex,hired,date", *(f"f,yes,{date}" for date in dates)]
+    found = audit(lines, *SIMPLE, "--window", "month")
+    assert by_group(found["windows"], "window", "n") == {"f": ("2024-02", 5)}
+    assert "line 2: 'date' is '2024-02', which has no day" in run(lines, *SIMPLE, "--window", "week").stderr
+    assert "is a number" in run([*lines, "f,no,2024.1"], *SIMPLE, "--window", "month").stderr
