@@ -198,6 +198,9 @@ def _whole_rows(path: Path, sheet: _Sheet) -> Iterator[Row]:
             raise CodebiasError(f"{path}: has more than the limit of {MAX_ROWS:,} rows.")
         if not (cells and str(cells[0] or "").strip()) and _is_blank(cells):
             continue
+        # Exports that were joined, or printed in pages, repeat their header.
+        if cells[0] == sheet.header[0] and width > 1 and list(cells) == sheet.header:
+            continue
         if len(cells) < width or (len(cells) > len(sheet.header) and not _is_blank(cells[width:])):
             raise CodebiasError(
                 f"{path}, {word} {line}: has {len(cells)} cells, and the header has {width}. "

@@ -144,10 +144,19 @@ def _parquet(path: Path) -> Iterator[Row]:
         with pyarrow.parquet.ParquetFile(path) as file:
             yield 0, file.schema_arrow.names
             batches = (batch.columns for batch in file.iter_batches(batch_size=10_000))
-            rows = (zip(*(column.to_pylist() for column in batch), strict=True) for batch in batches)
+            rows = (zip(*map(_parquet_cells, batch), strict=True) for batch in batches)
             yield from enumerate(chain.from_iterable(rows), start=1)
     except pyarrow.ArrowException as error:
         raise CodebiasError(f"{path}: damaged, or not a Parquet file ({error}).") from error
+
+
+def _parquet_cells(column: Any) -> list[Any]:
+    import pyarrow
+
+    # Widened, a 32-bit 0.7 would be 0.699999988. Some writers store text as bytes.
+    as_text = column.type in (pyarrow.float32(), pyarrow.binary(), pyarrow.large_binary())
+    cells: list[Any] = (column.cast(pyarrow.string()) if as_text else column).to_pylist()
+    return cells
 
 
 def _workbook(path: Path, only: str | None) -> Iterator[tuple[str, Iterator[Row]]]:

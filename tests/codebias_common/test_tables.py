@@ -172,3 +172,14 @@ def test_numbers_as_people_write_them(tmp_path):
 def test_a_doubtful_number_is_not_guessed(tmp_path, cell, cause):
     with pytest.raises(CodebiasError, match=f"line 3: 'x' is '{cell}', {cause}"):
         numbers_of(tmp_path, "1", cell)
+
+
+def test_a_repeated_header_is_no_row(tmp_path):
+    table = read_table(saved(tmp_path, CLEAN.replace("\n2", "\nid,sex,score\n2")))
+    assert (table.to_dict("list"), list(table.index)) == (CELLS, [2, 4])
+
+
+def test_parquet_bytes_and_short_floats_read_as_they_were_written(tmp_path):
+    table = pd.DataFrame({"sex": [b"Female", b"Male"], "score": pd.Series([0.7, None], dtype="float32")})
+    table.to_parquet(tmp_path / "t.parquet")
+    assert read_table(tmp_path / "t.parquet").to_dict("list") == {"sex": CELLS["sex"], "score": ["0.7", ""]}
