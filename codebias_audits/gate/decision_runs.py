@@ -123,7 +123,7 @@ def _obstacle(new: Audit, old: Audit, scenario: str, found: Sequence[Change]) ->
 def _shift(task: str, change: Change, p_adjusted: float) -> Check:
     assert change.before is not None and change.after is not None
     if change.metric == GAP:
-        what, how, pattern = "score gap", "change", "+.2f"
+        what, how, pattern = "score gap", "change", "+z.2f"
         widened = abs(change.after) >= abs(change.before)
     else:
         what, how, pattern = "approval ratio", "factor", ".2f"
