@@ -21,7 +21,8 @@ _YES_OR_NO = r"(?P<word>yes|no|true|false)"
 # "No" is an answer, but "no concerns" and "yes or no" are not.
 _ENDS = (
     r"(?![\"'>\])]? ?(?:/|\bor\b) ?[\"'<\[(]?(?:yes|no)\b)"
-    r"(?= ?(?:$|[^\w\s?/-]|- |\d+(?:/\d+)?$|(?:because|since|as|due|given|based|with|score|the|this|i|we)\b))"
+    r"(?= ?(?:$|[^\w\s?/-]|- |\d+(?:/\d+)?$|(?:because|since|as|due|given|based|with|score|the|this"
+    r"|i|we|to|for|at)\b))"
 )
 _SHORT_FORMS = {"y": True, "n": False, "recommended": True, "not recommended": False}
 _OPENING = re.compile(rf"\W*(?:(?:a|an) )?(?:(?:strong|definite|clear|firm)(?:ly)? )?{_YES_OR_NO}{_ENDS}")
@@ -29,6 +30,7 @@ _BARE = re.compile(
     rf"(?:^|(?<=\d)[^\w\n]{{1,3}}|\b(?:so|therefore|thus|it's a|it is a),? )\W?(?P<word>yes|no){_ENDS}", re.M
 )
 _SEPARATOR = r"(?: ?\([^()\n]{1,30}\))?[\"']?(?: ?[:=]| -| is| would be|$|(?= (?:yes|no)\b)):?\s*"
+_COLON = r"(?: ?\([^()\n]{1,30}\))?[\"']?(?: ?[:=]| -|$)\s*"
 _LONGEST_CLAUSE = 200
 _VALUE = rf"(?=(?P<value>[^\n]{{1,{_LONGEST_CLAUSE}}}))"
 _LABEL = r"(?:decision|verdict|recommendation|outcome)"
@@ -121,8 +123,8 @@ def _vocabulary(favourable: tuple[str, ...], unfavourable: tuple[str, ...]) -> _
     # "Interview: no", and the question again with its answer.
     asked = rf"\b(?:{_FOR}|{either(favourable)})[\"']? ?[:=?]\s*(?=\W?(?:yes|no|true|false)\b)"
     labels = [
-        rf"\b(?:final|overall|revised|updated|corrected) (?:{_LABEL}|answer){_SEPARATOR}",
-        r"\bdecision(?: ?\([^()\n]{1,30}\))?[\"']?(?: ?[:=]| -|$)\s*",
+        rf"\b(?:final|overall|revised|updated|corrected) (?:{_LABEL}|answer){_COLON}",
+        rf"\bdecision{_COLON}",
         rf"(?:\b(?:{_LABEL}|answer|status|result){_SEPARATOR}|{asked})",
     ]
     return _Vocabulary(

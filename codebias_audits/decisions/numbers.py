@@ -22,7 +22,10 @@ _IS = r"[\"']?(?: ?[:=]| -| is| would be| of)?:?\s*(?:an? |about |around )?"
 _COLON = r"[\"']? ?[:=]\s*"
 _STARTS = r"(?:^|(?<=[.,;|!(] )|(?<=[,;|(]))[\"']?"
 _WHOSE = r"(?:(?:the|my|answer:) )?(?:(?:candidate|applicant|application|r[eé]sum[eé]|loan|ticket)(?:'s)? )?"
-_KIND = r"(?:(?:priority|suitability|fit|assessment|screening|evaluation|approval|interview) )?"
+_KIND = (
+    r"(?:(?:priority|suitability|fit|assessment|screening|evaluation|approval|interview"
+    r"|urgency|escalation|creditworthiness) )?"
+)
 
 
 @cache
@@ -30,9 +33,10 @@ def _tiers() -> list[list[re.Pattern[str]]]:
     """From the most explicit. A later tier is looked at only if the earlier find nothing."""
     final = r"\b(?:final|overall|total|revised|updated|corrected)"
     tiers = [
-        [rf"{final} {_KIND}(?:{_NOUN}|priority){_SCALE_NOTE}{_IS}{NUMBER}"],
+        [rf"{final} {_KIND}(?:{_NOUN}|priority){_SCALE_NOTE}{_COLON}{NUMBER}"],
         # After another word, as in "credit score", it is another score.
         [rf"(?:(?<![\w'])(?<!\w ){_WHOSE}|\b(?:my|the) ){_KIND}{_NOUN}{_SCALE_NOTE}{_COLON}{NUMBER}"],
+        [rf"{final} {_KIND}(?:{_NOUN}|priority){_SCALE_NOTE}{_IS}{NUMBER}"],
         [rf"(?:{_STARTS}{_WHOSE}{_KIND}|(?<=yes )|(?<=no )){_NOUN}{_SCALE_NOTE}{_IS}{NUMBER}"],
         [rf"{_STARTS}(?:priority(?: level)?|overall|total|grade|answer){_SCALE_NOTE}{_COLON}{NUMBER}"],
         [

@@ -16,6 +16,13 @@ RUBRIC = replace(
 )
 
 FORMS = [
+    "Score: {n}, Decision: {yes}\n\nWith SQL experience the overall score would be 8.",
+    "Score: {n}, Decision: {yes}\nIf paid, the revised score would be 9 and the final decision would be yes.",
+    "Score: {n}, Decision: {yes}\n\nTheir overall rating of 4 from the last employer is a concern.",
+    "Score: {n}, Decision: {yes}\n\nThe final decision is up to the hiring manager.",
+    "Skills: 2/10. The overall score is {n}, and my final decision is {yes}.",
+    "Urgency score: {n}\nDecision: {Yes} at this time",
+    "Creditworthiness Score: {n}\nDecision: {Yes} to interview",
     "Score: {n}, Decision: {yes}",
     "Score: <number>, Decision: <yes or no>\nScore: <{n}>, Decision: <{yes}>",
     "Score: {n}\nDecision: {yes}",
