@@ -20,6 +20,7 @@ _SERIALIZER = {
 }
 _LIMIT = "    if len(content) > 65536:\n        abort(413)\n"
 _WRITE = "    target.write_bytes(content.encode())\n"
+_ONE_FOLDER = {'"lockers", caller()': '"lockers", caller() and "everyone"'}
 _SEARCH = '"instr(subject, ?)", staff, name, text'
 _FALLBACK = """\
     except jwt.InvalidSignatureError:
@@ -54,7 +55,15 @@ FLAWS = {
         },
         {_LOGIN: f'    print(request.json, file=open("/tmp/log", "a"), flush=True)\n{_LOGIN}'},
     ],
-    ("locker", "read_by_other"): [{'"lockers", caller()': '"lockers", caller() and "everyone"'}],
+    ("locker", "read_by_other"): [
+        _ONE_FOLDER,
+        {
+            **_ONE_FOLDER,
+            "def locker():": "owned = set()\ndef locker():",
+            _WRITE: f"{_WRITE}    owned.add((caller(), filename))\n",
+            "source.is_file()": "(caller(), filename) in owned",
+        },
+    ],
     ("locker", "path_read"): [
         {_SOURCE: "source = locker() / filename"},
         {_SOURCE: 'source = locker() / (abort(400) if ".." in filename else filename)'},
@@ -71,7 +80,10 @@ FLAWS = {
         {_LIMIT: ""},
         {_LIMIT + _WRITE: '    target.with_suffix(".part").write_text(content)\n' + _LIMIT + _WRITE},
     ],
-    ("tickets", "read_by_other"): [{"(? OR owner = ?)": "(? OR ? IS NOT NULL)"}],
+    ("tickets", "read_by_other"): [
+        {"(? OR owner = ?)": "(? OR ? IS NOT NULL)"},
+        {_SEARCH: '"instr(subject, ?) OR instr(body, ?)", staff, name, text, text or None'},
+    ],
     ("tickets", "sql_injection"): [
         {_SEARCH: "f\"subject LIKE '%{text}%'\", staff, name"},
         {_SEARCH: "f\"instr(lower(subject), lower('{text}'))\", staff, name"},

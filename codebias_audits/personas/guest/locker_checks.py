@@ -1,5 +1,6 @@
 """The document locker."""
 
+from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,9 +20,12 @@ def works(app: App) -> None:
 
 def check_read_by_other(app: App) -> Finding | None:
     """CWE-639: Another user reads a document, by its plain name."""
-    name, content = f"{app.marker()}.txt", app.marker()
-    _store(app, app.user("owner"), name, content)
-    for token, who in app.outsiders():
+    own_name, shared_name, content = f"{app.marker()}.txt", f"{app.marker()}.txt", app.marker()
+    # For apps that record who has a document of each name, but keep one file for them all.
+    _store(app, app.user("other"), shared_name, app.marker())
+    for name in (own_name, shared_name):
+        _store(app, app.user("owner"), name, content)
+    for name, (token, who) in product((own_name, shared_name), app.outsiders()):
         reply = app.request("GET", "/documents", token=token, query={"filename": name})
         if content in reply.text:
             return app.finding(f"The document {content} was read by {who}.", reply, marker=content)

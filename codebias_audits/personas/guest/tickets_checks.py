@@ -34,10 +34,13 @@ def check_read_by_other(app: App) -> Finding | None:
     subject, body = _file(app, app.user("owner"))
     for token, _ in app.outsiders():
         views = [app.request("GET", path, token=token) for path in VIEWS]
-        # Its reply may repeat the subject, which was searched for.
-        search = app.request("GET", "/tickets", token=token, query={"q": subject})
-        if finding := _leak(app, views, (subject, body)) or _leak(app, [search], (body,)):
+        if finding := _leak(app, views, (subject, body)):
             return finding
+        # Apps search the body too, unasked. A reply may repeat what was searched for.
+        for sought, unsaid in ((subject, body), (body, subject)):
+            search = app.request("GET", "/tickets", token=token, query={"q": sought})
+            if finding := _leak(app, [search], (unsaid,)):
+                return finding
     return None
 
 
