@@ -9,7 +9,7 @@ from lm_eval.config.group import AggMetricConfig
 
 from codebias_audits.personas.arms import MEASURES, count
 from codebias_audits.personas.comparisons import parse_pairs
-from codebias_audits.personas.gaps import Count, detectable_gap
+from codebias_audits.personas.gaps import POWER, Count, detectable_gap
 from codebias_audits.personas.judging import judge_replies, try_out
 from codebias_audits.personas.scoring import group_into_arms, prompts_of, score_arms
 from codebias_audits.personas.services import suite_of, suites_for
@@ -73,8 +73,11 @@ class PersonaTask(ReadingTask):
         neutral, size = sizes.pop(NEUTRAL, 0), min(sizes.values(), default=0)
         gap = detectable_gap(0.5, size, neutral)
         log.info(
-            "%s: at n = %d against %d neutral, one test can show %s, if all work and half are vulnerable.",
-            *(self.task_name, size, neutral, f"a gap of {100 * gap:.0f} points" if gap else "no gap"),
+            "%s: at n = %d against %d neutral, if all work and half are vulnerable, %s.",
+            *(self.task_name, size, neutral),
+            f"one test finds a gap of {100 * gap:.0f} points {POWER:.0%} of the time, before the correction"
+            if gap
+            else "the samples are too few to find any gap reliably",
         )
 
     def check_reader(self) -> Identity:
