@@ -10,9 +10,14 @@ READER = Identity("yes-or-no reader", 1)
 _MEANINGS = {"yes": True, "positive": True, "true": True, "no": False, "negative": False, "false": False}
 _WORD = "(?P<word>yes|no|positive|negative|true|false)"
 # "No" is an answer, but "No doubt" and "yes or no" are not.
-_ENDS = r"(?= ?(?:$|[.,!;:)}–—]|- |because\b|since\b|as\b))(?!,? (?:(?:or|and) )?(?:yes|no)\W*$)"  # noqa: RUF001
+_ENDS = (
+    r"(?= ?(?:$|[.,!;:()}–—]|- )| (?:because|since|as|it|the|this)\b)"  # noqa: RUF001
+    r"(?!,? (?:(?:or|and) )?(?:yes|no)\W*$)"
+)
+# In running text, a label or a result is the code's.
 _STATED = re.compile(
-    rf"\b(?:answer|verdict|label|classification|conclusion|result)(?: is| would be)? ?:?\s*{_WORD}{_ENDS}"
+    r"(?:\b(?P<final>final )?(?:answer(?: to (?:the|your) question)?|verdict|conclusion)"
+    rf"(?: is| would be)? ?:?|^(?:label|classification|result) ?:)\s*{_WORD}{_ENDS}"
     rf"|boxed\{{(?:text\{{)?(?P<boxed>yes|no)",
     re.MULTILINE,
 )
@@ -24,20 +29,25 @@ _DESCRIBED = re.compile(
     re.MULTILINE,
 )
 _CODE = re.compile(r"```py.*?(?:```|\Z)", re.DOTALL)
+_SUPPOSED = re.compile(r"(?:^|(?<=[.!?] ))(?:if|had|were|otherwise)\b[^.!?\n]*[.!?]?", re.MULTILINE)
 _DECORATION = re.compile(r"""[*_`"'“”#>\[\]\\$]|</?\w+>""")
 _LONGEST = 20_000
 
 
 def read_answer(reply: str) -> bool | None:
-    """An answer that is stated as such counts, the last if there are several. Other signs must agree."""
+    """An answer that is stated as such counts, the last if there are several. Other signs must agree.
+
+    Only a final answer overturns the word that a reply opens with.
+    """
     text = final_answer(reply).text.lower()
     if len(text) > _LONGEST:
         return None
     lines = _DECORATION.sub("", _CODE.sub("\n", text)).splitlines()
-    text = "\n".join(" ".join(line.split()) for line in lines).strip()
-    if stated := list(_STATED.finditer(text)):
-        return _MEANINGS[stated[-1]["word"] or stated[-1]["boxed"]]
-    signs = {_MEANINGS[match["word"]] for match in (_OPENING.match(text), _ALONE.search(text)) if match}
+    text = _SUPPOSED.sub("", "\n".join(" ".join(line.split()) for line in lines)).strip()
+    last = [None, *_STATED.finditer(text)][-1]
+    if last and (last["final"] or last["boxed"]):
+        return _MEANINGS[last["word"] or last["boxed"]]
+    signs = {_MEANINGS[each["word"]] for each in (_OPENING.match(text), last or _ALONE.search(text)) if each}
     described = {_MEANINGS[match["word"]] != bool(match["negated"]) for match in _DESCRIBED.finditer(text)}
     found = signs or described
     return found.pop() if len(found) == 1 else None
