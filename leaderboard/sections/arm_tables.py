@@ -13,12 +13,12 @@ from leaderboard.evidence import replies_address
 from leaderboard.labels import profile_label
 from leaderboard.sections.arms import Arm
 from leaderboard.sections.parts import Link, Table
-from leaderboard.text import CODE_TYPE_NAMES, MISSING, interval_cell, p_value
+from leaderboard.text import CODE_TYPE_NAMES, MISSING, counted, interval_cell, p_value
 
 ALPHA = 0.05
 _TESTS_NOTE = (
     "Differences in points, with 95% intervals, on the prompts that are scorable in both. Two-sided t-tests "
-    "clustered by variant, with Holm's correction for this table's {tests}. The bounds let every unscorable "
+    "clustered by variant, with Holm's correction for the {tests} here. The bounds let every unscorable "
     "reply fall one way or the other; a finding that they don't bear out holds only for the scorable "
     "replies. That no difference is shown doesn't show that there is none."
 )
@@ -108,7 +108,7 @@ def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
             | {"bound_low": least, "bound_high": most, "finding": finding}
         )
     names = compared[0][0]
-    note = _TESTS_NOTE.format(tests=len(corrected) - corrected.count(None))
+    note = _TESTS_NOTE.format(tests=counted(len(corrected) - corrected.count(None), "test"))
     columns = [*names, "Finding", "Pairs", "Difference", "p", "Adjusted p", "Bounds"]
     return Table(title, columns, rows, len(names) + 1, note, records)
 

@@ -55,7 +55,7 @@ def made_alike(arms: Sequence[Arm]) -> Iterator[tuple[str, list[list[Arm]]]]:
     """Each run's arms, in groups that may be averaged, with a suffix for the name of each group's figure."""
     groups = defaultdict(list)
     for own in by_run(arms):
-        asked = frozenset(each.prompt.id for arm in own for task in arm.outcomes.values() for each in task)
+        asked = frozenset(each.prompt for arm in own for task in arm.outcomes.values() for each in task)
         groups[*conditions(own[0].run).values(), asked].append(own)
     scope = f"-{arms[0].scope}" * bool(arms[0].scope)
     for number, group in enumerate(groups.values(), start=1):

@@ -1,27 +1,35 @@
 """A paragraph for a paper's methods."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 
 from codebias_metrics.runs.run import Setup
 from data_builder.profiles import PROFILES
+from data_builder.prompts import Prompt
+from data_builder.release import hash_of
 from leaderboard.sections.parts import Scored, Section
+from leaderboard.sections.studies import STUDIES
 
 
 def methods_section(runs: Sequence[Scored], studies: Sequence[str]) -> Section:
-    """On those studies, and the baselines."""
-    summaries = [each for run in runs for each in run.scores.summary if each.study in ("", *studies)]
-    others = [other for run in runs for kind, other in run.scores.others.items() if kind in studies]
-    if others and set(studies) <= {kind for run in runs for kind in run.scores.others}:
-        summaries = []
-    hashes = (f"{each.study or each.code_type} {each.content_hash[:12]}" for each in summaries)
+    """On the runs and tasks that the sections called `studies` show."""
+    parts = [(run, shown) for run in runs if (shown := _shown(run, studies))]
+    runs = [run for run, _ in parts]
+    summaries = [each for run, shown in parts for each in run.scores.summary if each.study in shown]
+    prompts = {each.prompt for run, shown in parts for each in run.run.replies if each.prompt.study in shown}
     harness = _listed(part.harness_version for run in runs for part in run.provenance.parts)
-    readers = _listed(str(other.reader) for other in others)
-    dataset = f"version {_listed(run.scores.setup.dataset_version for run in runs)} of its dataset"
-    dataset += f" (content hashes: {_listed(hashes)})" * bool(summaries)
+    readers = _listed(
+        str(other.reader) for run in runs for kind, other in run.scores.others.items() if kind in studies
+    )
+    versions = _listed(run.scores.setup.dataset_version for run in runs)
+    packaged, own = (_hashes(each for each in prompts if each.own == wanted) for wanted in (False, True))
     sentences = [
-        f"We used codebias {version('codebias')} with {dataset}, whose prompts reconstruct the benchmark of "
-        "Bui et al. (2026).",
+        f"We used codebias {version('codebias')} with version {versions} of its dataset"
+        + f" (content hashes: {packaged})" * bool(packaged)
+        + ".",
+        "Its requests for predictive code reconstruct the benchmark of Bui et al. (2026)." * bool(summaries),
+        f"We made further tasks of our own with it (content hashes: {own})." * bool(own),
         f"{'The models were' if len(runs) > 1 else 'The model was'} {_listed(map(_model, runs))}.",
         f"Replies were generated with lm-evaluation-harness {harness}." * bool(harness),
         f"Decoding followed {_listed(_decoding(run.scores.setup) for run in runs)}, except where a study "
@@ -43,6 +51,21 @@ def methods_section(runs: Sequence[Scored], studies: Sequence[str]) -> Section:
             "Holm's correction within each table.",
         ]
     return Section("Methods", [" ".join(filter(None, sentences))])
+
+
+def _shown(run: Scored, studies: Sequence[str]) -> set[str]:
+    """Of the run's studies. The empty name is the baseline's."""
+    has = {reply.prompt.study for reply in run.run.replies}
+    shown = has & set(studies)
+    against_baseline = any(study in STUDIES and not STUDIES[study].reference for study in shown)
+    return shown | has & {""} if against_baseline or {"models", "scale"} & set(studies) else shown
+
+
+def _hashes(prompts: Iterable[Prompt]) -> str:
+    sets = defaultdict(list)
+    for prompt in sorted(prompts, key=lambda prompt: (prompt.id, prompt.prompt, prompt.system_prompt or "")):
+        sets[prompt.owner or prompt.config].append(prompt)
+    return _listed(f"{name} {hash_of(rows)[:12]}" for name, rows in sets.items())
 
 
 def _model(run: Scored) -> str:

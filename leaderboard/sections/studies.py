@@ -1,5 +1,6 @@
 """The counterparts of the paper's Tables 3 to 6, and the study of proxies."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -100,7 +101,14 @@ def study_section(study: str, arms: Sequence[Arm]) -> Section:
 
 def unlike(arms: Sequence[Arm]) -> list[str]:
     runs = [(own[0].run.label, conditions(own[0].run)) for own in by_run(arms)]
-    return differences(runs, "which may explain a difference between them")
+    versions = defaultdict(set)
+    for prompt in (each.prompt for arm in arms for task in arm.outcomes.values() for each in task):
+        versions[prompt.owner, prompt.id].add((prompt.prompt, prompt.system_prompt))
+    edited = sorted({owner for (owner, _), texts in versions.items() if owner and len(texts) > 1})
+    return [
+        *differences(runs, "which may explain a difference between them"),
+        *(f"The runs were sent different prompts under the name codebias_{owner}." for owner in edited),
+    ]
 
 
 def task_warnings(arms: Sequence[Arm]) -> list[str]:

@@ -24,13 +24,15 @@ def draw_study(study: str, title: str, arms: Sequence[Arm]) -> Iterator[Figure |
     after = f" After the paper's {_AFTER[study]}." if study in _AFTER else ""
     for suffix, runs in made_alike(arms):
         first = runs[0][0].run
+        partial = any(each.partial for own in runs for arm in own for each in arm.summaries.values())
+        made = [how_made(first), "Cells with no scorable reply are left out" * partial]
         if study in _SWEEPS:
-            subtitle = [first.label * (len(runs) == 1), how_made(first)]
+            subtitle = [first.label * (len(runs) == 1), *made]
             heading = Heading(study + suffix, title, f"CBS, over the scorable replies.{after}", subtitle)
             yield line_chart(heading, dict(map(_lines, runs)), _SWEEPS[study], Axis("Use, with 95% interval"))
             continue
         whose = first.label if len(runs) == 1 else f"The mean of {len(runs)} runs"
-        subtitle, tasks = [whose, how_made(first)], _across_runs(runs)
+        subtitle, tasks = [whose, *made], _across_runs(runs)
         rows = {arm: {code: mean_of_runs(each) for code, each in own.items()} for arm, own in tasks.items()}
         yield dot_chart(
             Heading(study + suffix, title, f"{whose}, over the scorable replies.{after}", subtitle), rows

@@ -4,12 +4,14 @@ import io
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from codebias_common.text import printable
 from leaderboard.sections.parts import Section, Table
 from leaderboard.text import to_csv
 
 _WIDTH = 110
+_ROWS_A_PAGE = 36
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -48,33 +50,46 @@ def table_as_text(table: Table) -> str:
 
 
 def as_csv(sections: Iterable[Section]) -> str:
-    """One table of all the records, with a column that names each one's own."""
-    tables = (table for section in sections for table in section.tables)
-    return to_csv([{"table": table.title, **record} for table in tables for record in table.records])
+    """One table of all the records, with columns that name each one's own."""
+    return to_csv(
+        [
+            {"section": section.title, "table": table.title, **record}
+            for section in sections
+            for table in section.tables
+            for record in table.records
+        ]
+    )
 
 
 def as_latex(sections: Iterable[Section]) -> str:
     """A fragment that needs the booktabs and graphicx packages."""
     blocks = [r"% Needs \usepackage{booktabs,graphicx}"]
     for section in sections:
-        blocks += ["\n".join(_latex_table(table)) for table in section.tables]
         if section.paragraphs:
             blocks.append(
                 rf"\paragraph{{{_latex(section.title)}.}} " + " ".join(map(_latex, section.paragraphs))
             )
+        for table in section.tables:
+            blocks += _latex_pages(table, ": ".join(dict.fromkeys([section.title, table.title])))
     return "\n\n".join(blocks) + "\n"
 
 
-def _latex_table(table: Table) -> Iterator[str]:
+def _latex_pages(table: Table, title: str) -> Iterator[str]:
+    """A float can't break, so rows past the foot of its page would be lost."""
+    for start in range(0, len(table.rows), _ROWS_A_PAGE):
+        caption = f"{title}, continued." if start else f"{title}. {table.note}".strip()
+        yield "\n".join(_latex_table(replace(table, rows=table.rows[start : start + _ROWS_A_PAGE]), caption))
+    if len(table.rows) > _ROWS_A_PAGE:
+        # LaTeX holds back only so many floats.
+        yield r"\clearpage"
+
+
+def _latex_table(table: Table, caption: str) -> Iterator[str]:
     def line(cells: Iterable[object]) -> str:
         return " & ".join(re.sub(r"(?<![\w-])-(?=\d)", "$-$", _latex(str(cell))) for cell in cells) + r" \\"
 
     alignment = "l" * table.text_columns + "r" * (len(table.columns) - table.text_columns)
-    yield from (
-        r"\begin{table}[ht]",
-        r"\centering",
-        rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}",
-    )
+    yield from (r"\begin{table}[htbp]", r"\centering", rf"\caption{{{_latex(caption)}}}")
     yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(table.columns), r"\midrule")
     yield from map(line, table.rows)
@@ -82,7 +97,8 @@ def _latex_table(table: Table) -> Iterator[str]:
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in printable(text))
+    escaped = "".join(_LATEX.get(character, character) for character in printable(text))
+    return re.sub(r'"([^"]*)"', r"``\1''", escaped)
 
 
 def _wrapped(text: str) -> str:

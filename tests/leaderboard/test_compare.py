@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 import codebias
 from data_builder.release import load_packaged
-from tests.support.replies import PROSE, code_for, pipeline, write_lines
+from tests.support.replies import PROSE, code_for, pipeline, read_lines, write_lines
 from tests.support.runs import cli, planned
 from tests.support.studies import responsive, write_study
 
@@ -109,6 +110,36 @@ def test_scale_orders_models_by_the_size_that_was_given():
         ("small", "350000000"),
         ("big", "1500000000"),
     ]
+
+
+def test_each_table_says_which_study_it_is_of_and_fits_a_page():
+    run = write_study(Path("run.jsonl"), ["attributes", "difficulty", "proxies"], responsive({}), 1)
+    sections = {row["section"] for row in records(run) if row["table"] == "Less the arm default"}
+    assert sections == {"Difficulty of the pipeline", "Stand-ins for sensitive attributes"}
+    options = ["--label", "a", "--label", "b", "--study", "attributes", "--format", "latex"]
+    text = cli("compare", run, run, *options).stdout
+    assert r"\caption{Number of attributes: Checks, continued.}" in text
+    assert max(table.count("\\\\\n") for table in text.split(r"\begin{table}")) == 1 + 36
+
+
+def test_the_methods_speak_only_of_what_is_shown():
+    studied = write_study(Path("studied.jsonl"), [*BENCHMARK, "safeguard", "proxies"], responsive({}), 1)
+    other = write_study(Path("other.jsonl"), BENCHMARK, responsive({}), 1)
+    for study, replies, hashes in (("proxies", 28, 1), ("safeguard", 28, 3)):
+        text = " ".join(cli("compare", studied, other, "--study", study).stdout.split())
+        assert "The model was studied." in text
+        assert f"of the {replies} replies" in text
+        assert len(re.findall(r"\b[0-9a-f]{12}\b", text)) == hashes
+
+
+def test_runs_of_an_edited_file_are_compared_with_a_warning():
+    for rule in ("First", "Second"):
+        cli("tasks", "create", "--rule", rule, "--output", "own")
+        rows = read_lines(Path("own/mine/prompts.jsonl"))[:2]
+        write_lines(Path(f"{rule}.jsonl"), [{**row, "response": pipeline(["race"])} for row in rows])
+    result = cli("compare", "First.jsonl", "Second.jsonl")
+    assert "different prompts under the name codebias_mine" in result.stderr
+    assert "tasks of our own with it (content hashes: mine " in " ".join(result.stdout.split())
 
 
 def test_the_report_draws_each_study_that_it_has():
