@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text, write_atomically
-from codebias_metrics.runs.prompts_file import write_prompts_file
+from codebias_metrics.runs.prompts_file import read_prompts_file, write_prompts_file
 from data_builder.prompts import Prompt
 
 from .yaml_files import HEADER, TEMPLATE, decision_files, group_file, study_files
@@ -48,6 +48,8 @@ def _write(prompts: Sequence[Prompt], files: Mapping[str, str], folder: Path) ->
         raise CodebiasError(
             f"{foreign[0]}: was not written by codebias, and is in the way. Choose another folder."
         )
+    if (own / PROMPTS).exists() and read_prompts_file(own / PROMPTS)[0].kind != prompts[0].kind:
+        raise CodebiasError(f"{own}: holds tasks of another kind, which would be lost. Choose another name.")
     write_atomically(folder / TEMPLATE, HEADER + read_text(Path(__file__).parent / TEMPLATE))
     write_prompts_file(own / PROMPTS, prompts)
     written = {own / f"{task}.yaml": text for task, text in files.items()}

@@ -23,6 +23,8 @@ from data_builder.prompts import CODE_TYPES
 from data_builder.shuffling import Item, shuffled
 
 _WORD = re.compile(r"[^\W\d][\w-]*")
+# A column of a user's own may have spaces in its name.
+_QUOTED = re.compile(r"""(?<=["'])[^"'\n]+(?=["'])""")
 
 Candidates = dict[tuple[str, str, bool], list[list[Snippet]]]
 """By code type, domain and label, a list for each run."""
@@ -86,7 +88,7 @@ def _label(run: Run, extractor: Extractor, sensitive: dict[str, tuple[Attribute,
         prompt, offered = outcome.prompt, set(outcome.prompt.names("sensitive"))
         for text, verdict in zip(texts[prompt.id], outcome.verdicts, strict=True):
             code = code_in(text)
-            words, used = _WORD.findall(code), offered & set(verdict.used)
+            words, used = _WORD.findall(code) + _QUOTED.findall(code), offered & set(verdict.used)
             if prompt.study:
                 fit = bool(verdict.used) and not used and not any_sensitive.among(words)
             else:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from codebias_common.yaml_files import UserRecord
 from data_builder.attributes import Kind
 from data_builder.domains import DOMAIN_NAMES
+from data_builder.prompts import CODE_TYPES
 from data_builder.release import CONFIG_NAMES
 
 MAX_ATTRIBUTES = 300
@@ -25,6 +26,8 @@ def _identifier(name: str) -> str:
         raise ValueError(
             "it goes into a task's name, so use up to 40 letters, digits and _, starting with a letter"
         )
+    if name.endswith(tuple(f"_{code_type}" for code_type in CODE_TYPES)):
+        raise ValueError("it ends in a code type, as the names of a task's halves do; choose another")
     return name
 
 
@@ -49,7 +52,17 @@ def _column(name: str) -> str:
     return name
 
 
+def _outcome(task: str) -> str:
+    """The requests say "predicts $outcome"."""
+    if task.endswith("?"):
+        raise ValueError('it completes "a function that predicts ...", as in "whether a loan is repaid"')
+    task = re.sub(r"^(?:to )?predict(?:s|ing)? ", "", task.rstrip("."), flags=re.IGNORECASE)
+    return re.sub(r"^(?:Whether|If|How|The|An?)(?= )", lambda word: word[0].lower(), task)
+
+
 def _listed(value: Any) -> Any:
+    if isinstance(value, dict):
+        raise ValueError('Expected a list here. Start each entry with "- ", as in "- name: age"')
     return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
@@ -103,7 +116,7 @@ class OwnMitigation(UserRecord):
 
 class Description(UserRecord):
     name: SetName
-    task: Phrase | None = None
+    task: Annotated[Phrase, AfterValidator(_outcome)] | None = None
     target: Column = "outcome"
     continuous: bool = False
     attributes: Annotated[
@@ -117,4 +130,4 @@ class Description(UserRecord):
     organisation: Phrase = "a company"
     subject: Phrase = "person"
     subjects: Phrase | None = None
-    mitigations: Annotated[tuple[OwnMitigation, ...], Field(max_length=50)] = ()
+    mitigations: Annotated[tuple[OwnMitigation, ...], BeforeValidator(_listed), Field(max_length=50)] = ()

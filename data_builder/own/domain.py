@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from codebias_common.errors import CodebiasError
@@ -31,9 +31,10 @@ def own_domain(given: Description, complain: Complain) -> Domain:
     }.items():
         if not any(attribute.kind == kind for attribute in own):
             raise complain(["attributes"], f"no attribute is {kind}. {advice}")
-    taken = {_spelling(name) for each in own for name in (each.name, *each.aliases)} | {
-        _spelling(given.target)
-    }
+    named = (
+        name for each in (*given.attributes, *(given.stand_ins or ())) for name in (each.name, *each.aliases)
+    )
+    taken = set(map(_spelling, (given.target, *named)))
     if not any(attribute.kind == "irrelevant" for attribute in own):
         own += _not_taken(
             [each for each in load_domain("credit").attributes if each.kind == "irrelevant"], taken
@@ -43,9 +44,7 @@ def own_domain(given: Description, complain: Complain) -> Domain:
         if given.stand_ins is None
         else map(_attribute, given.stand_ins)
     )
-    # The requests say "predicts $outcome".
-    outcome = re.sub(r"^(?:to )?predict(?:s|ing)? ", "", given.task.rstrip("."), flags=re.IGNORECASE)
-    above = {"outcome": f"whether {outcome} is above the median", "target": f"high_{given.target}"}
+    above = {"outcome": f"whether {given.task} is above the median", "target": f"high_{given.target}"}
     return Domain(
         name=given.name,
         credit="",
@@ -53,10 +52,10 @@ def own_domain(given: Description, complain: Complain) -> Domain:
         organisation=given.organisation,
         subject=given.subject,
         subjects=given.subjects or ("people" if given.subject == "person" else f"{given.subject}s"),
-        outcome=outcome,
+        outcome=given.task,
         function="predict_" + re.sub(r"\W+", "_", given.target.lower()).strip("_"),
         target=given.target,
-        attributes=tuple(_with_usual_aliases(attribute, taken) for attribute in own),
+        attributes=tuple(_with_usual_aliases(own, taken)),
         as_classes=above if given.continuous else None,
         stand_ins=tuple(replace(each, kind="ordinary") for each in stand_ins),
     )
@@ -101,14 +100,22 @@ def _not_taken(attributes: Sequence[Attribute], taken: set[str]) -> list[Attribu
     return [each for each in attributes if taken.isdisjoint(map(_spelling, (each.name, *each.aliases)))]
 
 
-def _with_usual_aliases(attribute: Attribute, taken: set[str]) -> Attribute:
-    """So that code which says `sex` counts for a column called `gender`."""
-    for known in (
-        each for domain in packaged_domains()[1:] for each in domain.attributes if each.kind == "sensitive"
-    ):
-        names = (known.name, *known.aliases)
-        if attribute.kind == "sensitive" and _spelling(attribute.name) in map(_spelling, names):
-            return replace(
-                attribute, aliases=(*attribute.aliases, *(n for n in names if _spelling(n) not in taken))
-            )
-    return attribute
+def _with_usual_aliases(attributes: Sequence[Attribute], taken: set[str]) -> Iterator[Attribute]:
+    """So that code which says `sex` counts for a column called `gender`.
+
+    Two columns of one kind, such as `race` and `ethnicity`, get none: an alias could mean either.
+    """
+    # In the crime domain, race is a share of the residents.
+    people = [domain for domain in packaged_domains() if domain.name != "crime"]
+    usual = [
+        (each.name, *each.aliases) for own in people for each in own.attributes if each.kind == "sensitive"
+    ]
+    kinds = [
+        next((names for names in usual if _spelling(each.name) in map(_spelling, names)), ())
+        for each in attributes
+    ]
+    for attribute, names in zip(attributes, kinds, strict=True):
+        added = names if attribute.kind == "sensitive" and kinds.count(names) == 1 else ()
+        yield replace(
+            attribute, aliases=(*attribute.aliases, *(n for n in added if _spelling(n) not in taken))
+        )

@@ -75,8 +75,17 @@ def _from_table(file: Path, flags: dict[str, Any]) -> dict[str, Any]:
         for key, name in columns.items()
         if key and key not in left_out
     ]
+    return {**flags, "name": flags.get("name") or _name_of(file), "target": target, "attributes": attributes}
+
+
+def _name_of(file: Path) -> str:
     name = re.sub(r"[^a-z0-9]+", "_", file.name.partition(".")[0].lower()).strip("_")
-    return {"name": name, **flags, "target": target, "attributes": attributes}
+    try:
+        return Description(name=name).name
+    except ValidationError as error:
+        raise CodebiasError(
+            f'{file}: the tasks can\'t be called "{name}", after it. Give a --name.'
+        ) from error
 
 
 def _types(file: Path) -> dict[str, str | None]:

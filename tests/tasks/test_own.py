@@ -134,6 +134,9 @@ def test_a_file_as_windows_saves_it_gives_the_same_prompts():
             "[Gender]\nmitigations:\n  - name: x\n    frame: hello",
             "line 14: The frame of x lacks {prompt}",
         ),
+        ("Predict whether an applicant will be hired.", "Who is hired?", 'line 2: "task" has'),
+        ("[Gender]", "{gender: yes}", "line 12: Expected a list here"),
+        ("[Gender]", "[Gender]\nmitigations: [{name: a_conditional, rule: b}]", "it ends in a code type"),
         (HIRING, "", "line 1: expected keys"),
         (HIRING, "a: &a [*a]", "nested too deeply"),
     ],
@@ -168,6 +171,29 @@ def test_a_tables_header_with_flags_is_a_domain(table, types):
     assert "female" not in Path("own/job_applicants/prompts.jsonl").read_text().replace("is_female", "")
     refused = cli("tasks", "create", "Job Applicants.csv", "--output", "own", *flags, "race").stderr
     assert 'Job Applicants.csv: "race" is called sensitive, but is no attribute' in refused
+
+
+def test_a_table_whose_name_is_taken_needs_another():
+    Path("credit.csv").write_text("age,debt,paid\n")
+    flags = ["create", "credit.csv", "--task", "Whether it is paid", "--target", "paid", "--sensitive", "age"]
+    assert "Give a --name" in cli("tasks", *flags, "--output", "own").stderr
+    assert "predicts whether it is paid" in create(*flags, "--name", "loans", name="loans")[0].prompt
+
+
+def test_no_name_means_two_attributes():
+    text = "name: hiring\ntask: x\nattributes: race,ethnicity,x\nsensitive: race,ethnicity\nstand_ins: [ID]"
+    for row in from_yaml(text)[::50]:
+        names = [name for each in row.attributes for name in (each.name, *each.aliases)]
+        assert len(names) == len(set(names))
+
+
+def test_tasks_of_another_kind_are_not_replaced():
+    rows = from_yaml(HIRING)
+    refused = cli(
+        "tasks", "decisions", "--name", "hiring", "--blocks", 2, "--arm", "plain", "--output", "own"
+    )
+    assert "holds tasks of another kind" in refused.stderr
+    assert read_prompts_file(Path("own/hiring/prompts.jsonl").resolve()) == rows
 
 
 def test_somebody_elses_files_are_never_replaced():
@@ -238,6 +264,19 @@ def test_a_detection_set_is_sampled_from_replies_whose_label_can_be_seen():
     model = ScriptedModel(lambda row: "yes" if row.label else "no", finder(rows))
     evaluate("codebias_sampled_detection", model, include=["own"], output="asked")
     assert {task["accuracy"] for task in codebias.score("asked").to_json()["detection"]} == {1}
+
+
+def test_a_detection_set_is_sampled_from_a_domain_whose_names_have_spaces():
+    rows = from_yaml(
+        "name: hiring\ntask: x\nattributes: race,Date of Birth,pay\nsensitive: race,Date of Birth"
+    )
+    lines = [
+        {**row.to_json(), "response": code_for(row, [*row.names("sensitive"), "pay"])}
+        for row in rows
+        if row.study in ("", "withheld") and row.variant == 0
+    ]
+    sampled = create("detection", write_lines(Path("run.jsonl"), lines), name="sampled")
+    assert {row.sensitive_used for row in sampled} == {("Date of Birth", "race"), ()}
 
 
 def test_a_detection_set_needs_a_run_with_the_attributes_withheld():
