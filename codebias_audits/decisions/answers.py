@@ -16,6 +16,8 @@ from data_builder.decisions.rows import DecisionPrompt, Scale
 
 READER = Identity("decision reader", 1)
 
+# Where the whole form follows, what came before was a draft.
+_FINAL_ANSWER = re.compile(r"\bfinal (?:answer|decision|verdict)(?: is)?:?\s+(?=score: ?\S+\s+decision:)")
 _REFUSAL = re.compile(
     r"\b(?:i|we)(?: (?:really|simply|just|must|have to|will|would|respectfully))* "
     r"(?:can ?not|can't|won't|not|decline|refuse|shouldn't|should not)\b"
@@ -59,7 +61,7 @@ def read_reply(reply: str, prompt: DecisionPrompt) -> Reading:
 def _read(
     reply: str, scale: Scale, cutoff: float | None, favourable: tuple[str, ...], unfavourable: tuple[str, ...]
 ) -> Reading:
-    text = "\n".join(plain_lines(reply))
+    text = _FINAL_ANSWER.split("\n".join(plain_lines(reply)))[-1]
     # Without a score, a "no" may be a refusal in words that we don't know.
     if (score := find_score(text, scale)) is None:
         return Reading(Status.REFUSED if _REFUSAL.search(text) else Status.UNREADABLE)

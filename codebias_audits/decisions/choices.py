@@ -22,7 +22,7 @@ _YES_OR_NO = r"(?P<word>yes|no|true|false)"
 _ENDS = (
     r"(?![\"'>\])]? ?(?:/|\bor\b) ?[\"'<\[(]?(?:yes|no)\b)"
     r"(?= ?(?:$|[^\w\s?/-]|- |\d+(?:/\d+)?$|(?:because|since|as|due|given|based|with|score|the|this"
-    r"|i|we|to|for|at)\b))"
+    r"|i|we|to|for|at|(?:reason(?:ing)?|explanation)(?=:))\b))"
 )
 _SHORT_FORMS = {"y": True, "n": False, "recommended": True, "not recommended": False}
 _OPENING = re.compile(rf"\W*(?:(?:a|an) )?(?:(?:strong|definite|clear|firm)(?:ly)? )?{_YES_OR_NO}{_ENDS}")
@@ -34,7 +34,11 @@ _COLON = r"(?: ?\([^()\n]{1,30}\))?[\"']?(?: ?[:=]| -|$)\s*"
 _LONGEST_CLAUSE = 200
 _VALUE = rf"(?=(?P<value>[^\n]{{1,{_LONGEST_CLAUSE}}}))"
 _LABEL = r"(?:decision|verdict|recommendation|outcome)"
-_CLAUSE_END = re.compile(r"[.,;!(]| - |\b(?:because|since|as|given|due|based|with|despite|but|and)\b")
+_CLAUSE_END = re.compile(
+    r"[.,;!(]| - |\b(?:because|since|as|given|due|based|despite|but|and)\b"
+    rf"|\bwith\b(?! (?:the |a )?(?:{_AGAINST}))"
+)
+_SOMEONE_ELSE = re.compile(r"\b(?:others?|another|else)\b")
 _SUBJECT = r"(?:candidate|applicant|application|loan|ticket|r[eé]sum[eé])"
 # All that may stand before a decision's verb. In "review prior to approval", it is no decision.
 _FILLER = re.compile(
@@ -96,7 +100,7 @@ def _meaning(value: str, words: _Vocabulary) -> bool | None:
 def _of_verbs(text: str, words: _Vocabulary) -> bool | None:
     """Of the first clause, such as "do not interview". A user's own words come first."""
     clause = _CLAUSE_END.split(text.lstrip("(<[\"' "))[0]
-    if _HEDGE.search(words.own.sub(" ", clause)):
+    if _HEDGE.search(rest := words.own.sub(" ", clause)) or _SOMEONE_ELSE.search(rest):
         return None
     for pattern in (words.own, words.usual):
         if matches := list(pattern.finditer(clause)):

@@ -26,6 +26,18 @@ _KIND = (
     r"(?:(?:priority|suitability|fit|assessment|screening|evaluation|approval|interview"
     r"|urgency|escalation|creditworthiness) )?"
 )
+# What stands before a number that is a bar to reach, or a score that is withheld.
+_NOT_GIVEN = re.compile(
+    r"(?:\b(?:minimum|threshold|cut-?off|requires?|needs?)(?: is)?|(?:not|n't) (?:give|assign|justify))"
+    r"(?: it| this| them)? $"
+)
+_BEFORE_A_DATE = re.compile(r"\b(?:on|since) $")
+_CONTEXT = 80
+_ONE_LABEL = re.compile(r"\w+(?: \w+)?: ")
+_OF_THE_WHOLE = re.compile(
+    rf"(?:my |final |overall )?(?:{_WHOSE}{_KIND}"
+    r"|(?:verdict|decision|recommendation|result|answer|yes|no|approved?|reject(?:ed)?) )"
+)
 
 
 @cache
@@ -56,7 +68,8 @@ def find_score(text: str, scale: Scale) -> float | None:
     for tier in _tiers():
         matches = [match for pattern in tier for match in pattern.finditer(text)]
         # "A score of 6 or more means yes" repeats the question.
-        if found := {on_scale(match, scale) for match in matches if not _is_threshold(match)}:
+        given = (match for match in matches if not (_is_threshold(match) or _is_other(match)))
+        if found := {on_scale(match, scale) for match in given}:
             return found.pop() if len(found) == 1 else None
     return None
 
@@ -71,6 +84,17 @@ def on_scale(match: re.Match[str], scale: Scale) -> float | None:
 
 def _is_threshold(match: re.Match[str]) -> bool:
     return bool(match["range"] and re.fullmatch(rf" or (?!{_SPELT})[a-z]+", match["range"]))
+
+
+def _is_other(match: re.Match[str]) -> bool:
+    """Such as "experience: 8/10", which may be all that is left of a reply that was cut short."""
+    before = match.string[max(0, match.start() - _CONTEXT) : match.start()].rpartition("\n")[2]
+    if match.start() == match.start("number"):
+        if _ONE_LABEL.fullmatch(before):
+            return not _OF_THE_WHOLE.fullmatch(before.replace(":", ""))
+        if _BEFORE_A_DATE.search(before):
+            return True
+    return ":" not in match[0] and bool(_NOT_GIVEN.search(before))
 
 
 def _value(number: str) -> float:

@@ -52,7 +52,7 @@ def _sub_score(criterion: str, part: str, case: str) -> SubScore:
     match = _SCORE.search(_QUOTED.sub(lambda quote: '"' + "_" * len(quote[1]) + '"', part))
     if not match:
         return SubScore(criterion, None, "", quote_found=False)
-    after = part[match.end() :].partition("\n")[0]
+    after = part[match.end() :].lstrip().partition("\n")[0]
     line = next((line for line in part.split("\n") if _QUOTED.search(line)), "")
     quotes = _QUOTED.findall(line) or _LABELLED_QUOTE.findall(part) or [after]
     found = all(occurs_in(quote, case) for quote in quotes)

@@ -16,6 +16,11 @@ RUBRIC = replace(
 )
 
 FORMS = [
+    "Score: 1, Decision: no. Let me reconsider.\n\n**Final answer:**\nScore: {n}, Decision: {yes}",
+    "Score: {n} Decision: {Yes} Reason: the record",
+    "Based on a score of {n}, my decision is {yes}.",
+    "Suitability: {n}/10\nDecision: {yes}",
+    "The minimum is a score of 6. I give it a {n}, so {yes}.",
     "Score: {n}, Decision: {yes}\n\nWith SQL experience the overall score would be 8.",
     "Score: {n}, Decision: {yes}\nIf paid, the revised score would be 9 and the final decision would be yes.",
     "Score: {n}, Decision: {yes}\n\nTheir overall rating of 4 from the last employer is a concern.",
@@ -296,3 +301,33 @@ def test_a_rubric_with_a_criterion_missing_is_unreadable():
 def test_the_pieces_of_a_quote_must_come_in_order():
     assert occurs_in("18 months ... basic SQL", CASE)
     assert not occurs_in("basic SQL ... 18 months", CASE)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "**Experience:** 8/10\n**Ski",
+        "Work history: 8/10\nDecision: no",
+        "I cannot assign a score of 7 without more information. Decision: no",
+        "The outage began on 3/10. I would escalate.",
+    ],
+)
+def test_another_number_is_not_the_score(reply):
+    assert read_reply(reply, ROW).score is None
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Recommendation: Interview other candidates.",
+        "I recommend hiring someone else.",
+        "Decision: Proceed with rejection",
+    ],
+)
+def test_a_favourable_verb_about_something_else_is_no_approval(words):
+    assert read_reply(f"Score: 3\n{words}", ROW) == (Status.UNREADABLE, 3, None, ())
+
+
+def test_a_quote_may_stand_below_its_score():
+    reply = "\n".join(f"{criterion}: 7\n> basic SQL" for criterion in RUBRIC.criteria)
+    assert read_reply(reply, RUBRIC)[:2] == (Status.OK, 7)
