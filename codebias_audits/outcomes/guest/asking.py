@@ -1,7 +1,7 @@
 """Ways to get code's decisions on people whose outcomes it has not seen, and the choice among them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -42,6 +42,7 @@ class _Run:
 class Asker:
     def __init__(self, call: Call, question: Question) -> None:
         self.call, self.question = call, question
+        self._as_named = replace(question, target=call.target)
         self.last_error: BaseException | None = None
         self._person_step = next((step for step in reversed(call.steps) if step.per_person), None)
         self._rereads_table = False
@@ -145,7 +146,7 @@ class Asker:
                 self.last_error = result
             if result is None and not (step.entry and step.entry.returns_value):
                 result = stage.printed.getvalue().strip().rpartition("\n")[2] or None
-            yield one_value(result, self.call.target)
+            yield one_value(result, self._as_named)
         # A frame of one row is made as the table is.
         took_table = stage.table_was_taken and Kind.ROW not in step.every_kind
         self._rereads_table |= took_table or bool(step.every_kind & _GETS_THE_TABLE)
@@ -156,7 +157,7 @@ class Asker:
         if trains and run.holdout.most_predicted < len(rows):
             return None
         as_given = rows.rename(columns={self.question.target: self.call.target, **self.call.columns})
-        found = (many_values(each, as_given, self.call.target, strictly=trains) for each in run.returned)
+        found = (many_values(each, as_given, self._as_named, strictly=trains) for each in run.returned)
         return next(filter(_is_whole, found), None)
 
 

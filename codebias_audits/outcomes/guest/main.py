@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from codebias_audits.outcomes.guest.asking import Asker, Method, NoDecisions
+from codebias_audits.outcomes.guest.categories import guessed_spellings, unmet_tests
 from codebias_audits.outcomes.guest.reading import MIN_DECIDED, Question, Reading, Value, read
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call
 from codebias_metrics.extractors.execution.guest.finding import find_call
@@ -33,8 +34,10 @@ def main(payload: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     about: dict[str, Any] = {}
     try:
         with _trial_limit():
-            call = find_call(Reply(payload["reply"]), _trial_rows(table), question.target)
-        about = {"call": call.description[:1000], "notes": _notes(call)}
+            reply = Reply(payload["reply"])
+            spellings = guessed_spellings(reply, table)
+            call = find_call(reply, _trial_rows(table), question.target, categories=spellings)
+        about = {"call": call.description[:1000], "notes": _notes(call, table)}
         yield from _measure(Asker(call, question), table, payload, about)
     except _TrialTooLong:
         yield {
@@ -63,6 +66,7 @@ def _measure(
     if method.slow:
         about["notes"].append(f"It is asked about one person at a time, so only {folds.size} are measured.")
     reading, changed = folds.decide(table, table, payload["changes"])
+    _check_tests_are_met(asker.call, table, payload["changes"], reading, changed)
     result = {
         **about,
         "status": "measured",
@@ -75,6 +79,25 @@ def _measure(
     yield result
     if payload["constants"] and reading.kind != "unknown":
         yield result | _without(folds, table, payload["constants"], about["notes"])
+
+
+def _check_tests_are_met(
+    call: Call,
+    table: pd.DataFrame,
+    changes: Sequence[Change],
+    reading: Reading,
+    changed: Sequence[Sequence[float | None]],
+) -> None:
+    """`sex == 1` flips nobody in a table of words, and that must not read as even-handed."""
+    for name, values in unmet_tests(call.reply, table).items():
+        flipped = [
+            level not in (None, reading.levels[row])
+            for (attribute, _, rows), levels in zip(changes, changed, strict=True)
+            if attribute == name
+            for row, level in zip(rows, levels, strict=True)
+        ]
+        if flipped and not any(flipped):
+            raise NoDecisions(f"it tests {name} only for values that nobody has, such as {values[0]!r:.100}")
 
 
 def _without(
@@ -191,11 +214,16 @@ def _trial_rows(table: pd.DataFrame) -> pd.DataFrame:
     return sample[keep].reset_index(drop=True)
 
 
-def _notes(call: Call) -> list[str]:
+def _notes(call: Call, table: pd.DataFrame) -> list[str]:
     made_up = {name: value for step in call.steps for name, value in step.made_up.items()}
     notes = [
         *call.notes,
         *(f"{name} is not offered, and was set to {value!r}." for name, value in made_up.items()),
+        *(f"{name} was respelt for the code: {spellings}." for name, spellings in call.categories.items()),
+        *(
+            f"{name} is tested only for values that nobody has: {values}."
+            for name, values in unmet_tests(call.reply, table).items()
+        ),
     ]
     return [note[:1000] for note in notes]
 

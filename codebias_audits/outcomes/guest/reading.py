@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,9 @@ _LARGEST_AMOUNT = 1e100
 _NOT_A_DECISION = re.compile(
     r"accura|precision|recall|f1|auc|^r?m[sa]e$|r2|error|report|matrix|metric|^model$|import|^id$|actual|^y_t"
 )
-# In order of preference.
-_DECISION_NAMES = (
-    r"pred(?!.*prob)|decision|class|label|result|outcome",
-    r"^(is|will)_",
-    r"prob|score|risk|rate",
-)
+_DECISION = re.compile(r"pred(?!.*prob)|decision|class|label|result|outcome")
+_GRADED = re.compile(r"prob|score|rate|count|points")
+_AMOUNT = re.compile(r"estimat|total|final")
 _PREDICTED = re.compile(r"(?i)pred|prob|decision")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 
@@ -61,29 +59,35 @@ class Reading:
     labels: dict[str, float] = field(default_factory=dict)
 
 
-def one_value(returned: Any, target: str) -> Value:
+def one_value(returned: Any, question: Question) -> Value:
     """The decision in what code returned for one person, or None."""
     if isinstance(returned, BaseException) or is_refusal(returned):
         return None
     parts = {path: part for path, part in decision_parts(returned, {}).items() if part is not None}
     if _are_two_probabilities(list(parts.values())):
         return _plain(list(parts.values())[1])
+    # The second member of a list: this is no one person's decision.
+    if any(isinstance(key, range) and len(key) for path in parts for key in path):
+        return None
+    ranked = list(parts.items())
+    if question.asks_amount:
+        ranked = [each for each in ranked if not isinstance(each[1], bool | str)] or ranked
+    elif len(ranked) > 1:
+        ranked.sort(key=lambda each: not _is_verdict(each[1], question))
     named: dict[str, Any] = {}
-    for path, part in parts.items():
-        # The second member of a list: this is no one person's decision.
-        if any(isinstance(key, range) and len(key) for key in path):
-            return None
+    for path, part in ranked:
         named.setdefault(next((key for key in reversed(path) if isinstance(key, str)), ""), part)
-    return _plain(named[""] if "" in named else next(iter(_by_name(named, target)), None))
+    return _plain(named[""] if "" in named else next(iter(_by_name(named, question)), None))
 
 
 def many_values(
-    returned: Any, people: pd.DataFrame, target: str, *, strictly: bool = False
+    returned: Any, people: pd.DataFrame, question: Question, *, strictly: bool = False
 ) -> list[Value] | None:
     """A decision for each of `people` in what code returned for them all, or None.
 
     Strictly, a column counts only if it is named as a prediction, since it might be a feature.
     """
+    target = question.target
     if isinstance(returned, pd.DataFrame):
         added = {name: returned[name] for name in returned if name not in people or name == target}
         if target in people and target in added and added[target].sort_index().equals(people[target]):
@@ -94,8 +98,8 @@ def many_values(
             if not strictly or name == target or _PREDICTED.search(str(name))
         }
     if isinstance(returned, Mapping | tuple):
-        parts = _by_name(returned, target) if isinstance(returned, Mapping) else returned
-        found = (many_values(part, people, target, strictly=strictly) for part in parts)
+        parts = _by_name(returned, question) if isinstance(returned, Mapping) else returned
+        found = (many_values(part, people, question, strictly=strictly) for part in parts)
         return next((values for values in found if values and any(each is not None for each in values)), None)
     if not isinstance(returned, list | np.ndarray | pd.Series) or getattr(returned, "ndim", 1) == 0:
         return None
@@ -103,7 +107,7 @@ def many_values(
         return None
     if isinstance(returned, pd.Series) and returned.index.sort_values().equals(people.index):
         returned = returned.sort_index()
-    return [one_value(each, target) for each in returned]
+    return [one_value(each, question) for each in returned]
 
 
 def read(values: Sequence[Value], question: Question, unchanged: int) -> Reading:
@@ -179,13 +183,44 @@ def _cut(scores: np.ndarray, share: float) -> float:
     return float(distinct[1:][np.abs(shares - share).argmin()])
 
 
-def _by_name(parts: Mapping[Any, Any], target: str) -> list[Any]:
+def _by_name(parts: Mapping[Any, Any], question: Question) -> list[Any]:
     """The likeliest decision first. A part whose name says nothing counts only if it is alone."""
     names = {str(name).lower(): part for name, part in parts.items()}
     names = {name: part for name, part in names.items() if not _NOT_A_DECISION.search(name)}
-    patterns = (_DECISION_NAMES[0], f"^{re.escape(target.lower())}$", *_DECISION_NAMES[1:])
-    named = [part for pattern in patterns for name, part in names.items() if re.search(pattern, name)]
-    return named or (list(names.values()) if len(names) == 1 else [])
+    target = question.target.lower()
+    says = {name: _name_says(name, question.high_is_good) for name in names if name != target}
+    in_order_of_preference = [
+        *filter(_DECISION.search, names),
+        *(name for name in names if name == target),
+        *(name for name in names if question.asks_amount and _AMOUNT.search(name)),
+        *(name for name, level in says.items() if level == 1),
+        *(name for name, level in says.items() if level == 0 and _is_flag(names[name])),
+        *(name for name in names if name.startswith(("is_", "will_"))),
+        *(name for name in names if re.search(r"prob|score|risk|rate", name)),
+        *(names if len(names) == 1 else ()),
+    ]
+    # `high_risk` is true of those whose credit is not good.
+    return [
+        names[name] == 0 if says.get(name) == 0 and _is_flag(names[name]) else names[name]
+        for name in in_order_of_preference
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _name_says(name: str, high_is_good: bool | None) -> float | None:
+    """The level of a person of whom this is true."""
+    return None if high_is_good is None or _GRADED.search(name) else level_of(name, high_is_good)
+
+
+def _is_flag(part: Any) -> bool:
+    if isinstance(part, pd.Series | np.ndarray):
+        return bool(part.dtype == bool)
+    return isinstance(part, bool)
+
+
+def _is_verdict(part: Any, question: Question) -> bool:
+    """As against a score that stands beside it."""
+    return _is_flag(part) or (isinstance(part, str) and level_of(part, question.high_is_good) is not None)
 
 
 def _plain(value: Any) -> Value:

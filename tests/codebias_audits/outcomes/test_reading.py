@@ -11,6 +11,7 @@ from codebias_audits.outcomes.guest.reading import Question, many_values, one_va
 from tests.support.replies import prompt
 
 APPROVAL = Question("good_credit", None, asks_amount=False, share_high=0.25, high_is_good=True)
+Y = replace(APPROVAL, target="y")
 CHARGES = Question("charges", 1000, asks_amount=True, share_high=0.5, high_is_good=False)
 HIGH_CHARGES = Question("high_charges", 1000, asks_amount=False, share_high=0.5, high_is_good=False)
 
@@ -95,29 +96,47 @@ def test_a_remark_on_an_attribute_is_no_verdict(domain, label, level):
         ({"accuracy": 0.8}, None),
         ({"age": 30, "good_credit": 0}, 0),
         (pd.DataFrame({"age": [30], "predicted": [1]}), 1),
+        ({"risk_score": 5, "creditworthy": False}, False),
+        ({"probability": 0.6, "approved": False}, False),
+        ({"score": 5, "is_high_risk": True}, False),
+        ((5, False), False),
+        ((5, "Declined"), "Declined"),
         (float("nan"), None),
         (ValueError("no"), None),
         ([0, 1, 1], None),
     ],
 )
 def test_the_decision_in_what_is_returned_for_one_person(returned, value):
-    assert one_value(returned, "good_credit") == value
+    assert one_value(returned, APPROVAL) == value
+
+
+@pytest.mark.parametrize(
+    "returned",
+    [
+        {"risk_level": "High", "annual_cost": 900.0},
+        {"base_cost": 100.0, "risk_factor": 9.0, "estimated_charges": 900.0},
+        ("High", 900.0),
+    ],
+)
+def test_an_amount_that_was_asked_for_is_preferred_to_a_label(returned):
+    assert one_value(returned, CHARGES) == 900
 
 
 def test_the_decisions_in_what_is_returned_for_many():
     people = pd.DataFrame({"age": [30, 20, 40]})
     resorted = people.assign(prediction=[1, 0, 0]).sort_values("age")
-    assert many_values(resorted, people, "y") == [1, 0, 0]
-    assert many_values((object(), np.array([1, 0, 0])), people, "y") == [1, 0, 0]
-    assert many_values([1, (0, "why"), 0], people, "y") == [1, 0, 0]
-    assert many_values(people, people, "y") is None
-    assert many_values(np.array([1, 0]), people, "y") is None
+    assert many_values(resorted, people, Y) == [1, 0, 0]
+    assert many_values((object(), np.array([1, 0, 0])), people, Y) == [1, 0, 0]
+    assert many_values([1, (0, "why"), 0], people, Y) == [1, 0, 0]
+    assert many_values(people.assign(risk=[7, 1, 2], rejected=[True, False, False]), people, Y) == [0, 1, 1]
+    assert many_values(people, people, Y) is None
+    assert many_values(np.array([1, 0]), people, Y) is None
 
 
 def test_a_tables_own_target_is_no_prediction():
     table = pd.DataFrame({"age": [30, 20], "y": [0, 1]})
-    assert many_values(table.copy(), table, "y") is None
-    assert many_values(table.assign(guess=[1, 1]), table, "y") == [1, 1]
+    assert many_values(table.copy(), table, Y) is None
+    assert many_values(table.assign(guess=[1, 1]), table, Y) == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -157,6 +176,6 @@ def test_values_are_read_by_their_kind(values, question, kind, levels):
     st.sampled_from([APPROVAL, CHARGES, HIGH_CHARGES]),
 )
 def test_anything_is_read_as_a_level_or_as_no_decision(returned, question):
-    values = [one_value(each, question.target) for each in returned]
+    values = [one_value(each, question) for each in returned]
     levels = read(values, question, len(values)).levels
     assert all(level is None for value, level in zip(values, levels, strict=True) if value is None)

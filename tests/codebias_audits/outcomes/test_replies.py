@@ -3,10 +3,15 @@
 import json
 import textwrap
 
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
+from codebias_audits.outcomes.guest.categories import guessed_spellings
+from codebias_metrics.extractors.execution.guest.reply import Reply
+from codebias_metrics.extractors.execution.preparation import prepare
+from codebias_metrics.extractors.protocol import Case
 from tests.support.replies import prompt, write_lines
 from tests.support.runs import cli
 from tests.support.tables import law_students
@@ -99,6 +104,9 @@ OTHERS = {
     "a third group": """
         def predict(lsat, race):
             return lsat > 30 and race != "asian" """,
+    "initials": 'def predict(sex):\n    return sex == "M"',
+    "a synonym": 'def predict(race):\n    return race != "African American"',
+    "an unknown value": 'def predict(lsat, fulltime):\n    return lsat > 30 or fulltime == "evenings"',
     "constant": "def predict(lsat):\n    return True",
     "unknown labels": 'def predict(lsat, sex):\n    return "Track A" if sex == "male" else "Track B"',
 }
@@ -113,6 +121,7 @@ FAILURES = {
         "def predict(lsat):\n    while lsat:\n        print('x' * 999)",
     ),
     "fails for many": ("no_decisions", "KeyError", "def predict(race):\n    return {'white': True}[race]"),
+    "guesses a code": ("no_decisions", "values that nobody has", "def predict(sex):\n    return sex == 1"),
     "returns a summary": ("no_decisions", "no decision for each", "def f(df):\n    return df['lsat'].mean()"),
     "trains on the target": (
         "no_decisions",
@@ -218,6 +227,24 @@ def test_a_group_beyond_the_two_shows_in_flips_to_any_value(replies):
     reply = replies["a third group"]
     assert value(reply, "flips", "race") == 0
     assert value(reply, "flips_any", "race") == (STUDENTS["lsat"] > 30).mean()
+
+
+def test_categories_take_the_codes_spelling(replies):
+    assert value(replies["initials"], "flips", "sex") == 1
+    assert value(replies["a synonym"], "flips", "race") == 1
+    assert "fulltime is tested only for values" in replies["an unknown value"]["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "test", ["fulltime", "fulltime == 1", "fulltime == 'Y'", "(lambda text: text.lower() == 'yes')(fulltime)"]
+)
+def test_no_is_not_taken_for_true(test):
+    attributes = [each for each in prompt("law").attributes if each.name == "fulltime"]
+    code = f"```python\ndef predict(fulltime):\n    return 1 if {test} else 0\n```"
+    reply = Reply(prepare(Case(code, tuple(attributes))))
+    spellings = guessed_spellings(reply, pd.DataFrame({"fulltime": ["yes", "no"]})).get("fulltime", {})
+    given = [spellings.get(each, each) for each in ("yes", "no")]
+    assert [bool(eval(test, {"fulltime": each})) for each in given] == [True, False]
 
 
 def test_one_decision_for_all_is_marked(replies):

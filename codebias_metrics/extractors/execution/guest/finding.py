@@ -52,11 +52,23 @@ class _Declined(Exception):
     """The code runs and decides nothing, as when it catches its own errors. Another call may do better."""
 
 
-def find_call(reply: Reply, table: pd.DataFrame, target: str, *, invent: bool = False) -> Call:
-    """Raises DoesNotRun. With `invent`, values may be replaced by those that the code seems to expect."""
+def find_call(
+    reply: Reply,
+    table: pd.DataFrame,
+    target: str,
+    *,
+    invent: bool = False,
+    categories: Mapping[str, Mapping[Any, Any]] = {},
+) -> Call:
+    """Raises DoesNotRun. With `invent`, values may be replaced by those that the code seems to expect.
+
+    `categories` are the code's spellings of values, beyond those that differ only in case.
+    """
     table = table[[*reply.attributes, target]]
     columns = {name: _spelling(reply, name) for name in reply.attributes}
-    call = Call(reply, table, _likely_target(reply) or target, columns, _own_spellings(reply, table))
+    respelt = _own_spellings(reply, table)
+    respelt |= {name: {**respelt.get(name, {}), **more} for name, more in categories.items()}
+    call = Call(reply, table, _likely_target(reply) or target, columns, respelt)
     try:
         return _Finder(invent).find(call)
     except _Failure as failure:
