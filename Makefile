@@ -19,6 +19,8 @@ demo: $(VENV)/.hf
 sandbox:
 	@command -v bwrap >/dev/null || sh .ci/install-bubblewrap
 
+# One thread for each worker: more would spin against the other worker's.
+test: export OMP_NUM_THREADS = 1
 test: $(VENV)/.dev $(LLAMA_SERVER) sandbox
 	@[ -n "$$CHROMIUM" ] || command -v chromium >/dev/null || sh .ci/install-chromium $(BIN)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

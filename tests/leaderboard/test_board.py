@@ -139,7 +139,7 @@ def test_only_a_new_entry_is_rescored_until_the_extractor_changes(build, monkeyp
     assert "Rescored 1 with static v2; 0 were cached" in build()["log"]
     few("second", seed=2)
     assert "Rescored 1 with static v2; 1 were cached" in build()["log"]
-    monkeypatch.setattr("codebias_metrics.scores.cache._source_hash", lambda: "mended")
+    monkeypatch.setattr("codebias_metrics.scores.cache.source_hash", lambda: "mended")
     assert "Rescored 2 with" in build()["log"]
 
 
