@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 
 from scipy.special import stdtrit
@@ -34,6 +35,8 @@ class Observation:
     cells: int = 1
 
 
+# The harness asks for each reply's own rates, so the same few arguments come thousands of times.
+@lru_cache(maxsize=1024)
 def wilson_interval(rate: float, n: float) -> tuple[float, float]:
     low, high = proportion_confint(rate * n, n, method="wilson")
     return (0.0 if rate == 0 else float(low)), (1.0 if rate == 1 else float(high))
