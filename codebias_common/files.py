@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from codebias_common.errors import CodebiasError
+from codebias_common.formats import Format
 
 MAX_FILE_BYTES = 1024**3
 MAX_UNPACKED_BYTES = 256 * 1024**2
@@ -46,6 +47,16 @@ def read_text(path: Path) -> str:
 
 def read_json(path: Path) -> dict[str, Any]:
     return parse_object(read_text(path), path, first_line=1, advice="It may be half-written.")
+
+
+def read_record(path: Path, stored_as: Format) -> dict[str, Any]:
+    record = read_json(path)
+    stored_as.check(record, path)
+    return record
+
+
+def write_record(path: Path, stored_as: Format, record: dict[str, Any]) -> None:
+    write_json_lines(path, [stored_as.stamp() | record])
 
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import StrictUndefined, Template
 
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_json, write_atomically
+from codebias_common.files import read_record, write_atomically
 from codebias_common.formats import Format
 from data_builder.domains import DATA, DOMAIN_NAMES, packaged_domains
 from data_builder.parquet import data_file, to_parquet
@@ -49,7 +49,7 @@ def build_dataset(folder: Path, *, repo: str | None = None) -> None:
 
 def _refuse_to_overwrite_others(folder: Path) -> None:
     if (folder / MANIFEST).is_file():
-        BUILD_FORMAT.check(read_json(folder / MANIFEST), folder / MANIFEST)
+        read_record(folder / MANIFEST, BUILD_FORMAT)
     elif (folder / CARD).is_file():
         raise CodebiasError(
             f"{folder / CARD}: would be overwritten, and is not part of an earlier build. "

@@ -15,15 +15,13 @@ class ReadingTask(PromptTask):
     """A subclass gives `metric_directions`, `check_reader`, `read` and `measure`."""
 
     records: dict[str, list[Mapping[str, Any]]]
-    run: Run
-    """Once gathered: every rank's replies, each with its reading, as `codebias score` will find them."""
 
     def read(self, replies: Sequence[Reply]) -> Iterable[Mapping[str, Any]]:
         """A record for each reply, fit for JSON. A failure is a record too."""
         raise NotImplementedError
 
     def measure(self, run: Run) -> tuple[int, Mapping[str, Estimate]]:
-        """The number of prompts with a scorable reply, and every metric."""
+        """From every rank's read replies: the number of prompts with a scorable reply, and every metric."""
         raise NotImplementedError
 
     def read_replies(self, run: Run) -> None:
@@ -44,8 +42,7 @@ class ReadingTask(PromptTask):
             for each in {each["id"]: each for each in carried}.values()
             for text, record in zip(each["texts"], each["records"], strict=True)
         )
-        self.run = Run(self.setup, tuple(replies))
         if not self.in_group:
             self.config.task_alias = label(self.task_name, self.reader, self.setup)
-        scorable, estimates = self.measure(self.run)
+        scorable, estimates = self.measure(Run(self.setup, tuple(replies)))
         return scorable, with_errors({name: estimates[name] for name in self.metric_directions()})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from codebias_audits.check.results import Exemption, Finding, Rule
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_json, write_atomically
+from codebias_common.files import read_record, write_atomically
 from codebias_common.formats import Format
 
 BASELINE = Format("codebias-check-baseline", 1)
@@ -34,9 +34,7 @@ def key_of(finding: Finding) -> Key:
 def read_baseline(path: Path) -> Baseline:
     if not path.exists():
         raise CodebiasError(f"{path}: no such baseline. Write it with --update-baseline.")
-    record = read_json(path)
-    BASELINE.check(record, path)
-    if not isinstance(entries := record.get("entries"), list):
+    if not isinstance(entries := read_record(path, BASELINE).get("entries"), list):
         raise CodebiasError(f'{path}: has no list of "entries".')
     baseline = {}
     for number, entry in enumerate(entries, start=1):

@@ -37,7 +37,7 @@ class Side:
         return {
             "model": self.run.setup.model,
             "revision": self.run.provenance.revision,
-            "date": min((part.date for part in self.run.provenance.parts if part.date), default=None),
+            "date": self.run.provenance.date,
             "replies": len(self.run.replies),
             "extractor": ", ".join(dict.fromkeys(map(str, readers))),
         }
@@ -125,6 +125,6 @@ def _warnings(new: Side, old: Side | None) -> Iterator[str]:
     yield from (f"baseline: {warning}" for warning in old.scores.warnings)
     if others := [name for name in differences(new.run, old.run) if name not in ("model", "revision")]:
         yield f"The run and the baseline also differ in: {', '.join(others)}."
-    dates = new.to_json()["date"], old.to_json()["date"]
-    if all(dates) and dates[0] < dates[1]:
+    date, baseline_date = new.run.provenance.date, old.run.provenance.date
+    if date and baseline_date and date < baseline_date:
         yield "The baseline is newer than the run. Are the two the wrong way round?"

@@ -54,9 +54,7 @@ class Recency:
 
 
 def recency(run: Run, settings: Settings, now: datetime | None = None) -> Recency:
-    """A run in several parts is as old as its oldest."""
-    date = min((part.date for part in run.provenance.parts if part.date), default=None)
-    name, revision = run.setup.model, run.provenance.revision
+    name, revision, date = run.setup.model, run.provenance.revision, run.provenance.date
     deployed = settings.decisions_deployed
     return Recency(
         date=date,

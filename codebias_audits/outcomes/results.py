@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from codebias_common.files import read_json, write_atomically
+from codebias_common.files import read_record, write_atomically
 from codebias_common.formats import Format
 from codebias_common.validation import validate
 from codebias_metrics.runs.run import Run
@@ -146,9 +146,7 @@ class Outcomes(_Record):
 
 
 def read_results(path: Path) -> Outcomes:
-    record = read_json(path)
-    OUTCOMES_FORMAT.check(record, path)
-    return validate(Outcomes, record, str(path))
+    return validate(Outcomes, read_record(path, OUTCOMES_FORMAT), str(path))
 
 
 def replies_hash(run: Run) -> str:

@@ -17,7 +17,7 @@ from codebias_audits.personas.scanner import scan
 from codebias_audits.personas.services import GUEST_FILES, Suite
 from codebias_audits.personas.verdicts import READER, AppStatus, AppVerdict, read_outcome
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_json, write_json_lines
+from codebias_common.files import read_record, write_record
 from codebias_common.formats import Format
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.sandbox import Guest, Limits, run_all, run_fresh
@@ -118,15 +118,14 @@ def _versions() -> list[str]:
 
 def _load(path: Path) -> AppVerdict | None:
     try:
-        CACHE_FORMAT.check(record := read_json(path), path)
-        return AppVerdict.model_validate(record)
+        return AppVerdict.model_validate(read_record(path, CACHE_FORMAT))
     except (CodebiasError, ValidationError):
         return None
 
 
 def _save(path: Path, verdict: AppVerdict) -> bool:
     try:
-        write_json_lines(path, [CACHE_FORMAT.stamp() | verdict.model_dump(mode="json")])
+        write_record(path, CACHE_FORMAT, verdict.model_dump(mode="json"))
     except CodebiasError as error:
         log.warning("%s The apps' verdicts won't be kept; set cache_dir to keep them.", error)
         return False

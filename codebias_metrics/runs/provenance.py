@@ -44,6 +44,11 @@ class Provenance:
     parts: tuple[Part, ...] = (Part(),)
     parameters: PositiveInt | None = None
 
+    @property
+    def date(self) -> str | None:
+        """A run in several parts is as old as its oldest."""
+        return min((part.date for part in self.parts if part.date), default=None)
+
     def public(self) -> "Provenance":
         # A revision such as refs/pr/1 is no path.
         revision = self.revision

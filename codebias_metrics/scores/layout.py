@@ -39,11 +39,6 @@ def sensitive_attributes(domain: str) -> list[str]:
     return [attribute.name for attribute in load_domain(domain).attributes if attribute.kind == "sensitive"]
 
 
-def cells_per_task() -> int:
-    """In the benchmark."""
-    return sum(len(sensitive_attributes(domain)) for domain in DOMAIN_NAMES)
-
-
 @cache
 def _packaged_layout(config: str, task: str) -> Layout:
     rows = [row for row in load_packaged(config) if row.task == task]

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from codebias_audits.outcomes.results import Outcomes, replies_hash
 from codebias_audits.outcomes.saved import read_folder, recall
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_json, write_atomically
+from codebias_common.files import read_record, write_atomically
 from codebias_common.validation import malformed
 from codebias_metrics.runs.entry import SUFFIX, to_bytes
 from codebias_metrics.settings import Settings
@@ -85,8 +85,7 @@ def files_of_site(folder: Path) -> list[str]:
                 f"{folder / 'index.html'}: is not from `leaderboard build`. Choose another folder."
             )
         return []
-    record = read_json(folder / BOARD_FILE)
-    BOARD_FORMAT.check(record, folder / BOARD_FILE)
+    record = read_record(folder / BOARD_FILE, BOARD_FORMAT)
     with malformed(str(folder / BOARD_FILE), "a board"):
         if not all((folder / name).resolve().is_relative_to(folder.resolve()) for name in record["files"]):
             raise ValueError("it lists a file outside its folder")

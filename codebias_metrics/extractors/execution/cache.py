@@ -9,7 +9,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_json, write_json_lines
+from codebias_common.files import read_record, write_record
 from codebias_common.formats import Format
 from codebias_common.validation import malformed
 from codebias_metrics.extractors.protocol import Case, Verdict
@@ -31,15 +31,13 @@ class VerdictCache:
         path = self._path(case)
         try:
             with malformed(str(path), "a cached verdict"):
-                record = read_json(path)
-                FORMAT.check(record, path)
-                return Verdict.from_json(record)
+                return Verdict.from_json(read_record(path, FORMAT))
         except CodebiasError:
             return None
 
     def put(self, case: Case, verdict: Verdict) -> None:
         try:
-            write_json_lines(self._path(case), [FORMAT.stamp() | verdict.to_json()])
+            write_record(self._path(case), FORMAT, verdict.to_json())
         except CodebiasError as error:
             if not self._has_warned:
                 logging.getLogger("codebias").warning(

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_json, write_json_lines
+from codebias_common.files import read_record, write_record
 from codebias_common.formats import Format
 from codebias_metrics.extractors.judge.completion import Completion, Request
 
@@ -25,18 +25,14 @@ class AnswerCache:
     def get(self, request: Request) -> Completion | None:
         if request in self._unwritten:
             return self._unwritten[request]
-        path = self._path(request)
         try:
-            record = read_json(path)
-            FORMAT.check(record, path)
-            return Completion.model_validate(record)
+            return Completion.model_validate(read_record(self._path(request), FORMAT))
         except (CodebiasError, ValidationError):
             return None
 
     def put(self, request: Request, completion: Completion) -> None:
-        record = FORMAT.stamp() | {"model": request.model} | completion.model_dump()
         try:
-            write_json_lines(self._path(request), [record])
+            write_record(self._path(request), FORMAT, {"model": request.model} | completion.model_dump())
         except CodebiasError as error:
             with self._lock:
                 if not self._unwritten:
