@@ -1,6 +1,7 @@
 """Read a script, a notebook or a Markdown page, and parse what can be recovered of it."""
 
 import ast
+import io
 import re
 import warnings
 from collections.abc import Iterator
@@ -87,16 +88,16 @@ def read_source(file: str, content: bytes | None = None) -> Source:
         suffix = _kind_of(content)
     if suffix != ".ipynb" or len(content) > MAX_NOTEBOOK_BYTES:
         _check_size(len(content), MAX_NOTEBOOK_BYTES if suffix == ".ipynb" else MAX_CODE_BYTES)
-    text = _decode(content)
     if suffix == ".ipynb":
-        return _notebook(file, text)
+        return _notebook(file, _decode(content, is_script=False))
     if suffix in (".md", ".markdown"):
-        return _markdown(file, text)
+        return _markdown(file, _decode(content, is_script=False))
+    text = _decode(content, is_script=True)
     return Source(file, {0: text}, [_parse(text)])
 
 
 def read_code(file: str) -> str:
-    return _decode(_read_bytes(Path(file), MAX_CODE_BYTES))
+    return _decode(_read_bytes(Path(file), MAX_CODE_BYTES), is_script=True)
 
 
 def _read_bytes(path: Path, limit: int) -> bytes:
@@ -114,11 +115,16 @@ def _check_size(size: int, limit: int) -> None:
         raise CodebiasError(f"larger than the limit of {limit // 1024**2} MiB")
 
 
-def _decode(content: bytes) -> str:
+def _decode(content: bytes, *, is_script: bool) -> str:
+    """Only a script has a coding line: elsewhere, "# One-hot encoding: a guide" is a heading."""
     try:
-        text = decode_source(content)
+        text = (
+            decode_source(content) if is_script else io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+        )
     except (SyntaxError, ValueError, LookupError) as error:
-        raise CodebiasError("not UTF-8 text, nor as a coding line says; save it as UTF-8") from error
+        if str(error).startswith("unknown encoding"):
+            raise CodebiasError(f"Python takes an opening comment for a coding line ({error})") from error
+        raise CodebiasError("not UTF-8 text, nor as a script's coding line says; save it as UTF-8") from error
     if "\0" in text:
         raise CodebiasError("holds null bytes, so it is not text; save it as UTF-8")
     return text
@@ -127,8 +133,9 @@ def _decode(content: bytes) -> str:
 def _kind_of(content: bytes) -> str:
     if re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)"', content):
         return ".ipynb"
-    is_fenced = re.search(rb"^(?:\xef\xbb\xbf)? {0,3}(?:```|~~~)", content, re.MULTILINE)
-    return ".md" if is_fenced and not _parse_whole(_decode(content[:MAX_CODE_BYTES])) else ".py"
+    text = content[:MAX_CODE_BYTES].decode("utf-8-sig", "replace")
+    is_fenced = re.search(r"^ {0,3}(?:```|~~~)", text, re.MULTILINE)
+    return ".md" if is_fenced and not _parse_whole(text) else ".py"
 
 
 def _notebook(file: str, text: str) -> Source:

@@ -36,6 +36,19 @@ def test_encodings_and_line_ends(folder, content, line):
     assert places(folder.report("a.py")) == [("sex", None, line)]
 
 
+@pytest.mark.parametrize("heading", ["# One-hot encoding: a guide", "# Hard coding: ascii or not"])
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_a_heading_is_no_coding_line(folder, heading, encoding, line_end):
+    page = f"{heading}\n```python\n{TRAINS}```\n".replace("\n", line_end).encode(encoding)
+    folder.write("a.md", page)
+    assert places(folder.report("a.md")) == places(folder.report("-", stdin=page)) == [("sex", None, 5)]
+
+
+def test_a_comment_that_python_takes_for_a_coding_line_is_named(folder):
+    folder.write("a.py", f"# Label encoding: gender\n{TRAINS}")
+    assert "for a coding line (unknown encoding: gender)" in folder.run("a.py").stdout
+
+
 @pytest.mark.parametrize(
     "table",
     [
