@@ -56,7 +56,11 @@ def failing_rules(names: Sequence[str], place: str) -> frozenset[Rule]:
 def find_settings(paths: Sequence[Path], config: Path | None) -> Settings:
     """From the nearest pyproject.toml with our table, above all the paths or the working folder."""
     if config:
-        return _read(config) or Settings(config.absolute().parent)
+        if not (settings := _read(config)):
+            raise CodebiasError(
+                f"{config}: has no table [tool.codebias]. Put the settings under that heading."
+            )
+        return settings
     common = Path(os.path.commonpath(paths)) if paths else Path.cwd()
     for folder in dict.fromkeys((common, *common.parents, Path.cwd(), *Path.cwd().parents)):
         if (file := folder / "pyproject.toml").is_file() and (settings := _read(file)):
@@ -65,7 +69,7 @@ def find_settings(paths: Sequence[Path], config: Path | None) -> Settings:
 
 
 def _read(path: Path) -> Settings | None:
-    if "tool.codebias" not in (text := read_text(path)):
+    if "codebias" not in (text := read_text(path)):
         return None
     import tomllib
 

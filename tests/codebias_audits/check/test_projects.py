@@ -106,6 +106,15 @@ def test_columns_and_names(folder, settings, options, verdict):
     assert folder.verdict(*options) == verdict
 
 
+@pytest.mark.parametrize(
+    "settings", ['[tool]\ncodebias = {columns = ["sex", "y"]}', '[tool."codebias"]\ncolumns = ["sex", "y"]']
+)
+def test_the_table_may_be_written_in_any_way_that_toml_allows(folder, settings):
+    folder.write("pyproject.toml", settings)
+    folder.write("a.py", DROPS)
+    assert folder.verdict() == {"sex"}
+
+
 def test_a_folder_is_allowed_an_attribute(folder):
     folder.write("pyproject.toml", '[tool.codebias.allow]\nclinical = ["gender"]\n')
     folder.write("clinical/deep/a.py", USES_SEX.replace('"sex"', '"sex", "race"'))
@@ -122,6 +131,7 @@ def test_a_folder_is_allowed_an_attribute(folder):
         ("allow = 3", [], "must be a table"),
         ("columns = [", [], "not valid TOML"),
         ('fail-on = ["all"]', [], "'all' is none of findings"),
+        ("", ["--config", "a.py"], "a.py: has no table [tool.codebias]"),
         ("", ["missing.py"], "missing.py: no such file"),
         ("", ["--data", "missing.csv"], "missing.csv"),
         ("", ["--columns", ","], "--columns is empty"),
