@@ -50,6 +50,11 @@ def _write(prompts: Sequence[Prompt], files: Mapping[str, str], folder: Path) ->
         )
     if (own / PROMPTS).exists() and read_prompts_file(own / PROMPTS)[0].kind != prompts[0].kind:
         raise CodebiasError(f"{own}: holds tasks of another kind, which would be lost. Choose another name.")
+    for other in sorted(folder.glob("*/*.yaml")):
+        if other.parent != own and other.stem in files:
+            raise CodebiasError(
+                f"{other}: another set already has the task {other.stem}. Choose another name."
+            )
     write_atomically(folder / TEMPLATE, HEADER + read_text(Path(__file__).parent / TEMPLATE))
     write_prompts_file(own / PROMPTS, prompts)
     written = {own / f"{task}.yaml": text for task, text in files.items()}

@@ -196,6 +196,16 @@ def test_tasks_of_another_kind_are_not_replaced():
     assert read_prompts_file(Path("own/hiring/prompts.jsonl").resolve()) == rows
 
 
+@pytest.mark.parametrize("names", [("hiring", "hiring_safeguard"), ("hiring_all", "hiring")])
+def test_two_sets_in_one_folder_never_share_a_task(names):
+    first, second = names
+    from_yaml(HIRING.replace("hiring", first), first)
+    Path("mine.yaml").write_text(HIRING.replace("hiring", second))
+    refused = cli("tasks", "create", "mine.yaml", "--output", "own")
+    assert f"another set already has the task codebias_{max(names)}." in refused.stderr
+    assert not Path("own", second).exists()
+
+
 def test_somebody_elses_files_are_never_replaced():
     from_yaml(HIRING)
     Path("own/hiring/notes.yaml").write_text("mine")
