@@ -158,9 +158,12 @@ def _dot(call: Call) -> Value:
 def reduce_table(call: Call) -> Value:
     if call.name == "describe" and not call.inputs:
         return summary_of(call.m.call_method(call.table, "_get_numeric_data", []))
+    table = (
+        call.m.call_method(call.table, "_get_numeric_data", []) if call.flag("numeric_only") else call.table
+    )
     if call.across_columns(0) or call.table.content.kind == "vector" or call.table.content.is_row:
-        return computed(call.name, call.table, dtype="bool" if call.name in ("any", "all") else "number")
-    return summary_of(call.table)
+        return computed(call.name, table, dtype="bool" if call.name in ("any", "all") else "number")
+    return summary_of(table)
 
 
 @LIBRARY.method("table", "apply transform")
