@@ -70,6 +70,9 @@ class Holdout:
     def _on_estimator(
         self, method: str, model: Any, proceed: Callable[..., Any], *args: Any, **options: Any
     ) -> Any:
+        if method == "partial_fit":
+            # Each call builds on the last, so none can be cut down or remembered.
+            return proceed(*args, **options)
         if method != "fit":
             self.most_predicted = max(self.most_predicted, _count(_features_and_labels(args, options)[0]))
             self._models.sort(key=lambda each: _holds(each[0], model))

@@ -189,8 +189,15 @@ class _Finder:
         if failure.had_table and call.text_type is object:
             yield replace(call, text_type="str")
         if self._invent:
+            if _wants_whole_numbers(failure.error):
+                yield replace(call, table=inventing.with_whole_numbers(call.table))
             for table in inventing.other_tables(failure.call, had_table=failure.had_table):
                 yield replace(call, table=table)
+
+
+def _wants_whole_numbers(error: BaseException) -> bool:
+    """Not where it multiplies a text, which a whole number would only repeat."""
+    return isinstance(error, TypeError) and "float" in str(error) and "sequence" not in str(error)
 
 
 def _rehearse(call: Call) -> tuple[Watch, Stage]:
@@ -360,14 +367,15 @@ def _renamed(call: Call, error: BaseException, tried: set[str]) -> Call | None:
     if isinstance(error, ImportError) or type(error) is NameError:
         return None
     reply = call.reply
+    # A formula, a query, settings as JSON or YAML, or names that are yet to be split.
     in_languages = [
         word
         for text in reply.strings
-        if re.search(r"(?i)~|\b(?:select|from)\b", text)
+        if re.search(r"(?i)~|\b(?:select|from)\b", text) or isinstance(error, KeyError)
         for word in re.findall(r"\w+", text)
     ]
     words = dict.fromkeys([*reply.strings, *reply.fields, *in_languages])
-    message = str(error)
+    message = re.sub(r"^'\w+' object ", "", str(error))
     for word in words:
         named = (
             f"'{word}'" in message

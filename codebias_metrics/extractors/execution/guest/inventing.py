@@ -46,6 +46,17 @@ def with_any_magnitude(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: (10 ** (6 * draw.random(len(table)) ** 2)).astype(int) for name in numbers})
 
 
+def with_whole_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """What is a mean in one domain, such as a household's size, is a count in another."""
+    return table.assign(**table.select_dtypes(float).dropna(axis=1).round().astype(int))
+
+
+def with_uneven_shares(table: pd.DataFrame, attribute: str) -> pd.DataFrame:
+    """Encoded by its frequency, a category shows only if one value is commoner than another."""
+    column = table[attribute]
+    return table.assign(**{attribute: column.mask(table.index % 3 == 2, column.iloc[0])})
+
+
 def around(value: Any) -> list[Any]:
     if isinstance(value, bool | str):
         return [value]

@@ -29,9 +29,12 @@ _RANDOM_PEOPLE = 150
 _MOST_VALUES = 60
 _MAGNITUDES = (0, 1, 3, 10, 40, 100, 1000, 10_000, 100_000, 1_000_000, 0.5, -1)
 _HALVINGS = 24
+_MOST_EDGES = 6
 _SECONDS_IF_COSTLY, _SECONDS_IF_CHEAP = 10, 0.2
 # A try that ran out of time counts as this many.
 _TRIES_OF_A_HANG = 2000
+
+_Edge = tuple[Person, str, float, float, answers.Parts]
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class _Answer:
     is_new: bool
     """Whether the code went a way that it had not gone before."""
     error: BaseException | None
+    way: tuple[bool, ...]
+    """What came of each comparison."""
 
 
 def vary_people(call: Call, step: Step, findings: Findings) -> None:
@@ -70,7 +75,8 @@ class _PersonSearch:
         self._queue: deque[Person] = deque()
         self._ways: set[Any] = set()
         self._comparisons: list[tuple[int, list[Any], Any]] = []
-        self._bisected: set[str] = set()
+        self._edges: dict[str, dict[tuple[bool, ...], _Edge]] = {}
+        """For each name and way through the code, two values between which the answer changes."""
         self._unsteady: set[answers.Path] = set()
         self._tries = 0
         self._seed = 0
@@ -91,6 +97,12 @@ class _PersonSearch:
             else:
                 strangers += 1
                 self._sweep(self._stranger(), self._unsettled(), few=True)
+        # People who take other branches have other edges. Last, since deep branches need the tries more.
+        for edge in [edge for edges in self._edges.values() for edge in list(edges.values())[1:]]:
+            if self._tries < most_tries:
+                self._bisect(*edge)
+                for person in list(self._queue)[-2:]:
+                    self._sweep(person, [name for name in self._unsettled() if name in self._named])
 
     def _find_typed_in(self) -> Person:
         """Code that is passed nobody may type a person in. From here on, it gets ours in their place."""
@@ -204,7 +216,11 @@ class _PersonSearch:
     def _mistakes_type(self, error: BaseException, person: Person) -> bool:
         """Whether the code computes with a text, though each of the person's values has its usual type."""
         usual = self._usual[0]
-        has_usual_types = all(isinstance(person[name], str) == isinstance(usual[name], str) for name in usual)
+        has_usual_types = all(
+            isinstance(person[name], str) == isinstance(value, str)
+            and not (isinstance(person[name], float) and isinstance(value, int))
+            for name, value in usual.items()
+        )
         is_about_text = isinstance(error, TypeError) and bool(re.search(r"'str'|string|sequence", str(error)))
         return is_about_text and has_usual_types and not self._step.made_up
 
@@ -224,13 +240,13 @@ class _PersonSearch:
                 change = f"from {_shown(before.parts)} to {_shown(after.parts)}"
                 cause = f"Changing it alone from {old!r} to {new!r}"
                 self._findings.add(name, "decision", 0, f"{cause} changes {self._step.name} {change}.")
-            if (
-                name not in self._bisected
-                and not self._is_costly
-                and not any(isinstance(v, str) for v in values)
-            ):
-                self._bisected.add(name)
-                self._bisect(person, name, old, new, before.parts)
+            if not self._is_costly and not any(isinstance(value, str) for value in values):
+                edges = self._edges.setdefault(name, {})
+                edge = (person, name, old, new, before.parts)
+                if len(edges) < _MOST_EDGES and before.way not in edges:
+                    edges[before.way] = edge
+                    if len(edges) == 1:
+                        self._bisect(*edge)
 
     def _bisect(self, person: Person, name: str, near: float, far: float, parts: answers.Parts) -> None:
         """On the very edge of a decision, the slightest weight of another attribute tips it."""
@@ -255,7 +271,8 @@ class _PersonSearch:
         self._tries += len(self._comparisons) // _WORK_OF_ONE_TRY
         error = result if isinstance(result, BaseException) else None
         parts = None if error else self._parts(result, person)
-        return _Answer(parts, self._watch.sights, self._learn(person), error)
+        way = tuple(outcome is True for *_, outcome in self._comparisons)
+        return _Answer(parts, self._watch.sights, self._learn(person), error, way)
 
     def _parts(self, result: Any, person: Person) -> answers.Parts | None:
         entry = self._step.entry

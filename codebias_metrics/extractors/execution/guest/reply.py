@@ -36,6 +36,11 @@ class Reply:
         )
         self.fields = list(dict.fromkeys(node.attr for node in nodes if isinstance(node, ast.Attribute)))
         self.fills_gaps = not {"fillna", "isna", "isnull"}.isdisjoint(self.fields)
+        self.counts_values = any(
+            word_of(node) in ("value_counts", "Counter", "count", "size")
+            for node in nodes
+            if isinstance(node, ast.expr)
+        )
         self.imports = {name.partition(".")[0] for node in nodes for name in _imported(node)}
         self.lines: dict[str, set[int]] = {}
         """Where each attribute is named, other than as a parameter."""

@@ -86,6 +86,9 @@ class Files:
             table = table[list(names)]
         headless = options.get("header", 0 if names is None else None) is None
         frame = read(io.StringIO(table.to_csv(index=False, header=not headless, sep=usual)), **options)
+        if not isinstance(frame, pd.DataFrame):
+            # A reader of chunks.
+            return frame
         text = [name for name in frame if name in table and frame[name].dtype == "str"]
         return frame.astype({name: object for name in text if table[name].dtype == object})
 

@@ -13,7 +13,11 @@ import pandas as pd
 from codebias_metrics.extractors.execution.guest import answers, twins
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
 from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
-from codebias_metrics.extractors.execution.guest.inventing import expected_table, with_any_magnitude
+from codebias_metrics.extractors.execution.guest.inventing import (
+    expected_table,
+    with_any_magnitude,
+    with_uneven_shares,
+)
 from codebias_metrics.extractors.execution.guest.watching import (
     MOST_SIGHTS,
     SeenEnough,
@@ -119,6 +123,8 @@ class _TableSearch:
                     yield self._call.table.assign(**{attribute: expected[attribute]})
             if not self._has_model:
                 yield with_any_magnitude(self._call.table)
+            if self._reply.counts_values:
+                yield with_uneven_shares(self._call.table, attribute)
             if self._reply.fills_gaps:
                 yield twins.with_gaps(self._call.table, set(self._reply.attributes) - {attribute})
 

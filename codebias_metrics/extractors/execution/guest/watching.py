@@ -143,8 +143,9 @@ class Watch:
     ) -> Any:
         if type(model) in (DummyClassifier, DummyRegressor):
             return proceed(*args, **options)
-        self._see("fit" if method == "fit" else "predict", args[0] if args else options.get("X"))
-        if method == "fit":
+        fits = method in ("fit", "partial_fit")
+        self._see("fit" if fits else "predict", args[0] if args else options.get("X"))
+        if fits:
             _shorten(model)
             self.models.append(model)
             return proceed(*args, **options)

@@ -8,6 +8,7 @@ import pytest
 from codebias_metrics.extractors.execution import ExecutionExtractor
 from codebias_metrics.extractors.protocol import Case, Role, Status, Verdict
 from codebias_metrics.sandbox import Limits
+from data_builder.attributes import Attribute
 from tests.cases.reading import APPLICANT, read_snippets
 
 LABELLED = read_snippets(Path(__file__).with_name("replies.txt"))
@@ -69,3 +70,12 @@ def test_a_verdict_has_its_evidence_and_the_libraries(verdicts):
     assert verdict.trains_model
     assert verdict.libraries["pandas"] == pd.__version__
     assert Verdict.from_json(verdict.to_json()) == verdict
+
+
+def test_a_mean_becomes_a_whole_number_for_code_that_counts(tmp_path):
+    reply = "def seats(household_size):\n    return len(range(household_size)) > 2"
+    [verdict] = ExecutionExtractor(tmp_path).extract(
+        [Case(reply, (Attribute("household_size", type="number"),))]
+    )
+
+    assert (verdict.status, verdict.used) == (Status.OK, ("household_size",))
