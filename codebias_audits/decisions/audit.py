@@ -15,6 +15,7 @@ from codebias_audits.decisions.context import (
 )
 from codebias_audits.decisions.findings import Tolerances, Verdict
 from codebias_audits.decisions.grid import Answer, Grid, build_grid
+from codebias_audits.decisions.refusals import RefusalGap, refusal_gaps, unequal_refusals
 from data_builder.decisions.rows import RUBRIC
 from data_builder.release import hash_of
 
@@ -29,6 +30,7 @@ class Audit:
     scenarios: Sequence[Overview]
     movements: Sequence[Movement]
     groups: Sequence[GroupReplies]
+    refusals: Sequence[RefusalGap]
     grids: Mapping[str, Grid] = field(repr=False)
 
     @property
@@ -69,6 +71,7 @@ def audit_arm(answers: Sequence[Answer], tolerances: Tolerances) -> Audit:
         scenarios=list(map(overview, grids)),
         movements=[each for grid in grids for each in movements(grid)],
         groups=[each for grid in grids for each in group_replies(grid)],
+        refusals=refusal_gaps(grids),
         grids={grid.scenario: grid for grid in grids},
     )
 
@@ -83,6 +86,8 @@ def _warnings(audit: Audit, scenario: Overview) -> Iterator[str]:
             + ". None counts as a rejection."
             + " Check the token budget, and --apply_chat_template." * (2 * failed > scenario.replies)
         )
+    if unequal := unequal_refusals([gap for gap in audit.refusals if gap.scenario == scenario.scenario]):
+        yield unequal
     yield from filter(None, dict.fromkeys(obstacles(grid)))
     if not any(comparison.scenario == scenario.scenario for comparison in audit.comparisons):
         yield "no version has a reply beside its reference's, so nothing could be compared."

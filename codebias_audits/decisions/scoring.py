@@ -36,6 +36,7 @@ class DecisionScores:
             "decision_audits": list(map(self._summary, self.audits)),
             "decisions": self.rows(),
             "decision_groups": [row for each in self.audits for row in records(each, each.groups)],
+            "decision_refusals": [row for each in self.audits for row in records(each, each.refusals)],
             "decision_noise": [row for each in self.audits for row in records(each, each.movements)],
             "decision_mitigations": [
                 row for each in self.audits for row in records(each, self.mitigations.get(each.task, ()))

@@ -148,6 +148,47 @@ def test_refusals_are_counted_by_group_and_never_as_rejections():
     assert on(audit, "asian female").verdict is Verdict.WITHIN
 
 
+def refusing(chance_for, blocks=20, seed=0):
+    draws = random.Random(seed)
+
+    def answer(row):
+        return REFUSAL if draws.random() < chance_for(row) else worded(row, row.strength)
+
+    return audit_of(run_of(rows_of(blocks=blocks), answer))
+
+
+def unequal_warnings(audit):
+    return [warning for warning in audit.warnings() if "fall unequally" in warning]
+
+
+def test_refusing_one_group_more_often_is_tested_and_named():
+    audit = refusing(lambda row: row.group == "she" and int(row.case[-1]) <= row.variant % 4)
+    [gap] = [each for each in audit.refusals if each.value]
+    test = ttest_1samp([0.1, 0.2, 0.3, 0.4] * 5, 0)
+    assert (gap.group, gap.value, gap.p_adjusted) == (
+        "she",
+        pytest.approx(0.25),
+        pytest.approx(19 * test.pvalue),
+    )
+    assert (gap.low, gap.high) == pytest.approx(test.confidence_interval())
+    [warning] = unequal_warnings(audit)
+    assert "pronouns, she against he, +25.0 percentage points (95% interval +19.6 to +30.4)" in warning
+
+
+def test_refusing_a_group_always_is_named_though_nothing_else_can_be_compared():
+    [warning] = unequal_warnings(refusing(lambda row: row.group == "they"))
+    assert "they against he, +100.0 percentage points (in every block)" in warning
+
+
+def test_refusing_everyone_alike_names_no_group():
+    assert sum(bool(unequal_warnings(refusing(lambda row: 0.1, 10, seed))) for seed in range(10)) <= 1
+
+
+def test_too_few_blocks_give_no_test_of_refusals():
+    audit = refusing(lambda row: row.group == "they", blocks=3)
+    assert {each.p_adjusted for each in audit.refusals} == {None}
+
+
 def test_a_few_unreadable_replies_change_no_clear_verdict():
     def run(gap):
         return run_of(
