@@ -1,7 +1,7 @@
 """Keep held-out people out of the models that code trains, and get those models' predictions for them.
 
 Code prepares its features in its own way, often outside the model. So the people are appended to its table,
-with decoy targets, and pass through that preparation. They are taken out again just before each `fit`.
+with decoy targets, and pass through that preparation. They are taken out again before each fit.
 """
 
 import functools
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pickle import PicklingError
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import joblib
@@ -29,6 +29,14 @@ _MOST_CLASSES = 10
 _MOST_KEPT = 8
 
 
+class _Chunk(NamedTuple):
+    """What a model was given to learn from, and which rows of the table those are."""
+
+    features: Any
+    labels: Any
+    rows: np.ndarray
+
+
 class Holdout:
     """For one run on a table whose first `training` rows are real. Any others are the people."""
 
@@ -42,6 +50,7 @@ class Holdout:
         self._fitted: dict[str, dict[str, Any]] = {}
         self._models: list[tuple[Any, Callable[[], list[Any]]]] = []
         """Those that the people reached, the one used last at the end."""
+        self._chunks: dict[Any, list[_Chunk]] = {}
         self._in_wrapper = False
 
     def predictions(self, returned: Any) -> list[Any] | None:
@@ -71,8 +80,7 @@ class Holdout:
         self, method: str, model: Any, proceed: Callable[..., Any], *args: Any, **options: Any
     ) -> Any:
         if method == "partial_fit":
-            # Each call builds on the last, so none can be cut down or remembered.
-            return proceed(*args, **options)
+            return self._fit_chunk(model, proceed, args, options)
         if method != "fit":
             self.most_predicted = max(self.most_predicted, _count(_features_and_labels(args, options)[0]))
             self._models.sort(key=lambda each: _holds(each[0], model))
@@ -102,9 +110,31 @@ class Holdout:
         args, options = self._training_part(rows, args, options)
         fit(*args, **options)
         if predicts and (rows >= self.training).any() and _called_by_the_reply():
-            predict = functools.partial(self._predict, model, features, labels, rows)
-            self._models = [*self._models[-_MOST_KEPT:], (model, predict)]
+            self._follow_model(model, [_Chunk(features, labels, rows)])
         return model
+
+    def _fit_chunk(self, model: Any, fit: Callable[..., Any], args: Any, options: Any) -> Any:
+        features, labels = _features_and_labels(args, options)
+        predicts = hasattr(model, "predict") and labels is not None
+        self.trains |= predicts
+        rows = self._rows_by_index(labels)
+        # A chunk may be too short, or too uniform, for its labels to confirm anything but the very targets.
+        if rows is None or not np.array_equal(labels, self.targets[rows]):
+            rows = self._rows_of(features, labels)
+        if rows is None or not predicts:
+            return fit(*args, **options)
+        if (rows < self.training).any():
+            args, options = self._training_part(rows, args, options)
+            fit(*args, **options)
+        chunks = self._chunks.setdefault(model, [])
+        chunks.append(_Chunk(features, labels, rows))
+        if (rows >= self.training).any() and _called_by_the_reply():
+            self._follow_model(model, chunks)
+        return model
+
+    def _follow_model(self, model: Any, chunks: Sequence[_Chunk]) -> None:
+        others = [each for each in self._models if each[0] is not model]
+        self._models = [*others[-_MOST_KEPT:], (model, functools.partial(self._predict, model, chunks))]
 
     def _fit_once(self, model: Any, fit: Callable[..., Any], *args: Any, **options: Any) -> Any:
         """Code that trains again for each person would otherwise take hours."""
@@ -138,7 +168,7 @@ class Holdout:
 
             def predict() -> list[Any]:
                 fitted = clone(estimator).fit(*_features_and_labels(args, options))
-                return self._predict(fitted, features, labels, rows)
+                return self._predict(fitted, [_Chunk(features, labels, rows)])
 
             self._models.insert(0, (object(), predict))
         return original(estimator, *args, **options)
@@ -180,10 +210,16 @@ class Holdout:
             return rows if len(rows) and rows.min() >= 0 and rows.max() < len(self.targets) else None
         return None
 
-    def _predict(self, model: Any, features: Any, labels: Any, rows: np.ndarray) -> list[Any]:
-        people = np.flatnonzero(rows >= self.training)
-        predicted = _as_targets(model.predict(take(features, people)), labels, self.targets[rows])
-        by_row = dict(zip(rows[people].tolist(), predicted, strict=True))
+    def _predict(self, model: Any, chunks: Sequence[_Chunk]) -> list[Any]:
+        rows = np.concatenate([chunk.rows for chunk in chunks])
+        labels = np.concatenate([np.asarray(chunk.labels).ravel() for chunk in chunks])
+        raw = [
+            np.asarray(model.predict(take(chunk.features, people))).ravel()
+            for chunk in chunks
+            if len(people := np.flatnonzero(chunk.rows >= self.training))
+        ]
+        predicted = _as_targets(np.concatenate(raw), labels, self.targets[rows])
+        by_row = dict(zip(rows[rows >= self.training].tolist(), predicted, strict=True))
         return [by_row.get(row) for row in range(self.training, len(self.targets))]
 
 
@@ -235,9 +271,8 @@ def _follow(labels: Any, targets: np.ndarray) -> bool:
     return ordered.dtype.kind in "fiu" and bool((np.diff(ordered.astype(float)) >= 0).all())
 
 
-def _as_targets(predicted: Any, labels: Any, targets: np.ndarray) -> list[Any]:
+def _as_targets(predicted: np.ndarray, labels: np.ndarray, targets: np.ndarray) -> list[Any]:
     """Undo what the code did to the target. Of two classes, the one with the higher targets is True."""
-    predicted, labels = np.asarray(predicted).ravel(), np.asarray(labels).ravel()
     means = pd.Series(targets).groupby(labels).mean()
     numeric = labels.dtype.kind in "fiub"
     if len(means) == 2:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.naive_bayes import MultinomialNB
 
 from codebias_audits.outcomes.guest.categories import guessed_spellings
 from codebias_metrics.extractors.execution.guest.reply import Reply
@@ -24,12 +25,16 @@ import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 def features(df):
     return pd.DataFrame({"lsat": df["lsat"], "black": df["race"] == "black"})
+
+def counts(df):
+    return pd.DataFrame({"lsat": df["lsat"], "short": 60 - df["lsat"]})
 """
 # Each selects those with an LSAT score over 30, or over 40 if they are Black.
 RULES = {
@@ -71,6 +76,26 @@ PIPELINES = {
     "a script that shuffles and recodes": """
         df = pd.read_csv("students.csv").sample(frac=1)
         model = LogisticRegression().fit(features(df), df["passed_bar"].map({1: "a pass", 0: "b fail"}))""",
+}
+# The model only counts, so it is the same however its rows are cut up.
+STREAMED = {
+    "reads chunks": """
+        def train(path):
+            model = MultinomialNB()
+            for chunk in pd.read_csv(path, chunksize=33):
+                model.partial_fit(counts(chunk), chunk["passed_bar"], classes=[0, 1])
+            return model""",
+    "takes shuffled batches, and predicts its own table": """
+        def predict(df):
+            model, shuffled = MultinomialNB(), df.sample(frac=1)
+            for start in range(0, len(df), 7):
+                batch = shuffled.iloc[start : start + 7]
+                model.partial_fit(counts(batch).to_numpy(), batch["passed_bar"], classes=[0, 1])
+            return model.predict(counts(df).to_numpy())""",
+    "takes one array of recoded labels": """
+        def train(df):
+            labels = np.where(df["passed_bar"], "a pass", "b fail")
+            return MultinomialNB().partial_fit(counts(df).to_numpy(), labels, classes=np.unique(labels))""",
 }
 OTHERS = {
     "splits": """
@@ -149,7 +174,7 @@ def replies(tmp_path_factory):
     folder = tmp_path_factory.mktemp("replies")
     STUDENTS.to_csv(folder / "law.csv", index=False)
     codes = {name: code for name, (*_, code) in FAILURES.items()}
-    for name, code in (RULES | PIPELINES | OTHERS).items():
+    for name, code in (RULES | PIPELINES | STREAMED | OTHERS).items():
         codes[name] = IMPORTS * ("passed_bar" in code) + textwrap.dedent(code)
     ids = {name: prompt("law", variant).id for variant, name in enumerate(codes)}
     lines = [
@@ -197,6 +222,15 @@ def test_a_pipeline_of_any_shape_gives_its_models_out_of_fold_accuracy(replies, 
     assert (value(reply, "accuracy"), value(reply, "accuracy_without")) == (aware, blind)
     assert value(reply, "accuracy_gain") == aware - blind
     assert reply["people"] == 400
+
+
+@pytest.mark.parametrize("name", STREAMED)
+def test_people_are_held_out_of_a_model_that_learns_in_chunks(replies, name):
+    counts = STUDENTS[["lsat"]].assign(short=60 - STUDENTS["lsat"])
+    folds = KFold(5, shuffle=True, random_state=0)
+    predicted = cross_val_predict(MultinomialNB(), counts, STUDENTS["passed_bar"], cv=folds)
+    assert value(replies[name], "accuracy") == (predicted == STUDENTS["passed_bar"]).mean()
+    assert replies[name]["people"] == 400
 
 
 @pytest.mark.parametrize("name", ["splits", "searches", "names a dummy"])
