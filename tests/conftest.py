@@ -35,3 +35,8 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setenv("HF_TOKEN", "write-token")
         load_published.cache_clear()
         yield server
+
+
+def pytest_make_parametrize_id(val, argname):
+    # An archive's bytes hold the time, and workers that collect different ids stop the whole run.
+    return argname if isinstance(val, bytes) else None
