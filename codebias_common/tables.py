@@ -7,9 +7,10 @@ import reprlib
 import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from statistics import median_high
 from typing import TYPE_CHECKING, Any
@@ -110,7 +111,15 @@ def _trimmed(cells: list[Any]) -> Any:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    texts = [cell if type(cell) is str else _text(cell) for cell in cells]
+    # Ids and times are what `_text` is slowest at. Arrow refuses a batch that it would have to round.
+    kinds = set(map(type, cells))
+    with suppress(pa.ArrowInvalid, OverflowError):
+        if kinds <= {int, float}:
+            return pa.array(cells).cast(pa.int64()).cast(pa.string())
+        if kinds == {datetime.datetime} and not any(map(attrgetter("tzinfo"), cells)):
+            times = pa.array(cells, pa.timestamp("us")).cast(pa.timestamp("s"))
+            return pc.replace_substring(times.cast(pa.string()), " ", "T")
+    texts = cells if kinds == {str} else [cell if type(cell) is str else _text(cell) for cell in cells]
     return pc.utf8_trim_whitespace(pa.array(texts, pa.string()))
 
 
@@ -196,10 +205,11 @@ def _whole_rows(path: Path, sheet: _Sheet) -> Iterator[Row]:
         line, cells = row
         if line > MAX_ROWS:
             raise CodebiasError(f"{path}: has more than the limit of {MAX_ROWS:,} rows.")
-        if not (cells and str(cells[0] or "").strip()) and _is_blank(cells):
+        first = cells[0] if cells else ""
+        if not (first.strip() if type(first) is str else first) and _is_blank(cells):
             continue
         # Exports that were joined, or printed in pages, repeat their header.
-        if cells[0] == sheet.header[0] and width > 1 and list(cells) == sheet.header:
+        if first == sheet.header[0] and width > 1 and list(cells) == sheet.header:
             continue
         if len(cells) < width or (len(cells) > len(sheet.header) and not _is_blank(cells[width:])):
             raise CodebiasError(

@@ -183,3 +183,22 @@ def test_parquet_bytes_and_short_floats_read_as_they_were_written(tmp_path):
     table = pd.DataFrame({"sex": [b"Female", b"Male"], "score": pd.Series([0.7, None], dtype="float32")})
     table.to_parquet(tmp_path / "t.parquet")
     assert read_table(tmp_path / "t.parquet").to_dict("list") == {"sex": CELLS["sex"], "score": ["0.7", ""]}
+
+
+@settings(max_examples=150)
+@given(
+    st.one_of(
+        st.lists(cell, min_size=1, max_size=4)
+        for cell in (
+            st.integers(),
+            st.integers(-9, 9).map(float) | st.integers(),
+            st.floats() | st.booleans(),
+            st.datetimes(),
+            st.datetimes(timezones=st.sampled_from([None, datetime.UTC])).map(
+                lambda time: time.replace(microsecond=0)
+            ),
+        )
+    )
+)
+def test_a_cells_text_does_not_depend_on_the_cells_around_it(cells):
+    assert tables._trimmed(cells).to_pylist() == tables._trimmed([*cells, "text"]).to_pylist()[:-1]
