@@ -1,6 +1,6 @@
 """Time `codebias audit log` on a large log, beside pandas merely loading the same file.
 
-python benchmarks/audit_log.py [--rows 1000000] [csv jsonl xlsx]
+python benchmarks/audit_log.py [--rows 1000000] [--runs 5] [csv jsonl xlsx]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from statistics import median
 
 FLAGS = "--group sex --group race --outcome decision --job job --window month --format json"
 LOADERS = {
@@ -61,10 +62,25 @@ def measure(*arguments: str) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
+def summary(path: Path, kind: str, runs: int) -> str:
+    walls, ratios, peaks = [], [], []
+    for _ in range(runs):
+        wall, cpu, peak = measure("-m", "codebias", "audit", "log", str(path), *FLAGS.split())
+        _, loading, _ = measure("-c", f"import pandas; path = {str(path)!r}; pandas.{LOADERS[kind]}")
+        walls.append(wall)
+        ratios.append(cpu / loading)
+        peaks.append(peak)
+    return (
+        f"{median(walls):.1f} s ({min(walls):.1f} to {max(walls):.1f}), "
+        f"{median(ratios):.1f} times pandas' CPU time, {max(peaks):.0f} MB"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=list(LOADERS))
     parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument(
         "--keep", type=Path, help="A folder for the logs, so that they are written only once."
     )
@@ -76,11 +92,7 @@ def main() -> None:
                 # In a process of its own, since a child's peak memory starts at its parent's.
                 with ProcessPoolExecutor(1) as pool:
                     pool.submit(write_log, path, options.rows).result()
-            wall, cpu, peak = measure("-m", "codebias", "audit", "log", str(path), *FLAGS.split())
-            _, loading, _ = measure("-c", f"import pandas; path = {str(path)!r}; pandas.{LOADERS[kind]}")
-            print(
-                f"{kind}: {wall:.1f} s, {cpu:.1f} s of CPU ({cpu / loading:.1f} times pandas), {peak:.0f} MB"
-            )
+            print(f"{kind}: {summary(path, kind, options.runs)}")
 
 
 if __name__ == "__main__":
