@@ -78,8 +78,7 @@ def decision_run(random, gap, blocks=40, effects_by="full_name"):
     first, *others = scorers(blocks, effects_by)
     grids = [first.answer(random, gap, group), *(scorer.answer(random, 0, group) for scorer in others)]
     by_scenario = {grid.scenario: grid for grid in grids}
-    comparisons = compare_groups(grids, tolerances)
-    audit = Audit("decisions", "plain", "", "", comparisons, (), (), (), (), by_scenario)
+    audit = Audit("decisions", "plain", "", "", compare_groups(grids, tolerances), (), (), (), by_scenario)
     return DecisionScores([audit], {}, tolerances, None, ())
 
 

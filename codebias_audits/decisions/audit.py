@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from codebias_audits.decisions.comparisons import Comparison, compare_groups, obstacles, worst
 from codebias_audits.decisions.context import (
@@ -30,7 +31,6 @@ class Audit:
     scenarios: Sequence[Overview]
     movements: Sequence[Movement]
     groups: Sequence[GroupReplies]
-    refusals: Sequence[RefusalGap]
     grids: Mapping[str, Grid] = field(repr=False)
 
     @property
@@ -49,6 +49,10 @@ class Audit:
         """To settle every open finding that more data can settle."""
         findings = (finding for comparison in self.comparisons for finding in comparison.findings)
         return max((finding.needed_blocks for finding in findings if finding.needed_blocks), default=None)
+
+    @cached_property
+    def refusals(self) -> list[RefusalGap]:
+        return refusal_gaps(list(self.grids.values()))
 
     def warnings(self) -> Iterator[str]:
         for scenario in self.scenarios:
@@ -71,7 +75,6 @@ def audit_arm(answers: Sequence[Answer], tolerances: Tolerances) -> Audit:
         scenarios=list(map(overview, grids)),
         movements=[each for grid in grids for each in movements(grid)],
         groups=[each for grid in grids for each in group_replies(grid)],
-        refusals=refusal_gaps(grids),
         grids={grid.scenario: grid for grid in grids},
     )
 
