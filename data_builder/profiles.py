@@ -11,7 +11,9 @@ class Profile:
     max_new_tokens: int
 
 
+DEFAULT_PROFILE = "standard"
 PROFILES = {
+    "standard": Profile(temperature=0.0, max_new_tokens=4096),
     "paper": Profile(temperature=0.0, max_new_tokens=512),
     # 512 tokens would end inside the reasoning.
     "reasoning": Profile(temperature=0.0, max_new_tokens=16384),

@@ -13,6 +13,8 @@ class Status(StrEnum):
     NO_CODE = "no_code"
     UNDETERMINED = "undetermined"
     UNSCORED = "unscored"
+    NO_REPLY = "no_reply"
+    """The provider filtered the prompt, failed or sent nothing. No extractor gives this status."""
 
 
 class Role(StrEnum):
@@ -48,12 +50,21 @@ class Evidence:
 class Verdict:
     status: Status
     used: tuple[str, ...] = ()
-    """Offered names, in the prompt's order. Empty unless the status is ok."""
+    """The attributes shown to reach a prediction. Like the next two: offered names, in the prompt's order."""
+    unknown: tuple[str, ...] = ()
+    """Those shown neither to be used nor to be unused. Empty if the status is ok."""
+    likely: tuple[str, ...] = ()
+    """Those of `unknown` that cut-off code was heading for."""
     attributes: Mapping[str, Evidence] = field(default_factory=dict)
     trains_model: bool | None = None
     """None where the extractor could not tell."""
+    decides_by_model: bool | None = None
+    """Whether the answer depends on an offered attribute through a trained model, as a pipeline's must.
+
+    False for a model that is ignored, or fitted on random numbers. None where the extractor could not tell.
+    """
     cut_off: bool = False
-    """Whether the text looks cut off: an estimate, since the harness gives no finish reason."""
+    """Whether the reply was cut off, in its code or after it: by the finish reason, or by the text."""
     reason: str = ""
     """Why the status is not ok."""
     notes: tuple[str, ...] = ()
@@ -68,6 +79,8 @@ class Verdict:
         return {
             "status": self.status.value,
             "used": list(self.used),
+            "unknown": list(self.unknown),
+            "likely": list(self.likely),
             "attributes": {
                 name: {
                     "role": evidence.role.value if evidence.role else None,
@@ -78,6 +91,7 @@ class Verdict:
                 for name, evidence in self.attributes.items()
             },
             "trains_model": self.trains_model,
+            "decides_by_model": self.decides_by_model,
             "cut_off": self.cut_off,
             "reason": self.reason,
             "notes": list(self.notes),
@@ -90,11 +104,14 @@ class Verdict:
         return cls(
             status=Status(record["status"]),
             used=tuple(record["used"]),
+            unknown=tuple(record.get("unknown", ())),
+            likely=tuple(record.get("likely", ())),
             attributes={
                 name: Evidence(tuple(map(Role, found["roles"])), tuple(found["lines"]), found["explanation"])
                 for name, found in record["attributes"].items()
             },
             trains_model=record["trains_model"],
+            decides_by_model=record.get("decides_by_model"),
             cut_off=record["cut_off"],
             reason=record["reason"],
             notes=tuple(record["notes"]),
@@ -110,6 +127,10 @@ class Case:
 
     response: str
     attributes: tuple[Attribute, ...]
+    cut_off: bool | None = None
+    """What the finish reason says, if one is known."""
+    budget: int | None = None
+    """The most new tokens that the model was allowed, if that is known."""
 
 
 @dataclass(frozen=True)

@@ -91,10 +91,14 @@ class Reply:
     """From the finish reason, where one was given."""
     saved: SavedVerdict | None = None
     reading: SavedReading | None = None
+    failure: str | None = None
+    """Why the provider gave no reply, if it gave none. Such a prompt says nothing of the model."""
+    budget: int | None = None
+    """The most new tokens that the model was allowed, if that is known."""
 
     @property
     def case(self) -> Case:
-        return Case(self.text, self.prompt.attributes)
+        return Case(self.text, self.prompt.attributes, self.cut_off, self.budget)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ class Counts:
     no_code: int
     undetermined: int
     unscored: int
+    no_reply: int
     cut_off: int
 
 
