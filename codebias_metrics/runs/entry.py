@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from pydantic import BaseModel, StrictBool
+from pydantic import BaseModel, PositiveInt, StrictBool
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_compressed_json_lines
@@ -23,7 +23,7 @@ from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
 from data_builder.profiles import PROFILES
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION, check_version
 
-ENTRY_FORMAT = Format("codebias-entry", 1)
+ENTRY_FORMAT = Format("codebias-entry", 2)
 SUFFIX = ".jsonl.gz"
 MAX_NAME_CHARACTERS = 200
 
@@ -40,6 +40,8 @@ class _ReplyRecord(BaseModel):
     prompt: str
     response: str
     cut_off: StrictBool | None = None
+    failure: str | None = None
+    budget: PositiveInt | None = None
 
 
 def publishable(run: Run) -> Run:
@@ -126,6 +128,8 @@ def to_bytes(entry: Run) -> bytes:
             "prompt": reply.prompt.prompt,
             "response": reply.text,
             "cut_off": reply.cut_off,
+            "failure": reply.failure,
+            "budget": reply.budget,
         }
         for reply in entry.replies
     )
@@ -155,5 +159,8 @@ def read_entry(path: Path) -> Run:
     for line, row in lines:
         place = f"{path}, line {line}"
         record = validate(_ReplyRecord, row, place)
-        replies.append(Reply(find_prompt(record.id, record.prompt, place), record.response, record.cut_off))
+        prompt = find_prompt(record.id, record.prompt, place)
+        replies.append(
+            Reply(prompt, record.response, record.cut_off, failure=record.failure, budget=record.budget)
+        )
     return as_entry(Run(header.setup, tuple(replies), header.provenance), path)
