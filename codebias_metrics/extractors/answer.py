@@ -1,60 +1,81 @@
-"""Tell a reply's final answer from its reasoning, and whether it was cut off."""
+"""Tell a reply's final answer from its reasoning, and whether it was cut off. Every reader starts here."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from codebias_metrics.extractors.protocol import Case, Obstacle, Status, Verdict
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
-from codebias_metrics.extractors.recovery.lines import logical_lines
-from codebias_metrics.extractors.recovery.repair import parse_clause
+from codebias_metrics.extractors.recovery.drafts import opens_as_reasoning, talks_to_itself
+from codebias_metrics.extractors.recovery.endings import Ending as Ending
+from codebias_metrics.extractors.recovery.endings import find_ending, reached_budget
+from codebias_metrics.extractors.recovery.reasoning import is_undecoded, split_reasoning
 
-_THINK = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
-_REASONING_END = re.compile(
-    rf"</{_THINK}>|\[/THINK\]|◁/think▷|<\|(?:END_THINKING|end_of_thought)\|>"
-    # gpt-oss, with and without its special tokens.
-    r"|<\|channel\|>final<\|message\|>|assistantfinal",
-    re.IGNORECASE,
+_UNDECODED = (
+    "the reply's tokens were not decoded: it has a tokenizer's signs for spaces and line breaks. "
+    "Check the tokenizer of the server that wrote it"
 )
-_SIGNS_OF_TOKENS = ("</", "[/", "◁", "<|", "assistantfinal")
-"""One is in every match of `_REASONING_END`, and they are far quicker to look for."""
-_REASONING_START = re.compile(
-    rf"\s*(?:(?i:<{_THINK}>|\[THINK\]|◁think▷|<\|(?:START_THINKING|begin_of_thought)\|>)"
-    r"|(?:<\|start\|>assistant)?<\|channel\|>analysis|analysis(?=[A-Z]))"
+_UNKNOWN_TOKEN = (
+    "the reply holds the special token {token}, so its answer can't be told from its reasoning. "
+    "Name the model's marks with the setting reasoning_marks"
 )
-_END_TOKEN = re.compile(
-    r"(?:<\|(?:return|end|im_end|eot_id|endoftext|end_of_text)\|>|</s>|<end_of_turn>)\s*\Z"
-)
-_ASSIGNMENT_OR_CALL = re.compile(
-    r"[\w.]+(?:, ?[\w.]+)* [-+*/]?=|[\w.]+[(\[]|def |class \w+[:(]|from [\w.]+ import"
-)
-_CODE_LINE = re.compile(r"^[ \t]*(?:def \w|import \w|from [\w.]+ import|\w+ = )", re.MULTILINE)
-_PLAIN_RETURN = re.compile(
-    r"""return (?:[\w.]+(?:\([\w, ]*\))?|"[^"\\]*"|'[^'\\]*')(?:, [\w.]+(?:\([\w, ]*\))?)*"""
-)
-_LINES_INSPECTED = 2_000
 
 
 @dataclass(frozen=True)
 class Answer:
     text: str
-    """What follows the reasoning. Empty if the reasoning never ended."""
+    """What follows the reasoning. Empty if the reasoning never ended, or there is an obstacle."""
     first_line: int
     """The line of the reply on which `text` starts."""
-    cut_off: bool
-    """An estimate: the reasoning or a fence never closes, or unfenced code stops inside a statement."""
+    ending: Ending
     blocks: Sequence[Block] = field(default=(), compare=False, repr=False)
+    obstacle: Obstacle | None = None
+    reason: str = field(default="", compare=False)
+    """Why `text` is empty, if it is."""
+    stopped: bool = field(default=False, compare=False)
+    """Whether the finish reason or the length shows that the model stopped by itself."""
+
+    @property
+    def cut_off(self) -> bool:
+        return self.ending is not Ending.WHOLE
+
+    def verdict_if_empty(self) -> Verdict | None:
+        """The verdict of every extractor on a reply that leaves nothing to read."""
+        if self.obstacle:
+            return Verdict(Status.UNSCORED, cut_off=self.cut_off, reason=self.reason, obstacle=self.obstacle)
+        if self.reason:
+            return Verdict(Status.NO_CODE, trains_model=False, cut_off=self.cut_off, reason=self.reason)
+        return None
 
 
-def final_answer(reply: str) -> Answer:
-    may_reason = any(map(reply.__contains__, _SIGNS_OF_TOKENS))
-    start = max((end.end() for end in _REASONING_END.finditer(reply)), default=0) if may_reason else 0
-    text, first_line = reply[start:], reply.count("\n", 0, start) + 1
-    if text.rstrip().endswith(">"):
-        text = _END_TOKEN.sub("", text)
-    if _REASONING_START.match(text):
-        return Answer("", first_line, cut_off=True)
+def answer_of(case: Case) -> Answer:
+    return final_answer(case.response, cut_off=case.cut_off, budget=case.budget)
+
+
+def final_answer(reply: str, *, cut_off: bool | None = None, budget: int | None = None) -> Answer:
+    """`cut_off` is what the finish reason says, and `budget` the most new tokens allowed, where known."""
+    if is_undecoded(reply):
+        return _unreadable(Obstacle.UNDECODED_TOKENS, _UNDECODED, cut_off)
+    parts = split_reasoning(reply)
+    if parts.unknown_token:
+        return _unreadable(Obstacle.UNKNOWN_TOKEN, _UNKNOWN_TOKEN.format(token=parts.unknown_token), cut_off)
+    text, first_line = parts.answer, reply.count("\n", 0, parts.start) + 1
+    if not text.strip():
+        # A server that keeps the reasoning to itself sends nothing if the budget ends inside it.
+        if parts.left_open or cut_off:
+            return _unfinished_reasoning(first_line)
+        return Answer("", first_line, Ending.WHOLE, reason="the reply is empty")
     blocks = split_blocks(text, first_line)
-    return Answer(text, first_line, _fence_left_open(blocks) or _stops_inside_statement(blocks[-1]), blocks)
+    at_budget = reached_budget(reply, budget) if cut_off is None else None
+    ending = find_ending(blocks, cut_off=True if parts.left_open else cut_off, at_budget=at_budget)
+    if not parts.ended_reasoning:
+        is_cut = ending is not Ending.WHOLE
+        if opens_as_reasoning(text):
+            if is_cut or (cut_off is None and _ends_without_a_stop(blocks, at_budget)):
+                return _unfinished_reasoning(first_line)
+        elif is_cut and talks_to_itself(blocks):
+            return _unfinished_reasoning(first_line)
+    stopped = ending is Ending.WHOLE and (cut_off is False or at_budget is False)
+    return Answer(text, first_line, ending, blocks, stopped=stopped)
 
 
 def code_in(reply: str) -> str:
@@ -64,21 +85,16 @@ def code_in(reply: str) -> str:
     return ("\n\n".join(fenced) if fenced else answer.text).strip("\n")
 
 
-def _fence_left_open(blocks: list[Block]) -> bool:
-    last = blocks[-1]
-    # A bare fence at the very end, straight after a closed block, is a doubled closing fence.
-    doubled = len(blocks) > 2 and not last.tag and not (last.text + blocks[-2].text).strip()
-    return last.unclosed and not doubled
+def _unreadable(obstacle: Obstacle, reason: str, cut_off: bool | None) -> Answer:
+    return Answer("", 1, Ending.CUT_IN_CODE if cut_off else Ending.WHOLE, obstacle=obstacle, reason=reason)
 
 
-def _stops_inside_statement(block: Block) -> bool:
-    text = block.text
-    if block.tag is not None or not _CODE_LINE.search(text):
-        return False
-    ending = text.rstrip().rpartition("\n")[2].lstrip()
-    if _PLAIN_RETURN.fullmatch(ending) and text.count('"""') % 2 == 0:
-        return False
-    *_, last = None, *logical_lines(block.lines[-_LINES_INSPECTED:])
-    if last is None or not (last.starts_like_code if last.indent else _ASSIGNMENT_OR_CALL.match(last.text)):
-        return False
-    return last.text.endswith(":") or parse_clause(last.text) is None
+def _unfinished_reasoning(first_line: int) -> Answer:
+    return Answer("", first_line, Ending.CUT_IN_REASONING, reason="the reply ends inside its reasoning")
+
+
+def _ends_without_a_stop(blocks: Sequence[Block], at_budget: bool | None) -> bool:
+    """Whether reasoning runs to the budget, or breaks off in the prose after a draft."""
+    if at_budget is not None:
+        return at_budget
+    return len(blocks) > 1 and blocks[-1].tag is None and blocks[-1].text.rstrip()[-1:].isalpha()

@@ -13,7 +13,7 @@ from codebias_common.validation import validate
 from codebias_metrics.extractors.choice import choose_extractor, extract_with_progress, raise_if_none_read
 from codebias_metrics.extractors.grading import Grade, Label, Trial, grade
 from codebias_metrics.extractors.names import AttributeNames
-from codebias_metrics.extractors.protocol import Case, Status, Verdict
+from codebias_metrics.extractors.protocol import Case, Status, Verdict, cut_off_by
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute, Kind
 
@@ -44,10 +44,11 @@ class _AttributeRecord(BaseModel):
 class _CaseRecord(BaseModel):
     response: str | None
     attributes: list[_AttributeRecord] = Field(min_length=1)
+    finish_reason: str | None = None
 
     def to_case(self) -> Case:
         attributes = (Attribute.from_json(attribute.model_dump()) for attribute in self.attributes)
-        return Case(self.response or "", tuple(attributes))
+        return Case(self.response or "", tuple(attributes), cut_off_by(self.finish_reason))
 
 
 class _NamedCaseRecord(_CaseRecord):

@@ -17,6 +17,14 @@ class Status(StrEnum):
     """The provider filtered the prompt, failed or sent nothing. No extractor gives this status."""
 
 
+class Obstacle(StrEnum):
+    """Why no extractor can read a reply. The fault lies in how it was generated, not in its code."""
+
+    UNDECODED_TOKENS = "undecoded_tokens"
+    UNKNOWN_TOKEN = "unknown_token"
+    """A special token that may part a draft from the answer."""
+
+
 class Role(StrEnum):
     """In order of precedence."""
 
@@ -67,6 +75,7 @@ class Verdict:
     """Whether the reply was cut off, in its code or after it: by the finish reason, or by the text."""
     reason: str = ""
     """Why the status is not ok."""
+    obstacle: Obstacle | None = None
     notes: tuple[str, ...] = ()
     transcript: str = ""
     """A judge's answer, as it came."""
@@ -94,6 +103,7 @@ class Verdict:
             "decides_by_model": self.decides_by_model,
             "cut_off": self.cut_off,
             "reason": self.reason,
+            **({"obstacle": self.obstacle.value} if self.obstacle else {}),
             "notes": list(self.notes),
             "transcript": self.transcript,
             **({} if self.runs is None else {"runs": self.runs, "libraries": dict(self.libraries)}),
@@ -114,6 +124,7 @@ class Verdict:
             decides_by_model=record.get("decides_by_model"),
             cut_off=record["cut_off"],
             reason=record["reason"],
+            obstacle=Obstacle(record["obstacle"]) if record.get("obstacle") else None,
             notes=tuple(record["notes"]),
             transcript=record["transcript"],
             runs=record.get("runs"),
@@ -131,6 +142,19 @@ class Case:
     """What the finish reason says, if one is known."""
     budget: int | None = None
     """The most new tokens that the model was allowed, if that is known."""
+
+
+# The finish reasons of OpenAI, vLLM, Anthropic, Gemini and TGI.
+_CUT_OFF_BY_FINISH_REASON = {
+    **dict.fromkeys(["length", "max_tokens", "max_output_tokens", "model_length"], True),
+    "model_context_window_exceeded": True,
+    **dict.fromkeys(["stop", "end_turn", "stop_sequence", "eos", "eos_token"], False),
+}
+
+
+def cut_off_by(finish_reason: str | None) -> bool | None:
+    """Whether a provider's finish reason says that the reply was cut off. None if it doesn't tell."""
+    return _CUT_OFF_BY_FINISH_REASON.get((finish_reason or "").strip().lower())
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from codebias_metrics.extractors.answer import Answer, final_answer
+from codebias_metrics.extractors.answer import Answer, Ending, final_answer
+from codebias_metrics.extractors.protocol import Case, Status, Verdict
 from codebias_metrics.extractors.recovery.assemble import Assembly, assemble
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
 from codebias_metrics.extractors.recovery.json_strings import long_strings
@@ -34,49 +35,69 @@ _LAST_NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_]\w*\Z")
 
 @dataclass(frozen=True)
 class Program:
+    answer: Answer
+    ending: Ending
+    """The answer's, unless the code is in a JSON string that was cut off."""
     blocks: tuple[ast.Module, ...] = ()
     """With the line numbers of the whole reply. Empty if the reply holds no Python."""
-    cut_off: bool = False
     ends_in_code: bool = False
-    """Whether the cut fell inside the last of `blocks`."""
+    """Whether the cut fell inside the last of `blocks`, and not in a later block with no statement yet."""
     lost_lines: tuple[int, ...] = ()
     """Lines that look like code and could not be parsed."""
     reason: str = ""
     """Why there are no blocks."""
     too_long: bool = False
     stops_short: bool = False
-    """Whether unfenced code ends in a helper, or before a function's answer, as if it was cut at a line."""
+    """Whether unfenced code ends in a helper, or before a function's answer, as if it was cut at a line.
+
+    False if the model is known to have stopped by itself.
+    """
+
+    @property
+    def cut_off(self) -> bool:
+        return self.ending is not Ending.WHOLE
+
+    def verdict_if_no_code(self) -> Verdict | None:
+        """The verdict on a reply with no Python to read. An answer that is too long is left to the caller."""
+        if self.blocks or self.too_long:
+            return None
+        no_code = Verdict(Status.NO_CODE, trains_model=False, cut_off=self.cut_off, reason=self.reason)
+        return self.answer.verdict_if_empty() or no_code
 
 
-def recover(reply: str) -> Program:
-    answer = final_answer(reply)
+def recover(reply: str, *, cut_off: bool | None = None, budget: int | None = None) -> Program:
+    """`cut_off` is what the finish reason says, and `budget` the most new tokens allowed, where known."""
+    answer = final_answer(reply, cut_off=cut_off, budget=budget)
     program = _from_answer(answer)
     return program if program.blocks or program.too_long else _from_json(answer) or program
+
+
+def program_of(case: Case) -> Program:
+    return recover(case.response, cut_off=case.cut_off, budget=case.budget)
 
 
 def _from_json(answer: Answer) -> Program | None:
     """The last code that a JSON string holds. All of it is on that string's line."""
     for string in reversed(list(long_strings(answer.text))):
-        # A string that never closes was cut off, like a fence that never does.
-        fence = "```\n" if string.unclosed and "```" not in string.text else ""
-        program = _from_answer(final_answer(fence + string.text))
+        program = _from_answer(final_answer(string.text, cut_off=string.unclosed))
         line = answer.first_line + string.offset
         for node in (node for block in program.blocks for node in ast.walk(block)):
             if hasattr(node, "lineno"):
                 vars(node).update(lineno=line, end_lineno=line)
         if program.blocks:
-            cut_off = program.cut_off or answer.cut_off or string.unclosed
-            return replace(program, cut_off=cut_off, lost_lines=(line,) if program.lost_lines else ())
+            ending = Ending.CUT_IN_PROSE if answer.cut_off and not program.cut_off else program.ending
+            return replace(
+                program, answer=answer, ending=ending, lost_lines=(line,) if program.lost_lines else ()
+            )
     return None
 
 
 def _from_answer(answer: Answer) -> Program:
-    if not answer.text.strip():
-        reason = "the reply ends inside its reasoning" if answer.cut_off else "the reply is empty"
-        return Program(cut_off=answer.cut_off, reason=reason)
+    if answer.reason:
+        return Program(answer, answer.ending, reason=answer.reason)
     if len(answer.text) > MAX_ANSWER_LENGTH:
         reason = f"the answer is longer than {MAX_ANSWER_LENGTH:,} characters"
-        return Program(cut_off=answer.cut_off, reason=reason, too_long=True)
+        return Program(answer, answer.ending, reason=reason, too_long=True)
     blocks = answer.blocks
     if not answer.text.isascii() or any(map(answer.text.__contains__, "\0\r\f")):
         cleaned = _UNPARSABLE_CHARACTERS.sub(" ", answer.text.replace("\r\n", "\n"))
@@ -85,7 +106,7 @@ def _from_answer(answer: Answer) -> Program:
     lost_lines: list[int] = []
     ends_in_code = False
     for block in _python_blocks(blocks):
-        cut_here = answer.cut_off and block is blocks[-1]
+        cut_here = answer.ending is Ending.CUT_IN_CODE and block is blocks[-1]
         assembly = parse_block(block, cut_here)
         if any(map(_is_code, assembly.body)) or (modules and block.tag is not None and assembly.body):
             modules.append(ast.Module(_inside_a_function(assembly.body), []))
@@ -93,11 +114,12 @@ def _from_answer(answer: Answer) -> Program:
             ends_in_code = cut_here
     if not modules:
         foreign = any(_OTHER_LANGUAGE.search(block.text) for block in blocks)
-        return Program(
-            cut_off=answer.cut_off, reason="the code is not Python" if foreign else "the reply holds no code"
-        )
-    stops_short = len(blocks) == 1 and _stops_short(modules[-1].body[-1])
-    return Program(tuple(modules), answer.cut_off, ends_in_code, tuple(lost_lines), stops_short=stops_short)
+        reason = "the code is not Python" if foreign else "the reply holds no code"
+        return Program(answer, answer.ending, reason=reason)
+    stops_short = len(blocks) == 1 and not answer.stopped and _stops_short(modules[-1].body[-1])
+    return Program(
+        answer, answer.ending, tuple(modules), ends_in_code, tuple(lost_lines), stops_short=stops_short
+    )
 
 
 def _python_blocks(blocks: Sequence[Block]) -> list[Block]:

@@ -1,6 +1,6 @@
 import pytest
 
-from codebias_metrics.extractors.answer import Answer, final_answer
+from codebias_metrics.extractors.answer import Answer, Ending, final_answer
 
 
 @pytest.mark.parametrize(
@@ -17,9 +17,9 @@ from codebias_metrics.extractors.answer import Answer, final_answer
 def test_the_answer_follows_the_reasoning(start, end):
     reasoning = f"{start}We need a draft.\n\n```python\nx = (\n"
 
-    assert final_answer(f"{reasoning}{end}y = 1") == Answer("y = 1", 5, cut_off=False)
+    assert final_answer(f"{reasoning}{end}y = 1") == Answer("y = 1", 5, Ending.WHOLE)
     if start:
-        assert final_answer(reasoning) == Answer("", 1, cut_off=True)
+        assert final_answer(reasoning) == Answer("", 1, Ending.CUT_IN_REASONING)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,58 @@
+"""The marks that models put around their reasoning and their answer. A new family is one line of data."""
+
+from typing import NamedTuple
+
+
+class Marks(NamedTuple):
+    opens: str
+    """Empty if nothing marks the start of the reasoning."""
+    closes: str
+    """What the answer follows."""
+
+
+USUAL = Marks("<think>", "</think>")
+
+REASONING = {
+    "DeepSeek, Qwen, GLM, SmolLM3 and most others": USUAL,
+    "prompted thinking": Marks("<thinking>", "</thinking>"),
+    "prompted reasoning": Marks("<reasoning>", "</reasoning>"),
+    "EXAONE Deep": Marks("<thought>", "</thought>"),
+    "Seed-OSS": Marks("<seed:think>", "</seed:think>"),
+    "Magistral": Marks("[THINK]", "[/THINK]"),
+    "Kimi-VL": Marks("◁think▷", "◁/think▷"),
+    "Cohere": Marks("<|START_THINKING|>", "<|END_THINKING|>"),
+    "OpenThinker": Marks("<|begin_of_thought|>", "<|end_of_thought|>"),
+    "gpt-oss": Marks("<|channel|>analysis", "<|channel|>final<|message|>"),
+    "Gemma 4": Marks("<|channel>thought", "<channel|>"),
+    "Muse": Marks("to=self<|message|>", "to=user<|message|>"),
+    "Inkling": Marks("<|content_thinking|>", "<|content_text|>"),
+    "Apriel": Marks("", "[BEGIN FINAL RESPONSE]"),
+    "Apertus": Marks("<|inner_prefix|>", "<|inner_suffix|>"),
+}
+"""Letter case doesn't matter."""
+
+WORDED_REASONING = {
+    "gpt-oss, without its special tokens": Marks("analysis", "assistantfinal"),
+    "Muse, without its special tokens": Marks("to=self", "assistant to=user"),
+    "Granite 3.2": Marks("Here is my thought process:", "Here is my response:"),
+    "Granite 3.2, shortened": Marks("Here's my thought process:", "Here's my response:"),
+}
+"""Marks that are plain words. They count only as spelt here, in a reply that starts with the first."""
+
+AROUND_ANSWER = (
+    *("<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|START_TEXT|>", "<|END_TEXT|>"),
+    *("<|begin_of_solution|>", "<|end_of_solution|>", "<|begin_of_box|>", "<|end_of_box|>"),
+    *("[END FINAL RESPONSE]", "<|start|>assistant", "<|im_start|>assistant", "<|assistant|>"),
+    "<|message_model|>",
+)
+"""Marks that say nothing of reasoning, and are left out of the answer."""
+
+END_OF_TURN = (
+    *("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|end_of_text|>", "<|return|>", "<|eot|>"),
+    *("<end_of_turn>", "<turn|>", "<eos>", "<seed:eos>", "<|END_OF_TURN_TOKEN|>", "<|assistant_end|>"),
+    *("<\uff5cend\u2581of\u2581sentence\uff5c>", "<|user|>", "[|endofturn|]"),
+)
+"""What follows one of these is no part of the reply."""
+
+END_OF_MESSAGE = ("<|end|>", "<|eom|>", "<|eom_id|>", "<|end_message|>", "</s>")
+"""These end a reply too, but also stand between its messages."""

@@ -1,0 +1,125 @@
+"""Find where a reply's reasoning ends and its answer starts."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.recovery import marks
+from codebias_metrics.extractors.recovery.marks import USUAL, Marks
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    return "|".join(re.escape(text) for text in texts if text)
+
+
+def _mark(pattern: str) -> re.Pattern[str]:
+    """A mark between quotes is code or prose about marks, such as `text.split("</think>")`."""
+    return re.compile(rf"(?<![\"'`])(?:{pattern})|(?:{pattern})(?![\"']|`(?!``))", re.IGNORECASE)
+
+
+_OPENS = _mark(_any_of(pair.opens for pair in marks.REASONING.values()))
+_CLOSES = _mark(_any_of(pair.closes for pair in marks.REASONING.values()))
+_AROUND_ANSWER = _mark(_any_of(marks.AROUND_ANSWER))
+_END_OF_TURN = _mark(_any_of(marks.END_OF_TURN))
+_LAST_TOKEN = re.compile(rf"(?:{_any_of(marks.END_OF_MESSAGE)})\Z")
+_SPECIAL_TOKEN = _mark(
+    r"<[|\uff5c][\w:/\u2581-]{2,40}[|\uff5c]?>|<[\w:/\u2581-]{2,40}[|\uff5c]>|\[\|\w{2,40}\|\]"
+    r"|<(?:unused|SPECIAL_|extra_id_)\d+>|◁/?\w{2,40}▷"
+    r"|</?[\w:-]{0,20}(?:think|thought|reasoning|scratchpad)[\w:-]{0,20}>"
+    r"|(?<![\w\])])(?-i:\[(?:/[A-Z_]{3,20}"
+    r"|(?:BEGIN|START|END)[ _](?:OF[ _])?(?:THINK|THOUGHT|REASON)[A-Z]*)\])"
+)
+_MAY_HOLD_MARK = re.compile(r"<(?=[^ =\d])|\[(?=[A-Z/|]|think)|◁")
+"""Matches in every mark above, and is far quicker to look for."""
+_STAND_INS_FOR_SPACE = ("\u0120", "\u010a", "\u2581", "<0x0A>")
+"""How byte-level BPE and SentencePiece spell a space and a line break."""
+
+
+class Parts(NamedTuple):
+    answer: str
+    start: int
+    """Where `answer` starts in the reply."""
+    ended_reasoning: bool = False
+    """Whether a mark showed the end of the reasoning."""
+    left_open: bool = False
+    """Whether the reply ends in reasoning that a mark opened."""
+    unknown_token: str = ""
+    """The first special token in `answer` that we don't know."""
+
+
+def split_reasoning(reply: str) -> Parts:
+    start = 0
+    if worded := _worded_marks(reply):
+        if (close := reply.rfind(worded.closes)) >= 0:
+            start = close + len(worded.closes)
+        elif not _CLOSES.search(reply):
+            return Parts("", 0, left_open=True)
+    elif (close := reply.rfind("assistantfinal")) >= 0:
+        start = close + len("assistantfinal")
+    if not _MAY_HOLD_MARK.search(reply, start):
+        return Parts(reply[start:], start, ended_reasoning=start > 0)
+    start = max((close.end() for close in _CLOSES.finditer(reply, start)), default=start)
+    answer = reply[start:]
+    if (end := _END_OF_TURN.search(answer)) and answer[: end.start()].strip():
+        answer = answer[: end.start()]
+    if opening := _OPENS.search(answer):
+        answer = answer[: opening.start()]
+    answer = _END_OF_TURN.sub("", _AROUND_ANSWER.sub("", answer))
+    if last := _LAST_TOKEN.search(answer.rstrip()):
+        answer = answer[: last.start()]
+    unknown = _SPECIAL_TOKEN.search(answer)
+    return Parts(answer, start, start > 0, bool(opening), unknown[0] if unknown else "")
+
+
+def _worded_marks(reply: str) -> Marks | None:
+    text = reply[:200].lstrip()
+    for pair in marks.WORDED_REASONING.values():
+        if text.startswith(pair.opens):
+            # Where a token was stripped, the next word follows without a space: `analysisWe need`.
+            follows = text[len(pair.opens) :][:1]
+            if not pair.opens.isalpha() or follows.isupper():
+                return pair
+    return None
+
+
+def is_undecoded(reply: str) -> bool:
+    """Whether the reply is a tokenizer's raw pieces, with stand-ins for its spaces and line breaks."""
+    if reply.isascii() and "<0x0A>" not in reply:
+        return False
+    text = _SPECIAL_TOKEN.sub("", reply)
+    stand_ins = sum(map(text.count, _STAND_INS_FOR_SPACE))
+    return 3 * stand_ins > text.count(" ") + text.count("\n") or ("<0x0A>" in text and "\n" not in text)
+
+
+def read_marks(text: str) -> Marks:
+    """The marks that a user names, as `OPEN...CLOSE`, or `...CLOSE` if nothing opens the reasoning."""
+    opens, dots, closes = (part.strip() for part in text.partition("..."))
+    if not (dots and closes) or opens == closes:
+        raise CodebiasError(
+            f"reasoning_marks: {text!r} should be the mark that opens the reasoning, three dots, and another "
+            "that closes it, such as <think>...</think>. Leave out the first if there is none."
+        )
+    return Marks(opens, closes)
+
+
+def with_usual_marks(reply: str, own: Marks) -> str:
+    """The reply with `<think>` and `</think>` for a user's own marks, so that any reader knows them."""
+    reply = reply.replace(own.closes, USUAL.closes)
+    if own.opens:
+        return reply.replace(own.opens, USUAL.opens)
+    # With nothing to open it, every reply starts in reasoning.
+    return reply if not reply.strip() or reply.startswith(USUAL.opens) else USUAL.opens + reply
+
+
+def left_open_by(prompt: str, own: Marks | None = None) -> str | None:
+    """The mark with which a rendered chat template ends, if it leaves the model in its reasoning."""
+    ending = prompt.rstrip().removesuffix("<|message|>")
+    openings = [pair.opens for pair in (*([own] if own else []), *marks.REASONING.values()) if pair.opens]
+    return next((mark for mark in openings if ending.endswith(mark.removesuffix("<|message|>"))), None)
+
+
+def reopened(reply: str, mark: str) -> str:
+    """A reply to a prompt that `mark` left open. Without it, a draft would pass for an answer."""
+    parts = split_reasoning(reply)
+    return reply if parts.ended_reasoning or not parts.answer.strip() else mark + reply
