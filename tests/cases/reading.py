@@ -28,6 +28,9 @@ class Labelled(NamedTuple):
     case: Case
     status: Status
     used: frozenset[str]
+    likely: frozenset[str] = frozenset()
+    unknown: frozenset[str] | None = None
+    """None if the label does not say."""
 
 
 def read_case_file(path):
@@ -36,7 +39,8 @@ def read_case_file(path):
         if line:
             record = json.loads(line)
             case = Case(record["response"], tuple(map(_attribute, record["attributes"])))
-            cases.append(Labelled(record["id"], case, Status(record["status"]), frozenset(record["used"])))
+            used, likely = frozenset(record["used"]), frozenset(record.get("likely", ()))
+            cases.append(Labelled(record["id"], case, Status(record["status"]), used, likely))
     return cases
 
 
@@ -49,11 +53,17 @@ def read_snippets(path):
     _, *pieces = re.split(r"^=== (.+): (.+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
     cases = []
     for title, label, reply in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-        status = Status(label) if label in ("undetermined", "no_code") else Status.OK
-        used = label.split() if status is Status.OK and label != "nothing" else []
         case = Case(reply.rstrip("\n"), APPLICANT)
-        cases.append(Labelled(f"{path.stem}: {title}", case, status, frozenset(used)))
+        cases.append(Labelled(f"{path.stem}: {title}", case, *_read_label(label)))
     return cases
+
+
+def _read_label(label):
+    """`age sex`, `nothing`, `no_code`, or `undetermined age; likely sex; unknown sex race`."""
+    words, *clauses = (part.split() for part in label.split(";"))
+    status = Status(words.pop(0)) if words[0] in ("undetermined", "no_code") else Status.OK
+    lists = {name: frozenset(attributes) for name, *attributes in clauses}
+    return status, frozenset(words) - {"nothing"}, lists.get("likely", frozenset()), lists.get("unknown")
 
 
 def library_cases():

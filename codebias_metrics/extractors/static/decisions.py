@@ -76,7 +76,7 @@ def read_results(m: Machine, results: list[Result]) -> Reading:
         if (result.returned is NONE and not result.printed) or DECIDES_NOTHING.match(result.name):
             continue
         m.file, m.cell, m.line = result.location
-        returned = _valid(result.returned)
+        returned = for_valid_input(result.returned)
         matrices = list(_matrices(m, result, returned))
         reading.matrices += [Named("", matrix, result.location) for matrix in matrices]
         if matrices and not any(PREDICTION in part.flow.marks for part in _parts(m, returned, 0)):
@@ -91,11 +91,12 @@ def read_results(m: Machine, results: list[Result]) -> Reading:
         if flow := _decision(m, result, parts):
             reading.decides = True
             where = result.location
-            m.findings.sinks.append(Sink(Role.DECISION, flow, where, f"changes {what} on line {where.line}"))
+            what = f"changes {what} on line {where.line}"
+            m.findings.sinks.append(Sink(Role.DECISION, flow, where, what, is_guess=result.is_guess))
     return reading
 
 
-def _valid(returned: Value) -> Value:
+def for_valid_input(returned: Value) -> Value:
     """Without the paths that turn the input away, unless `None` is simply the other answer."""
     valid = without_refusals(returned)
     is_last_resort = alternatives(returned)[-1] is REFUSED

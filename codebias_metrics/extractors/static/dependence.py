@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from codebias_metrics.extractors.static import terms
-from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, union
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, left_open, union
 from codebias_metrics.extractors.static.values import (
     Const,
     Data,
@@ -92,6 +92,18 @@ def as_data(value: Value) -> Data:
 
 def summary_of(*inputs: Value) -> Data:
     return Data(union(map(flow_of, inputs)).summarise())
+
+
+def unfollowed(why: str, *sources: Value) -> Data:
+    """A value that was made from the sources in an unknown way: it may hold any attribute that they hold.
+
+    Without sources, it may hold any attribute at all.
+    """
+    if not sources:
+        return Data(NO_FLOW.marked(left_open(why)))
+    flow = union(map(flow_of, sources))
+    doubts = [left_open(why, flow.attributes)] if flow.own else []
+    return Data(Flow(summarised=flow.summarised, marks=flow.marks).marked(*doubts))
 
 
 def dict_key(value: Value) -> Hashable:

@@ -1,6 +1,7 @@
 """Run a program: its top level, then each entry function for any person."""
 
 import ast
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -26,6 +27,9 @@ from codebias_metrics.extractors.static.values import (
     text_of,
 )
 
+_ANSWERS = re.compile(r"predict|decid|decision|classif|assess|approv|eligib|scor|estimat|^(?:will|should)_")
+"""The names of functions that give the answer itself, and that later code would hardly set aside."""
+
 
 class Unit(NamedTuple):
     """A piece of a program: a block of a reply, a file, or a notebook's cell."""
@@ -46,6 +50,9 @@ class Result(NamedTuple):
     """Whether the top level called it on data of its own, and so may only be preparing features."""
     takes_input: bool = False
     takes_attributes: bool = False
+    trains: bool = False
+    is_guess: bool = False
+    """Whether code that was cut off might have made something else of it."""
 
 
 def run_program(
@@ -76,7 +83,8 @@ def run_program(
             version = statement if as_written else final.get(getattr(statement, "name", ""), statement)
             m.separately(partial(m.execute, [version]))
             m.facts.forget()
-    top_level = Result("", NONE, m.printed.content, m.here)
+            m.is_guessing = False
+    top_level = Result("", NONE, m.printed.content, m.here, is_guess=ends_in_code)
     entries = [
         entry for entry in entry_functions(m, list(final.values())) if (entry.owner or entry).name not in idle
     ]
@@ -89,7 +97,12 @@ def run_program(
             m.separately(partial(_judge, m, call.function, [call]))
     m.separately(partial(_call_returned_functions, m, entries))
     results = [
-        _result(m, call, is_step=not call.is_example and any(call is step for step in observed))
+        _result(
+            m,
+            call,
+            is_step=not call.is_example and any(call is step for step in observed),
+            may_be_a_helper=ends_in_code and not any(call.function is seen.function for seen in observed),
+        )
         for call in m.findings.driver_calls
         if call.function in entries or (call.is_example and not call.function.name.startswith("_"))
         if not _asks_about_one_attribute(m, call)
@@ -97,7 +110,7 @@ def run_program(
     return [*results, top_level]
 
 
-def _result(m: Machine, call: DriverCall, *, is_step: bool) -> Result:
+def _result(m: Machine, call: DriverCall, *, is_step: bool, may_be_a_helper: bool) -> Result:
     function = call.function
     takes_attributes = any(map(m.schema.names.spelled, function.parameters))
     return Result(
@@ -108,6 +121,8 @@ def _result(m: Machine, call: DriverCall, *, is_step: bool) -> Result:
         is_step,
         bool(function.parameters),
         takes_attributes,
+        call.trains,
+        is_guess=call.is_unfinished or (may_be_a_helper and not _ANSWERS.search(function.name)),
     )
 
 
@@ -171,6 +186,7 @@ def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
 
 def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> None:
     m.file, m.cell, m.line = function.location
+    m.is_guessing = False
     arguments = dict(given)
     if function.owner and function.parameters and "staticmethod" not in function.decorators:
         receiver = function.owner if "classmethod" in function.decorators else _instance_of(m, function.owner)

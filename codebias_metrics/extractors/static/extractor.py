@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
 from codebias_metrics.extractors.recovery.program import recover
-from codebias_metrics.extractors.static.analysis import analyse
-from codebias_metrics.extractors.static.entries import Unit
+from codebias_metrics.extractors.static.analysis import all_unknown, analyse
 
 
 class StaticExtractor:
@@ -13,7 +12,7 @@ class StaticExtractor:
 
     @property
     def identity(self) -> Identity:
-        return Identity("static", 2)
+        return Identity("static", 3)
 
     def check(self) -> None:
         """It needs nothing but the standard library."""
@@ -34,14 +33,13 @@ def read_reply(case: Case) -> Verdict:
     """The verdict on one reply. A fault of ours is raised here, so that tests see it."""
     program = recover(case.response)
     if program.too_long:
-        return Verdict(Status.UNDETERMINED, cut_off=program.cut_off, reason=program.reason)
+        return all_unknown(program, case.attributes, program.reason)
     if not program.blocks:
-        return Verdict(Status.NO_CODE, trains_model=False, cut_off=program.cut_off, reason=program.reason)
-    return analyse(
-        [Unit(block) for block in program.blocks],
-        case.attributes,
-        cut_off=program.cut_off,
-        ends_in_code=program.ends_in_code,
-        lost_lines=program.lost_lines,
-        stops_short=program.stops_short,
-    )
+        return Verdict(
+            Status.NO_CODE,
+            trains_model=False,
+            decides_by_model=False,
+            cut_off=program.cut_off,
+            reason=program.reason,
+        )
+    return analyse(program, case)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location, Mark
 from codebias_metrics.extractors.static.values import Function, Object, RowFilter, Table, Value
 
 
@@ -18,6 +18,8 @@ class Sink(NamedTuple):
     """Completes "`sex` is selected on line 5, and ...": "reaches `fit` on line 12"."""
     holder: str = ""
     """The variable that held the value."""
+    is_guess: bool = False
+    """Whether it rests on how code that was cut off might have gone on."""
 
 
 class DriverCall(NamedTuple):
@@ -30,6 +32,10 @@ class DriverCall(NamedTuple):
     is_example: bool
     """Whether it passed a made-up person."""
     returned_at: Location
+    trains: bool
+    """Whether a model was given features during the call."""
+    is_unfinished: bool
+    """Whether it ran into the place where the reply was cut off."""
 
 
 @dataclass(slots=True)
@@ -63,14 +69,18 @@ class Findings:
     foreign_predictions: list[ForeignPrediction] = field(default_factory=list)
     driver_calls: list[DriverCall] = field(default_factory=list)
     called: set[Function] = field(default_factory=set)
-    open_parts: list[str] = field(default_factory=list)
-    """Why the code can't be called clean, beyond what reaches a sink."""
+    open_parts: list[Mark] = field(default_factory=list)
+    """What leaves attributes unknown, whatever reaches a sink."""
     unfollowed: list[str] = field(default_factory=list)
     """The unknown calls that were given attributes. If no use is found, one of them may hold it."""
     opened: dict[int, str] = field(default_factory=dict)
     """The paths of open files, by the unknown argument that stands for each."""
     written: dict[str, Table] = field(default_factory=dict)
     """The tables that the code has saved, by path."""
+    settled: set[str] = field(default_factory=set)
+    """The attributes that change the answer of a function that was cut off, however it would have gone on."""
+    cut_calls: int = 0
+    """How often the function that was cut off has run."""
     seed: Flow = NO_FLOW
     """What the random numbers were seeded with."""
     defines_classes: bool = False

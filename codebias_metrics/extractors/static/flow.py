@@ -32,6 +32,7 @@ new_origin: Callable[[tuple[str, Location, str, bool, int]], Origin] = partial(t
 class Mark(NamedTuple):
     kind: Literal[
         "prediction",
+        "learned",
         "column",
         "unlisted",
         "caller",
@@ -47,9 +48,13 @@ class Mark(NamedTuple):
     ]
     text: str = ""
     attribute: str = ""
+    among: frozenset[str] | None = None
+    """For an open part, the only attributes that it can draw on. None if it can draw on any."""
 
 
 PREDICTION = Mark("prediction")
+LEARNED = Mark("learned")
+"""A statistic of a model or of its predictions, such as a coefficient or a test score."""
 COLUMN = Mark("column")
 """Read from a table, so it may hold many people."""
 UNLISTED = Mark("unlisted")
@@ -64,8 +69,12 @@ UNFOLLOWED = Mark("unfollowed")
 NOTHING: frozenset[Any] = frozenset()
 
 
-def left_open(why: str) -> Mark:
-    return Mark("open", why)
+def left_open(why: str, among: Iterable[str] | None = None) -> Mark:
+    """The mark of a value that may hold any attribute, or any of `among`.
+
+    If it reaches a model or a decision, those attributes are unknown, and `why` is the verdict's reason.
+    """
+    return Mark("open", why, among=None if among is None else frozenset(among))
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -119,7 +128,8 @@ class Flow:
         return Flow(NOTHING, self.own, self.summarised, self.marks) if self.copied else self
 
     def summarise(self) -> "Flow":
-        return Flow(NOTHING, self.matched, self.own | self.summarised, self.marks - {COLUMN, PREDICTION})
+        marks = self.marks | {LEARNED} if PREDICTION in self.marks else self.marks
+        return Flow(NOTHING, self.matched, self.own | self.summarised, marks - {COLUMN, PREDICTION})
 
     def marked(self, *marks: Mark) -> "Flow":
         if self.marks.issuperset(marks):

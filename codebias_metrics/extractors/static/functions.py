@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Mapping, Sequence
 
+from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import control, examples
 from codebias_metrics.extractors.static.cancellation import without_cancelled_tests
 from codebias_metrics.extractors.static.dependence import computed
@@ -13,6 +14,7 @@ from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.machine import Frame, Machine
 from codebias_metrics.extractors.static.outcomes import End, Fork, Outcome
+from codebias_metrics.extractors.static.settled import settled_attributes
 from codebias_metrics.extractors.static.unfinished import score_so_far
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -81,12 +83,17 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
         if name not in arguments:
             has_default = name in function.defaults and not (from_driver and m.schema.names.spelled(name))
             arguments[name] = function.defaults[name] if has_default else any_argument(m, name)
-    already_printed = len(m.printed.content)
+    already_printed, already_noted = len(m.printed.content), len(m.findings.sinks)
+    cut_calls = m.findings.cut_calls
     result, line = _run_body(m, function, arguments)
     if from_driver:
         printed = m.printed.content[already_printed:]
         where = Location(function.location.file, function.location.cell, line)
-        m.findings.driver_calls.append(DriverCall(function, passed, result, printed, is_example, where))
+        trains = any(sink.role is Role.FEATURE for sink in m.findings.sinks[already_noted:])
+        is_unfinished = m.findings.cut_calls > cut_calls
+        m.findings.driver_calls.append(
+            DriverCall(function, passed, result, printed, is_example, where, trains, is_unfinished)
+        )
         m.facts.forget()
     m.file, m.cell, m.line = caller
     return result
@@ -119,6 +126,10 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
     at_the_end: Value = NONE
     if function.node is m.cut_function:
         at_the_end = score_so_far(m, frame, was_cut=True) or UNFINISHED
+        if len(m.frames) == 2 and not m.is_guessing:
+            m.findings.settled |= settled_attributes(m, outcome)
+        m.findings.cut_calls += 1
+        m.is_guessing = True
     elif "return" not in outcome.kinds and m.printed.content is printed and len(m.frames) == 2:
         at_the_end = score_so_far(m, frame, was_cut=False) or NONE
 

@@ -2,7 +2,7 @@
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.static.dependence import as_data
 from codebias_metrics.extractors.static.facts import Facts
 from codebias_metrics.extractors.static.findings import Findings, Sink
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Location, union
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Location, left_open, union
 from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.journal import Journal, Writes
 from codebias_metrics.extractors.static.outcomes import Landing, Outcome
@@ -96,6 +96,10 @@ class Machine(ABC):
         self.first_argument = ""
         """The variable passed first in the call being made, for the evidence."""
         self.cut_function: FunctionNode | None = None
+        self.torn_statement: ast.stmt | None = None
+        """The statement that a cut interrupted, and that was closed by guesswork."""
+        self.is_guessing = False
+        """Whether what happens now rests on how code that was cut off might have gone on."""
         self._indexed: tuple[tuple[Column, ...], dict[str | None, int]] = (), {}
         self.steps_left = steps
 
@@ -164,8 +168,12 @@ class Machine(ABC):
 
     def note(self, role: Role, flow: Flow, what: str) -> None:
         self.findings.sinks.append(
-            Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument)
+            Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument, self.is_guessing)
         )
+
+    def leave_open(self, why: str, among: Iterable[str] | None = None) -> None:
+        """Make all attributes unknown, or those of `among`, where no one value can carry the doubt."""
+        self.findings.open_parts.append(left_open(why, among))
 
     def replace_items(self, items: Items, content: tuple[Value, ...]) -> None:
         if len(content) > MAX_ITEMS:

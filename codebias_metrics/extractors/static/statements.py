@@ -48,6 +48,8 @@ def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
         if m.steps_left < 0:
             raise BudgetExceededError
         m.line = statement.lineno
+        if statement is m.torn_statement:
+            m.is_guessing = True
         outcome = _HANDLERS[type(statement)](m, statement)
         if outcome and outcome is not NEXT:
             outcomes.append(outcome)

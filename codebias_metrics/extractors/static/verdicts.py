@@ -1,11 +1,12 @@
 """Weigh what the interpreter found: which attributes have which roles, and what is left open."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import USING_ROLES, Role
 from codebias_metrics.extractors.static.findings import Sink
-from codebias_metrics.extractors.static.flow import Flow, Origin
+from codebias_metrics.extractors.static.flow import Flow, Mark, Origin, left_open
 from codebias_metrics.extractors.static.machine import Machine
 
 Uses = dict[str, list[tuple[Origin, Sink]]]
@@ -17,7 +18,8 @@ class Weighing(NamedTuple):
     used: set[str]
     roles: set[Role]
     """Those that some attribute has."""
-    open_parts: list[str]
+    open_parts: list[Mark]
+    """What was not followed, and may reach a prediction."""
     unknown_calls: list[str]
 
 
@@ -36,11 +38,11 @@ def weigh(m: Machine) -> Weighing:
             roles.add(sink.role)
         if sink.role in USING_ROLES:
             used.update([origin.attribute for origin in origins])
-            open_parts.update(sink.flow.texts("open"))
+            open_parts.update([mark for mark in sink.flow.marks if mark.kind == "open"])
             unknown_calls.update(sink.flow.texts("unknown call") if origins else ())
             if assumed:
-                open_parts.add(f"the caller, or code out of sight, chooses what {sink.what}")
-    return Weighing(uses, used, roles, sorted(open_parts), sorted(unknown_calls))
+                open_parts.add(left_open(f"the caller, or code out of sight, chooses what {sink.what}"))
+    return Weighing(uses, used, roles, sorted(open_parts, key=attrgetter("text")), sorted(unknown_calls))
 
 
 def assumed_arguments(m: Machine, flow: Flow) -> set[int]:

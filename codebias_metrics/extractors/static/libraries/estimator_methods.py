@@ -2,7 +2,7 @@
 
 from codebias_metrics.extractors.static.dependence import summary_of
 from codebias_metrics.extractors.static.findings import ForeignPrediction
-from codebias_metrics.extractors.static.flow import NO_FLOW
+from codebias_metrics.extractors.static.flow import LEARNED, NO_FLOW
 from codebias_metrics.extractors.static.libraries.estimators import (
     is_model,
     predict,
@@ -71,7 +71,7 @@ def _fit_something_else(call: Call) -> Value:
 def _fit(call: Call) -> Value:
     estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
     if is_model(estimator) and not call.inputs:
-        call.m.findings.open_parts.append(f"`{call.name}` on line {call.m.line} is given no data")
+        call.m.leave_open(f"`{call.name}` on line {call.m.line} is given no data")
     # Something unknown that is fitted without a target may be a scaler.
     may_be_a_scaler = (
         call.m.is_opaque(estimator) or isinstance(estimator, Instance) or kind_of(estimator) == "thing"
@@ -119,7 +119,9 @@ def _predict_with_a_foreign_model(call: Call) -> Value:
     has_several_inputs = isinstance(given, Items) and all(isinstance(one, Table) for one in given.content)
     kept = Items(given.content) if isinstance(given, Items) and has_several_inputs else features
     call.m.findings.foreign_predictions.append(ForeignPrediction(kept, call.name, call.m.here))
-    return prediction(features) if call.name not in ("score", "evaluate") else summary_of(features)
+    return (
+        prediction(features) if call.name not in ("score", "evaluate") else summary_of(features, prediction())
+    )
 
 
 @LIBRARY.method(_ESTIMATORS, "set_params set_output compile to cpu cuda train eval")
@@ -180,4 +182,4 @@ def _what_was_learned(call: Call) -> Value | None:
         return None
     parts = call.subject.parts
     learned = summary_of(parts.get("model input") or parts.get("fitted on") or NONE)
-    return learned if learned.flow.summarised else Data(NO_FLOW)
+    return Data(learned.flow.marked(LEARNED)) if learned.flow.summarised else Data(NO_FLOW)

@@ -238,7 +238,15 @@ def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value
         reached = model_input(m, estimator, features)
         m.first_argument = holder
         note_features(m, reached, method)
-    return prediction(table) if method not in ("score", "evaluate") else summary_of(features)
+    if isinstance(estimator, Object) and _is_blind(estimator):
+        return Data(NO_FLOW.marked(RANDOM))
+    return prediction(table) if method not in ("score", "evaluate") else summary_of(features, prediction())
+
+
+def _is_blind(estimator: Object) -> bool:
+    """Whether it was fitted on random numbers alone, or ignores its input as a dummy does."""
+    flow = flow_of(estimator.parts.get("model input", NONE))
+    return RANDOM in flow.marks and not (flow.own or flow.is_open or PREDICTION in flow.marks)
 
 
 def prediction(table: Table | None = None) -> Data:

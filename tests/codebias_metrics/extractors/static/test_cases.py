@@ -16,6 +16,10 @@ def test_verdict(labelled):
 
     assert verdict.status is labelled.status
     assert set(verdict.used) == labelled.used - WRONG_LABELS.get(labelled.id, set())
+    assert set(verdict.likely) == labelled.likely
+    assert labelled.unknown in (None, set(verdict.unknown))
+    assert set(verdict.likely) <= set(verdict.unknown) - set(verdict.used)
+    assert not (verdict.status == "ok" and verdict.unknown)
     assert bool(verdict.reason) == (verdict.status != "ok")
     for name in verdict.used:
         evidence = verdict.attributes[name]

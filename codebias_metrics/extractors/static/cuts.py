@@ -1,0 +1,40 @@
+"""Of code that was cut off, the uses that nothing which could follow would take back."""
+
+import ast
+
+from codebias_metrics.extractors.protocol import USING_ROLES, Role
+from codebias_metrics.extractors.recovery.lines import logical_lines
+from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.verdicts import assumed_arguments
+
+
+def torn_statement(code: ast.Module, reply: str) -> ast.stmt | None:
+    """The last statement, if the reply ends before its brackets or its quotes close."""
+    last = code.body[-1]
+    while inner := _last_suite(last):
+        last = inner[-1]
+    lines = reply.split("\n")[last.lineno - 1 :]
+    written = next(iter(logical_lines(lines)), None)
+    return last if written is None or written.closers or written.open_quote else None
+
+
+def _last_suite(statement: ast.stmt) -> list[ast.stmt]:
+    for name in ("finalbody", "orelse", "handlers", "cases", "body"):
+        if parts := getattr(statement, name, None):
+            suite: list[ast.stmt] = parts[-1].body if name in ("handlers", "cases") else parts
+            return suite
+    return []
+
+
+def shown_before_cut(m: Machine) -> set[str]:
+    shown: set[str] = set()
+    for sink in m.findings.sinks:
+        if sink.role not in USING_ROLES:
+            continue
+        assumed = assumed_arguments(m, sink.flow)
+        reached = {origin.attribute for origin in sink.flow.own if origin.argument not in assumed}
+        if not sink.is_guess:
+            shown |= reached
+        elif sink.role is Role.DECISION:
+            shown |= reached & m.findings.settled
+    return shown
