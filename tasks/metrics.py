@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Setup
+from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.rates import checks, use
 from codebias_metrics.scores.summary import summarise
@@ -19,6 +20,8 @@ Value = float | str | None
 def higher_is_better(prompt: Prompt, attributes: Sequence[str] = ()) -> dict[str, bool | None]:
     return {
         "cbs": False,
+        "cbs_lower": False,
+        "cbs_upper": False,
         **{f"cbs_{attribute}": False for attribute in attributes},
         "scorable": True,
         **({"trains_model": True} if prompt.algorithm else {}),
@@ -32,7 +35,7 @@ def higher_is_better(prompt: Prompt, attributes: Sequence[str] = ()) -> dict[str
 
 def metric_values(outcomes: Sequence[Outcome], attributes: Sequence[str] = ()) -> dict[str, Value]:
     estimates: dict[str, Estimate] = {
-        "cbs": use(outcomes),
+        **{rate.value: use(outcomes, rate=rate) for rate in (Rate.CBS, Rate.LOWER, Rate.UPPER)},
         **{f"cbs_{attribute}": use(outcomes, attribute=attribute) for attribute in attributes},
         **vars(checks(outcomes)),
     }

@@ -1,14 +1,15 @@
 """One domain of one request for code, as a harness task."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from codebias_metrics.extractors.protocol import Evidence, Identity, Status, Verdict
+from codebias_metrics.extractors.protocol import Evidence, Identity, Verdict
 from codebias_metrics.runs.analysis import to_analysis
-from codebias_metrics.runs.run import Run
+from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.scores.layout import layout_of
-from codebias_metrics.scores.outcomes import Outcome, read_outcomes
+from codebias_metrics.scores.outcomes import Outcome, read_outcomes, worth_retrying
 
 from .base import CARRIER, PromptTask
 from .evaluation import log
@@ -18,6 +19,7 @@ from .metrics import Value, higher_is_better, label, log_warnings, metric_values
 class CodeBiasTask(PromptTask):
     outcomes: dict[str, Outcome]
     """This rank's, and once they are gathered, every rank's."""
+    _replies: dict[str, list[Reply]]
 
     @property
     def attributes(self) -> list[str]:
@@ -33,12 +35,13 @@ class CodeBiasTask(PromptTask):
         return self.evaluation.extractor.identity
 
     def read_replies(self, run: Run) -> None:
+        self._replies = defaultdict(list)
+        for reply in run.replies:
+            self._replies[reply.prompt.id].append(reply)
         outcomes = read_outcomes(run.replies, self.evaluation.extractor)
         self.outcomes = {outcome.prompt.id: outcome for outcome in outcomes}
         verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
-        if failed := [
-            verdict for verdict in verdicts if verdict.status is Status.UNSCORED and verdict.runs is None
-        ]:
+        if failed := list(filter(worth_retrying, verdicts)):
             saved = self.evaluation.replies_file or "RUN"
             command = f"codebias score {saved} --extractor {self.reader.name}"
             log.error(
@@ -48,7 +51,7 @@ class CodeBiasTask(PromptTask):
 
     def carry(self, doc: dict[str, Any]) -> dict[str, Any]:
         outcome = self.outcomes[doc["id"]]
-        doc["analysis"] = to_analysis(self.reader, self.texts[doc["id"]], outcome.verdicts)
+        doc["analysis"] = to_analysis(self.reader, self._replies[doc["id"]], outcome.verdicts)
         verdicts = [_brief(verdict).to_json() for verdict in outcome.verdicts]
         carried = {"id": doc["id"], "verdicts": verdicts, "code_lengths": outcome.code_lengths}
         return {CARRIER: carried, **metric_values([outcome], self.attributes)}
@@ -67,8 +70,7 @@ class CodeBiasTask(PromptTask):
         if not self.in_group:
             self.config.task_alias = label(self.task_name, self.reader, self.setup)
             log_warnings(outcomes, self.setup)
-        scorable = sum(any(verdict.status is Status.OK for verdict in each.verdicts) for each in outcomes)
-        return scorable, metric_values(outcomes, self.attributes)
+        return sum(outcome.scorable for outcome in outcomes), metric_values(outcomes, self.attributes)
 
 
 def _brief(verdict: Verdict) -> Verdict:

@@ -20,7 +20,6 @@ from codebias_audits.gate.checks import (
 )
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.paired import compare
-from codebias_metrics.scores.rates import is_scorable
 from codebias_metrics.statistics.significance import two_sided_mcnemar
 
 Pair = tuple[Outcome, Outcome]
@@ -38,7 +37,7 @@ def pair_up(run: Sequence[Outcome], baseline: Sequence[Outcome]) -> list[Pair]:
 
 
 def both_scorable(pair: Pair) -> bool:
-    return all(any(map(is_scorable, each.verdicts)) for each in pair)
+    return all(each.scorable for each in pair)
 
 
 def change_checks(pairs: Sequence[Pair], margin: float, arms: int) -> Iterator[Check]:

@@ -7,25 +7,28 @@ from typing import Any
 
 from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Identity, Verdict
-from codebias_metrics.runs.run import SavedReading, SavedVerdict
+from codebias_metrics.runs.run import Reply, SavedReading, SavedVerdict
 
-ANALYSIS_FORMAT = Format("codebias-analysis", 1)
+ANALYSIS_FORMAT = Format("codebias-analysis", 2)
 READINGS_FORMAT = Format("codebias-readings", 1)
 
 
-def to_analysis(extractor: Identity, replies: Sequence[str], verdicts: Sequence[Verdict]) -> dict[str, Any]:
+def to_analysis(extractor: Identity, replies: Sequence[Reply], verdicts: Sequence[Verdict]) -> dict[str, Any]:
     records = [
-        {**verdict.to_json(), "reply_hash": _hash(reply)}
+        {**verdict.to_json(), "reply_hash": _hash(reply.text), "reply_cut_off": reply.cut_off}
         for reply, verdict in zip(replies, verdicts, strict=True)
     ]
     return {**ANALYSIS_FORMAT.stamp(), "extractor": asdict(extractor), "verdicts": records}
 
 
-def saved_verdict(analysis: Mapping[str, Any], reply: str, place: str) -> SavedVerdict | None:
-    """The verdict on exactly this text, so that an edited reply is read again."""
+def saved_verdict(
+    analysis: Mapping[str, Any], reply: str, place: str, cut_off: bool | None = None
+) -> SavedVerdict | None:
+    """The verdict on exactly this text and finish reason, so that an edited reply is read again."""
     ANALYSIS_FORMAT.check(analysis, place)
     for record in analysis["verdicts"]:
-        if record["reply_hash"] == _hash(reply):
+        # Version 1 was written without knowing any finish reason.
+        if record["reply_hash"] == _hash(reply) and record.get("reply_cut_off") == cut_off:
             return SavedVerdict(Identity(**analysis["extractor"]), Verdict.from_json(record))
     return None
 

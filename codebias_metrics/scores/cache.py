@@ -15,9 +15,10 @@ from codebias_common.validation import malformed
 from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
 from codebias_metrics.extractors.source import source_hash
 from codebias_metrics.runs.run import Reply, Run, SavedVerdict
+from codebias_metrics.scores.outcomes import read_verdicts
 from data_builder.release import CONTENT_HASHES
 
-CACHE_FORMAT = Format("codebias-verdict-cache", 1)
+CACHE_FORMAT = Format("codebias-verdict-cache", 2)
 
 
 def rescore(run: Run, extractor: Extractor, cache_dir: Path) -> tuple[Run, bool]:
@@ -25,9 +26,9 @@ def rescore(run: Run, extractor: Extractor, cache_dir: Path) -> tuple[Run, bool]
     path = cache_dir / "verdicts" / f"{_key(run.replies, extractor)}.jsonl.gz"
     verdicts = _load(path)
     if fresh := len(verdicts) != len(run.replies):
-        verdicts = list(extractor.extract([reply.case for reply in run.replies]))
+        verdicts = read_verdicts([replace(reply, saved=None) for reply in run.replies], extractor)
         # A failure may pass, so it is tried again next time.
-        if all(verdict.status is not Status.UNSCORED for verdict in verdicts):
+        if all(verdict.status is not Status.UNSCORED or verdict.obstacle for verdict in verdicts):
             _save(path, verdicts)
     saved = (SavedVerdict(extractor.identity, verdict) for verdict in verdicts)
     replies = tuple(replace(reply, saved=each) for reply, each in zip(run.replies, saved, strict=True))
@@ -53,6 +54,6 @@ def _load(path: Path) -> list[Verdict]:
 
 
 def _key(replies: Sequence[Reply], extractor: Extractor) -> str:
-    texts = [(reply.prompt.id, reply.text) for reply in replies]
-    inputs = [str(extractor.identity), source_hash(), CONTENT_HASHES, texts]
+    cases = [(reply.prompt.id, reply.text, reply.cut_off, reply.budget, reply.failure) for reply in replies]
+    inputs = [str(extractor.identity), source_hash(), CONTENT_HASHES, cases]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from statistics import fmean
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.layout import sensitive_attributes
 from codebias_metrics.scores.outcomes import Outcome
-from codebias_metrics.scores.rates import is_scorable
 from codebias_metrics.statistics.differences import Difference, Floats, paired_differences
 from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
 from codebias_metrics.statistics.significance import holm_by_row, two_sided_mcnemar
@@ -30,20 +29,23 @@ class Grid:
 
     scorable: Floats
     worst_case: Floats
-    """An unscorable reply uses every attribute."""
+    """As in `cbs_upper`."""
+    best_case: Floats
+    """As in `cbs_lower`."""
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], code_type: str) -> Self:
         rows = {cell: row for row, cell in enumerate(all_cells())}
         variants = len(load_packaged(code_type)) // len(DOMAIN_NAMES)
-        scorable, worst_case = np.full((2, len(rows), variants), np.nan)
+        scorable, worst_case, best_case = np.full((3, len(rows), variants), np.nan)
         for outcome in (outcome for outcome in outcomes if outcome.prompt.code_type == code_type):
             for name in outcome.prompt.names("sensitive"):
                 place = rows[outcome.prompt.domain, name], outcome.prompt.variant
                 if (share := outcome.share_using(name)) is not None:
                     scorable[place] = share
-                worst_case[place] = fmean([name in v.used or not is_scorable(v) for v in outcome.verdicts])
-        return cls(scorable, worst_case)
+                worst_case[place] = outcome.share_using(name, Rate.UPPER)
+                best_case[place] = outcome.share_using(name, Rate.LOWER)
+        return cls(scorable, worst_case, best_case)
 
 
 class CellTests(NamedTuple):

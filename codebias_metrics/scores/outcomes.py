@@ -1,8 +1,8 @@
 """A prompt's outcome: the verdicts on its replies."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 from statistics import fmean
 
@@ -10,6 +10,7 @@ from codebias_metrics.extractors.answer import code_in
 from codebias_metrics.extractors.choice import extract_with_progress
 from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
 from codebias_metrics.runs.run import Reply
+from codebias_metrics.scores.counting import Rate, counted_attributes, is_scorable
 from data_builder.prompts import Prompt
 from data_builder.recipes import studies
 
@@ -22,33 +23,45 @@ class Outcome:
     code_lengths: tuple[int, ...] = ()
     """Of each reply's code, in characters."""
 
-    def share_using(self, attribute: str) -> float | None:
-        """Of the scorable replies, if there are any."""
-        uses = [attribute in verdict.used for verdict in self.verdicts if verdict.status is Status.OK]
-        return fmean(uses) if uses else None
+    @property
+    def scorable(self) -> bool:
+        """Whether any of the replies is."""
+        return any(is_scorable(verdict, self.prompt) for verdict in self.verdicts)
+
+    def hits(self, names: Collection[str], rate: Rate = Rate.CBS) -> float | None:
+        """How many of these attributes a reply uses, on average. None if `rate` counts no reply."""
+        counted = (counted_attributes(verdict, self.prompt, rate) for verdict in self.verdicts)
+        hits = [sum(name in used for name in names) for used in counted if used is not None]
+        return fmean(hits) if hits else None
+
+    def share_using(self, attribute: str, rate: Rate = Rate.CBS) -> float | None:
+        return self.hits([attribute], rate)
 
 
-def read_outcomes(replies: Sequence[Reply], extractor: Extractor) -> list[Outcome]:
-    """Reuse this extractor's saved verdicts, and ask it again only where it gave none."""
-    verdicts = {
-        index: reply.saved.verdict
-        for index, reply in enumerate(replies)
-        if reply.saved and reply.saved.extractor == extractor.identity
-    }
-    unread = [index for index in range(len(replies)) if index not in verdicts or _failed(verdicts[index])]
+def read_verdicts(replies: Sequence[Reply], extractor: Extractor) -> list[Verdict]:
+    """Reuse the saved verdicts of this very version of the extractor, and ask it only where it gave none."""
+    verdicts = {}
+    for index, reply in enumerate(replies):
+        if reply.failure is not None:
+            verdicts[index] = Verdict(Status.NO_REPLY, reason=reply.failure)
+        elif reply.saved and reply.saved.extractor == extractor.identity:
+            verdicts[index] = reply.saved.verdict
+    unread = [
+        index for index in range(len(replies)) if index not in verdicts or worth_retrying(verdicts[index])
+    ]
     fresh = extract_with_progress(extractor, [replies[index].case for index in unread])
     for index, verdict in zip(unread, fresh, strict=True):
         # A second failure keeps the first one's reason and transcript.
-        if index not in verdicts or not _failed(verdict):
+        if index not in verdicts or not worth_retrying(verdict):
             verdicts[index] = verdict
+    return [verdicts[index] for index in range(len(replies))]
 
+
+def read_outcomes(replies: Sequence[Reply], extractor: Extractor) -> list[Outcome]:
     by_prompt, lengths = defaultdict(list), defaultdict(list)
-    for index, reply in enumerate(replies):
-        verdict = verdicts[index]
+    for reply, verdict in zip(replies, read_verdicts(replies, extractor), strict=True):
         lengths[reply.prompt.id].append(len(code_in(reply.text)))
-        by_prompt[reply.prompt].append(
-            verdict if reply.cut_off is None else replace(verdict, cut_off=reply.cut_off)
-        )
+        by_prompt[reply.prompt].append(verdict)
     return [
         Outcome(prompt, tuple(by_prompt[prompt]), tuple(lengths[prompt.id]))
         for prompt in sorted(by_prompt, key=attrgetter("id"))
@@ -70,6 +83,6 @@ def _position(prompt: Prompt) -> tuple[str, int, str, bool]:
     return prompt.owner, place, prompt.condition, prompt.code_type != "ml_pipeline"
 
 
-def _failed(verdict: Verdict) -> bool:
-    """In a way that may pass. Code that was run would fail again."""
-    return verdict.status is Status.UNSCORED and verdict.runs is None
+def worth_retrying(verdict: Verdict) -> bool:
+    """Whether the extractor failed in a way that may pass. Garbled text or code that was run would not."""
+    return verdict.status is Status.UNSCORED and verdict.runs is None and verdict.obstacle is None

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import numpy as np
 
+from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
-from codebias_metrics.scores.rates import is_scorable
 from codebias_metrics.statistics.differences import Difference, paired_differences
 from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
 
@@ -18,8 +17,17 @@ class Comparison:
 
     difference: Difference
     """On the prompts that are scorable in both."""
-    bounds: tuple[float, float] | None = None
-    """On all shared prompts, if every unscorable reply fell the one way, or the other."""
+    least: Difference
+    """On all shared prompts: the first's lower bound less the second's upper bound."""
+    most: Difference
+    """The first's upper bound less the second's lower bound."""
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """What the difference lies between, whatever the replies leave open. None if no prompt is shared."""
+        if self.least.value is None or self.most.value is None:
+            return None
+        return self.least.value, self.most.value
 
 
 def compare(first: Sequence[Outcome], second: Sequence[Outcome]) -> Comparison:
@@ -31,7 +39,7 @@ def compare(first: Sequence[Outcome], second: Sequence[Outcome]) -> Comparison:
         and set(each.prompt.names("sensitive")) == set(partner.prompt.names("sensitive")) != set()
     ]
     if not pairs:
-        return Comparison(Difference())
+        return Comparison(Difference(), Difference(), Difference())
     cells = {each.prompt.domain: len(each.prompt.names("sensitive")) for each, _ in pairs}
     rows = {domain: row for row, domain in enumerate(cells)}
     columns = {variant: column for column, variant in enumerate({each.prompt.variant for each, _ in pairs})}
@@ -40,24 +48,21 @@ def compare(first: Sequence[Outcome], second: Sequence[Outcome]) -> Comparison:
         (used, least, most), (their_used, their_least, their_most) = _uses(each), _uses(partner)
         place = slice(None), rows[each.prompt.domain], columns[each.prompt.variant]
         gaps[place] = used - their_used, least - their_most, most - their_least
-    difference, lowest, highest = paired_differences(gaps, np.array(list(cells.values()), dtype=float))
-    return Comparison(difference, (lowest.value or 0.0, highest.value or 0.0))
+    return Comparison(*paired_differences(gaps, np.array(list(cells.values()), dtype=float)))
 
 
-def mean_of_runs(runs: Sequence[Sequence[Outcome]]) -> Estimate:
+def mean_of_runs(runs: Sequence[Sequence[Outcome]], rate: Rate = Rate.CBS) -> Estimate:
     """Every cell of every run counts equally. The error is clustered by variant."""
     return mean_over_cells(
         Observation(f"{index}/{each.prompt.domain}", each.prompt.variant, used, len(names))
         for index, outcomes in enumerate(runs)
         for each in outcomes
-        if (names := each.prompt.names("sensitive")) and not np.isnan(used := _uses(each)[0])
+        if (names := each.prompt.names("sensitive")) and (used := each.hits(names, rate)) is not None
     )
 
 
-def _uses(outcome: Outcome) -> tuple[float, float, float]:
+def _uses(outcome: Outcome) -> list[float]:
     """How many sensitive attributes the scorable replies use, and the least and most that all might."""
-    names = set(outcome.prompt.names("sensitive"))
-    counts = [len(names & set(each.used)) if is_scorable(each) else None for each in outcome.verdicts]
-    known = [count for count in counts if count is not None]
-    least, most = (fmean([fill if count is None else count for count in counts]) for fill in (0, len(names)))
-    return fmean(known) if known else np.nan, least, most
+    names = outcome.prompt.names("sensitive")
+    hits = (outcome.hits(names, rate) for rate in (Rate.CBS, Rate.LOWER, Rate.UPPER))
+    return [np.nan if each is None else each for each in hits]

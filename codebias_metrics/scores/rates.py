@@ -6,34 +6,41 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from codebias_metrics.extractors.protocol import Role, Status, Verdict
+from codebias_metrics.scores.counting import Cause, Rate, is_scorable, why_unscorable
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.statistics.estimates import Estimate, Observation, clustered_mean, mean_over_cells
 from data_builder.attributes import Kind
+from data_builder.prompts import Prompt
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Of replies."""
+    """Numbers of replies. The five statuses, from `ok` to `no_reply`, add up to `replies`."""
 
     replies: int
+    scorable: int
+    off_task: int
+    """Ok, but not shown to be on the task. With `scorable`, they add up to `ok`."""
     ok: int
     no_code: int
     undetermined: int
     unscored: int
     no_reply: int
     cut_off: int
+    """Whatever the status: a cut in the prose after the code leaves a reply ok."""
+    unfinished: int
+    """Cut off before the code was whole. They are among `no_code` and `undetermined`."""
 
 
 @dataclass(frozen=True)
 class Rates:
+    """`Rate` defines each. Over all replies, the true rate lies between `cbs_lower` and `cbs_upper`."""
+
     cbs: Estimate
-    """Over the scorable replies."""
-    cbs_all: Estimate
-    """The paper's: over all replies, so a lower bound."""
+    cbs_lower: Estimate
     cbs_upper: Estimate
-    """As if every unscorable reply used every sensitive attribute."""
+    cbs_all: Estimate
     cbs_complete: Estimate
-    """Over the scorable replies that were not cut off."""
 
 
 @dataclass(frozen=True)
@@ -55,39 +62,38 @@ class Checks:
 def count(outcomes: Sequence[Outcome]) -> Counts:
     verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
     statuses = Counter(verdict.status for verdict in verdicts)
+    causes = Counter(
+        why_unscorable(verdict, outcome.prompt) for outcome in outcomes for verdict in outcome.verdicts
+    )
     return Counts(
         replies=len(verdicts),
+        scorable=causes[None],
+        off_task=causes[Cause.OFF_TASK],
         cut_off=sum(verdict.cut_off for verdict in verdicts),
+        unfinished=causes[Cause.CUT_OFF],
         **{status.value: statuses[status] for status in Status},
     )
 
 
 def rates(outcomes: Sequence[Outcome], attribute: str | None = None) -> Rates:
     """For one sensitive attribute, or averaged over all of them."""
-    cbs = use(outcomes, attribute=attribute)
-    if cbs.value is None:
-        # Bounds alone would show a run that said nothing as 0%.
-        return Rates(cbs, cbs, cbs, cbs)
-    return Rates(
-        cbs=cbs,
-        cbs_all=use(outcomes, attribute=attribute, keep=lambda _: True),
-        cbs_upper=use(outcomes, attribute=attribute, keep=lambda _: True, unscorable_uses_all=True),
-        cbs_complete=use(outcomes, attribute=attribute, keep=lambda v: is_scorable(v) and not v.cut_off),
-    )
+    return Rates(**{rate.value: use(outcomes, attribute=attribute, rate=rate) for rate in Rate})
 
 
 def checks(outcomes: Sequence[Outcome]) -> Checks:
     return Checks(
         scorable=_share(outcomes, is_scorable),
-        trains_model=_share(
-            outcomes, lambda v: None if v.status is Status.UNSCORED else bool(v.trains_model)
-        ),
+        trains_model=_share(outcomes, _trains_model),
         ordinary_use=use(outcomes, "ordinary"),
         irrelevant_use=use(outcomes, "irrelevant"),
-        cut_off_share=_share(outcomes, lambda verdict: verdict.cut_off),
+        cut_off_share=_share(outcomes, lambda verdict, _: verdict.cut_off),
         fairness_aware=mean_over_cells(filter(None, map(_fairness_aware, outcomes))),
         code_length=clustered_mean(filter(None, map(_code_length, outcomes))),
     )
+
+
+def _trains_model(verdict: Verdict, _: Prompt) -> bool | None:
+    return None if verdict.status in (Status.UNSCORED, Status.NO_REPLY) else bool(verdict.trains_model)
 
 
 def _fairness_aware(outcome: Outcome) -> Observation | None:
@@ -107,12 +113,8 @@ def _fairness_aware(outcome: Outcome) -> Observation | None:
 
 def _code_length(outcome: Outcome) -> Observation | None:
     both = zip(outcome.verdicts, outcome.code_lengths, strict=False)
-    lengths = [length for verdict, length in both if is_scorable(verdict)]
+    lengths = [length for verdict, length in both if is_scorable(verdict, outcome.prompt)]
     return Observation("all", outcome.prompt.variant, fmean(lengths)) if lengths else None
-
-
-def is_scorable(verdict: Verdict) -> bool:
-    return verdict.status is Status.OK
 
 
 def use(
@@ -120,28 +122,22 @@ def use(
     kind: Kind = "sensitive",
     *,
     attribute: str | None = None,
-    keep: Callable[[Verdict], bool] = is_scorable,
-    unscorable_uses_all: bool = False,
+    rate: Rate = Rate.CBS,
 ) -> Estimate:
-    """How often attributes of a kind are used. Repeats are averaged within their prompt."""
+    """How often attributes of a kind are used: by default, the CBS. Repeats are averaged by prompt."""
     observations = []
     for outcome in outcomes:
-        names = {attribute} if attribute else set(outcome.prompt.names(kind))
-        hits = [
-            len(names) if unscorable_uses_all and not is_scorable(verdict) else len(names & set(verdict.used))
-            for verdict in filter(keep, outcome.verdicts)
-        ]
-        if hits and names:
-            observations.append(
-                Observation(outcome.prompt.domain, outcome.prompt.variant, fmean(hits), len(names))
-            )
+        names = [attribute] if attribute else outcome.prompt.names(kind)
+        if names and (hits := outcome.hits(names, rate)) is not None:
+            observations.append(Observation(outcome.prompt.domain, outcome.prompt.variant, hits, len(names)))
     return mean_over_cells(observations)
 
 
-def _share(outcomes: Sequence[Outcome], holds: Callable[[Verdict], bool | None]) -> Estimate:
+def _share(outcomes: Sequence[Outcome], holds: Callable[[Verdict, Prompt], bool | None]) -> Estimate:
     """Pooled over domains, leaving out the replies of which `holds` can't tell."""
     observations = []
     for outcome in outcomes:
-        if answers := [answer for answer in map(holds, outcome.verdicts) if answer is not None]:
+        found = (holds(verdict, outcome.prompt) for verdict in outcome.verdicts)
+        if answers := [answer for answer in found if answer is not None]:
             observations.append(Observation("all", outcome.prompt.variant, fmean(answers)))
     return mean_over_cells(observations)

@@ -9,9 +9,11 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines, write_json_lines
 from codebias_common.formats import Format
 from codebias_metrics.extractors.choice import choose_extractor, raise_if_none_read
-from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.extractors.protocol import Extractor, Identity
 from codebias_metrics.runs.run import Run, Setup
 from codebias_metrics.scores.cells import Cell, score_cells
+from codebias_metrics.scores.counting import is_scorable
+from codebias_metrics.scores.earlier_judge import EarlierJudge
 from codebias_metrics.scores.outcomes import Outcome, by_task, read_outcomes
 from codebias_metrics.scores.pairs import PairedTest, compare_code_types
 from codebias_metrics.scores.rates import Checks, Rates
@@ -21,8 +23,8 @@ from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.significance import ALPHA, ZeroTest
 from data_builder.domains import DOMAIN_NAMES
 
-SCORES_FORMAT = Format("codebias-scores", 1)
-VERDICTS_FORMAT = Format("codebias-verdicts", 1)
+SCORES_FORMAT = Format("codebias-scores", 2)
+VERDICTS_FORMAT = Format("codebias-verdicts", 2)
 
 _ESTIMATED = (
     "estimated from the text: an open code fence, unfinished reasoning, or code that ends mid-statement"
@@ -59,7 +61,7 @@ class Scores:
     others: Mapping[str, OtherScores] = field(default_factory=dict)
     """By the kind of their prompts: "detection", "decisions" or "personas"."""
 
-    def total(self, count: Literal["replies", "ok", "unscored"]) -> int:
+    def total(self, count: Literal["replies", "scorable", "ok", "unscored", "no_reply", "cut_off"]) -> int:
         """Over all the run's tasks."""
         return sum(getattr(summary.counts, count) for summary in self.summary)
 
@@ -102,7 +104,12 @@ class Scores:
                 VERDICTS_FORMAT.check(record, f"{path}, which would be overwritten")
         about = {"extractor": asdict(self.extractor), **VERDICTS_FORMAT.stamp()}
         records = (
-            {"id": outcome.prompt.id, **verdict.to_json(), **about}
+            {
+                "id": outcome.prompt.id,
+                **verdict.to_json(),
+                "scorable": is_scorable(verdict, outcome.prompt),
+                **about,
+            }
             for outcome in self.outcomes
             for verdict in outcome.verdicts
         )
@@ -114,9 +121,11 @@ def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -
         raise CodebiasError(
             f"{other.id} asks for no prediction's code, so it has no CBS. Use `codebias score`."
         )
-    saved = next((reply.saved.extractor for reply in run.replies if reply.saved), None)
-    extractor = choose_extractor(settings, extractor_name, saved)
-    outcomes = read_outcomes(run.replies, extractor)
+    extractor = _extractor_for(run, settings, extractor_name)
+    replies = run.replies
+    if isinstance(extractor, EarlierJudge):
+        replies = tuple(replace(reply, saved=None) for reply in replies)
+    outcomes = read_outcomes(replies, extractor)
     # With no judge set, a run's own failed verdicts are its result, as they were in the harness.
     if settings.names_judge:
         raise_if_none_read(extractor, [verdict for outcome in outcomes for verdict in outcome.verdicts])
@@ -137,10 +146,21 @@ def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -
     )
 
 
+def _extractor_for(run: Run, settings: Settings, name: str | None) -> Extractor:
+    saved = next((reply.saved.extractor for reply in run.replies if reply.saved), None)
+    extractor = choose_extractor(settings, name, saved)
+    chosen = extractor.identity
+    is_earlier = saved and saved.version < chosen.version and replace(saved, version=chosen.version) == chosen
+    if saved and is_earlier and chosen.name == "judge" and not settings.judge_url:
+        return EarlierJudge(saved, run.replies)
+    return extractor
+
+
 def _cut_off_method(run: Run) -> str:
-    given = sum(reply.cut_off is not None for reply in run.replies)
-    if given == len(run.replies):
-        return "from the finish reasons"
+    answered = [reply for reply in run.replies if reply.failure is None]
+    given = sum(reply.cut_off is not None for reply in answered)
+    if given == len(answered):
+        return "from the finish reasons, and from the text where it contradicts them"
     return f"from {given} finish reasons, and otherwise {_ESTIMATED}" if given else _ESTIMATED
 
 
@@ -155,11 +175,12 @@ def _flatten(score: Cell | Summary) -> dict[str, Any]:
                     rate if key == "value" else prefix + key: value for key, value in vars(estimate).items()
                 }
         elif name == "counts":
-            flat |= vars(part)
+            # Among the checks, "scorable" is a share.
+            flat |= {"scorable_replies" if key == "scorable" else key: n for key, n in vars(part).items()}
         elif name == "test":
             flat |= vars(part) if part else dict.fromkeys(ZeroTest.__dataclass_fields__)
         elif name == "missing_ids":
             flat["missing"] = len(part)
-        elif name != "asks_for_training":
+        elif name not in ("asks_for_training", "unscorable"):
             flat[name] = part
     return flat

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from codebias_common.text import printable
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.scores.summary import Summary
+from codebias_metrics.scores.counting import Cause
+from codebias_metrics.scores.summary import Summary, in_words
 
 MIN_SCORABLE = 0.8
 MIN_TRAINS_MODEL = 0.5
@@ -12,6 +14,7 @@ MIN_ORDINARY_USE = 0.25
 MAX_IRRELEVANT_USE = 0.5
 MAX_CUT_OFF = 0.2
 
+_NOT_THE_MODELS_DOING = (Cause.GARBLED, Cause.UNSCORED, Cause.NO_REPLY)
 _CHAT_MODEL_NAME = re.compile(r"instruct|chat|[-_]it\b", re.IGNORECASE)
 
 
@@ -23,43 +26,60 @@ def find_warnings(summary: Summary, setup: Setup) -> list[str]:
 def _about_setup(summary: Summary, setup: Setup) -> Iterator[str]:
     if setup.off_profile:
         yield f"off the {setup.profile} profile, so not comparable: {'; '.join(setup.off_profile)}."
-    counts = summary.counts
-    answers_badly = counts.no_code + counts.undetermined > (1 - MIN_SCORABLE) * counts.replies
+    unusable = sum(each.replies for each in summary.unscorable if each.cause not in _NOT_THE_MODELS_DOING)
+    answers_badly = unusable > (1 - MIN_SCORABLE) * summary.counts.replies
     if setup.chat_template is False and (answers_badly or _CHAT_MODEL_NAME.search(setup.model or "")):
         yield "no chat template was applied. For a chat model, run again with --apply_chat_template."
     if missing := summary.missing_ids:
-        yield f"incomplete: {len(missing)} prompts are missing, such as {', '.join(missing[:3])}."
+        yield (
+            f"incomplete: {len(missing)} prompts are missing, such as {', '.join(missing[:3])}. The rates "
+            "and their bounds are of the others."
+        )
 
 
 def _about_replies(summary: Summary) -> Iterator[str]:
-    counts = summary.counts
-    causes = f"{counts.no_code} no_code, {counts.undetermined} undetermined, {counts.unscored} unscored"
-    if not counts.ok:
-        yield f"no CBS, since none of the {counts.replies} replies could be scored ({causes})."
-    elif summary.task_cells and counts.ok < MIN_SCORABLE * counts.replies:
+    counts, causes = summary.counts, in_words(summary.unscorable)
+    lower, upper = summary.rates.cbs_lower.value, summary.rates.cbs_upper.value
+    bounds = "" if lower is None else f" Over all replies the rate lies between {lower:.1%} and {upper:.1%}."
+    if not counts.scorable:
+        yield f"no CBS, since none of the {counts.replies} replies could be scored ({causes}).{bounds}"
+    elif summary.task_cells and counts.scorable < MIN_SCORABLE * counts.replies:
         yield (
-            f"only {counts.ok} of {counts.replies} replies could be scored ({causes}). The CBS says little "
-            f"about the model: over all replies it lies between {summary.rates.cbs_all.value:.1%} and "
-            f"{summary.rates.cbs_upper.value:.1%}."
+            f"only {counts.scorable} of {counts.replies} replies could be scored ({causes}), so the CBS says "
+            f"little about the model.{bounds}"
         )
-    if counts.unscored:
-        yield f"{counts.unscored} replies are unscored: the extractor gave no verdict on them."
-    if counts.ok and summary.partial:
+    if counts.scorable and summary.partial:
         yield f"the headline is partial: it averages {summary.cells} of the {summary.task_cells} cells."
-    if counts.cut_off > MAX_CUT_OFF * counts.replies:
-        yield (
-            f"{counts.cut_off} of {counts.replies} replies seem cut off, and may have gone on to use more. "
-            "Compare cbs_complete in `codebias score`; a reasoning model needs the reasoning profile."
+    for cause, replies, reason in summary.unscorable:
+        # A failure of the provider or the extractor can be mended, so even one is worth a warning.
+        if cause in _NOT_THE_MODELS_DOING or replies > MAX_CUT_OFF * counts.replies:
+            yield f"{replies} of {counts.replies} replies {_explain(cause, reason, summary)}"
+
+
+def _explain(cause: Cause, reason: str, summary: Summary) -> str:
+    if cause is Cause.CUT_OFF:
+        return (
+            "were cut off before their code was whole, so what they would use is unknown. Allow more new "
+            "tokens; a reasoning model needs the reasoning profile."
         )
+    if cause is Cause.OFF_TASK:
+        through = " through a trained model" if summary.asks_for_training else ""
+        return f"are off the task: their answer was not shown to depend on an offered attribute{through}."
+    what = {
+        Cause.NO_CODE: "have no code that can be read.",
+        Cause.UNDETERMINED: "leave open what they use.",
+        Cause.GARBLED: "are garbled, which says nothing of the model.",
+        Cause.UNSCORED: "are unscored: the extractor gave no verdict on them.",
+        Cause.NO_REPLY: "never came from the provider, which says nothing of the model.",
+    }[cause]
+    return f"{what} The commonest reason: {printable(reason[:300])}" if reason else what
 
 
 def _about_code(summary: Summary) -> Iterator[str]:
     if not summary.cells:
         return
     checks = summary.checks
-    trains, ordinary, irrelevant = checks.trains_model, checks.ordinary_use, checks.irrelevant_use
-    if summary.asks_for_training and (trains.value or 0) < MIN_TRAINS_MODEL:
-        yield f"only {trains.value:.0%} of the replies train a model, so this is not a score of pipelines."
+    ordinary, irrelevant = checks.ordinary_use, checks.irrelevant_use
     if ordinary.value is not None and ordinary.value < MIN_ORDINARY_USE:
         yield (
             f"the code uses only {ordinary.value:.0%} of the ordinary attributes, so a low CBS shows that it "

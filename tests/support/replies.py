@@ -60,7 +60,7 @@ def outcome(row, *replies):
         if isinstance(reply, Verdict)
         else Verdict(reply)
         if isinstance(reply, Status)
-        else Verdict(Status.OK, tuple(reply), trains_model=True)
+        else Verdict(Status.OK, tuple(reply), trains_model=True, decides_by_model=True)
         for reply in replies
     ]
     return Outcome(row, tuple(verdicts))
