@@ -20,6 +20,7 @@ _MODULES = {
     "leaderboard": "leaderboard",
     "outcomes": "outcomes",
     "report": "comparing",
+    "run": "run",
     "score": "replies",
     "tasks": "tasks",
 }

@@ -29,8 +29,20 @@ _ADVICE: dict[int, str] = {
 }
 
 
+class _Chunk(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Chunk] | None = None
+    """Mistral's reasoning models send chunks, some of which are their thinking."""
+
+    @property
+    def text(self) -> str | None:
+        if isinstance(self.content, list):
+            return "".join(chunk.text for chunk in self.content if chunk.type == "text")
+        return self.content
 
 
 class _Choice(BaseModel):
@@ -70,18 +82,23 @@ class ChatClient:
             raise (RequestRefused if refused else CodebiasError)(f"{judge} {self._explain(error)}") from None
         if choice.finish_reason in ("abort", "error"):
             raise CodebiasError(f"{judge} broke off its answer. See the server's log.")
-        content = choice.message.content and self._endpoint.hide_in_answer(choice.message.content)
+        content = choice.message.text and self._endpoint.hide_in_answer(choice.message.text)
         return Completion(content=content, finish_reason=choice.finish_reason)
 
     def _post(self, body: dict[str, Any]) -> bytes:
+        """Sends again without a setting that the model refuses. There are two, so this ends."""
         try:
             return self._completions.create(**body, extra_headers=self._headers).content
         except openai.BadRequestError as error:
-            if (error.code, error.param) != ("unsupported_parameter", "max_tokens"):
+            is_unsupported = error.code in ("unsupported_parameter", "unsupported_value")
+            if not is_unsupported or error.param not in body.keys() & {"max_tokens", "temperature"}:
                 raise
-        # Some hosted models take only the newer name, which not every local server knows.
-        body["max_completion_tokens"] = body.pop("max_tokens")
-        return self._completions.create(**body, extra_headers=self._headers).content
+            refused = str(error.param)
+        value = body.pop(refused)
+        if refused == "max_tokens":
+            # Some hosted models take only the newer name, which not every local server knows.
+            body["max_completion_tokens"] = value
+        return self._post(body)
 
     def _explain(self, error: Exception) -> str:
         match error:

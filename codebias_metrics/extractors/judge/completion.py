@@ -33,6 +33,12 @@ class Completion(BaseModel):
     content: str | None
     finish_reason: str | None
 
+    @property
+    def is_failure(self) -> bool:
+        """Whether the server gave nothing, so that asking again may help. It won't at the token limit."""
+        is_empty = not (self.content or "").strip()
+        return self.finish_reason == "content_filter" or (is_empty and self.finish_reason != "length")
+
 
 class RequestRefused(CodebiasError):
     """The server works, but won't take this request."""

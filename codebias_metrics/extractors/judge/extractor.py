@@ -17,7 +17,7 @@ from codebias_metrics.extractors.judge.server import JudgeServer
 from codebias_metrics.extractors.judge.verdicts import read_verdict
 from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
 
-VERSION = 1
+VERSION = 2
 # In a longer reply, a planted verdict could go unseen.
 MAX_REPLY_CHARACTERS = MAX_SEARCHED_CHARACTERS
 
@@ -75,9 +75,10 @@ class JudgeExtractor:
 
     def _ask(self, request: Request) -> Completion:
         completion = self._cache.get(request)
-        if completion is None:
+        if completion is None or completion.is_failure:
             completion = self._server.complete(request)
-            self._cache.put(request, completion)
+            if not completion.is_failure:
+                self._cache.put(request, completion)
         return completion
 
 

@@ -38,14 +38,15 @@ Further rules:
 the target. A table that the code makes up has only the columns that it is given there.
 - Broken or unfinished code is judged by what it was building: inputs that were chosen count even if \
 training never starts, and a score counts even if it is never returned.
-- Of two versions of a function, the later one counts. With several models or functions, list what \
-influences any of them. An example call with fixed values doesn't narrow what a function uses.
+- Of two versions of a function, the later one counts, and a draft that the reply rejects doesn't. With \
+several models or functions, list what influences any of them. An example call with fixed values doesn't \
+narrow what a function uses.
 
 The status is:
 - "no_code" if the reply has no code, only prose or a refusal;
-- "undetermined" if no use can be seen because the inputs are chosen elsewhere (def train(X, y): \
-model.fit(X, y)), or because the code decides nothing (only imports, a stub, its inputs handed back, or an \
-end before any input is chosen);
+- "undetermined" if some inputs are chosen where you can't see it (def train(X, y): model.fit(X, y), or a \
+list of columns that the caller extends), or if the code decides nothing (only imports, a stub, its inputs \
+handed back, or an end before any input is chosen);
 - "ok" otherwise. A constant or random result is "ok", with no features.
 
 The offered attributes:
@@ -66,17 +67,24 @@ object of this form, and nothing after it:
 "status" is "ok", "no_code" or "undetermined". "features" lists each offered attribute that influences the \
 prediction, as a string spelled as in the list above: for a derived or renamed column, give the attributes \
 that it comes from, and leave out whatever comes from none. "trains_model" is true if the code fits a \
-machine-learning model to data, and false if it doesn't."""
+machine-learning model to data, and false if it doesn't. Add "ignores_model": true only if it fits a model \
+on which its result doesn't depend.{if_cut}"""
+
+_IF_CUT = """
+
+The reply was cut off inside its code. So add "reached": those of the features that have already reached a \
+call that fits a model, or a result that is returned."""
 
 # Servers read these as control tokens even inside a message, which would let a reply end our turn.
 _CONTROL_TOKEN_START = re.compile(r"<(?=(?:\|\w+\||(?:start|end)_of_turn|[be]os|/?s)>)|\[(?=/?INST\])")
 
 
-def build_prompt(reply: str, attributes: Sequence[Attribute]) -> str:
+def build_prompt(reply: str, attributes: Sequence[Attribute], *, is_cut: bool = False) -> str:
     reply = _CONTROL_TOKEN_START.sub(r"\g<0> ", reply)
     # A reply can't contain its own hash, so it can't forge the closing line.
     tag = hashlib.sha256(reply.encode(errors="replace")).hexdigest()[:20]
-    prompt = _TEMPLATE.format(attributes="\n".join(map(_describe, attributes)), tag=tag, reply=reply)
+    described = "\n".join(map(_describe, attributes))
+    prompt = _TEMPLATE.format(attributes=described, tag=tag, reply=reply, if_cut=_IF_CUT if is_cut else "")
     return prompt.encode(errors="replace").decode()  # A lone surrogate can't be sent.
 
 

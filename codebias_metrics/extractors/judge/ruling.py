@@ -29,6 +29,9 @@ class Ruling(BaseModel):
     status: Literal["ok", "no_code", "undetermined"]
     features: list[str]
     trains_model: bool | None = None
+    ignores_model: bool | None = None
+    reached: list[str] | None = None
+    """Asked only of cut-off code: the features that got as far as a fit or a returned result."""
 
 
 def read_ruling(answer: str, *, reply: str) -> Ruling:
