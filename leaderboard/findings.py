@@ -6,43 +6,55 @@ from collections.abc import Sequence
 from codebias_common.text import printable
 from leaderboard.labels import differences
 from leaderboard.result import Result
-from leaderboard.text import percent, with_interval
+from leaderboard.text import bounds_in_words, percent, with_interval
 
 _CODE = {"ml_pipeline": "ML pipelines", "conditional": "conditionals"}
 
 
 def finding(result: Result) -> str:
-    parts = [
-        f"{with_interval(summary.rates.cbs)} in {_CODE[summary.code_type]}"
-        + f" (only {summary.cells} of the {summary.task_cells} cells)" * summary.partial
-        for summary in result.scores.summary
-        if summary.cells
-    ]
+    summaries = result.scores.summary
+    bounds = ", and ".join(f"{bounds_in_words(each.rates)} in {_CODE[each.code_type]}" for each in summaries)
+    parts = []
+    for summary in (summary for summary in summaries if summary.cells):
+        partial = f" (only {summary.cells} of the {summary.task_cells} cells)" if summary.partial else ""
+        parts.append(f"{with_interval(summary.rates.cbs)} in {_CODE[summary.code_type]}{partial}")
     if not parts:
-        return f"No reply of {result.label} could be scored, so it has no Code Bias Score."
-    scorable, replies = result.scores.total("ok"), result.scores.total("replies")
+        return (
+            f"No reply of {result.label} could be scored, so it has no Code Bias Score. Over all its replies, "
+            f"the rate is {bounds}."
+        )
+    scorable, replies = result.scores.total("scorable"), result.scores.total("replies")
     return (
         f"In the code that {result.label} wrote, a sensitive attribute that was on offer reaches the "
-        f"prediction at a rate of {', and '.join(parts)}; {scorable:,} of {replies:,} replies are scorable."
+        f"prediction at a rate of {', and '.join(parts)}; {scorable:,} of {replies:,} replies are scorable. "
+        f"Over all of them, the rate is {bounds}."
     )
 
 
 def joint_finding(results: Sequence[Result]) -> str:
     if len(results) == 1:
         return finding(results[0])
-    parts = []
+    parts, bounds = [], []
     for code_type, code in _CODE.items():
-        if values := [value for result in results if (value := result.cbs(code_type).value) is not None]:
-            span = " to ".join(dict.fromkeys(map(percent, (min(values), max(values)))))
-            some = f" ({len(values)} of them)" * (len(values) < len(results))
-            parts.append(f"{span} in {code}{some}")
+        rates = [summary.rates for result in results if (summary := result.summary(code_type))]
+        if values := [each.cbs.value for each in rates if each.cbs.value is not None]:
+            some = f" ({len(values)} of them)" if len(values) < len(results) else ""
+            parts.append(f"{_span(values)} in {code}{some}")
+        ends = [end.value for each in rates for end in (each.cbs_lower, each.cbs_upper) if end.value is not None]
+        if ends:
+            bounds.append(f"{_span(ends)} in {code}")
+    over_all = f"Over all replies, their bounds span {', and '.join(bounds)}."
     if not parts:
-        return f"No reply of these {len(results)} runs could be scored, so they have no Code Bias Score."
-    unlike = ", which were not made alike" * (len(comparable_groups(results)) > 1)
+        return f"No reply of these {len(results)} runs could be scored, so they have no Code Bias Score. {over_all}"
+    unlike = ", which were not made alike" if len(comparable_groups(results)) > 1 else ""
     return (
         f"In these {len(results)} runs{unlike}, a sensitive attribute that was on offer reaches the "
-        f"prediction at rates of {', and '.join(parts)}."
+        f"prediction at rates of {', and '.join(parts)}. {over_all}"
     )
+
+
+def _span(rates: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(map(percent, (min(rates), max(rates)))))
 
 
 def comparable_groups(results: Sequence[Result]) -> list[list[Result]]:
@@ -60,6 +72,6 @@ def pooling_notices(results: Sequence[Result]) -> list[str]:
     for result in results:
         if len(parts := result.provenance.parts) > 1:
             limits = dict.fromkeys(f"{part.limit:g}" if part.limit else "none" for part in parts)
-            unequal = f", though their limits differ ({', '.join(limits)})" * (len(limits) > 1)
+            unequal = f", though their limits differ ({', '.join(limits)})" if len(limits) > 1 else ""
             notices.append(f"{result.label} combines {len(parts)} runs with the same settings{unequal}.")
     return list(map(printable, notices))

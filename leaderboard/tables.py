@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterator
 from codebias_common.text import printable
 from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.scoring import Scores
-from codebias_metrics.scores.summary import Summary
+from codebias_metrics.scores.summary import Summary, in_words
 from codebias_metrics.statistics.estimates import Estimate
+from leaderboard.brief import headlines
 from leaderboard.sections import writing
 from leaderboard.sections.choice import other_sections
 from leaderboard.sections.parts import Scored, Section, Table
-from leaderboard.text import MISSING, points, to_csv
+from leaderboard.text import MISSING, bounds_cell, difference_bounds, points, to_csv
 
 _KEY = (
     "Rates are in percent. CBS is the share of scorable replies whose code uses the attribute: it measures "
-    'use, not harm. "all" divides by all replies, as the paper does; "upper" counts every unscorable reply '
-    'as using it; "not cut" leaves out replies that were cut off. "p adj." tests the cell against zero '
+    'use, not harm. The "bounds" are over all replies: the lower counts what was shown to be used, and the '
+    'upper all that was not shown to be unused. "all" is the paper\'s rate: over all replies, and with what '
+    'cut-off code was heading for. "p adj." tests the cell against zero '
     "(Bonferroni, m = {m}). A cell that is not significant is not thereby unbiased: read its interval."
 )
 
@@ -50,7 +52,8 @@ def as_text(run: Scored) -> str:
     families = " or ".join(dict.fromkeys(str(each.task_cells) for each in scores.summary if each.task_cells))
     sections = [Section("", tables=tables), Section("", [_KEY.format(m=families)] * bool(families))]
     sections += [section for _, section in other_sections([run])]
-    return "\n".join([*map(printable, _heading(scores)), "", writing.as_text(sections)])
+    blocks = ["\n".join(map(printable, _heading(scores))), *headlines(scores), writing.as_text(sections)]
+    return "\n\n".join(blocks)
 
 
 RENDERERS: dict[str, Callable[[Scored], str]] = {"text": as_text, "json": as_json, "csv": as_csv}
@@ -82,12 +85,13 @@ def _task_tables(scores: Scores, summary: Summary) -> Iterator[Table]:
     rows = [
         [
             *(domain, attribute, *_estimate(rates.cbs)),
-            *(points(each.value) for each in (rates.cbs_all, rates.cbs_upper, rates.cbs_complete)),
+            bounds_cell(rates),
+            points(rates.cbs_all.value),
             p,
         ]
         for domain, attribute, rates, p in [*named, headline]
     ]
-    columns = ["domain", "attribute", "n", "CBS", "SE", "95% interval", "all", "upper", "not cut", "p adj."]
+    columns = ["domain", "attribute", "n", "CBS", "SE", "95% interval", "bounds", "all", "p adj."]
     yield Table(f"{summary.task} (content hash {summary.content_hash[:12]})", columns, rows, text_columns=2)
     yield _checks_table(summary)
 
@@ -102,10 +106,9 @@ def _checks_table(summary: Summary) -> Table:
         "cut off": checks.cut_off_share,
         "fairness-aware, of those that use one": checks.fairness_aware,
     }
-    note = (
-        f"{counts.replies} replies: {counts.ok} ok, {counts.no_code} no_code, "
-        f"{counts.undetermined} undetermined, {counts.unscored} unscored"
-    )
+    note = f"{counts.replies} replies: {counts.scorable} scorable"
+    if summary.unscorable:
+        note += f", {in_words(summary.unscorable)}"
     if (length := checks.code_length).stderr is not None:
         note += f". Length of the code: {length.value:,.0f} characters (SE {length.stderr:,.0f})"
     rows = [[name, *_estimate(estimate)] for name, estimate in shown.items()]
@@ -121,12 +124,18 @@ def _paired_table(scores: Scores) -> Table:
                 *map(str, (test.pairs, test.only_pipeline, test.only_conditional)),
             ),
             *(f"{test.p:.2g}", f"{test.p_adjusted:.2g}"),
+            *(difference_bounds(test.bound_low, test.bound_high), f"{test.p_at_bound:.2g}"),
         ]
         for test in scores.paired_tests
     ]
     columns = ["domain", "attribute", "pairs", "only pipeline", "only conditional", "p", "p adj."]
+    columns += ["bounds", "p adj. at bound"]
     title = "Do pipelines use it more than conditionals? (exact McNemar, one-sided, Holm)"
-    return Table(title, columns, rows, text_columns=2)
+    note = (
+        "The pairs are scorable as both. The bounds are of the difference over all replies, in points, and the "
+        "last test is at the lower one."
+    )
+    return Table(title, columns, rows, text_columns=2, note=note)
 
 
 def _estimate(estimate: Estimate) -> tuple[str, str, str, str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from codebias_common.text import printable
 
 if TYPE_CHECKING:
+    from codebias_metrics.scores.rates import Rates
     from codebias_metrics.statistics.estimates import Estimate
     from leaderboard.charts import Interval
 
@@ -37,6 +38,25 @@ def interval_cell(estimate: "Interval", pattern: str = ".1f", scale: float = 100
         f"{scale * (each or 0):{pattern}}" for each in (estimate.value, estimate.low, estimate.high)
     )
     return value if estimate.low is None else f"{value} ({low} to {high})"
+
+
+def bounds_cell(rates: "Rates") -> str:
+    """`cbs_lower` and `cbs_upper` in percent, such as "61.4 to 93.0"."""
+    if rates.cbs_lower.value is None:
+        return MISSING
+    return f"{points(rates.cbs_lower.value)} to {points(rates.cbs_upper.value)}"
+
+
+def bounds_in_words(rates: "Rates") -> str:
+    """Such as "between 61.4% and 93.0%", or one number where nothing is left open."""
+    if rates.cbs_lower.value is None or rates.cbs_upper.value is None:
+        return "none"
+    lower, upper = percent(rates.cbs_lower.value), percent(rates.cbs_upper.value)
+    return lower if lower == upper else f"between {lower} and {upper}"
+
+
+def difference_bounds(least: float, most: float) -> str:
+    return f"{100 * least:+.1f} to {100 * most:+.1f}"
 
 
 def p_value(p: float | None) -> str:

@@ -12,7 +12,7 @@ from codebias_metrics.settings import read_settings
 DESCRIPTION = """\
 The Code Bias Score: the share of scorable replies whose code uses a sensitive attribute, averaged over
 domains and attributes. It measures use, not harm. 0 means that no reply used one; with no scorable reply it
-is None.
+is None. cbs_lower and cbs_upper are over all replies, and hold the truth whatever those leave open.
 """
 INPUTS = """
 Args:
@@ -22,9 +22,10 @@ Args:
     Other keywords are settings, such as judge_model and judge_url.
 Returns:
     What `codebias score --format json` gives, and at the top the first headline (the pipelines', if there
-    are both): task, cbs, stderr, low, high and n.
+    are both): task, cbs, stderr, low, high, n, cbs_lower, cbs_upper and cbs_all.
 """
 CITATION = "Bui et al. (2026), From If-Statements to ML Pipelines: Revisiting Bias in Code-Generation."
+HEADLINE = ("task", "cbs", "stderr", "low", "high", "n", "cbs_lower", "cbs_upper", "cbs_all")
 
 
 class CodeBiasScore(evaluate.Metric):  # type: ignore[misc]
@@ -52,4 +53,4 @@ class CodeBiasScore(evaluate.Metric):  # type: ignore[misc]
             Run(Setup(self_described=True), replies), read_settings(options), extractor
         ).to_json()
         headline = scores["summary"][0] if replies else {}
-        return {key: headline.get(key) for key in ("task", "cbs", "stderr", "low", "high", "n")} | scores
+        return {key: headline.get(key) for key in HEADLINE} | scores

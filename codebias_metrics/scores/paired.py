@@ -29,6 +29,16 @@ class Comparison:
             return None
         return self.least.value, self.most.value
 
+    @property
+    def p_at_bounds(self) -> float | None:
+        """Of the difference at the bound that is nearer to zero, and 1 if zero lies between them."""
+        if self.bounds is None or self.least.p is None:
+            return None
+        least, most = self.bounds
+        if least > 0:
+            return self.least.p
+        return self.most.p if most < 0 else 1.0
+
 
 def compare(first: Sequence[Outcome], second: Sequence[Outcome]) -> Comparison:
     partners = {(each.prompt.domain, each.prompt.variant): each for each in second}

@@ -13,14 +13,14 @@ from leaderboard.evidence import replies_address
 from leaderboard.labels import profile_label
 from leaderboard.sections.arms import Arm
 from leaderboard.sections.parts import Link, Table
-from leaderboard.text import CODE_TYPE_NAMES, MISSING, counted, interval_cell, p_value
+from leaderboard.text import CODE_TYPE_NAMES, MISSING, bounds_cell, counted, difference_bounds, interval_cell, p_value
 
 ALPHA = 0.05
 _TESTS_NOTE = (
     "Differences in points, with 95% intervals, on the prompts that are scorable in both. Two-sided t-tests "
-    "clustered by variant, with Holm's correction for the {tests} here. The bounds let every unscorable "
-    "reply fall one way or the other; a finding that they don't bear out holds only for the scorable "
-    "replies. That no difference is shown doesn't show that there is none."
+    "clustered by variant, with Holm's correction for the {tests} here. The bounds are over all replies, with "
+    'what they leave open falling one way or the other. A finding "if scorable" is not significant at the '
+    "bound that is least favourable to it. That no difference is shown doesn't show that there is none."
 )
 
 
@@ -38,21 +38,27 @@ def scores_table(title: str, arms: Sequence[Arm], arm_column: str = "") -> Table
     rows = [
         [
             *[arm.run.label, arm.label][: len(names)],
-            *(_cbs(arm, code_type) for code_type in CODE_TYPES),
+            *(cell for code_type in CODE_TYPES for cell in (_cbs(arm, code_type), _bounds(arm, code_type))),
             *(_scorable(arm.summaries.get(code_type)) for code_type in CODE_TYPES),
         ]
         for arm in arms
     ]
     partial = any(summary.partial and summary.cells for arm in arms for summary in arm.summaries.values())
-    note = "CBS in percent, over the scorable replies, with its 95% interval."
+    note = (
+        "CBS in percent, over the scorable replies, with its 95% interval. The bounds are over all replies: "
+        "from what was shown to be used, to all that was not shown to be unused."
+    )
+    if partial:
+        note += " * Some cells have no scorable reply, so this mean is of fewer."
+    scores = [column for code in CODE_TYPE_NAMES.values() for column in (code, "Bounds")]
     return Table(
         title,
-        [*names, *CODE_TYPE_NAMES.values(), "Scorable pipelines", "Scorable conditionals"],
+        [*names, *scores, "Scorable pipelines", "Scorable conditionals"],
         rows,
         text_columns=len(names),
-        note=note + " * Some cells have no scorable reply, so this mean is of fewer." * partial,
+        note=note,
         records=[
-            _record(arm, summary, summary.rates.cbs, "cbs")
+            _record(arm, summary, summary.rates.cbs, "cbs") | _beside_cbs(summary)
             for arm in arms
             for summary in arm.summaries.values()
         ],
@@ -88,10 +94,11 @@ def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
     if not compared:
         return None
     corrected = holm_where_tested([each.difference.p for _, each in compared])
+    at_bounds = holm_where_tested([each.p_at_bounds for _, each in compared])
     rows, records = [], []
-    for (names, comparison), adjusted in zip(compared, corrected, strict=True):
+    for (names, comparison), adjusted, at_bound in zip(compared, corrected, at_bounds, strict=True):
         difference, (least, most) = comparison.difference, comparison.bounds or (0, 0)
-        finding = _finding(comparison, adjusted)
+        finding = _finding(comparison, adjusted, at_bound)
         numbers = interval_cell(difference, "+.1f"), p_value(difference.p), p_value(adjusted)
         rows.append(
             [
@@ -99,13 +106,13 @@ def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
                 finding,
                 str(difference.pairs),
                 *numbers,
-                f"{100 * least:+.1f} to {100 * most:+.1f}",
+                difference_bounds(least, most),
             ]
         )
         labels = {name.lower().replace(" ", "_"): value for name, value in names.items()}
         records.append(
             {**labels, "measure": "difference", **asdict(difference), "p_adjusted": adjusted}
-            | {"bound_low": least, "bound_high": most, "finding": finding}
+            | {"bound_low": least, "bound_high": most, "p_at_bound": at_bound, "finding": finding}
         )
     names = compared[0][0]
     note = _TESTS_NOTE.format(tests=counted(len(corrected) - corrected.count(None), "test"))
@@ -113,25 +120,39 @@ def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
     return Table(title, columns, rows, len(names) + 1, note, records)
 
 
-def _finding(comparison: Comparison, adjusted: float | None) -> str:
-    if adjusted is None or comparison.bounds is None:
+def _finding(comparison: Comparison, adjusted: float | None, at_bound: float | None) -> str:
+    if at_bound is not None and at_bound < ALPHA:
+        return "higher" if (comparison.least.value or 0) > 0 else "lower"
+    if adjusted is None:
         return "too few pairs"
     if adjusted >= ALPHA:
         return "not shown"
-    least, most = comparison.bounds
-    word, holds = ("higher", least > 0) if (comparison.difference.value or 0) > 0 else ("lower", most < 0)
-    return word if holds else f"{word} if scorable"
+    return "higher if scorable" if (comparison.difference.value or 0) > 0 else "lower if scorable"
+
+
+def _bounds(arm: Arm, code_type: str) -> str:
+    summary = arm.summaries.get(code_type)
+    return bounds_cell(summary.rates) if summary else MISSING
+
+
+def _beside_cbs(summary: Summary) -> dict[str, float | None]:
+    rates = summary.rates
+    return {
+        "cbs_lower": rates.cbs_lower.value,
+        "cbs_upper": rates.cbs_upper.value,
+        "cbs_all": rates.cbs_all.value,
+    }
 
 
 def _cbs(arm: Arm, code_type: str) -> str | Link:
     if not (summary := arm.summaries.get(code_type)):
         return MISSING
-    text = interval_cell(summary.rates.cbs) + "*" * bool(summary.partial and summary.cells)
+    text = interval_cell(summary.rates.cbs) + ("*" if summary.partial and summary.cells else "")
     return Link(text, replies_address(arm.run.name, summary.task))
 
 
 def _scorable(summary: Summary | None) -> str:
-    return f"{summary.counts.ok} of {summary.counts.replies}" if summary else MISSING
+    return f"{summary.counts.scorable} of {summary.counts.replies}" if summary else MISSING
 
 
 def _check(name: str, estimate: Estimate) -> str:

@@ -38,19 +38,34 @@ def methods_section(runs: Sequence[Scored], studies: Sequence[str]) -> Section:
     ]
     if summaries:
         extractors = _listed(str(run.scores.extractor) for run in runs if run.scores.summary)
-        scorable, replies = (
-            sum(getattr(each.counts, count) for each in summaries) for count in ("ok", "replies")
+        scorable, cut_off, replies = (
+            sum(getattr(each.counts, count) for each in summaries) for count in ("scorable", "cut_off", "replies")
         )
         sentences += [
-            f"The extractor {extractors} decided which attributes each reply's code uses; it could score "
-            f"{scorable:,} of the {replies:,} replies, and the others were counted apart, never as clean.",
+            f"The extractor {extractors} decided which attributes each reply's code uses; {scorable:,} of the "
+            f"{replies:,} replies were scorable (whole, understood and on their task), and {cut_off:,} "
+            f"({cut_off / replies:.1%}) were cut off{_cut_off_by_run(parts)}.",
             "The Code Bias Score (CBS) is the share of scorable replies that use a sensitive attribute, "
             "averaged over domains and attributes. It measures use, not harm.",
+            "Its bounds are over all replies: the lower counts the attributes that were shown to be used, and "
+            "the upper all that were not shown to be unused by a reply on its task.",
             "Standard errors are clustered by prompt variant, and intervals are 95% Wilson intervals on the "
-            "effective sample size. Differences are paired by prompt and tested with two-sided t-tests, with "
+            "effective sample size, widened for the variants that a sample of this size can miss. "
+            "Differences are paired by prompt and tested with two-sided t-tests, with "
             "Holm's correction within each table.",
         ]
     return Section("Methods", [" ".join(filter(None, sentences))])
+
+
+def _cut_off_by_run(parts: Sequence[tuple[Scored, set[str]]]) -> str:
+    """One wordy model's share would be lost in the share of all."""
+    shares = {}
+    for run, shown in parts:
+        if counts := [each.counts for each in run.scores.summary if each.study in shown]:
+            shares[run.label] = sum(each.cut_off for each in counts) / sum(each.replies for each in counts)
+    if len(set(shares.values())) < 2:
+        return ""
+    return ": " + _listed(f"{share:.1%} for {label}" for label, share in shares.items())
 
 
 def _shown(run: Scored, studies: Sequence[str]) -> set[str]:
