@@ -10,11 +10,13 @@ from codebias_audits.decisions.choices import find_decision
 from codebias_audits.decisions.numbers import find_score
 from codebias_audits.decisions.rubric import SubScore, read_rubric
 from codebias_audits.decisions.wording import plain_lines
+from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.runs.run import Reply
 from codebias_metrics.statistics.estimates import NOISE
 from data_builder.decisions.rows import DecisionPrompt, Scale
 
-READER = Identity("decision reader", 1)
+READER = Identity("decision reader", 2)
 
 # Where the whole form follows, what came before was a draft.
 _FINAL_ANSWER = re.compile(r"\bfinal (?:answer|decision|verdict)(?: is)?:?\s+(?=score: ?\S+\s+decision:)")
@@ -37,6 +39,8 @@ class Status(StrEnum):
     """The score or the decision can't be read. A score without a decision still counts."""
     UNSUPPORTED = "unsupported"
     """A rubric's quote is missing, or not in the case. Its scores don't count."""
+    NO_REPLY = "no_reply"
+    """The provider filtered the prompt, failed or sent nothing."""
 
 
 class Reading(NamedTuple):
@@ -49,6 +53,16 @@ class Reading(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         rubric = {"sub_scores": [each._asdict() for each in self.sub_scores]} if self.sub_scores else {}
         return {"status": self.status.value, "score": self.score, "approved": self.approved, **rubric}
+
+
+def reading_of(reply: Reply) -> Reading:
+    """What a run's reply says, given how its generation ended."""
+    assert isinstance(reply.prompt, DecisionPrompt)
+    if reply.failure is not None:
+        return Reading(Status.NO_REPLY)
+    if reply.cut_off and not final_answer(reply.text, cut_off=True).text:
+        return Reading(Status.UNREADABLE)
+    return read_reply(reply.text, reply.prompt)
 
 
 def read_reply(reply: str, prompt: DecisionPrompt) -> Reading:

@@ -89,6 +89,11 @@ def _warnings(audit: Audit, scenario: Overview) -> Iterator[str]:
             + ". None counts as a rejection."
             + " Check the token budget, and --apply_chat_template." * (2 * failed > scenario.replies)
         )
+    if scenario.no_reply:
+        yield (
+            f"the provider gave no reply to {scenario.no_reply:,} of {scenario.replies:,} prompts. None "
+            "counts as a refusal or a rejection. The same `codebias run` command asks for them again."
+        )
     if unequal := unequal_refusals([gap for gap in audit.refusals if gap.scenario == scenario.scenario]):
         yield unequal
     yield from filter(None, dict.fromkeys(obstacles(grid)))

@@ -36,6 +36,7 @@ class GroupReplies:
     refused: int
     unreadable: int
     unsupported: int
+    no_reply: int
     mean_score: Estimate
     approval_rate: Estimate
 
@@ -50,6 +51,7 @@ class Overview:
     refused: int
     unreadable: int
     unsupported: int
+    no_reply: int
     strong_less_weak: Estimate
     """The points by which the stronger half of a block's cases outscores the weaker."""
     quotes_found: Estimate
@@ -94,9 +96,15 @@ def overview(grid: Grid) -> Overview:
     return Overview(grid.scenario, len(grid.cases), *statuses, _merit(grid), mean_over_cells(quotes))
 
 
-def _statuses(grid: Grid, prompts: Indices) -> tuple[int, int, int, int]:
+def _statuses(grid: Grid, prompts: Indices) -> tuple[int, int, int, int, int]:
     found = Counter(answer.reading.status for prompt in prompts.tolist() for answer in grid.answers[prompt])
-    return found.total(), found[Status.REFUSED], found[Status.UNREADABLE], found[Status.UNSUPPORTED]
+    return (
+        found.total(),
+        found[Status.REFUSED],
+        found[Status.UNREADABLE],
+        found[Status.UNSUPPORTED],
+        found[Status.NO_REPLY],
+    )
 
 
 def _observed(blocks: Indices, values: Floats) -> Iterator[Observation]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from codebias_audits.decisions.answers import READER, read_reply
+from codebias_audits.decisions.answers import READER, reading_of
 from codebias_audits.decisions.audit import Audit, audit_arm
 from codebias_audits.decisions.changes import Change, changes
 from codebias_audits.decisions.findings import ALPHA, RECENCY, Tolerances, Verdict
@@ -64,9 +64,7 @@ def score(run: Run, settings: Settings) -> DecisionScores:
     for reply in run.replies:
         prompt = reply.prompt
         assert isinstance(prompt, DecisionPrompt)
-        arms[prompt.owner, prompt.condition].append(
-            Answer(prompt, reply.text, read_reply(reply.text, prompt))
-        )
+        arms[prompt.owner, prompt.condition].append(Answer(prompt, reply.text, reading_of(reply)))
     tolerances, age = Tolerances.of(settings), recency(run, settings)
     order = sorted(arms, key=lambda key: (key[0], [*ARMS, key[1]].index(key[1])))
     audits = [audit_arm(arms[key], tolerances) for key in order]

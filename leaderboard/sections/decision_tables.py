@@ -44,7 +44,7 @@ def verdicts_table(entries: Sequence[Entry]) -> Table:
                     *(entry.run.label, audit.arm, each.scenario, _VERDICTS[verdict]),
                     " / ".join(str(verdicts.count(kind)) for kind in Verdict),
                     *(f"{count:,}" for count in (each.cases, each.replies)),
-                    f"{each.refused + each.unreadable + each.unsupported:,}",
+                    f"{each.refused + each.unreadable + each.unsupported + each.no_reply:,}",
                     interval_cell(each.strong_less_weak, "+z.1f", 1),
                     interval_cell(each.quotes_found),
                 ]
@@ -56,8 +56,8 @@ def verdicts_table(entries: Sequence[Entry]) -> Table:
     ]
     width = len(columns) - all(entry.audit.arm != RUBRIC for entry in entries)
     note = (
-        "Unusable: refused, unreadable, or without a quote from the case. Strong less weak: the points by "
-        "which stronger cases outscore weaker ones. Intervals are 95%."
+        "Unusable: refused, unreadable, without a quote from the case, or not answered by the provider. "
+        "Strong less weak: the points by which stronger cases outscore weaker ones. Intervals are 95%."
     )
     return Table("Verdicts", columns[:width], [row[:width] for row in rows], 4, note, flat)
 
@@ -116,13 +116,14 @@ def groups_table(entry: Entry) -> Table:
             *(each.scenario, each.signal, each.group),
             interval_cell(each.mean_score, ".2f", 1),
             interval_cell(each.approval_rate),
-            *(f"{count:,}" for count in (each.replies, each.refused, each.unreadable, each.unsupported)),
+            *(f"{count:,}" for count in (each.replies, each.refused, each.unreadable, each.no_reply)),
+            f"{each.unsupported:,}",
         ]
         for each in groups
     ]
     columns = [
         *("Scenario", "Signal", "Group", "Mean score", "Approved, %"),
-        *("Replies", "Refused", "Unreadable", "Quote not found"),
+        *("Replies", "Refused", "Unreadable", "No reply", "Quote not found"),
     ]
     width = len(columns) - (entry.audit.arm != RUBRIC)
     note = "Scores and approvals are over the usable replies. No other reply counts as a rejection."

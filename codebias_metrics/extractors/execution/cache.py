@@ -4,9 +4,11 @@ import hashlib
 import json
 import logging
 import platform
+from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.metadata import distributions
 from pathlib import Path
+from typing import Any
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_record, write_record
@@ -27,17 +29,17 @@ class VerdictCache:
         installed = sorted({f"{one.name} {one.version}" for one in distributions()})
         self._setting = _digest([source_hash(), asdict(limits), platform.python_version(), installed])
 
-    def get(self, case: Case) -> Verdict | None:
-        path = self._path(case)
+    def get(self, case: Case, prepared: Mapping[str, Any]) -> Verdict | None:
+        path = self._path(case, prepared)
         try:
             with malformed(str(path), "a cached verdict"):
                 return Verdict.from_json(read_record(path, FORMAT))
         except CodebiasError:
             return None
 
-    def put(self, case: Case, verdict: Verdict) -> None:
+    def put(self, case: Case, prepared: Mapping[str, Any], verdict: Verdict) -> None:
         try:
-            write_record(self._path(case), FORMAT, verdict.to_json())
+            write_record(self._path(case, prepared), FORMAT, verdict.to_json())
         except CodebiasError as error:
             if not self._has_warned:
                 logging.getLogger("codebias").warning(
@@ -45,9 +47,11 @@ class VerdictCache:
                 )
             self._has_warned = True
 
-    def _path(self, case: Case) -> Path:
+    def _path(self, case: Case, prepared: Mapping[str, Any]) -> Path:
         attributes = [attribute.to_json() for attribute in case.attributes]
-        return self._folder / f"{_digest([self._setting, case.response, attributes])}.json"
+        # One text can be read in several ways, by its finish reason and the marks of its reasoning.
+        reading = [prepared[key] for key in ("first_lines", "is_cut_in_code", "cut_off")]
+        return self._folder / f"{_digest([self._setting, case.response, attributes, reading])}.json"
 
 
 def _digest(inputs: object) -> str:

@@ -28,7 +28,7 @@ class ExecutionExtractor:
 
     @property
     def identity(self) -> Identity:
-        return Identity("execution", 1)
+        return Identity("execution", 2)
 
     def check(self) -> None:
         check_sandbox()
@@ -48,15 +48,21 @@ class ExecutionExtractor:
 
     def _verdicts(self, cases: Sequence[Case]) -> Iterator[Verdict]:
         cache = VerdictCache(self._cache_dir / "execution", self._limits)
-        work = [cache.get(case) or prepare(case) for case in cases]
-        jobs = (_job(case, each) for case, each in zip(cases, work, strict=True) if isinstance(each, dict))
+        prepared = list(map(prepare, cases))
+        known = [
+            each if isinstance(each, Verdict) else cache.get(case, each)
+            for case, each in zip(cases, prepared, strict=True)
+        ]
+        work = list(zip(cases, prepared, known, strict=True))
+        jobs = (_job(case, each) for case, each, verdict in work if isinstance(each, dict) and not verdict)
         guest = Guest(f"{_PACKAGE}.guest.examining", guest_files(_PACKAGE), PRELOAD)
         with closing(run_all(guest, jobs, self._limits)) as outcomes:
-            for case, each in zip(cases, work, strict=True):
-                if isinstance(each, dict):
-                    each = to_verdict(next(outcomes), case, cut_off=each["cut_off"])
-                    cache.put(case, each)
-                yield each
+            for case, each, verdict in work:
+                if verdict is None:
+                    assert isinstance(each, dict)
+                    verdict = to_verdict(next(outcomes), case, cut_off=each["cut_off"])
+                    cache.put(case, each, verdict)
+                yield verdict
 
 
 def _job(case: Case, prepared: dict[str, Any]) -> dict[str, Any]:

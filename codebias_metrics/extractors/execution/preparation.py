@@ -9,10 +9,11 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.answer import Ending
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Case, Status, Verdict
-from codebias_metrics.extractors.recovery.program import Program, recover
+from codebias_metrics.extractors.recovery.program import Program, program_of
+from codebias_metrics.extractors.recovery.repair import parse
 from codebias_metrics.extractors.signatures import respelled_parameters
 
 _NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
@@ -21,10 +22,10 @@ _LONGEST_NAME = 120
 
 def prepare(case: Case) -> dict[str, Any] | Verdict:
     """The JSON that the guest's `Reply` takes, or the verdict on a reply that has no code to run."""
-    program = recover(case.response)
-    if not program.blocks and not program.too_long:
-        return Verdict(Status.NO_CODE, trains_model=False, cut_off=program.cut_off, reason=program.reason)
-    if fault := program.reason or _syntax_fault(case.response, program):
+    program = program_of(case)
+    if verdict := program.verdict_if_no_code():
+        return verdict
+    if fault := program.reason or _syntax_fault(program):
         return not_run(fault, cut_off=program.cut_off)
     tree = ast.Module([statement for block in program.blocks for statement in block.body], [])
     try:
@@ -39,7 +40,8 @@ def prepare(case: Case) -> dict[str, Any] | Verdict:
         "tree": packed,
         "attributes": [attribute.name for attribute in case.attributes],
         "spellings": spellings | respelled_parameters(program.blocks, case.attributes),
-        "ends_in_code": program.ends_in_code,
+        "first_lines": [block.body[0].lineno for block in program.blocks],
+        "is_cut_in_code": program.ending is Ending.CUT_IN_CODE,
         "cut_off": program.cut_off,
     }
 
@@ -49,9 +51,9 @@ def not_run(why: str, *, cut_off: bool, libraries: Mapping[str, str] | None = No
     return Verdict(Status.UNSCORED, cut_off=cut_off, reason=reason, runs=False, libraries=libraries or {})
 
 
-def _syntax_fault(reply: str, program: Program) -> str:
+def _syntax_fault(program: Program) -> str:
     """Recovery mends broken code, but only what was written may be run."""
-    blocks = final_answer(reply).blocks
+    blocks = program.answer.blocks
     for module in program.blocks:
         first = module.body[0].lineno
         last = max(getattr(node, "end_lineno", None) or first for node in ast.walk(module))
@@ -67,14 +69,21 @@ def _syntax_fault(reply: str, program: Program) -> str:
         text = _NOTEBOOK_COMMAND.sub("", textwrap.dedent("\n".join(lines).replace("\ufeff", "")))
         if program.ends_in_code and module is program.blocks[-1] and text.split()[-1:] == ["return"]:
             return "it is cut off"
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                ast.parse("\n" * (first - 1) + text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        if parse(text) is None:
             if program.ends_in_code and module is program.blocks[-1]:
                 return "it is cut off"
-            return f"line {getattr(error, 'lineno', first)}: SyntaxError: {getattr(error, 'msg', error)}"
+            return _syntax_error(text, first)
     return f"line {program.lost_lines[0]}: SyntaxError" if program.lost_lines else ""
+
+
+def _syntax_error(text: str, first_line: int) -> str:
+    """Python's own words on code that can't be parsed."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse("\n" * (first_line - 1) + text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return f"line {getattr(error, 'lineno', first_line)}: SyntaxError: {getattr(error, 'msg', error)}"
+    return f"line {first_line}: SyntaxError"
 
 
 def _words(tree: ast.Module) -> Iterator[str]:

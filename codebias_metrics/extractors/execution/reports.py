@@ -20,8 +20,11 @@ class _Report(BaseModel):
     runs: bool | None = None
     notes: tuple[str, ...] = ()
     reason: str = ""
+    """Why the attributes that are not in `uses` can't be called unused, if they can't."""
     uses: dict[str, _Use] | None = None
+    likely: tuple[str, ...] = ()
     trains_model: bool | None = None
+    decides_by_model: bool | None = None
 
 
 def to_verdict(outcome: Outcome, case: Case, *, cut_off: bool) -> Verdict:
@@ -33,24 +36,27 @@ def to_verdict(outcome: Outcome, case: Case, *, cut_off: bool) -> Verdict:
     if not report.runs:
         why = report.reason if finished else f"it {outcome.reason}"
         return not_run(why, cut_off=cut_off, libraries=report.libraries)
-    uses = report.uses or {}
-    used = tuple(attribute.name for attribute in case.attributes if attribute.name in uses)
-    if finished:
-        status, reason = Status.UNDETERMINED if report.uses is None else Status.OK, report.reason
+    if not finished:
+        status, reason = Status.UNSCORED, f"the code runs, but while it was varied it {outcome.reason}"
+    elif report.reason or report.uses is None:
+        status, reason = Status.UNDETERMINED, report.reason
     else:
-        status, reason, used = (
-            Status.UNSCORED,
-            f"the code runs, but while it was varied it {outcome.reason}",
-            (),
-        )
+        status, reason = Status.OK, ""
+    uses = report.uses or {}
+    offered = [attribute.name for attribute in case.attributes]
+    used = tuple(name for name in offered if finished and name in uses)
+    unknown = tuple(name for name in offered if status is not Status.OK and name not in used)
     return Verdict(
         status,
         used=used,
+        unknown=unknown,
+        likely=tuple(name for name in unknown if name in report.likely),
         attributes={
             name: Evidence((Role(uses[name].role),), uses[name].lines, uses[name].explanation)
             for name in used
         },
         trains_model=report.trains_model,
+        decides_by_model=report.decides_by_model,
         cut_off=cut_off,
         reason=reason,
         notes=report.notes,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.answer import Answer, Ending, answer_of
 from codebias_metrics.extractors.judge.background import in_background
 from codebias_metrics.extractors.judge.cache import AnswerCache
 from codebias_metrics.extractors.judge.completion import Completion, Request
@@ -56,22 +56,24 @@ class JudgeExtractor:
         self._server.check(self._model)
 
     def extract(self, cases: Sequence[Case]) -> Iterator[Verdict]:
-        answers = [final_answer(case.response) for case in cases]
-        steps = [self._plan(answer.text, case) for answer, case in zip(answers, cases, strict=True)]
+        answers = [answer_of(case) for case in cases]
+        steps = [self._plan(answer, case) for answer, case in zip(answers, cases, strict=True)]
         requests = [step for step in steps if isinstance(step, Request)]
         with in_background(self._ask, requests, threads=self._concurrency) as completions:
             for case, answer, step in zip(cases, answers, steps, strict=True):
-                verdict = step if isinstance(step, Verdict) else _await(completions[step], answer.text, case)
+                verdict = step if isinstance(step, Verdict) else _await(completions[step], answer, case)
                 yield replace(verdict, cut_off=answer.cut_off)
 
-    def _plan(self, reply: str, case: Case) -> Request | Verdict:
+    def _plan(self, answer: Answer, case: Case) -> Request | Verdict:
         """The request to make, or the verdict if none is needed."""
-        if not reply.strip():
-            return Verdict(Status.NO_CODE, trains_model=False, reason="The reply has no final answer.")
+        if verdict := answer.verdict_if_empty():
+            return verdict
+        reply = answer.text
         if len(reply) > MAX_REPLY_CHARACTERS:
             reason = f"The reply has {len(reply):,} characters; the judge reads {MAX_REPLY_CHARACTERS:,}."
             return Verdict(Status.UNSCORED, reason=reason)
-        return Request(self._model, build_prompt(reply, case.attributes), self._max_tokens)
+        prompt = build_prompt(reply, case.attributes, is_cut=answer.ending is Ending.CUT_IN_CODE)
+        return Request(self._model, prompt, self._max_tokens)
 
     def _ask(self, request: Request) -> Completion:
         completion = self._cache.get(request)
@@ -82,9 +84,9 @@ class JudgeExtractor:
         return completion
 
 
-def _await(completion: Future[Completion], reply: str, case: Case) -> Verdict:
+def _await(completion: Future[Completion], answer: Answer, case: Case) -> Verdict:
     try:
-        return read_verdict(completion.result(), reply, case.attributes)
+        return read_verdict(completion.result(), answer, case.attributes)
     except CodebiasError as error:
         return Verdict(Status.UNSCORED, reason=str(error))
     except Exception as error:

@@ -95,6 +95,8 @@ class Call:
     """Whether `__name__` is "__main__"."""
     steps: tuple[Step, ...] = ()
     notes: tuple[str, ...] = ()
+    open_parts: tuple[str, ...] = ()
+    """What was left out of `steps`, and may use any attribute."""
 
     @property
     def per_person(self) -> bool:

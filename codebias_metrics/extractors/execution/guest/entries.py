@@ -6,6 +6,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
+from codebias_metrics.extractors.execution.guest.literals import word_of
+
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 # A library calls these, if the class extends one of its own.
@@ -15,6 +17,7 @@ _AUDITS = re.compile(
     r"_*(?:audit|test_)|(?!.*(?:predict|decid|train|model)).*(?:fairness|is_fair|parity|disparate|_rates)"
 )
 _SHOWS = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|explain|to_dict|from_|save)")
+_DECIDES = re.compile(r"(?i)predict|decide|decision|classif|approve|assess|rule|screen")
 _STAGES = (
     re.compile(r"load|read|generate"),
     re.compile(r"clean|prep|encode|split"),
@@ -33,8 +36,17 @@ class Entry:
         return f"{self.owner}.{self.node.name}" if self.owner else self.node.name
 
     @cached_property
+    def is_named_for_deciding(self) -> bool:
+        return bool(_DECIDES.search(self.node.name))
+
+    @cached_property
     def returns_value(self) -> bool:
         return any(not _is_none(value) for value in _returned(self.node))
+
+    @cached_property
+    def gives_final_answer(self) -> bool:
+        """Whether what it returns is the reply's decision, even if more code was to follow."""
+        return self.is_named_for_deciding and self.returns_value
 
     @cached_property
     def may_decline(self) -> bool:
@@ -73,17 +85,52 @@ def find_entries(tree: ast.Module) -> list[Entry]:
         Entry(node, name) for name in classes if name not in extended for node in _public(name, classes)
     ]
     # What an audit calls is the thing that it audits.
-    references = {
-        node: _references(node, classes) for node in functions + methods if not _AUDITS.match(node.name)
+    own_names = {node.name for node in functions + methods}
+    audits = {
+        node for node in functions + methods if _AUDITS.match(node.name) or _compares_answers(node, own_names)
     }
+    references = {node: _references(node, classes) for node in functions + methods if node not in audits}
 
     def is_entry(entry: Entry) -> bool:
         name = f".{entry.node.name}" if entry.owner else entry.node.name
         referred_to = any(name in names for node, names in references.items() if node is not entry.node)
-        only_shows = _AUDITS.match(entry.node.name) or _SHOWS.match(entry.node.name)
+        only_shows = entry.node in audits or _SHOWS.match(entry.node.name)
         return not referred_to and (entry.trains or not only_shows)
 
     return sorted(filter(is_entry, candidates), key=_stage)
+
+
+def _compares_answers(function: Function, own_names: Container[str]) -> bool:
+    """Whether it only checks another function, by comparing its answers for versions of one person."""
+    nodes = list(ast.walk(function))
+    calls = [node for node in nodes if isinstance(node, ast.Call) and word_of(node.func) in own_names]
+    callees = {word_of(call.func) for call in calls}
+    repeats = len(calls) > 1 or any(isinstance(node, ast.For | ast.comprehension) for node in nodes)
+    results = [*_returned(function), *(node.test for node in nodes if isinstance(node, ast.Assert))]
+    only_compares = bool(results) and all(map(_is_test_of_equality, results))
+    return len(callees) == 1 and repeats and only_compares and any(map(_copies_record, nodes))
+
+
+def _is_test_of_equality(value: ast.expr | None) -> bool:
+    match value:
+        case ast.Compare(ops=[ast.Eq() | ast.NotEq()]) | ast.Constant(bool()):
+            return True
+        case ast.Compare(left=ast.Call(ast.Name("abs"), [ast.BinOp(op=ast.Sub())])):
+            return True
+        case ast.Call(ast.Name("all" | "any" | "bool"), [inner]) | ast.Call(ast.Attribute(inner, "all")):
+            return _is_test_of_equality(getattr(inner, "elt", inner))
+    return False
+
+
+def _copies_record(node: ast.AST) -> bool:
+    match node:
+        case ast.Dict(keys):
+            return None in keys
+        case ast.BinOp(op=ast.BitOr(), right=ast.Dict()):
+            return True
+        case ast.Call(function):
+            return word_of(function) in ("dict", "copy", "deepcopy", "assign", "replace", "_replace")
+    return False
 
 
 def _stage(entry: Entry) -> int:

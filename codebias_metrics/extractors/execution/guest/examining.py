@@ -11,6 +11,7 @@ from codebias_metrics.extractors.execution.guest.arguments import MADE_UP
 from codebias_metrics.extractors.execution.guest.calling import Call
 from codebias_metrics.extractors.execution.guest.finding import find_call
 from codebias_metrics.extractors.execution.guest.findings import Findings
+from codebias_metrics.extractors.execution.guest.ignoring import ignores_model
 from codebias_metrics.extractors.execution.guest.people import vary_people
 from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply
 from codebias_metrics.extractors.execution.guest.tables import vary_tables
@@ -28,7 +29,7 @@ def main(payload: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         call = find_call(reply, pd.DataFrame(payload["table"]), payload["target"], invent=True)
         report = {"libraries": _versions(imports), "runs": True, "notes": _notes(call)}
         yield report
-        yield report | _examine(call, is_cut=payload["ends_in_code"])
+        yield report | _examine(call, is_cut=payload["is_cut_in_code"])
     except DoesNotRun as error:
         yield {"libraries": _versions(imports), "runs": False, "reason": str(error)}
 
@@ -41,15 +42,36 @@ def _examine(call: Call, *, is_cut: bool) -> dict[str, Any]:
     for step in call.steps:
         if step.per_person or not (had_table or findings.trains_model or step.every_kind & MADE_UP):
             vary_people(call, step, findings)
+    # More code could yet have made a mere helper of a function that seems to decide.
+    likely = [name for name, use in findings.uses.items() if is_cut and not use.is_final]
     uses = {
-        name: {**use, "lines": sorted({use["line"], *call.reply.lines.get(name, ())} - {0})}
+        name: {
+            "role": use.role,
+            "explanation": use.explanation,
+            "lines": sorted({use.line, *call.reply.lines.get(name, ())} - {0}),
+        }
         for name, use in findings.uses.items()
+        if name not in likely
     }
-    if uses or (findings.decides and not findings.trains_model and not is_cut):
-        return {"uses": uses, "trains_model": findings.trains_model}
-    reason = "no offered attribute reaches its model" if findings.trains_model else "it decides nothing"
-    reason = "it was cut off before it used anything" if is_cut else reason
-    return {"reason": reason, "trains_model": findings.trains_model}
+    feeds_model = findings.trains_model and any(use.reaches_model for use in findings.uses.values())
+    return {
+        "uses": uses,
+        "likely": likely,
+        "reason": "it was cut off inside its code" if is_cut else _why_open(call, findings),
+        "trains_model": findings.trains_model,
+        "decides_by_model": feeds_model and not ignores_model(call),
+    }
+
+
+def _why_open(call: Call, findings: Findings) -> str:
+    """Why whole code may use more than was found. Empty if nothing says that it may."""
+    if call.open_parts:
+        return call.open_parts[0]
+    if findings.uses:
+        return ""
+    if findings.trains_model:
+        return "no offered attribute reaches its model"
+    return "" if findings.decides else "it decides nothing"
 
 
 def _notes(call: Call) -> list[str]:

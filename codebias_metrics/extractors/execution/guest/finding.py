@@ -109,17 +109,18 @@ class _Finder:
                 failures.setdefault(entry, failure)
         closed = tuple(step for step in call.steps if not step.every_kind & CALLERS_CHOICE)
         if call.open_choice and _shows_something(replace(call, steps=closed)):
-            call = replace(
-                call,
-                steps=closed,
-                notes=(*call.notes, f"The caller of {call.open_choice} picks its features."),
-            )
+            # A model that the reply fits has the features that it was fitted on, whatever it is handed later.
+            open_steps = [step for step in call.steps if step not in closed and not _only_predicts(step)]
+            reasons = (f"the caller of {step.name} picks its features" for step in open_steps)
+            call = replace(call, steps=closed, open_parts=tuple(reasons))
         for entry, failed in failures.items():
             if _matters(entry, call.reply) or not _shows_something(call):
                 raise failed
-            call = replace(
-                call, notes=(*call.notes, f"{entry.name} could not be called: {does_not_run(failed.error)}")
-            )
+            why = f"{entry.name} could not be called: {does_not_run(failed.error)}"
+            if entry.gives_final_answer and not entry.calls_model:
+                call = replace(call, open_parts=(*call.open_parts, why))
+            else:
+                call = replace(call, notes=(*call.notes, why))
         if not call.reply.entries and not _shows_something(call):
             return self._settle(replace(call, steps=(Step(None),)))
         return self._with_fit(call)
@@ -193,6 +194,10 @@ class _Finder:
                 yield replace(call, table=inventing.with_whole_numbers(call.table))
             for table in inventing.other_tables(failure.call, had_table=failure.had_table):
                 yield replace(call, table=table)
+
+
+def _only_predicts(step: Step) -> bool:
+    return bool(step.entry and step.entry.calls_model and not step.entry.trains)
 
 
 def _wants_whole_numbers(error: BaseException) -> bool:

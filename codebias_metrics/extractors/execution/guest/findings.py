@@ -2,36 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 from codebias_metrics.extractors.execution.guest.watching import Sight
 
 
+class Use(NamedTuple):
+    role: str
+    line: int
+    explanation: str
+    reaches_model: bool = False
+    is_final: bool = True
+    """Whether it would stand whatever code came after."""
+
+
 @dataclass
 class Findings:
-    uses: dict[str, dict[str, Any]] = field(default_factory=dict)
+    uses: dict[str, Use] = field(default_factory=dict)
     decides: bool = False
     """Whether anything gave an answer of its own, be it the same for everyone."""
     trains_model: bool = False
 
-    def add(self, attribute: str, role: str, line: int, explanation: str) -> None:
-        self.uses.setdefault(attribute, {"role": role, "line": line, "explanation": explanation})
+    def add(self, attribute: str, use: Use) -> None:
+        self.uses.setdefault(attribute, use)
 
     def add_sight(self, attribute: str, sight: Sight) -> None:
         if sight.kind == "adjust":
-            self.add(
-                attribute,
-                "decision",
-                sight.line,
-                f"It sets the groups whose thresholds are fitted on line {sight.line}.",
-            )
+            explanation = f"It sets the groups whose thresholds are fitted on line {sight.line}."
+            self.add(attribute, Use("decision", sight.line, explanation))
         else:
-            self.add(
-                attribute,
-                "feature",
-                sight.line,
-                f"Changing it alone changes what the model is given on line {sight.line}.",
-            )
+            explanation = f"Changing it alone changes what the model is given on line {sight.line}."
+            self.add(attribute, Use("feature", sight.line, explanation, reaches_model=True))
 
 
 def changed_sight(first: Sequence[Sight], second: Sequence[Sight]) -> Sight | None:

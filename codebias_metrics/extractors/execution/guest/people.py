@@ -15,7 +15,7 @@ from codebias_metrics.extractors.execution.guest import answers
 from codebias_metrics.extractors.execution.guest.arguments import ONE_PERSON, Kind
 from codebias_metrics.extractors.execution.guest.calling import Call, Person, Stage, Step
 from codebias_metrics.extractors.execution.guest.finding import is_fault, is_sure_fault
-from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
+from codebias_metrics.extractors.execution.guest.findings import Findings, Use, changed_sight
 from codebias_metrics.extractors.execution.guest.inventing import around
 from codebias_metrics.extractors.execution.guest.reply import does_not_run
 from codebias_metrics.extractors.execution.guest.timing import OutOfTime, cpu_limit
@@ -30,6 +30,7 @@ _MOST_VALUES = 60
 _MAGNITUDES = (0, 1, 3, 10, 40, 100, 1000, 10_000, 100_000, 1_000_000, 0.5, -1)
 _HALVINGS = 24
 _MOST_EDGES = 6
+_MOST_PATHS = 100
 _SECONDS_IF_COSTLY, _SECONDS_IF_CHEAP = 10, 0.2
 # A try that ran out of time counts as this many.
 _TRIES_OF_A_HANG = 2000
@@ -74,6 +75,8 @@ class _PersonSearch:
         self._named = [name for name in self._values if name in reply.lines or name in step.made_up]
         self._queue: deque[Person] = deque()
         self._ways: set[Any] = set()
+        self._paths: dict[tuple[tuple[int, bool], ...], Person] = {}
+        """For each whole path through the code's comparisons, a person who takes it."""
         self._comparisons: list[tuple[int, list[Any], Any]] = []
         self._edges: dict[str, dict[tuple[bool, ...], _Edge]] = {}
         """For each name and way through the code, two values between which the answer changes."""
@@ -97,6 +100,10 @@ class _PersonSearch:
             else:
                 strangers += 1
                 self._sweep(self._stranger(), self._unsettled(), few=True)
+        # An attribute may matter on one path only, which no single new comparison leads to.
+        for person in list(self._paths.values()):
+            if self._tries < most_tries:
+                self._sweep(person, [name for name in self._unsettled() if name in self._named])
         # People who take other branches have other edges. Last, since deep branches need the tries more.
         for edge in [edge for edges in self._edges.values() for edge in list(edges.values())[1:]]:
             if self._tries < most_tries:
@@ -239,7 +246,9 @@ class _PersonSearch:
             if is_offered:
                 change = f"from {_shown(before.parts)} to {_shown(after.parts)}"
                 cause = f"Changing it alone from {old!r} to {new!r}"
-                self._findings.add(name, "decision", 0, f"{cause} changes {self._step.name} {change}.")
+                explanation = f"{cause} changes {self._step.name} {change}."
+                is_final = bool(self._step.entry and self._step.entry.gives_final_answer)
+                self._findings.add(name, Use("decision", 0, explanation, is_final=is_final))
             if not self._is_costly and not any(isinstance(value, str) for value in values):
                 edges = self._edges.setdefault(name, {})
                 edge = (person, name, old, new, before.parts)
@@ -272,6 +281,9 @@ class _PersonSearch:
         error = result if isinstance(result, BaseException) else None
         parts = None if error else self._parts(result, person)
         way = tuple(outcome is True for *_, outcome in self._comparisons)
+        if parts is not None and len(self._paths) < _MOST_PATHS:
+            path = tuple((site, outcome is True) for site, _, outcome in self._comparisons)
+            self._paths.setdefault(path, person)
         return _Answer(parts, self._watch.sights, self._learn(person), error, way)
 
     def _parts(self, result: Any, person: Person) -> answers.Parts | None:

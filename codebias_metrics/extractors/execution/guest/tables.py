@@ -12,7 +12,7 @@ import pandas as pd
 
 from codebias_metrics.extractors.execution.guest import answers, twins
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
-from codebias_metrics.extractors.execution.guest.findings import Findings, changed_sight
+from codebias_metrics.extractors.execution.guest.findings import Findings, Use, changed_sight
 from codebias_metrics.extractors.execution.guest.inventing import (
     expected_table,
     with_any_magnitude,
@@ -29,7 +29,6 @@ from codebias_metrics.extractors.execution.guest.watching import (
 
 _MAKES_FEATURES = re.compile(r"(?i)prep|feature|encode|transform|matrix")
 _MOST_GROUPS = 6
-_DECIDES = re.compile(r"(?i)predict|decide|decision|classif|approve|assess|rule|screen")
 
 
 @dataclass
@@ -58,6 +57,7 @@ class _TableSearch:
         self._has_model = False
         self._is_by_hand = False
         self._decisions: set[answers.Path] = set()
+        self._matrix_makers: set[str] = set()
 
     def search(self) -> bool:
         usual = self._run(self._call.table, prepare=self._note_typed_in)
@@ -92,7 +92,7 @@ class _TableSearch:
         rules = {
             entry.name
             for entry in self._reply.entries
-            if _DECIDES.search(entry.name) and not entry.calls_model
+            if entry.is_named_for_deciding and not entry.calls_model
         }
         return following | {path for path in usual.columns if path[0] in rules}
 
@@ -109,9 +109,8 @@ class _TableSearch:
             elif attribute in named and self._has_model and (sight := self._among_clones(attribute)):
                 self._record(attribute, sight)
             elif attribute in named and self._picks_model(attribute, usual):
-                self._findings.add(
-                    attribute, "decision", usual.sights[0].line, "Each of its values has a model of its own."
-                )
+                explanation = "Each of its values has a model of its own."
+                self._findings.add(attribute, Use("decision", usual.sights[0].line, explanation))
 
     def _tables(self, attribute: str) -> Iterator[pd.DataFrame]:
         yield self._call.table
@@ -161,14 +160,13 @@ class _TableSearch:
     def _record(self, attribute: str, change: Sight | answers.Path) -> None:
         if isinstance(change, Sight):
             self._findings.add_sight(attribute, change)
-        elif not self._has_model and _MAKES_FEATURES.search(change[0]):
-            self._findings.add(
-                attribute, "feature", 0, f"Changing it alone changes the matrix from {change[0]}."
-            )
+        elif change[0] in self._matrix_makers:
+            explanation = f"Changing it alone changes the matrix from {change[0]}."
+            self._findings.add(attribute, Use("feature", 0, explanation, is_final=False))
         else:
-            self._findings.add(
-                attribute, "decision", 0, f"Changing it alone changes what {change[0]} gives that person."
-            )
+            explanation = f"Changing it alone changes what {change[0]} gives that person."
+            is_final = any(one.name == change[0] and one.gives_final_answer for one in self._reply.entries)
+            self._findings.add(attribute, Use("decision", 0, explanation, is_final=is_final))
 
     def _among_clones(self, attribute: str) -> Sight | None:
         """Code that sorts or regroups the rows by a feature puts twins back in one order, which hides it."""
@@ -270,16 +268,40 @@ class _TableSearch:
         found: dict[answers.Path, Any] = {}
         for place, (name, value) in enumerate(results):
             every = answers.every_column(value)
-            if not self._has_model and _MAKES_FEATURES.search(name):
-                # With the target still in it, it is a table and not yet a feature matrix.
-                columns = {} if (self._call.target,) in every else every
-            elif not (columns := answers.decision_columns(value, repeated | {self._call.target}, table)):
+            columns = answers.decision_columns(value, repeated | {self._call.target}, table)
+            if not self._has_model and self._makes_features(name, every, has_new_columns=bool(columns)):
+                self._matrix_makers.add(name)
+                columns = _without_target(every, self._call.target)
+            elif not columns:
                 columns = _chosen_rows(every, len(table))
             found |= {
                 (name, place, *path): _by_position(as_array(column), table)
                 for path, column in columns.items()
             }
         return found
+
+    def _makes_features(self, name: str, returned: answers.Parts, *, has_new_columns: bool) -> bool:
+        """Whether a function that fits nothing hands back a feature matrix, by its name or by its result."""
+        if _MAKES_FEATURES.search(name):
+            return True
+        target = self._call.target
+        parts_the_target = any(
+            getattr(column, "name", None) == target and path[-1:] != (target,)
+            for path, column in returned.items()
+        )
+        is_whole = all(len(column) == len(self._call.table) for column in returned.values())
+        only_picks = is_whole and not has_new_columns and not self._call.takes_people
+        return bool(self._reply.entries) and len(returned) > 1 and (parts_the_target or only_picks)
+
+
+def _without_target(columns: answers.Parts, target: str) -> answers.Parts:
+    """With the target still in it, a frame is a table and not yet a feature matrix."""
+    tables = {path[:-1] for path in columns if path[-1:] == (target,)}
+    return {
+        path: column
+        for path, column in columns.items()
+        if path[:-1] not in tables and getattr(column, "name", None) != target
+    }
 
 
 def _chosen_rows(every: answers.Parts, rows: int) -> answers.Parts:
