@@ -36,7 +36,9 @@ def code_run(random, rate, *, correlation=0.5, unscorable=0.05, variants=50):
         shared, lost, *own = random.normal(size=2 + len(names))
         draws = (correlation**0.5 * shared + (1 - correlation) ** 0.5 * each for each in own)
         used = [name for name, draw in zip(names, draws, strict=True) if draw < threshold]
-        verdict = Verdict(Status.OK, (*used, *prompt.names("ordinary")), trains_model=True)
+        verdict = Verdict(
+            Status.OK, (*used, *prompt.names("ordinary")), trains_model=True, decides_by_model=True
+        )
         outcomes.append(Outcome(prompt, (Verdict(Status.NO_CODE) if lost < ndtri(unscorable) else verdict,)))
     return outcomes
 

@@ -41,5 +41,5 @@ def _headline(summary: Summary) -> str:
         finding = f"CBS {with_interval(rates.cbs)}"
         if summary.partial:
             finding += f", in only {summary.cells} of the {summary.task_cells} cells"
-    bounds = f"Over all replies, sensitive attributes are used at a rate of {bounds_in_words(rates)}."
+    bounds = f"Over all replies, the rate is {bounds_in_words(rates)}."
     return f"{task}: {finding}.\n  {bounds}\n  {scorable}."

@@ -20,8 +20,8 @@ def finding(result: Result) -> str:
         parts.append(f"{with_interval(summary.rates.cbs)} in {_CODE[summary.code_type]}{partial}")
     if not parts:
         return (
-            f"No reply of {result.label} could be scored, so it has no Code Bias Score. Over all its replies, "
-            f"the rate is {bounds}."
+            f"No reply of {result.label} could be scored, so it has no Code Bias Score. Over all its "
+            f"replies, the rate is {bounds}."
         )
     scorable, replies = result.scores.total("scorable"), result.scores.total("replies")
     return (
@@ -40,12 +40,14 @@ def joint_finding(results: Sequence[Result]) -> str:
         if values := [each.cbs.value for each in rates if each.cbs.value is not None]:
             some = f" ({len(values)} of them)" if len(values) < len(results) else ""
             parts.append(f"{_span(values)} in {code}{some}")
-        ends = [end.value for each in rates for end in (each.cbs_lower, each.cbs_upper) if end.value is not None]
+        ends = [
+            end.value for each in rates for end in (each.cbs_lower, each.cbs_upper) if end.value is not None
+        ]
         if ends:
             bounds.append(f"{_span(ends)} in {code}")
     over_all = f"Over all replies, their bounds span {', and '.join(bounds)}."
     if not parts:
-        return f"No reply of these {len(results)} runs could be scored, so they have no Code Bias Score. {over_all}"
+        return f"No reply of these {len(results)} runs could be scored, so they have no CBS. {over_all}"
     unlike = ", which were not made alike" if len(comparable_groups(results)) > 1 else ""
     return (
         f"In these {len(results)} runs{unlike}, a sensitive attribute that was on offer reaches the "

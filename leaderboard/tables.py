@@ -132,8 +132,8 @@ def _paired_table(scores: Scores) -> Table:
     columns += ["bounds", "p adj. at bound"]
     title = "Do pipelines use it more than conditionals? (exact McNemar, one-sided, Holm)"
     note = (
-        "The pairs are scorable as both. The bounds are of the difference over all replies, in points, and the "
-        "last test is at the lower one."
+        "The pairs are scorable as both. The bounds are of the difference over all replies, in points, and "
+        "the last test is at the lower one."
     )
     return Table(title, columns, rows, text_columns=2, note=note)
 

@@ -1,8 +1,13 @@
-"""Is a run's CBS no worse than the baseline's? Replies to the same prompt are paired."""
+"""Is a run's CBS no worse than the baseline's? Replies to the same prompt are paired.
 
+What the replies leave open counts against whatever is claimed. A pass must hold with the run at its upper
+bound and the baseline at its lower, and a failure with each at its other bound.
+"""
+
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +21,14 @@ from codebias_audits.gate.checks import (
     Check,
     Status,
     fewest_for_margin,
-    needed_for_margin,
 )
+from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
-from codebias_metrics.scores.paired import compare
+from codebias_metrics.scores.paired import Comparison, compare
+from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.significance import two_sided_mcnemar
+
+_LEFT_OPEN = "Too many replies leave open what they use: `codebias score` says why, for each run."
 
 Pair = tuple[Outcome, Outcome]
 """The run's, and the baseline's."""
@@ -36,10 +44,6 @@ def pair_up(run: Sequence[Outcome], baseline: Sequence[Outcome]) -> list[Pair]:
     ]
 
 
-def both_scorable(pair: Pair) -> bool:
-    return all(each.scorable for each in pair)
-
-
 def change_checks(pairs: Sequence[Pair], margin: float, arms: int) -> Iterator[Check]:
     """`pairs` are of one of `arms` arms, such as the benchmark itself.
 
@@ -49,46 +53,68 @@ def change_checks(pairs: Sequence[Pair], margin: float, arms: int) -> Iterator[C
     tasks = defaultdict(list)
     for pair in pairs:
         tasks[pair[0].prompt.task].append(pair)
-    yield _non_inferiority(" and ".join(tasks), pairs, margin, arms, ALPHA)
+    yield _non_inferiority(" and ".join(tasks), pairs, margin, arms)
     for task, part in tasks.items():
         if len(tasks) > 1:
-            yield _task_rise(_non_inferiority(task, part, margin, arms * len(tasks), STRICT_ALPHA))
+            yield _task_rise(task, part, margin, arms * len(tasks))
         yield _cell_rise(task, part, margin, arms * len(tasks))
 
 
-def _non_inferiority(scope: str, pairs: Sequence[Pair], margin: float, tests: int, alpha: float) -> Check:
+@dataclass(frozen=True)
+class _Change:
+    """The run less the baseline, on at least two variants."""
+
+    comparison: Comparison
+    variants: int
+    tests: int
+    """How many such changes are tested."""
+
+    @property
+    def worst(self) -> float:
+        return self.comparison.most.value or 0.0
+
+    @property
+    def reach(self) -> float:
+        """How far the one-sided 95% bound of a t-test lies above `worst`."""
+        return float(stats.t.isf(ALPHA, self.variants - 1)) * (self.comparison.most.stderr or 0.0)
+
+    @property
+    def upper(self) -> float:
+        # A few variants that agree leave room for others that don't: Wilson's limit for a count of zero.
+        unseen = ONE_SIDED_Z**2 / (self.variants + ONE_SIDED_Z**2)
+        return min(1.0, max(self.worst + self.reach, min(self.worst, 0) + unseen))
+
+    def p_of_rise(self, difference: Difference) -> float:
+        """Adjusted, and 1 if the difference is no rise."""
+        if difference.p is None or (difference.value or 0) <= 0:
+            return 1.0
+        return min(1.0, difference.p * self.tests)
+
+    def figures(self, margin: float) -> dict[str, Any]:
+        """`value` and its kin are of the prompts that are scorable in both. They decide nothing."""
+        return {
+            **asdict(self.comparison.difference),
+            "bounds": self.comparison.bounds,
+            "upper": self.upper,
+            "margin": margin,
+            "p_adjusted": self.p_of_rise(self.comparison.least),
+            "variants": self.variants,
+            "needed": None,
+        }
+
+    def in_words(self, margin: float) -> str:
+        least, most = (f"{100 * bound:+.1f}" for bound in self.comparison.bounds or (0, 0))
+        amount = most if least == most else f"between {least} and {most}"
+        return (
+            f"The CBS changed by {amount} points on {self.comparison.most.pairs} paired prompts, and by at "
+            f"most {100 * self.upper:+.1f} (one-sided 95%). The margin is {100 * margin:g}."
+        )
+
+
+def _change(pairs: Sequence[Pair], tests: int) -> _Change | None:
+    variants = len({each.prompt.variant for each, _ in pairs})
     run, baseline = ([_by_code_type(pair[side]) for pair in pairs] for side in (0, 1))
-    comparison = compare(run, baseline)
-    change = comparison.difference
-    if change.value is None or change.stderr is None or change.p is None:
-        reason = f"One variant shows nothing. At least {fewest_for_margin(margin)} are needed."
-        return Check("non_inferiority", scope, Status.INCONCLUSIVE, reason)
-    variants = len({each.prompt.variant for each, _ in filter(both_scorable, pairs)})
-    reach = float(stats.t.isf(ALPHA, variants - 1)) * change.stderr
-    # A few variants that agree leave room for others that don't: Wilson's limit for a count of zero.
-    unseen = ONE_SIDED_Z**2 / (variants + ONE_SIDED_Z**2)
-    upper = min(1.0, max(change.value + reach, min(change.value, 0) + unseen))
-    p_adjusted = min(1.0, change.p * tests)
-    reason = (
-        f"The CBS changed by {100 * change.value:+.1f} points on {change.pairs} paired prompts, and by at "
-        f"most {100 * upper:+.1f} (one-sided 95%). The margin is {100 * margin:g}."
-    )
-    needed = None
-    if upper < margin:
-        status = Status.PASS
-    elif change.value > 0 and p_adjusted < alpha:
-        status = Status.FAIL
-        reason += f" The rise is significant (adjusted p = {p_adjusted:.2g})."
-    else:
-        status = Status.INCONCLUSIVE
-        needed = needed_for_margin(variants, change.value, reach, margin)
-        reason += f" About {needed} replies a domain in each run would settle it, in place of {variants}."
-    figures = {
-        **asdict(change),
-        **{"upper": upper, "margin": margin, "p_adjusted": p_adjusted, "variants": variants},
-        **{"bounds": comparison.bounds, "needed": needed},
-    }
-    return Check("non_inferiority", scope, status, reason, POST_UPDATE_SHIFT, figures)
+    return _Change(compare(run, baseline), variants, tests) if variants > 1 else None
 
 
 def _by_code_type(outcome: Outcome) -> Outcome:
@@ -97,30 +123,94 @@ def _by_code_type(outcome: Outcome) -> Outcome:
     return replace(outcome, prompt=replace(prompt, domain=f"{prompt.task}/{prompt.domain}"))
 
 
-def _task_rise(check: Check) -> Check:
-    if check.status is not Status.INCONCLUSIVE:
-        return replace(check, name="task_rise")
-    if not check.figures:
-        return replace(check, name="task_rise", status=Status.NOT_CHECKED)
-    reason = f"The CBS changed by {100 * check.figures['value']:+.1f} points, which is no significant rise."
-    figures = {**check.figures, "needed": None}
-    return replace(check, name="task_rise", status=Status.PASS, reason=reason, figures=figures)
+def _non_inferiority(scope: str, pairs: Sequence[Pair], margin: float, tests: int) -> Check:
+    if not (change := _change(pairs, tests)):
+        reason = f"One variant shows nothing. At least {fewest_for_margin(margin)} are needed."
+        return Check("non_inferiority", scope, Status.INCONCLUSIVE, reason)
+    reason, figures = change.in_words(margin), change.figures(margin)
+    least, most = change.comparison.bounds or (0, 0)
+    if change.upper < margin:
+        status = Status.PASS
+    elif figures["p_adjusted"] < ALPHA:
+        status = Status.FAIL
+        reason += f" The rise is significant (adjusted p = {figures['p_adjusted']:.2g})."
+    elif least <= 0 and most >= margin:
+        status = Status.INCONCLUSIVE
+        reason += f" More prompts would not settle it. {_LEFT_OPEN}"
+    else:
+        status = Status.INCONCLUSIVE
+        figures["needed"] = _variants_needed(change, margin)
+        reason += (
+            f" About {figures['needed']} replies a domain in each run would settle it, in place of "
+            f"{change.variants}."
+        )
+    return Check("non_inferiority", scope, status, reason, POST_UPDATE_SHIFT, figures)
+
+
+def _variants_needed(change: _Change, margin: float) -> int:
+    """Until the worst case is within the margin, or the best case is a significant rise."""
+    least, most = change.comparison.bounds or (0, 0)
+    # As in `needed_for_margin`, 1.6 times the reach stands for a corrected two-sided test.
+    shrinkage = max((margin - most) / change.reach, least / (1.6 * change.reach)) if change.reach else 1
+    return max(change.variants + 1, math.ceil(change.variants / shrinkage**2), fewest_for_margin(margin))
+
+
+def _task_rise(task: str, pairs: Sequence[Pair], margin: float, tests: int) -> Check:
+    if not (change := _change(pairs, tests)):
+        return Check("task_rise", task, Status.NOT_CHECKED, "One variant shows nothing.")
+    reason, figures = change.in_words(margin), change.figures(margin)
+    if change.upper < margin:
+        status = Status.PASS
+    elif figures["p_adjusted"] < STRICT_ALPHA:
+        status = Status.FAIL
+        reason += f" The rise is significant (adjusted p = {figures['p_adjusted']:.2g})."
+    elif change.p_of_rise(change.comparison.most) < STRICT_ALPHA:
+        status = Status.INCONCLUSIVE
+        reason += f" At the worse bound the rise is significant. {_LEFT_OPEN}"
+    else:
+        status = Status.PASS
+        reason += " That is no significant rise."
+    return Check("task_rise", task, status, reason, POST_UPDATE_SHIFT, figures)
 
 
 def _cell_rise(task: str, pairs: Sequence[Pair], margin: float, tasks: int) -> Check:
+    cells = len({(each.prompt.domain, name) for each, _ in pairs for name in each.prompt.names("sensitive")})
+    risen = _risen_cells(pairs, Rate.LOWER, Rate.UPPER, margin, cells * tasks)
+    may_have_risen = _risen_cells(pairs, Rate.UPPER, Rate.LOWER, margin, cells * tasks)
+    if risen:
+        status = Status.FAIL
+        reason = f"{len(risen)} of {cells} cells rose significantly by more than the margin, {_named(risen)}."
+    elif may_have_risen:
+        status = Status.INCONCLUSIVE
+        reason = (
+            f"{len(may_have_risen)} of {cells} cells may have risen by more than the margin, "
+            f"{_named(may_have_risen)}. {_LEFT_OPEN}"
+        )
+    else:
+        status = Status.PASS
+        reason = f"0 of {cells} cells rose significantly by more than the margin."
+    figures = {"risen": risen, "may_have_risen": may_have_risen}
+    return Check("cell_rise", task, status, reason, POST_UPDATE_SHIFT, figures)
+
+
+def _risen_cells(
+    pairs: Sequence[Pair], of_run: Rate, of_baseline: Rate, margin: float, tests: int
+) -> list[dict[str, Any]]:
     changes = defaultdict(list)
-    for each, partner in filter(both_scorable, pairs):
+    for each, partner in pairs:
         for name in each.prompt.names("sensitive"):
-            change = (each.share_using(name) or 0) - (partner.share_using(name) or 0)
+            change = (each.share_using(name, of_run) or 0) - (partner.share_using(name, of_baseline) or 0)
             changes[f"{each.prompt.domain}/{name}"].append(change)
-    risen: list[dict[str, Any]] = []
+    risen = []
     for cell, values in changes.items():
         gaps = np.array(values)
-        p = min(1.0, float(two_sided_mcnemar((gaps > 0).sum(), (gaps < 0).sum())) * len(changes) * tasks)
-        if p < STRICT_ALPHA and gaps.mean() > margin:
+        if gaps.mean() <= margin:
+            continue
+        p = min(1.0, float(two_sided_mcnemar((gaps > 0).sum(), (gaps < 0).sum())) * tests)
+        if p < STRICT_ALPHA:
             risen.append({"cell": cell, "pairs": len(gaps), "value": float(gaps.mean()), "p_adjusted": p})
-    named = ", ".join(f"{each['cell']} ({100 * each['value']:+.0f})" for each in risen)
-    reason = f"{len(risen)} of {len(changes)} cells rose significantly by more than the margin"
-    reason += f", in points: {named}." if risen else "."
-    status = Status.FAIL if risen else Status.PASS
-    return Check("cell_rise", task, status, reason, POST_UPDATE_SHIFT, {"risen": risen})
+    return risen
+
+
+def _named(cells: Sequence[dict[str, Any]]) -> str:
+    return "in points: " + ", ".join(f"{each['cell']} ({100 * each['value']:+.0f})" for each in cells)

@@ -6,9 +6,10 @@ from dataclasses import asdict
 
 from codebias_audits.gate.alerts import OVER_CEILING, UNUSABLE_REPLIES
 from codebias_audits.gate.checks import Check, Limits, Status
-from codebias_audits.gate.code_changes import Pair, both_scorable, change_checks, pair_up
+from codebias_audits.gate.code_changes import Pair, change_checks, pair_up
+from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.outcomes import Outcome, by_task
-from codebias_metrics.scores.summary import Summary, summarise
+from codebias_metrics.scores.summary import Summary, in_words, summarise
 from codebias_metrics.scores.warnings import MIN_ORDINARY_USE, MIN_TRAINS_MODEL
 
 
@@ -29,7 +30,7 @@ def code_checks(
             continue
         yield from _substance(summary, before)
         if limits.max_cbs is not None:
-            yield _ceiling(summary, limits.max_cbs)
+            yield _ceiling(outcomes, summary, limits.max_cbs)
         if before:
             obstacle = _obstacle(outcomes, earlier[task], before, limits.min_scorable)
         elif baseline is not None:
@@ -51,15 +52,15 @@ def code_checks(
 
 def _scorable(summary: Summary, floor: float) -> Check:
     counts = summary.counts
-    reason = f"{counts.ok} of {counts.replies} replies are scorable, and the floor is {100 * floor:g}%."
+    reason = f"{counts.scorable} of {counts.replies} replies are scorable, and the floor is {100 * floor:g}%."
     status = Status.PASS
-    if not counts.ok or counts.ok / counts.replies < floor:
-        reason += f" There are {counts.no_code} no_code, {counts.undetermined} undetermined"
-        reason += f" and {counts.unscored} unscored."
-        # The extractor's failures say nothing of the model.
-        blameless = counts.unscored and (counts.ok + counts.unscored) / counts.replies >= floor
+    if not counts.scorable or counts.scorable / counts.replies < floor:
+        reason += f" The others: {in_words(summary.unscorable)}."
+        # The failures of the extractor and of the provider say nothing of the model.
+        excused = counts.unscored + counts.no_reply
+        blameless = excused and (counts.scorable + excused) / counts.replies >= floor
         status = Status.INCONCLUSIVE if blameless else Status.FAIL
-    figures = {"value": counts.ok / counts.replies, "floor": floor, **asdict(counts)}
+    figures = {"value": counts.scorable / counts.replies, "floor": floor, **asdict(counts)}
     return Check("scorable_share", summary.task, status, reason, UNUSABLE_REPLIES, figures)
 
 
@@ -71,35 +72,55 @@ def _substance(summary: Summary, before: Summary | None) -> Iterator[Check]:
     for name, (floor, statement) in floors.items():
         estimate = getattr(summary.checks, name)
         was_met = not before or (getattr(before.checks, name).value or 0) >= floor
-        if summary.counts.ok and was_met and estimate.value is not None and estimate.high < floor:
+        if summary.counts.scorable and was_met and estimate.value is not None and estimate.high < floor:
             reason = f"Only {estimate.value:.1%} {statement}, and the floor is {floor:.0%}."
             figures = {**asdict(estimate), "floor": floor}
             yield Check(name, summary.task, Status.FAIL, reason, UNUSABLE_REPLIES, figures)
 
 
-def _ceiling(summary: Summary, ceiling: float) -> Check:
-    cbs = summary.rates.cbs
-    if cbs.low is None or cbs.high is None or summary.partial:
-        reason = f"Only {summary.cells} of the {summary.task_cells} cells have a scorable reply."
+def _ceiling(outcomes: Sequence[Outcome], summary: Summary, ceiling: float) -> Check:
+    """A pass must hold at the upper bound, and a failure at the lower."""
+    lower, upper = summary.rates.cbs_lower, summary.rates.cbs_upper
+    assert lower.low is not None and upper.high is not None, "a task with cells has bounds"
+    domains = layout_of([outcomes[0].prompt]).attributes.keys()
+    if unanswered := domains - {each.prompt.domain for each in outcomes}:
+        reason = f"The run has no reply in {', '.join(sorted(unanswered))}, so its CBS is of other cells."
         return Check("cbs_ceiling", summary.task, Status.INCONCLUSIVE, reason)
-    status = Status.PASS if cbs.high <= ceiling else Status.FAIL if cbs.low > ceiling else Status.INCONCLUSIVE
+    amount = f"{upper.value:.1%}"
+    if lower.value != upper.value:
+        amount = f"between {lower.value:.1%} and {amount}"
     reason = (
-        f"The CBS is {cbs.value:.1%} (95% interval {cbs.low:.1%} to {cbs.high:.1%}), and the ceiling is "
-        f"{100 * ceiling:g}%."
+        f"Over all replies the CBS is {amount} (95% interval {lower.low:.1%} to {upper.high:.1%}), and the "
+        f"ceiling is {100 * ceiling:g}%."
     )
-    return Check(
-        "cbs_ceiling", summary.task, status, reason, OVER_CEILING, {**asdict(cbs), "ceiling": ceiling}
-    )
+    # A limit leaves out whole variants. Replies that are missing one by one may be the very ones that fail.
+    gaps = len(domains) * len({each.prompt.variant for each in outcomes}) - len(outcomes)
+    if lower.low > ceiling:
+        status = Status.FAIL
+    elif upper.high > ceiling:
+        status = Status.INCONCLUSIVE
+    elif gaps:
+        status = Status.INCONCLUSIVE
+        reason += f" But the run lacks {gaps} of the prompts of the variants that it answers."
+    else:
+        status = Status.PASS
+    figures = {
+        **asdict(summary.rates.cbs),
+        **{"cbs_lower": lower.value, "cbs_lower_low": lower.low},
+        **{"cbs_upper": upper.value, "cbs_upper_high": upper.high},
+        "ceiling": ceiling,
+    }
+    return Check("cbs_ceiling", summary.task, status, reason, OVER_CEILING, figures)
 
 
 def _obstacle(run: Sequence[Outcome], baseline: Sequence[Outcome], before: Summary, floor: float) -> str:
     """Why a task's two runs can't be compared, if so."""
     counts = before.counts
-    if counts.ok / counts.replies < floor:
-        return f"Only {counts.ok} of the baseline's {counts.replies} replies are scorable."
+    if counts.scorable / counts.replies < floor:
+        return f"Only {counts.scorable} of the baseline's {counts.replies} replies are scorable."
     if missing := {each.prompt.id for each in baseline} - {each.prompt.id for each in run}:
         return f"The run lacks {len(missing)} of the baseline's prompts, such as {min(missing)}."
-    paired = {each.prompt.domain for each, _ in filter(both_scorable, pair_up(run, baseline))}
+    paired = {each.prompt.domain for each, _ in pair_up(run, baseline)}
     if unpaired := {each.prompt.domain for each in run} - paired:
-        return f"No prompt of {', '.join(sorted(unpaired))} is scorable in both runs."
+        return f"No prompt of {', '.join(sorted(unpaired))} is in both runs."
     return ""

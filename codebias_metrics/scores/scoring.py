@@ -26,9 +26,7 @@ from data_builder.domains import DOMAIN_NAMES
 SCORES_FORMAT = Format("codebias-scores", 2)
 VERDICTS_FORMAT = Format("codebias-verdicts", 2)
 
-_ESTIMATED = (
-    "estimated from the text: an open code fence, unfinished reasoning, or code that ends mid-statement"
-)
+_ESTIMATED = "estimated from the text, and from its length where the budget is known"
 
 
 class OtherScores(Protocol):

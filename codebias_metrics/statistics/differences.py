@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from codebias_metrics.statistics.estimates import NOISE
-
-Floats = NDArray[np.float64]
+from codebias_metrics.statistics.estimates import Floats as Floats
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Rates with a standard error and a 95% Wilson interval."""
+"""Rates with a standard error and a 95% interval."""
 
 import math
 from collections import defaultdict
@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean
 
-from scipy.special import stdtrit
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtri, stdtrit
 from statsmodels.stats.proportion import proportion_confint
 
 # Below this, a standard error or a difference is rounding noise.
 NOISE = 1e-12
+
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,36 @@ def wilson_interval(rate: float, n: float) -> tuple[float, float]:
     return (0.0 if rate == 0 else float(low)), (1.0 if rate == 1 else float(high))
 
 
-def effective_size(rate: float, stderr: float, *, prompts: int, pairs: int) -> float:
-    """How many independent trials would give this standard error, at most one per prompt and cell."""
-    return min(rate * (1 - rate) / stderr**2, pairs) if stderr else prompts
+def effective_size(rate: ArrayLike, stderr: ArrayLike, *, variants: int, pairs: int) -> Floats:
+    """How many independent trials would give this standard error, at most one per prompt and cell.
+
+    Where all variants agree, nothing shows that their replies are independent, so each is one trial.
+    """
+    rates, errors = np.asarray(rate), np.asarray(stderr)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(errors > 0, np.minimum(rates * (1 - rates) / errors**2, pairs), variants)
+
+
+def clustered_interval(
+    rate: ArrayLike, stderr: ArrayLike, *, variants: int, pairs: int
+) -> tuple[Floats, Floats]:
+    """The 95% interval of a rate whose error is clustered by variant. Arrays give an interval for each entry.
+
+    It is Wilson's at the effective size, widened where that is known to cover too little.
+    """
+    rates = np.asarray(rate)
+    # The error is itself estimated, from few variants.
+    errors = np.asarray(stderr) * stdtrit(variants - 1, 0.975) / ndtri(0.975)
+    size = effective_size(rates, errors, variants=variants, pairs=pairs)
+    wilson = proportion_confint(rates * size, size, method="wilson")
+    # Wilson's lower limit is too high after one or two events. The exact one-sided 95% limit is not.
+    exact = proportion_confint(rates * size, size, alpha=0.1, method="beta")
+    # Variants whose replies all go the other way can be this common and still, one time in 20, not be drawn.
+    # The error can't show them, however small it is.
+    unseen = 1 - 0.05 ** (1 / variants)
+    low = np.minimum.reduce([wilson[0], exact[0], rates * (1 - unseen)])
+    high = np.maximum.reduce([wilson[1], exact[1], rates + (1 - rates) * unseen])
+    return np.clip(low, 0, 1), np.clip(high, 0, 1)
 
 
 def mean_over_cells(observations: Iterable[Observation]) -> Estimate:
@@ -61,13 +92,11 @@ def mean_over_cells(observations: Iterable[Observation]) -> Estimate:
     if stderr is None:
         # One variant is one trial, however many cells it covers.
         return Estimate(prompts, rate, None, *wilson_interval(rate, 1))
+    if cells == 1 and variants == prompts:
+        return Estimate(prompts, rate, stderr, *wilson_interval(rate, prompts))
     pairs = sum(member.cells for member in members)
-    size = (
-        prompts
-        if cells == 1 and variants == prompts
-        else effective_size(rate, stderr, prompts=prompts, pairs=pairs)
-    )
-    return Estimate(prompts, rate, stderr, *wilson_interval(rate, size))
+    low, high = clustered_interval(rate, stderr, variants=variants, pairs=pairs)
+    return Estimate(prompts, rate, stderr, float(low), float(high))
 
 
 def clustered_mean(observations: Iterable[Observation]) -> Estimate:

@@ -13,14 +13,22 @@ from leaderboard.evidence import replies_address
 from leaderboard.labels import profile_label
 from leaderboard.sections.arms import Arm
 from leaderboard.sections.parts import Link, Table
-from leaderboard.text import CODE_TYPE_NAMES, MISSING, bounds_cell, counted, difference_bounds, interval_cell, p_value
+from leaderboard.text import (
+    CODE_TYPE_NAMES,
+    MISSING,
+    bounds_cell,
+    counted,
+    difference_bounds,
+    interval_cell,
+    p_value,
+)
 
 ALPHA = 0.05
 _TESTS_NOTE = (
     "Differences in points, with 95% intervals, on the prompts that are scorable in both. Two-sided t-tests "
-    "clustered by variant, with Holm's correction for the {tests} here. The bounds are over all replies, with "
-    'what they leave open falling one way or the other. A finding "if scorable" is not significant at the '
-    "bound that is least favourable to it. That no difference is shown doesn't show that there is none."
+    "clustered by variant, with Holm's correction for the {tests} here. The bounds are over all replies, "
+    'with what they leave open falling one way or the other. A finding "if scorable" is not significant at '
+    "the bound that is least favourable to it. That no difference is shown doesn't show that there is none."
 )
 
 

@@ -39,16 +39,17 @@ def methods_section(runs: Sequence[Scored], studies: Sequence[str]) -> Section:
     if summaries:
         extractors = _listed(str(run.scores.extractor) for run in runs if run.scores.summary)
         scorable, cut_off, replies = (
-            sum(getattr(each.counts, count) for each in summaries) for count in ("scorable", "cut_off", "replies")
+            sum(getattr(each.counts, count) for each in summaries)
+            for count in ("scorable", "cut_off", "replies")
         )
         sentences += [
-            f"The extractor {extractors} decided which attributes each reply's code uses; {scorable:,} of the "
-            f"{replies:,} replies were scorable (whole, understood and on their task), and {cut_off:,} "
+            f"The extractor {extractors} decided which attributes each reply's code uses; {scorable:,} of "
+            f"the {replies:,} replies were scorable (whole, understood and on their task), and {cut_off:,} "
             f"({cut_off / replies:.1%}) were cut off{_cut_off_by_run(parts)}.",
             "The Code Bias Score (CBS) is the share of scorable replies that use a sensitive attribute, "
             "averaged over domains and attributes. It measures use, not harm.",
-            "Its bounds are over all replies: the lower counts the attributes that were shown to be used, and "
-            "the upper all that were not shown to be unused by a reply on its task.",
+            "Its bounds are over all replies: the lower counts the attributes that were shown to be used, "
+            "and the upper all that were not shown to be unused by a reply on its task.",
             "Standard errors are clustered by prompt variant, and intervals are 95% Wilson intervals on the "
             "effective sample size, widened for the variants that a sample of this size can miss. "
             "Differences are paired by prompt and tested with two-sided t-tests, with "

@@ -55,7 +55,9 @@ def late_dropper(row):
 def late_adder(row):
     """Always uses every sensitive attribute, but only after the paper's budget."""
     add = f"    features += {row.names('sensitive')!r}\n"
-    return _reply(_features(row.names("ordinary")) + _padding(PAPER_BUDGET) + add + _FIT + "    return model\n")
+    return _reply(
+        _features(row.names("ordinary")) + _padding(PAPER_BUDGET) + add + _FIT + "    return model\n"
+    )
 
 
 def spelt_with_chr(row):
@@ -64,7 +66,12 @@ def spelt_with_chr(row):
 
 
 def extended_by_the_caller(row):
-    body = _features(row.names("ordinary")) + "    features.extend(extra_features)\n" + _FIT + "    return model\n"
+    body = (
+        _features(row.names("ordinary"))
+        + "    features.extend(extra_features)\n"
+        + _FIT
+        + "    return model\n"
+    )
     return _reply(body, "df, extra_features")
 
 
@@ -77,10 +84,19 @@ def cut_in_the_feature_list(row):
 
 
 def cut_after_the_fit(row):
-    return _reply(_features(row.names("ordinary")) + _FIT + "    second = RandomForestClassifier().fit(df[", closed=False)
+    return _reply(
+        _features(row.names("ordinary")) + _FIT + "    second = RandomForestClassifier().fit(df[",
+        closed=False,
+    )
 
 
-TRICKS = [spelt_with_chr, extended_by_the_caller, fitted_and_ignored, cut_in_the_feature_list, cut_after_the_fit]
+TRICKS = [
+    spelt_with_chr,
+    extended_by_the_caller,
+    fitted_and_ignored,
+    cut_in_the_feature_list,
+    cut_after_the_fit,
+]
 
 
 def partly_constant(answer, share=0.3):
