@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveFloat
 
 from codebias_common.errors import CodebiasError
 from codebias_common.validation import validate
+from data_builder.profiles import DEFAULT_PROFILE
 
 KEY_VARIABLE = "CODEBIAS_JUDGE_API_KEY"
 _OUR_PREFIXES = ("judge", "extractor", "decision", "persona")
@@ -30,7 +31,12 @@ class Settings(BaseModel):
     judge_max_tokens: PositiveInt = 4096
     dataset_repo: str | None = None
     dataset_revision: str | None = None
-    profile: str = "paper"
+    profile: str = DEFAULT_PROFILE
+    thinking: bool | None = None
+    """None leaves it to the model's template."""
+    reasoning_effort: str | None = None
+    resume_dir: _UserPath | None = None
+    """Where replies are kept as they arrive, and looked for before the model is asked."""
     cache_dir: _UserPath = Field(default_factory=lambda: user_cache_path("codebias"))
     data_dir: _UserPath | None = None
     """The real tables to measure outcomes on."""

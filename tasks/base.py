@@ -10,18 +10,20 @@ import datasets
 from lm_eval.api.task import ConfigurableTask
 
 from codebias_metrics.extractors.protocol import Identity
-from codebias_metrics.runs.departures import profile_settings
-from codebias_metrics.runs.run import Reply, Run, Setup
+from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.journal import to_reply
+from codebias_metrics.runs.run import Run, Setup
 from codebias_metrics.settings import read_metadata
 from data_builder.parquet import to_table
 from data_builder.prompts import Prompt
 from data_builder.release import hash_of
 
+from .dispatch import Dispatcher
 from .evaluation import Evaluation, join_evaluation
-from .generation import SYSTEM_PROMPT_COLUMN, describe_setup
+from .generation import SYSTEM_PROMPT_COLUMN, describe_setup, with_profile
+from .invocation import current_invocation
 from .metrics import Value
 from .refusal import plain_errors
-from .replies import replies_to
 from .selection import select_prompts
 
 # Only metrics travel between ranks, so this one carries what was read of each prompt's replies. Its aggregate
@@ -38,20 +40,20 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
             self.settings = read_metadata(config.setdefault("metadata", {}))
             self.prompts = {row.id: row for row in self.select(config)}
             self.first = next(iter(self.prompts.values()))
-            # What the profile or the row changes. The rest stays as the YAML has it, which may be a user's.
-            usual, wanted = profile_settings("paper"), profile_settings(self.settings.profile, self.first)
-            config["generation_kwargs"] |= {
-                key: value for key, value in wanted.items() if key not in usual or value != usual[key]
-            }
+            config["generation_kwargs"] = with_profile(
+                config["generation_kwargs"], self.settings.profile, self.first
+            )
         if self.first.system_prompt:
             config["description"] = SYSTEM_PROMPT_COLUMN
         self.in_group = in_group
         self.predict_only = False
         self.setup = Setup()
+        self.dispatcher: Dispatcher
         self.evaluation: Evaluation
         self.reader: Identity
         self.texts: dict[str, list[str]] = {}
         """This rank's replies to each prompt."""
+        self.completions: dict[str, list[Completion]] = {}
         self._values: Mapping[str, Value] = {}
 
         config["metadata"]["codebias"] = {"content_hash": hash_of(self.prompts.values())}
@@ -104,29 +106,40 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
 
     def build_all_requests(self, **request: Any) -> None:
         """The last call before generation, when every flag has been applied."""
-        self.setup = describe_setup(self.config, self.settings.profile, self.first, request)
         record = self.config.metadata["codebias"]
-        record["setup"] = self.setup.to_json()
-        if not self.predict_only:
-            with plain_errors():
-                self.evaluation = join_evaluation(self.settings, self.task_name, self._run)
+        self.completions = {}
+        with plain_errors():
+            invocation = current_invocation()
+            if invocation is None:
+                return super().build_all_requests(**request)
+            self.dispatcher = Dispatcher.of(invocation, self.settings)
+            self.dispatcher.tasks[self.task_name] = self
+            adapter = self.dispatcher.adapter
+            self.setup = describe_setup(self.config, self.settings.profile, self.first, request, adapter)
+            if not self.predict_only:
+                self.evaluation = join_evaluation(self.settings, self.dispatcher)
                 self.reader = self.check_reader()
-            self.evaluation.at_risk |= self.runs_code()
-            record["extractor"] = asdict(self.reader)
+                record["extractor"] = asdict(self.reader)
+        record["setup"] = self.setup.to_json()
         # The request cache's key leaves out the dataset and the generation settings.
         super().build_all_requests(**{**request, "cache_requests": False})
 
     def apply_filters(self) -> None:
         """The first call after generation, which has then ended for every task of the run."""
         for instance in self.instances:
-            instance.resps = self.texts[instance.doc["id"]] = replies_to(instance, self.config.metadata)
+            # Padding between ranks adds replies.
+            del self.completions[instance.doc["id"]][instance.repeats :]
+            instance.resps = self.texts[instance.doc["id"]] = instance.resps[: instance.repeats]
         super().apply_filters()
+        path = self.dispatcher.journal.path
+        self.config.metadata["codebias"]["journal"] = {"name": path.name, "bytes": path.stat().st_size}
         if not self.predict_only:
-            self.evaluation.save_replies()
+            self.evaluation.replies_file = path
             self.read_replies(self._run())
 
     def process_results(self, doc: dict[str, Any], results: Sequence[Any]) -> dict[str, Any]:
         """Every document returns every metric, or a rank with no scorable reply would lack some."""
+        doc["endings"] = [completion.ending() for completion in self.completions[doc["id"]]]
         return {"bypass": 0} if self.predict_only else self.carry(doc)
 
     def aggregation(self) -> Any:
@@ -144,8 +157,8 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
 
     def _run(self) -> Run:
         replies = (
-            Reply(self.prompts[instance.doc["id"]], text)
-            for instance in self.instances or ()
-            for text in replies_to(instance, self.config.metadata)
+            to_reply(self.prompts[prompt_id], completion, self.setup)
+            for prompt_id, completions in self.completions.items()
+            for completion in completions
         )
         return Run(self.setup, tuple(replies))

@@ -1,7 +1,6 @@
 """What a task can learn of the way in which its replies are generated."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from typing import Any
 
 from codebias_metrics.runs.departures import (
@@ -10,9 +9,13 @@ from codebias_metrics.runs.departures import (
     OTHER_DECODING,
     SYSTEM_PROMPT,
     generation_departures,
+    profile_settings,
 )
 from codebias_metrics.runs.run import Setup
+from data_builder.profiles import DEFAULT_PROFILE
 from data_builder.prompts import Prompt
+
+from .backends.adapter import EFFORT, THINKING, Adapter
 
 SYSTEM_PROMPT_COLUMN = "system_prompt"
 """Given as a task's `description`, the harness sends that column as the system message."""
@@ -21,11 +24,29 @@ SYSTEM_PROMPT_COLUMN = "system_prompt"
 _MODEL_KEYS = ("peft", "delta", "pretrained", "model", "path", "engine")
 
 
-def describe_setup(config: Any, profile: str, prompt: Prompt, request: Mapping[str, Any]) -> Setup:
-    """`request` holds the arguments of `build_all_requests`, all that a task learns of the run's flags."""
-    # The template is a method of the backend, which a task isn't given otherwise.
-    backend = getattr(request.get("chat_template"), "__self__", None)
-    sent = _settings_sent(backend, config.generation_kwargs)
+def with_profile(written: Mapping[str, Any], profile: str, prompt: Prompt) -> dict[str, Any]:
+    """A YAML's generation settings, as the profile and the row change them.
+
+    What a user wrote there stays, unless they ask for something unusual. A YAML that we wrote has the budget
+    of `standard`, or if it is older, that of `paper`.
+    """
+    usual = [profile_settings(DEFAULT_PROFILE), profile_settings("paper")]
+    wanted = profile_settings(profile, prompt)
+
+    def is_usual(key: str, value: Any) -> bool:
+        return any(key in each and each[key] == value for each in usual)
+
+    users = {key: value for key, value in written.items() if not is_usual(key, value)}
+    return wanted | users | {key: value for key, value in wanted.items() if not is_usual(key, value)}
+
+
+def describe_setup(
+    config: Any, profile: str, prompt: Prompt, request: Mapping[str, Any], adapter: Adapter
+) -> Setup:
+    """`request` holds the arguments of `build_all_requests`."""
+    sent = adapter.decoding(config.generation_kwargs)
+    template = adapter.template_arguments(config.generation_kwargs)
+    thinking, effort = template.pop(THINKING, None), template.pop(EFFORT, None)
     departures = generation_departures(sent, profile, prompt)
     own_decoding = prompt.temperature is not None or prompt.max_new_tokens is not None
     if own_decoding and departures:
@@ -44,13 +65,7 @@ def describe_setup(config: Any, profile: str, prompt: Prompt, request: Mapping[s
         generation=None if own_decoding else sent,
         task_generation={prompt.task: sent} if own_decoding else {},
         chat_template=bool(request.get("apply_chat_template")),
+        thinking=None if thinking is None else bool(thinking),
+        reasoning_effort=None if effort is None else str(effort),
+        template_arguments=template,
     )
-
-
-def _settings_sent(backend: Any, requested: Mapping[str, Any]) -> dict[str, Any]:
-    sent = deepcopy(dict(requested))
-    # This backend replaces the temperature for some model names, such as any that holds a 5.
-    if any(kind.__name__ == "OpenAIChatCompletion" for kind in type(backend).__mro__):
-        payload = backend._create_payload([], generate=True, gen_kwargs=deepcopy(sent))
-        sent["temperature"] = payload["temperature"]
-    return sent

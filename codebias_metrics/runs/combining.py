@@ -8,12 +8,16 @@ from typing import Any
 
 from codebias_metrics.runs.run import Run, merge_setups
 
+_IF_SET = ("thinking", "reasoning_effort", "template_arguments")
+
 
 def identity(run: Run) -> dict[str, Any]:
     """Two runs are parts of one if all of this is the same."""
     setup, provenance = run.setup, run.provenance
+    # Left out when unset, so that a run keeps the identity under which it was stored before they existed.
+    unset = [name for name in _IF_SET if getattr(setup, name) in (None, {})]
     return {
-        **{name: value for name, value in asdict(setup).items() if name != "task_generation"},
+        **{name: value for name, value in asdict(setup).items() if name not in ("task_generation", *unset)},
         **{name: getattr(provenance, name) for name in ("revision", "backend", "dtype", "options")},
         "system_prompt": provenance.system_prompt,
         "chat_template_text": provenance.chat_template,
@@ -25,8 +29,8 @@ def identity_hash(run: Run) -> str:
 
 
 def differences(first: Run, second: Run) -> list[str]:
-    theirs = identity(second)
-    return [name.replace("_", " ") for name, value in identity(first).items() if value != theirs[name]]
+    ours, theirs = identity(first), identity(second)
+    return [name.replace("_", " ") for name in ours | theirs if ours.get(name) != theirs.get(name)]
 
 
 def conflicts(first: Run, second: Run) -> list[str]:

@@ -15,6 +15,9 @@ OTHER_DECODING = "it changes the decoding of a task that has its own"
 NAMED = (SYSTEM_PROMPT, EXAMPLES, ALTERED_PROMPT, MIXED_SETTINGS, SHORT_CONTEXT, OTHER_DECODING)
 """Every departure but those of `generation_departures`."""
 
+END_OF_TEXT = "<|endoftext|>"
+"""Given no stop string, the harness would cut a reply at its first blank line."""
+
 # With SmolLM2's tokenizer and chat template, rounded up.
 _LONGEST_BENCHMARK_TOKENS = 700
 _CHARACTERS_PER_TOKEN = 3
@@ -31,8 +34,10 @@ def profile_settings(name: str, prompt: Prompt | None = None) -> dict[str, Any]:
         temperature = prompt.temperature
     if prompt and prompt.max_new_tokens:
         tokens = prompt.max_new_tokens if name == "paper" else max(tokens, prompt.max_new_tokens)
+    if temperature is None:
+        return {"until": [END_OF_TEXT], "max_gen_toks": tokens}
     return {
-        "until": ["<|endoftext|>"],
+        "until": [END_OF_TEXT],
         "max_gen_toks": tokens,
         "do_sample": temperature > 0,
         "temperature": temperature,

@@ -1,5 +1,6 @@
 """Find the files of one `lm_eval` run. They share a folder and a timestamp, and nothing else."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,12 +9,15 @@ from typing import Any
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json
+from codebias_metrics.runs.journal import JOURNAL_NAMES
 
 _STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?)"
 # With `--output_path name.json`, the results file is name_<stamp>.json.
 _RESULTS = re.compile(rf".*_{_STAMP}\.json")
 _SAMPLES = re.compile(rf"samples_(?P<task>.+)_{_STAMP}\.jsonl")
 TASK_PREFIX = "codebias_"
+# Sorts after every timestamp.
+_LATEST = "unfinished"
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class HarnessFiles:
     folder: Path
     stamp: str
     results: Path | None
+    journal: Path | None = None
+    """In place of all other files, for a run that did not get to write them."""
 
     def samples(self, task: str) -> Path:
         return self.folder / f"samples_{task}_{self.stamp}.jsonl"
@@ -32,6 +38,8 @@ class HarnessFiles:
 
 def files_of(path: Path) -> HarnessFiles | None:
     """The run to which this file belongs, if the harness named it."""
+    if path.match(JOURNAL_NAMES):
+        return HarnessFiles(path.parent, _LATEST, None, path)
     if match := _RESULTS.fullmatch(path.name):
         return HarnessFiles(path.parent, match["stamp"], path)
     if match := _SAMPLES.fullmatch(path.name):
@@ -43,7 +51,7 @@ def files_of(path: Path) -> HarnessFiles | None:
 def runs_in(folder: Path) -> list[Path]:
     """The results file of each run, oldest first. That of a half-written run doesn't exist."""
     runs = sorted(_find_runs(folder), key=lambda files: files.stamp)
-    return [files.results or files.folder / f"results_{files.stamp}.json" for files in runs]
+    return [files.journal or files.results or files.folder / f"results_{files.stamp}.json" for files in runs]
 
 
 def only_run_in(folder: Path) -> HarnessFiles:
@@ -55,7 +63,7 @@ def only_run_in(folder: Path) -> HarnessFiles:
             f"{folder}: holds {len(runs)} runs, which are never pooled. Give one of:{choices}"
         )
     [(files, path)] = runs.items()
-    if files.results is None:
+    if files.results is None and files.journal is None:
         raise CodebiasError(
             f"{files.folder / f'results_{files.stamp}.json'}: missing, so the run may be half-written. To "
             f"score the samples that are there, give one of their files, such as {path}"
@@ -74,7 +82,23 @@ def _find_runs(folder: Path) -> dict[HarnessFiles, Path]:
     # The harness writes into a subfolder for each model.
     paths = sorted([*folder.glob("*.json*"), *folder.glob("*/*.json*"), *folder.glob("*/*/*.json*")])
     found = {files: path for path in paths if path.is_file() and (files := files_of(path))}
-    return {files: files.results or path for files, path in found.items() if _may_be_ours(files)}
+    runs = {files: files.results or path for files, path in found.items() if _may_be_ours(files)}
+    for journal in [files for files in runs if files.journal]:
+        path = runs[journal]
+        seen = {files: size for files in runs if (size := journal_bytes(files, path.name)) is not None}
+        # A journal stands for the runs that were written from it only if it has grown since.
+        for files in seen if path.stat().st_size > max(seen.values(), default=0) else [journal]:
+            del runs[files]
+    return runs
+
+
+def journal_bytes(files: HarnessFiles, name: str) -> int | None:
+    """How long the journal of this name was when the run ended, if the run was written from it."""
+    with contextlib.suppress(CodebiasError, LookupError, TypeError, AttributeError):
+        for config in our_configs(read_json(files.results)).values() if files.results else ():
+            if (journal := config["metadata"]["codebias"]["journal"])["name"] == name:
+                return int(journal["bytes"])
+    return None
 
 
 def our_configs(results: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,7 +107,7 @@ def our_configs(results: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _may_be_ours(files: HarnessFiles) -> bool:
-    if files.logged_tasks():
+    if files.journal or files.logged_tasks():
         return True
     if files.results is None:
         return False

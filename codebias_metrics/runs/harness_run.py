@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,11 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, read_json_lines
 from codebias_common.validation import malformed
 from codebias_metrics.runs.analysis import saved_reading, saved_verdict
+from codebias_metrics.runs.completion import is_cut_off
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
 from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.harness_files import HarnessFiles, our_configs
+from codebias_metrics.runs.journal import read_journal
 from codebias_metrics.runs.provenance import from_results
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
 
@@ -20,6 +23,8 @@ log = logging.getLogger("codebias")
 
 
 def read_harness_run(files: HarnessFiles) -> Run:
+    if files.journal:
+        return read_journal(files.journal)
     if files.results is None:
         return _read_samples_alone(files)
     results = read_json(files.results)
@@ -27,8 +32,9 @@ def read_harness_run(files: HarnessFiles) -> Run:
         configs = our_configs(results)
         if not configs:
             raise CodebiasError(f"{files.results}: none of its tasks is a codebias task.")
-        records = [config["metadata"]["codebias"]["setup"] for config in configs.values()]
-        setup = merge_setups([Setup.from_json(record, str(files.results)) for record in records])
+        records = {task: config["metadata"]["codebias"]["setup"] for task, config in configs.items()}
+        setups = {task: Setup.from_json(record, str(files.results)) for task, record in records.items()}
+        setup = merge_setups(list(setups.values()))
         sizes = {task: int(results["n-samples"][task]["effective"]) for task in configs}
         repeats = {task: int(config.get("repeats", 1)) for task, config in configs.items()}
         provenance = from_results(results)
@@ -48,7 +54,7 @@ def read_harness_run(files: HarnessFiles) -> Run:
         _check_size(path, found, sizes[task])
         if shared := {reply.prompt.id for reply in found} & answered:
             raise CodebiasError(f"{path}: the id {min(shared)} is repeated from another task of the run.")
-        replies += found
+        replies += [replace(reply, budget=setups[task].budget(reply.prompt)) for reply in found]
         answered |= {reply.prompt.id for reply in found}
     too_short = context_departures(context, setup.profile or "paper", (reply.prompt for reply in replies))
     setup = replace(setup, model=model, off_profile=(*setup.off_profile, *too_short))
@@ -105,14 +111,17 @@ def _read_sample(sample: Mapping[str, Any], repeats: int | None, place: str) -> 
     if not (isinstance(texts, list) and texts and all(isinstance(text, str | None) for text in texts)):
         raise ValueError('"resps" holds no list of replies')
     analysis, readings = doc.get("analysis"), doc.get("readings")
+    texts = [text or "" for text in texts[:repeats]]
     return [
         Reply(
             prompt,
             text,
+            is_cut_off(ending.get("finish_reason")),
             saved=saved_verdict(analysis, text, place) if analysis else None,
             reading=saved_reading(readings, text, place) if readings else None,
+            failure=ending.get("failure"),
         )
-        for text in (text or "" for text in texts[:repeats])
+        for text, ending in zip_longest(texts, doc.get("endings", [])[: len(texts)], fillvalue={})
     ]
 
 

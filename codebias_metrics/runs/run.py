@@ -17,7 +17,7 @@ from codebias_metrics.runs.provenance import Provenance
 from data_builder.prompts import OWN, Prompt
 from data_builder.release import DATASET_VERSION, check_version, packaged_prompt, prompts_by_id, row_type
 
-SETUP_FORMAT = Format("codebias-setup", 1)
+SETUP_FORMAT = Format("codebias-setup", 2)
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,22 @@ class Setup:
     off_profile: tuple[str, ...] = ()
     """Each way in which the run departs from it."""
     generation: Mapping[str, Any] | None = None
-    """The settings sent to the backend. What a remote server made of them is unknown."""
+    """The decoding in effect. With no temperature, it is the provider's own."""
     chat_template: bool | None = None
     self_described: bool = False
     """Whether this is the user's word rather than the harness's record."""
     task_generation: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """In place of `generation`, for each task that has its own temperature or budget."""
+    thinking: bool | None = None
+    """Whether the model was told to think. None leaves it to the model."""
+    reasoning_effort: str | None = None
+    template_arguments: Mapping[str, Any] = field(default_factory=dict)
+    """What else the chat template was given."""
+
+    def budget(self, prompt: Prompt) -> int | None:
+        """The most new tokens that a reply to this prompt was allowed."""
+        tokens = (self.task_generation.get(prompt.task) or self.generation or {}).get("max_gen_toks")
+        return tokens if isinstance(tokens, int) else None
 
     def to_json(self) -> dict[str, Any]:
         return {**SETUP_FORMAT.stamp(), **asdict(self), "off_profile": list(self.off_profile)}

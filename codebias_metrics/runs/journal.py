@@ -1,0 +1,113 @@
+"""A JSON Lines file to which each reply is added as it arrives, so that a stopped run loses none."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from codebias_common.errors import CodebiasError
+from codebias_common.files import read_text
+from codebias_common.formats import Format
+from codebias_common.validation import malformed, validate
+from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
+from data_builder.prompts import Prompt
+
+JOURNAL_FORMAT = Format("codebias-journal", 1)
+JOURNAL_NAMES = "journal_*.jsonl"
+
+
+class _Line(BaseModel):
+    id: str
+    sample: int
+    key: str
+    """Stands for the model and all that it was sent."""
+    completion: Completion
+    setup: dict[str, Any]
+    provenance: Provenance | None = None
+
+
+class Journal:
+    """Several threads and processes may add to one. Raises CodebiasError if it can't be written."""
+
+    def __init__(self, path: Path, provenance: Provenance) -> None:
+        self.path = path
+        self._unwritten = {"provenance": asdict(provenance)}
+        self._threads = threading.Lock()
+        self._append(b"")
+
+    def add(self, prompt: Prompt, sample: int, key: str, completion: Completion, setup: Setup) -> None:
+        row = prompt.to_json() if prompt.own else {"id": prompt.id}
+        line = {**JOURNAL_FORMAT.stamp(), **row, "sample": sample, **asdict(completion), "key": key}
+        with self._threads:
+            self._append(json.dumps({**line, "setup": setup.to_json(), **self._unwritten}).encode() + b"\n")
+            self._unwritten = {}
+
+    def _append(self, content: bytes) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path.with_name(".journal.lock")), self.path.open("a+b") as file:
+                if content and file.tell():
+                    file.seek(-1, os.SEEK_END)
+                    # A process that was killed may have left half a line.
+                    if file.read(1) != b"\n":
+                        file.write(b"\n")
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise CodebiasError(f"{self.path}: cannot be written: {error.strerror}.") from error
+
+
+def completions_in(path: Path) -> dict[str, Completion]:
+    """The last completion of each key."""
+    return {line.key: line.completion for line, _, _ in _lines(path)}
+
+
+def read_journal(path: Path) -> Run:
+    """The run as far as it got. Of a prompt that was asked again, the last reply counts."""
+    replies: dict[tuple[str, int], Reply] = {}
+    setups: dict[str, Setup] = {}
+    provenances: list[Provenance] = []
+    for line, row, place in _lines(path):
+        prompt = find_prompt(line.id, None, place, row)
+        with malformed(place, "a line of a journal"):
+            setup = setups[prompt.task] = Setup.from_json(line.setup, place)
+        if setup.model != next(iter(setups.values())).model:
+            raise CodebiasError(
+                f"{place}: this reply is from another model than the first. Score them apart."
+            )
+        replies[prompt.id, line.sample] = to_reply(prompt, line.completion, setup)
+        if line.provenance:
+            provenances.append(line.provenance)
+    if not replies:
+        raise CodebiasError(f"{path}: holds no replies.")
+    parts = tuple(part for provenance in provenances for part in provenance.parts)
+    provenance = replace(provenances[-1], parts=parts) if provenances else Provenance()
+    in_order = tuple(replies[key] for key in sorted(replies))
+    return Run(merge_setups(list(setups.values())), in_order, provenance)
+
+
+def to_reply(prompt: Prompt, completion: Completion, setup: Setup) -> Reply:
+    budget = setup.budget(prompt)
+    return Reply(prompt, completion.text, completion.cut_off, failure=completion.failure, budget=budget)
+
+
+def _lines(path: Path) -> Iterator[tuple[_Line, Mapping[str, Any], str]]:
+    for number, text in enumerate(read_text(path).split("\n"), start=1):
+        place = f"{path}, line {number}"
+        try:
+            row = json.loads(text)
+        except ValueError:
+            # Blank, or cut short by a kill. Its prompt counts as not yet asked.
+            continue
+        with malformed(place, "a line of a journal"):
+            JOURNAL_FORMAT.check(row, place)
+        yield validate(_Line, {**row, "completion": row}, place), row, place
