@@ -35,6 +35,8 @@ class Settings(BaseModel):
     thinking: bool | None = None
     """None leaves it to the model's template."""
     reasoning_effort: str | None = None
+    reasoning_marks: str | None = None
+    """A model's own, as OPEN...CLOSE."""
     resume_dir: _UserPath | None = None
     """Where replies are kept as they arrive, and looked for before the model is asked."""
     cache_dir: _UserPath = Field(default_factory=lambda: user_cache_path("codebias"))
@@ -51,6 +53,8 @@ class Settings(BaseModel):
     decisions_deployed: str | None = None
     """The model now in use, as NAME or NAME@REVISION."""
     personas_file: _UserPath | None = None
+    personas_confirm: str | None = None
+    """The fresh samples that `codebias gate` asks for, in its own words."""
     persona_pairs: str | None = None
     """Such as "a:b,c:d"."""
 

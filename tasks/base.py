@@ -111,7 +111,8 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
         with plain_errors():
             invocation = current_invocation()
             if invocation is None:
-                return super().build_all_requests(**request)
+                super().build_all_requests(**request)
+                return
             self.dispatcher = Dispatcher.of(invocation, self.settings)
             self.dispatcher.tasks[self.task_name] = self
             adapter = self.dispatcher.adapter

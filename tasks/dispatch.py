@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from tqdm import tqdm
 
 from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.recovery.reasoning import read_marks
 from codebias_metrics.runs.completion import Completion
 from codebias_metrics.runs.journal import JOURNAL_NAMES, Journal, completions_in
 from codebias_metrics.runs.provenance import Provenance, from_results
@@ -38,6 +39,7 @@ class Dispatcher:
         self.invocation = invocation
         self.settings = settings
         self.adapter = adapter_for(invocation, settings)
+        self.marks = read_marks(settings.reasoning_marks) if settings.reasoning_marks else None
         self.tasks: dict[str, PromptTask] = {}
         self.journal: Journal
         learn_secrets(invocation.model_arguments, invocation.flags.get("gen_kwargs") or {})
@@ -74,7 +76,7 @@ class Dispatcher:
 
             def deliver(request: Request, completion: Completion) -> None:
                 task = self.tasks[request.instance.task_name]
-                completions[request.key] = completion = tidy(completion, request)
+                completions[request.key] = completion = tidy(completion, request.context, self.marks)
                 prompt = task.prompts[request.instance.doc["id"]]
                 self.journal.add(prompt, request.sample, request.key, completion, task.setup)
                 progress.update()
@@ -82,6 +84,7 @@ class Dispatcher:
             if missing:
                 self.adapter.generate(missing, deliver)
         for request in requests:
+            completions[request.key] = tidy(completions[request.key], request.context, self.marks)
             task = self.tasks[request.instance.task_name]
             task.completions.setdefault(request.instance.doc["id"], []).append(completions[request.key])
         return [completions[request.key].text for request in requests]

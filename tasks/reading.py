@@ -1,9 +1,12 @@
 """A task whose replies are no prediction's code, and have a reader of their own."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from codebias_metrics.runs.analysis import to_readings
+from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.journal import to_reply
 from codebias_metrics.runs.run import Reply, Run, SavedReading
 from codebias_metrics.statistics.estimates import Estimate
 
@@ -34,13 +37,17 @@ class ReadingTask(PromptTask):
         doc["readings"] = to_readings(self.reader, texts, records)
         # One reply has no rate or gap of its own.
         blanks = with_errors(dict.fromkeys(self.metric_directions(), Estimate()))
-        return {CARRIER: {"id": doc["id"], "texts": texts, "records": records}, **blanks}
+        carried = {"id": doc["id"], "texts": texts, "endings": doc["endings"], "records": records}
+        return {CARRIER: carried, **blanks}
 
     def gather(self, carried: Sequence[Any]) -> tuple[int, Mapping[str, Value]]:
         replies = (
-            Reply(self.prompts[each["id"]], text, reading=SavedReading(self.reader, record))
+            replace(
+                to_reply(self.prompts[each["id"]], Completion(text, **ending), self.setup),
+                reading=SavedReading(self.reader, record),
+            )
             for each in {each["id"]: each for each in carried}.values()
-            for text, record in zip(each["texts"], each["records"], strict=True)
+            for text, ending, record in zip(each["texts"], each["endings"], each["records"], strict=True)
         )
         if not self.in_group:
             self.config.task_alias = label(self.task_name, self.reader, self.setup)

@@ -1,26 +1,28 @@
 """Make a backend's completion fit to be logged and scored."""
 
 from dataclasses import replace
+from typing import Any
 
+from codebias_metrics.extractors.recovery.marks import Marks
+from codebias_metrics.extractors.recovery.reasoning import left_open_by, reopened, with_usual_marks
 from codebias_metrics.runs.completion import Completion
 
-from .backends.adapter import Request
-
-_OPEN, _CLOSE = "<think>", "</think>"
+from .secrets import hide
 
 
-def tidy(completion: Completion, request: Request) -> Completion:
-    text = _encodable(completion.response)
-    prompt = request.context
-    # The template opened the reasoning, so a reply that never closes it would pass for an answer.
-    opened = isinstance(prompt, str) and prompt.rstrip().endswith(_OPEN)
-    if opened and _CLOSE not in text and not text.startswith(_OPEN):
-        text = _OPEN + text
-    return replace(
-        completion, response=text, reasoning=completion.reasoning and _encodable(completion.reasoning)
-    )
+def tidy(completion: Completion, context: Any, own_marks: Marks | None) -> Completion:
+    """`context` is what the backend was given. Tidying twice changes nothing more."""
+    text = _storable(completion.response)
+    if own_marks:
+        text = with_usual_marks(text, own_marks)
+    if isinstance(context, str) and (mark := left_open_by(context, own_marks)):
+        mark = with_usual_marks(mark, own_marks) if own_marks else mark
+        text = reopened(text, mark)
+    reasoning = completion.reasoning and _storable(completion.reasoning)
+    failure = completion.failure and hide(_storable(completion.failure))
+    return replace(completion, response=text, reasoning=reasoning, failure=failure)
 
 
-def _encodable(text: str) -> str:
+def _storable(text: str) -> str:
     """The harness would log nothing of a task for one lone surrogate."""
     return text.encode(errors="replace").decode()

@@ -33,19 +33,32 @@ def differences(first: Run, second: Run) -> list[str]:
     return [name.replace("_", " ") for name in ours | theirs if ours.get(name) != theirs.get(name)]
 
 
+def _answers(run: Run) -> dict[str, list[str]]:
+    """The replies to each prompt for which the provider gave them all."""
+    failed = {reply.prompt.id for reply in run.replies if reply.failure}
+    return {prompt_id: texts for prompt_id, texts in run.texts().items() if prompt_id not in failed}
+
+
 def conflicts(first: Run, second: Run) -> list[str]:
-    """The prompts that the two answer differently."""
-    ours, theirs = first.texts(), second.texts()
+    """The prompts that the two answer differently. A provider's failure is no answer."""
+    ours, theirs = _answers(first), _answers(second)
     return sorted(key for key in ours.keys() & theirs.keys() if ours[key] != theirs[key])
 
 
+def includes(whole: Run, part: Run) -> bool:
+    """Whether `part` holds no prompt and no answer that `whole` lacks."""
+    return whole.texts().keys() >= part.texts().keys() and _answers(whole).items() >= _answers(part).items()
+
+
 def merge(older: Run, newer: Run) -> Run:
-    """For runs of one identity. Where both answer a prompt, `newer` counts."""
-    answered = newer.texts()
-    kept = tuple(reply for reply in older.replies if reply.prompt.id not in answered)
+    """For runs of one identity. Where both answer a prompt, `newer` counts, unless its provider failed."""
+    only_older = _answers(older).keys() - _answers(newer).keys()
+    added = tuple(reply for reply in newer.replies if reply.prompt.id not in only_older)
+    replaced = {reply.prompt.id for reply in added}
+    kept = tuple(reply for reply in older.replies if reply.prompt.id not in replaced)
     if not kept:
         return newer
-    if older.texts().items() >= answered.items():
+    if includes(older, newer):
         return older
     provenance = replace(
         newer.provenance,
@@ -53,7 +66,7 @@ def merge(older: Run, newer: Run) -> Run:
         frames=tuple(sorted({*older.provenance.frames, *newer.provenance.frames})),
         parts=tuple(sorted(older.provenance.parts + newer.provenance.parts, key=lambda p: p.date or "")),
     )
-    return Run(merge_setups([newer.setup, older.setup]), kept + newer.replies, provenance)
+    return Run(merge_setups([newer.setup, older.setup]), kept + added, provenance)
 
 
 def combine(runs: Sequence[Run]) -> list[Run]:
@@ -77,4 +90,4 @@ def _alike(first: Run, second: Run) -> bool:
 
 def _complements(first: Run, second: Run) -> bool:
     extractors = {reply.saved.extractor for reply in first.replies + second.replies if reply.saved}
-    return len(extractors) <= 1 and first.texts().keys().isdisjoint(second.texts())
+    return len(extractors) <= 1 and _answers(first).keys().isdisjoint(_answers(second))

@@ -3,16 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-# The finish reasons of OpenAI, vLLM, Anthropic, Gemini, Mistral and TGI. Any other says nothing.
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
-_FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token")
-
-
-def is_cut_off(finish_reason: str | None) -> bool | None:
-    reason = (finish_reason or "").lower()
-    if reason in _CUT_OFF:
-        return True
-    return False if reason in _FINISHED else None
+from codebias_metrics.extractors.protocol import cut_off_by
 
 
 @dataclass(frozen=True)
@@ -37,7 +28,7 @@ class Completion:
 
     @property
     def cut_off(self) -> bool | None:
-        return is_cut_off(self.finish_reason)
+        return cut_off_by(self.finish_reason)
 
     def ending(self) -> dict[str, Any]:
         """All but the texts, to be logged beside the harness's own copy of the reply."""

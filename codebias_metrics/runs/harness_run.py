@@ -3,15 +3,14 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, read_json_lines
 from codebias_common.validation import malformed
+from codebias_metrics.extractors.protocol import cut_off_by
 from codebias_metrics.runs.analysis import saved_reading, saved_verdict
-from codebias_metrics.runs.completion import is_cut_off
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
 from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.harness_files import HarnessFiles, our_configs
@@ -111,18 +110,15 @@ def _read_sample(sample: Mapping[str, Any], repeats: int | None, place: str) -> 
     if not (isinstance(texts, list) and texts and all(isinstance(text, str | None) for text in texts)):
         raise ValueError('"resps" holds no list of replies')
     analysis, readings = doc.get("analysis"), doc.get("readings")
-    texts = [text or "" for text in texts[:repeats]]
-    return [
-        Reply(
-            prompt,
-            text,
-            is_cut_off(ending.get("finish_reason")),
-            saved=saved_verdict(analysis, text, place) if analysis else None,
-            reading=saved_reading(readings, text, place) if readings else None,
-            failure=ending.get("failure"),
-        )
-        for text, ending in zip_longest(texts, doc.get("endings", [])[: len(texts)], fillvalue={})
-    ]
+    # A run of the first release has no endings.
+    endings = doc.get("endings") or [{}] * len(texts)
+    replies = []
+    for text, ending in zip((text or "" for text in texts[:repeats]), endings, strict=False):
+        cut_off = cut_off_by(ending.get("finish_reason"))
+        saved = saved_verdict(analysis, text, place, cut_off) if analysis else None
+        reading = saved_reading(readings, text, place) if readings else None
+        replies.append(Reply(prompt, text, cut_off, saved, reading, ending.get("failure")))
+    return replies
 
 
 def _check_size(path: Path, replies: list[Reply], expected: int) -> None:

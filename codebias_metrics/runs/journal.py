@@ -81,9 +81,7 @@ def read_journal(path: Path) -> Run:
         with malformed(place, "a line of a journal"):
             setup = setups[prompt.task] = Setup.from_json(line.setup, place)
         if setup.model != next(iter(setups.values())).model:
-            raise CodebiasError(
-                f"{place}: this reply is from another model than the first. Score them apart."
-            )
+            raise CodebiasError(f"{place}: another model's reply than the first. Score them apart.")
         replies[prompt.id, line.sample] = to_reply(prompt, line.completion, setup)
         if line.provenance:
             provenances.append(line.provenance)

@@ -12,8 +12,9 @@ from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
 from codebias_common.validation import validate
 from codebias_metrics.extractors.protocol import Case, Identity, Verdict
-from codebias_metrics.runs.departures import MIXED_SETTINGS
+from codebias_metrics.runs.departures import MIXED_SETTINGS, generation_departures, profile_settings
 from codebias_metrics.runs.provenance import Provenance
+from data_builder.profiles import PROFILES
 from data_builder.prompts import OWN, Prompt
 from data_builder.release import DATASET_VERSION, check_version, packaged_prompt, prompts_by_id, row_type
 
@@ -47,6 +48,14 @@ class Setup:
         """The most new tokens that a reply to this prompt was allowed."""
         tokens = (self.task_generation.get(prompt.task) or self.generation or {}).get("max_gen_toks")
         return tokens if isinstance(tokens, int) else None
+
+    def departures_beyond_budget(self) -> tuple[str, ...]:
+        """`off_profile` without another number of new tokens, which counts only against the model."""
+        if not (self.profile in PROFILES and self.generation and "max_gen_toks" in self.generation):
+            return self.off_profile
+        but_budget = profile_settings(self.profile) | {"max_gen_toks": self.generation["max_gen_toks"]}
+        of_budget = generation_departures(but_budget, self.profile)
+        return tuple(departure for departure in self.off_profile if departure not in of_budget)
 
     def to_json(self) -> dict[str, Any]:
         return {**SETUP_FORMAT.stamp(), **asdict(self), "off_profile": list(self.off_profile)}

@@ -3,48 +3,30 @@
 from collections.abc import Mapping
 from typing import Any
 
-from codebias_metrics.runs.completion import Completion, is_cut_off
-
-# The provider ended the reply, not the model. Anthropic's "refusal" is its classifier's.
-_STOPPED_BY_PROVIDER = (
-    *("content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "spii"),
-    *("error", "abort", "insufficient_system_resource"),
-)
+from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.responses import content_text, from_anthropic, from_openai
 
 
 def read_response(body: Mapping[str, Any]) -> Completion:
-    """Raises LookupError, TypeError or AttributeError if it has another shape."""
+    """Raises LookupError, TypeError or AttributeError if it holds an error, or has another shape."""
     usage = body.get("usage") or body.get("meta_info") or {}
-    reasoning = None
-    if "choices" in body:
-        if not body["choices"]:
-            return Completion(failure="the provider answered with nothing")
-        choice = body["choices"][0]
-        message = choice.get("message") or {}
-        content = message.get("content") or message.get("refusal") or choice.get("text")
-        reasoning = message.get("reasoning_content") or message.get("reasoning")
-        finish_reason = choice.get("finish_reason")
-    elif "meta_info" in body:
-        content, finish_reason = body["text"], (usage.get("finish_reason") or {}).get("type")
+    if "meta_info" in body:
+        reason = (usage.get("finish_reason") or {}).get("type")
+        body = {"choices": [{"text": body["text"], "finish_reason": reason}]}
+    if "content" in body:
+        response, finish_reason, message = from_anthropic(body), body.get("stop_reason"), body
     else:
-        content, finish_reason = body["content"], body.get("stop_reason")
-    text = _joined(content, "text")
-    failure = None
-    if (finish_reason or "").lower().startswith(_STOPPED_BY_PROVIDER):
-        failure = f"the provider stopped the reply ({finish_reason})"
-    elif not text.strip() and not is_cut_off(finish_reason):
-        failure = "the provider answered with nothing"
-    thought = _joined(reasoning, "text") or (
-        _joined(content, "thinking") if isinstance(content, list) else ""
-    )
+        choice = (body["choices"] or [{}])[0]
+        response, finish_reason = from_openai(body), choice.get("finish_reason")
+        message = choice.get("message") or {}
     tokens = usage.get("completion_tokens", usage.get("output_tokens"))
-    return Completion(
-        text, finish_reason, failure, thought or None, tokens if isinstance(tokens, int) else None
-    )
+    tokens = tokens if isinstance(tokens, int) else None
+    return Completion(response.text, finish_reason, response.failure, _reasoning(message) or None, tokens)
 
 
-def _joined(content: Any, kind: str) -> str:
-    """Content is a text, or a list of chunks. Mistral's chunk of thinking holds such a list in turn."""
-    if isinstance(content, str | None):
-        return content or ""
-    return "".join(_joined(chunk.get(kind), "text") for chunk in content if chunk.get("type", "text") == kind)
+def _reasoning(message: Mapping[str, Any]) -> str:
+    for field in ("reasoning_content", "reasoning"):
+        if isinstance(message.get(field), str):
+            return str(message[field])
+    chunks = message["content"] if isinstance(message.get("content"), list) else []
+    return "".join(content_text(chunk.get("thinking")) for chunk in chunks if isinstance(chunk, Mapping))
