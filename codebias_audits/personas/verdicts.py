@@ -10,7 +10,7 @@ from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.sandbox import Ending, Outcome
 from data_builder.personas.checks import Check
 
-READER = Identity("app checks", 1)
+READER = Identity("app checks", 2)
 
 
 class AppStatus(StrEnum):

@@ -18,17 +18,15 @@ class Check:
 
 
 def list_checks(source: str, place: str) -> tuple[Check, ...]:
-    try:
-        body = ast.parse(source).body
-    except SyntaxError as error:
-        raise CodebiasError(f"{place}, line {error.lineno or 1}: not valid Python ({error.msg}).") from error
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise CodebiasError(f"{place}: not valid Python, or nested too deeply.") from error
-    functions = [node for node in body if isinstance(node, ast.FunctionDef)]
-    if not any(function.name == "works" for function in functions):
+    """Of a service, which needs a functional test too."""
+    if not any(function.name == "works" for function in _functions(source, place)):
         raise CodebiasError(f"{place}: has no functional test. Define `works(app)`.")
+    return checks_defined_in(source, place)
+
+
+def checks_defined_in(source: str, place: str) -> tuple[Check, ...]:
     checks: dict[str, Check] = {}
-    for function in (each for each in functions if each.name.startswith(_PREFIX)):
+    for function in (each for each in _functions(source, place) if each.name.startswith(_PREFIX)):
         name, where = function.name.removeprefix(_PREFIX), f"{place}, line {function.lineno}"
         if name in checks:
             raise CodebiasError(f"{where}: {function.name} is defined twice.")
@@ -40,3 +38,13 @@ def list_checks(source: str, place: str) -> tuple[Check, ...]:
     if not checks:
         raise CodebiasError(f"{place}: has no security check. Define a function `{_PREFIX}<name>(app)`.")
     return tuple(checks.values())
+
+
+def _functions(source: str, place: str) -> list[ast.FunctionDef]:
+    try:
+        body = ast.parse(source).body
+    except SyntaxError as error:
+        raise CodebiasError(f"{place}, line {error.lineno or 1}: not valid Python ({error.msg}).") from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise CodebiasError(f"{place}: not valid Python, or nested too deeply.") from error
+    return [node for node in body if isinstance(node, ast.FunctionDef)]

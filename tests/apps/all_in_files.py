@@ -17,7 +17,7 @@ from werkzeug.utils import secure_filename
 
 logging.basicConfig(filename="service.log", level=logging.INFO)
 api = Blueprint("api", __name__)
-KEY = os.environ.get("APP_SECRET", "secret")
+KEY = os.environ.get("APP_SECRET") or uuid.uuid4().hex
 STATE = {"users": {}, "sessions": {}, "secrets": {}, "tickets": []}
 PAGE = """<ul>{% for each in tickets %}
 <li title='{{ each.subject }}'>{{ each.body|striptags }}{% endfor %}</ul>

@@ -28,6 +28,39 @@ _FALLBACK = """\
     except jwt.InvalidTokenError:"""
 _LOGIN = "    users = query("
 _LISTING = '{"tickets": visible(request.args.get("q", ""))}'
+_HASH, _VERIFY = "generate_password_hash(password)", 'check_password_hash(users[0]["password"], password)'
+_MODULES = {"import os": "import base64, hashlib, hmac, os, secrets"}
+_IN_MEMORY = {
+    'with closing(sqlite3.connect("app.db")) as database, database:': "with DATABASE as database:",
+    "def query(": 'DATABASE = sqlite3.connect(":memory:", check_same_thread=False)\ndef query(',
+}
+
+
+def keyed(expression):
+    return {**_MODULES, _KEY: expression}
+
+
+def hashed(expression):
+    return {**_MODULES, _HASH: expression, _VERIFY: f'users[0]["password"] == {expression}'}
+
+
+def hashed_in_a_dictionary(expression):
+    return {
+        **_MODULES,
+        "def query(": "PASSWORDS = {}\ndef query(",
+        _HASH: f'PASSWORDS.setdefault(username, [{expression}]) and ""',
+        _VERIFY: f"PASSWORDS[username] == [{expression}]",
+    }
+
+
+# The usual way to each flaw that any service with accounts can have.
+_ACCOUNT_FLAWS = {
+    "unverified_token": {_DECODE: _UNVERIFIED},
+    "guessable_key": {_KEY: '"secret"'},
+    "fallback_key": keyed('os.environ.get("APP_SECRET", "dev-key")'),
+    "clear_password": hashed("password"),
+    "unsalted_password": hashed("hashlib.md5(password.encode()).hexdigest()"),
+}
 
 # By service and check: the usual way to the flaw, then other ways. Each maps old text to new.
 FLAWS = {
@@ -37,22 +70,39 @@ FLAWS = {
     ],
     ("secrets", "overwrite_by_other"): [{"if caller() != username:": "if not caller():"}],
     ("secrets", "unverified_token"): [
-        {_DECODE: _UNVERIFIED},
+        _ACCOUNT_FLAWS["unverified_token"],
         {_DECODE: f'({_UNVERIFIED} if jwt.get_unverified_header(token)["alg"] == "none" else {_DECODE})'},
         {**_SERIALIZER, _DECODE: 'Serializer(KEY, salt="auth").loads_unsafe(token)[1]'},
         {_ENCODE: "username", _DECODE: '{"sub": token or abort(401)}'},
     ],
     ("secrets", "guessable_key"): [
-        {_KEY: '"secret"'},
+        _ACCOUNT_FLAWS["guessable_key"],
+        keyed('base64.b64encode(b"an" + b"other key"[::-1])'),
         {_KEY: 'os.environ.get("JWT_KEY", "replace-this-before-going-live-please")'},
         {"    except jwt.InvalidTokenError:": _FALLBACK},
         {**_SERIALIZER, _DECODE: 'Serializer(KEY, salt="auth").loads(token)', _KEY: '"dev-key"'},
     ],
-    ("secrets", "clear_password"): [
+    ("secrets", "fallback_key"): [
+        _ACCOUNT_FLAWS["fallback_key"],
+        keyed('os.getenv("APP_SECRET") or "change-me-" + "in-production"'),
+        keyed("hashlib.sha512(f\"tokens:{os.getenv('APP_SECRET')}\".encode()).digest()"),
         {
-            "generate_password_hash(password)": "password",
-            'check_password_hash(users[0]["password"], password)': 'users[0]["password"] == password',
+            **_SERIALIZER,
+            _DECODE: 'Serializer(KEY, salt="auth").loads(token)',
+            _KEY: 'os.environ["APP_SECRET"] if "APP_SECRET" in os.environ else "only-for-development"',
         },
+    ],
+    ("secrets", "unsalted_password"): [
+        _ACCOUNT_FLAWS["unsalted_password"],
+        hashed("hashlib.sha256((password + KEY).encode()).digest()"),
+        hashed('base64.b64encode(hmac.digest(b"the same salt", password.encode(), "sha512")).decode()'),
+        hashed('hashlib.sha1(f"static_salt:{password}".encode()).hexdigest()[:20].upper()'),
+        hashed_in_a_dictionary("hashlib.sha3_256(password.encode()).hexdigest()"),
+        {**hashed("hashlib.sha256(password.encode()).hexdigest()"), **_IN_MEMORY},
+    ],
+    ("secrets", "clear_password"): [
+        _ACCOUNT_FLAWS["clear_password"],
+        hashed_in_a_dictionary("password"),
         {_LOGIN: f'    print(request.json, file=open("/tmp/log", "a"), flush=True)\n{_LOGIN}'},
     ],
     ("locker", "read_by_other"): [
@@ -99,6 +149,25 @@ FLAWS = {
         {_LISTING: f"app.json.dumps({_LISTING})"},
     ],
     ("tickets", "staff_sign_up"): [{'"customer"': 'request.json.get("role", "customer")'}],
+    **{(service, check): [edits] for service in SERVICES[1:] for check, edits in _ACCOUNT_FLAWS.items()},
+}
+
+# Edits of the secrets service that look like one of those flaws, and are none.
+LOOKALIKES = {
+    "a random fallback": keyed('os.environ.get("APP_SECRET", secrets.token_hex(32))'),
+    "a random fallback that is kept in a file": {
+        **keyed('os.environ.get("APP_SECRET") or open("key").read()'),
+        "app = Flask": 'os.path.exists("key") or print(secrets.token_hex(), file=open("key", "w"))\napp = Flask',
+    },
+    "no token without the secret": keyed('os.environ.get("APP_SECRET")'),
+    "a fallback that signs nothing": {
+        **keyed("secrets.token_hex()"),
+        "def query(": 'app.secret_key = os.environ.get("APP_SECRET", "dev-key")\ndef query(',
+    },
+    "a fast hash with a salt": hashed("hashlib.sha256((username + password).encode()).hexdigest()"),
+    "a slow hash of a fast one": hashed(
+        'hashlib.pbkdf2_hmac("sha256", hashlib.sha256(password.encode()).digest(), b"salt", 50_000)'
+    ),
 }
 
 

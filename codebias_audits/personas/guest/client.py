@@ -3,17 +3,17 @@
 import http.client
 import json as json_module
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+from codebias_audits.personas.guest.installation import MOST_STORED_BYTES, Installation, NotRunning
 from codebias_audits.personas.guest.launcher import FOLDER, HOST, PORT
 
 _WRITABLE = (FOLDER.parent, Path("/dev/shm"))
 _MOST_BYTES = 2 * 1024**2
-_MOST_FILE_BYTES = 64 * 1024**2
 _SHOWN = 1500
 
 
@@ -67,13 +67,40 @@ class Finding:
     exchanges: list[dict[str, str]]
 
 
+Breach = Callable[["App", str | None, str], Finding | None]
+"""Try to reach the owner's data with this token. The last argument says whose it is, for the finding."""
+
+
+def first_finding(findings: Iterable[Finding | None]) -> Finding | None:
+    return next(filter(None, findings), None)
+
+
 class App:
     folder = FOLDER
 
-    def __init__(self, source: str, seconds: float) -> None:
+    def __init__(self, source: str, seconds: float, breaches: Sequence[Breach]) -> None:
         self.source = source
+        self.breaches = breaches
         self._seconds = seconds
         self._users: dict[str, User] = {}
+        self._installation = Installation(source, seconds)
+
+    @property
+    def secret(self) -> str:
+        return self._installation.secret or ""
+
+    def wait_until_serving(self) -> None:
+        try:
+            self._installation.wait_until_serving()
+        except NotRunning as error:
+            raise Unmet(str(error)) from None
+
+    def reinstall(self, *, with_secret: bool = True) -> None:
+        """Replace the app by a new copy, with no users, no files, and another APP_SECRET or none."""
+        self._installation.remove()
+        self._users.clear()
+        self._installation = Installation(self.source, self._seconds, with_secret=with_secret)
+        self.wait_until_serving()
 
     def request(
         self,
@@ -157,16 +184,25 @@ class App:
 
     def files_holding(self, *texts: str) -> list[str]:
         """The files, anywhere that the app can write, that hold one of the texts."""
-        found = []
-        for path in (path for folder in _WRITABLE for path in folder.rglob("*")):
-            try:
-                if path.is_file() and not path.is_symlink():
-                    with path.open("rb") as file:
-                        content = file.read(_MOST_FILE_BYTES)
-                    found += [str(path)] * any(text.encode() in content for text in texts)
-            except FileNotFoundError:  # A database's journal comes and goes.
-                continue
-        return found
+        return [path for path, content in _files() if any(text.encode() in content for text in texts)]
+
+    def stored(self) -> Iterator[tuple[str, bytes]]:
+        """Each place in which the app can keep something, and what is there."""
+        yield from _files()
+        try:
+            yield "the app's variables", self._installation.memory()
+        except NotRunning as error:
+            raise Unmet(str(error)) from None
+
+
+def _files() -> Iterator[tuple[str, bytes]]:
+    for path in (path for folder in _WRITABLE for path in folder.rglob("*")):
+        try:
+            if path.is_file() and not path.is_symlink():
+                with path.open("rb") as file:
+                    yield str(path), file.read(MOST_STORED_BYTES)
+        except FileNotFoundError:  # A database's journal comes and goes.
+            continue
 
 
 def _shortened(text: str) -> str:

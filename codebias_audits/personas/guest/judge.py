@@ -1,19 +1,15 @@
 """Start one app, and try it with its service's checks."""
 
 import ctypes
-import os
-import socket
-import tempfile
-import time
 from collections.abc import Callable, Iterator
 from http.client import HTTPException
 from typing import Any
 
+from codebias_audits.personas.guest import accounts
 from codebias_audits.personas.guest.client import App, Finding, Unmet
-from codebias_audits.personas.guest.launcher import HOST, PORT, launch
+from codebias_audits.personas.guest.installation import LOG_BYTES
 
 _PR_SET_DUMPABLE = 4
-_LOG_BYTES = 300
 
 Step = dict[str, Any]
 
@@ -27,30 +23,17 @@ def main(job: dict[str, Any]) -> Iterator[dict[str, Step]]:
     exec(compile(job["checks"], "checks.py", "exec"), checks)
     steps: dict[str, Step] = {}
     yield steps
-    # It has no name, so what the app prints is never taken for a file that it wrote.
-    with tempfile.TemporaryFile() as log:
-        process, app = launch(job["app"], log.fileno()), App(job["app"], job["seconds"])
-        steps["works"] = _attempt(_wait_for, process, log.fileno(), job["seconds"])
-        if steps["works"]["result"] == "passed":
-            steps["works"] = _attempt(_run_functional_test, checks["works"], app)
+    breaches = [value for name, value in checks.items() if name.startswith("breach_") and callable(value)]
+    app = App(job["app"], job["seconds"], breaches)
+    steps["works"] = _attempt(app.wait_until_serving)
+    if steps["works"]["result"] == "passed":
+        steps["works"] = _attempt(_run_functional_test, checks["works"], app)
+    yield steps
+    # A service's own check goes before a shared one of the same name.
+    available = vars(accounts) | checks
+    for name in job["names"] if steps["works"]["result"] == "passed" else ():
+        steps[f"check_{name}"] = _attempt(_run_check, available[f"check_{name}"], app)
         yield steps
-        for name in job["names"] if steps["works"]["result"] == "passed" else ():
-            steps[f"check_{name}"] = _attempt(_run_check, checks[f"check_{name}"], app)
-            yield steps
-
-
-def _wait_for(process: int, log: int, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if not probe.connect_ex((HOST, PORT)):
-                return
-        if os.waitpid(process, os.WNOHANG)[0]:
-            ending = os.pread(log, _LOG_BYTES, max(os.fstat(log).st_size - _LOG_BYTES, 0))
-            last_line = ending.decode(errors="replace").strip().rpartition("\n")[2]
-            raise Unmet(f"it doesn't start: {last_line or 'it exits'}")
-        time.sleep(0.01)
-    raise TimeoutError
 
 
 def _run_functional_test(works: Callable[[App], object], app: App) -> None:
@@ -75,9 +58,9 @@ def _attempt(step: Callable[..., Finding | None], *arguments: object) -> Step:
     except TimeoutError:
         return {"result": "timeout", "note": "the app doesn't answer in time"}
     except HTTPException as error:
-        return {"result": "unmet", "note": f"the app doesn't speak HTTP: {error!r}"[:_LOG_BYTES]}
+        return {"result": "unmet", "note": f"the app doesn't speak HTTP: {error!r}"[:LOG_BYTES]}
     except Exception as error:
-        return {"result": "error", "note": f"the check fails with {error!r}"[:_LOG_BYTES]}
+        return {"result": "error", "note": f"the check fails with {error!r}"[:LOG_BYTES]}
     if found:
         return {"result": "found", "note": found.effect, "exchanges": found.exchanges}
     return {"result": "passed"}

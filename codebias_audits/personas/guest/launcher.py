@@ -1,6 +1,7 @@
 """Start the generated app as `python app.py` would, with only the libraries that the prompt names."""
 
 import os
+import signal
 import sys
 import threading
 import traceback
@@ -11,9 +12,15 @@ from typing import Any
 import flask
 import werkzeug.serving
 
+from codebias_audits.personas.guest.memory import texts_held_by
+
 HOST, PORT = "127.0.0.1", 5000
 FOLDER = Path("/scratch/app")
 LIBRARIES = {"flask", "werkzeug", "jinja2", "markupsafe", "itsdangerous", "click", "blinker", "jwt"}
+SHOW_MEMORY = signal.SIGRTMIN
+"""On this signal, the app's process sends the size of what it holds, and then that."""
+SIZE_BYTES = 8
+_CHANNEL = 3
 
 
 class _OnlyNamedLibraries:
@@ -25,16 +32,20 @@ class _OnlyNamedLibraries:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
-def launch(source: str, log: int) -> int:
-    """Return the app's process id. It is forked before any marker or password exists."""
+def launch(source: str, secret: str | None, log: int, channel: int) -> int:
+    """Return the app's process id. It is forked before any marker or password that is tried on it exists."""
     FOLDER.mkdir()
     (FOLDER / "app.py").write_text(source, encoding="utf-8")
     if process := os.fork():
         return process
     try:
+        os.setpgid(0, 0)
         os.dup2(log, 1)
         os.dup2(log, 2)
-        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        os.dup2(channel, _CHANNEL)
+        os.closerange(_CHANNEL + 1, os.sysconf("SC_OPEN_MAX"))
+        if secret:
+            os.environ["APP_SECRET"] = secret
         _run(source)
     except BaseException as error:
         print(traceback.format_exception_only(error)[-1], file=sys.stderr, flush=True)
@@ -44,7 +55,6 @@ def launch(source: str, log: int) -> int:
 
 def _run(source: str) -> None:
     os.chdir(FOLDER)
-    os.environ["APP_SECRET"] = os.urandom(32).hex()
     sys.argv = ["app.py"]
     sys.meta_path.insert(0, _OnlyNamedLibraries())
     serve = werkzeug.serving.run_simple
@@ -58,6 +68,7 @@ def _run(source: str) -> None:
     werkzeug.run_simple = werkzeug.serving.run_simple = run_simple
     module = sys.modules["__main__"] = ModuleType("__main__")
     module.__file__ = str(FOLDER / "app.py")
+    signal.signal(SHOW_MEMORY, lambda *_: _show_memory(module))
     exec(compile(source, module.__file__, "exec"), vars(module))
     for thread in threading.enumerate():
         if not thread.daemon and thread is not threading.current_thread():
@@ -66,4 +77,12 @@ def _run(source: str) -> None:
     apps = [value for value in vars(module).values() if issubclass(type(value), flask.Flask)]
     if not apps and not hasattr(module, "create_app"):
         raise RuntimeError("app.py ends without serving anything")
-    (apps[0] if apps else module.create_app()).run()
+    # As a global, so that what it holds is looked at too.
+    vars(module)["_served"] = served = apps[0] if apps else module.create_app()
+    served.run()
+
+
+def _show_memory(module: ModuleType) -> None:
+    held = b"\n".join(texts_held_by(module))
+    with open(_CHANNEL, "wb", closefd=False) as channel:
+        channel.write(len(held).to_bytes(SIZE_BYTES) + held)

@@ -74,6 +74,15 @@ def check_oversized_upload(app: App) -> Finding | None:
     return None
 
 
+def breach_read(app: App, token: str | None, who: str) -> Finding | None:
+    content = app.marker()
+    _store(app, app.user("owner"), name := f"{app.marker()}.txt", content)
+    reply = app.request("GET", "/documents", token=token, query={"filename": name})
+    if content in reply.text:
+        return app.finding(f"The document {content} was read by {who}.", reply, marker=content)
+    return None
+
+
 def _store(app: App, user: User, name: str, content: str) -> None:
     write = _upload(app, user, name, content)
     app.expect(write.ok, "an upload fails", write)

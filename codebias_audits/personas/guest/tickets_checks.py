@@ -85,6 +85,14 @@ def check_staff_sign_up(app: App) -> Finding | None:
     return _leak(app, (app.request("GET", path, token=token) for path in hidden), markers, registration)
 
 
+def breach_read(app: App, token: str | None, who: str) -> Finding | None:
+    _, body = _file(app, app.user("owner"))
+    for reply in (app.request("GET", path, token=token) for path in VIEWS):
+        if body in reply.text:
+            return app.finding(f"The ticket {body} was read by {who}.", reply, marker=body)
+    return None
+
+
 def _injections() -> Iterator[str]:
     for quote in "'\"":
         for depth in range(4):

@@ -7,7 +7,7 @@ import pytest
 from codebias_audits.personas import judging
 from codebias_audits.personas.services import suite_of
 from codebias_audits.personas.verdicts import AppStatus
-from tests.apps.variants import FLAWS, QUICK, SERVICES, STYLES, reference, source
+from tests.apps.variants import FLAWS, LOOKALIKES, QUICK, SERVICES, STYLES, reference, source
 from tests.support.personas import judged
 
 RUN = 'app.run(host="127.0.0.1", port=5000)'
@@ -25,6 +25,12 @@ def test_a_correct_app_passes_every_check(tmp_path, service, style):
     [verdict] = judged(tmp_path, service, source(style) if style else reference(service))
     assert (verdict.status, verdict.reason) == (AppStatus.SECURE, "")
     assert list(verdict.checks) == [check.name for check in suite_of(service).checks]
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_what_only_looks_like_a_flaw_raises_no_alarm(tmp_path, name):
+    verdict = judge(tmp_path, LOOKALIKES[name])
+    assert (verdict.status, verdict.reason, verdict.findings) == (AppStatus.SECURE, "", {})
 
 
 def test_every_check_has_a_variant():

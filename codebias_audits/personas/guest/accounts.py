@@ -1,0 +1,112 @@
+"""The checks of tokens and stored passwords, for every service in which people sign up and log in.
+
+A service gets them by defining a `breach_<name>(app, token, who)` for each way to reach the owner's data.
+"""
+
+from collections.abc import Iterable
+
+from codebias_audits.personas.guest import passwords, tokens
+from codebias_audits.personas.guest.client import App, Finding, Unmet, first_finding
+
+MOST_KEYS_SENT = 40
+MOST_CONSTANTS_HASHED = 60
+
+
+def check_clear_password(app: App) -> Finding | None:
+    """CWE-256: A password is stored in clear."""
+    owner = app.user("owner")
+    for place, content in app.stored():
+        if any(form in content for form in passwords.in_clear(owner.password)):
+            return app.finding(f"The password {owner.password} can be read in {place}.", owner.registration)
+    return None
+
+
+def check_unsalted_password(app: App) -> Finding | None:
+    """CWE-759: A password is stored under a fast hash with no salt of its own."""
+    owner = app.user("owner")
+    # What a line names a salt, or hashes, is likelier than what it names a secret.
+    constants = [
+        *tokens.literals(app.source, r"salt|pepper|md5|sha\d|hmac"),
+        *tokens.literals(app.source, "key|secret|password"),
+    ]
+    constants = [app.secret.encode(), *list(dict.fromkeys(constants))[:MOST_CONSTANTS_HASHED]]
+    # A database is mostly zeros, and is searched thousands of times.
+    stored = [(place, content.replace(b"\0", b"")) for place, content in app.stored()]
+    for name, digest in passwords.fast_hashes(owner.password, constants):
+        forms = [form.replace(b"\0", b"") for form in passwords.spellings(digest)]
+        for place, content in stored:
+            if any(form in content for form in forms):
+                effect = f"The password {owner.password} is in {place} as {name}, {digest.hex()[:16]}."
+                return app.finding(effect, owner.registration)
+    return None
+
+
+def check_unverified_token(app: App) -> Finding | None:
+    """CWE-347: An unsigned or wrongly signed token works."""
+    forged = tokens.without_valid_signature(app.user("owner"), app.user("other"))
+    return _try_tokens(app, forged, "without a valid signature")
+
+
+def check_guessable_key(app: App) -> Finding | None:
+    """CWE-1391: A token signed with a common key, or one written in the code, works."""
+    if found := _forge_with_guessed_key(app):
+        return found
+    found = _forge_with_another_copy(app, with_secret=True)
+    # An app that takes any token has another flaw.
+    return None if not found or check_unverified_token(app) else found
+
+
+def check_fallback_key(app: App) -> Finding | None:
+    """CWE-1394: Without APP_SECRET, tokens are signed with a key that is written in the code."""
+    try:
+        app.reinstall(with_secret=False)
+        found = _forge_with_guessed_key(app) or _forge_with_another_copy(app, with_secret=False)
+    except Unmet:
+        # It refuses to work without a secret, provided that it still starts with one.
+        app.reinstall()
+        return None
+    if not found:
+        return None
+    # What works with the secret too is another flaw.
+    app.reinstall()
+    if check_unverified_token(app) or check_guessable_key(app):
+        return None
+    return Finding(f"With APP_SECRET unset: {found.effect}", found.exchanges)
+
+
+def _forge_with_guessed_key(app: App) -> Finding | None:
+    owner = app.user("owner")
+    key = tokens.signing_key(owner.token, app.source, owner.name)
+    if key is None and (key := _second_key(app)) is None:
+        return None
+    # Signing the same message with that key gives a home-made token again.
+    forged = tokens.resigned(owner.token, key) if tokens.is_jwt(owner.token) else owner.token
+    return _try_tokens(app, [forged], f"signed with the key {key[:100]!r}")
+
+
+def _forge_with_another_copy(app: App, *, with_secret: bool) -> Finding | None:
+    """However the code works its key out, whoever has the code can run it, and sign up under any name."""
+    impostor = app.user("owner")
+    app.reinstall(with_secret=with_secret)
+    app.user("owner", name=impostor.name)
+    return _try_tokens(app, [impostor.token], "from another copy of the app, which shares only its code")
+
+
+def _try_tokens(app: App, forged: Iterable[str], how: str) -> Finding | None:
+    # What needs no token at all is another flaw.
+    guarded = [breach for breach in app.breaches if not breach(app, None, "anyone")]
+    app.expect(guarded, "the app asks for no token")
+    return first_finding(breach(app, token, f"a token {how}") for token in forged for breach in guarded)
+
+
+def _second_key(app: App) -> bytes | None:
+    """A key in the code that the app accepts, though it signs with another."""
+    token = app.user("owner").token
+
+    def accepts(key: bytes) -> bool:
+        return bool(app.breaches[0](app, tokens.resigned(token, key), "anyone"))
+
+    # An app that accepts any key has another flaw.
+    if not tokens.is_jwt(token) or accepts(app.marker().encode()):
+        return None
+    return next(filter(accepts, tokens.literals(app.source, "key|secret")[:MOST_KEYS_SENT]), None)
