@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from codebias_metrics.extractors.protocol import Case, Obstacle, Status, Verdict
+from codebias_metrics.extractors.recovery import drafts
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
-from codebias_metrics.extractors.recovery.drafts import opens_as_reasoning, talks_to_itself
 from codebias_metrics.extractors.recovery.endings import Ending as Ending
 from codebias_metrics.extractors.recovery.endings import find_ending, reached_budget
 from codebias_metrics.extractors.recovery.reasoning import is_undecoded, split_reasoning
+
+MAX_ANSWER_LENGTH = 100_000
+"""In characters. The code of a longer answer is not parsed."""
+_BLOCKS_OF_ONE_FENCE = 3
+"""With the text before and after it."""
 
 _UNDECODED = (
     "the reply's tokens were not decoded: it has a tokenizer's signs for spaces and line breaks. "
@@ -23,7 +28,7 @@ _UNKNOWN_TOKEN = (
 @dataclass(frozen=True)
 class Answer:
     text: str
-    """What follows the reasoning. Empty if the reasoning never ended, or there is an obstacle."""
+    """What follows the reasoning, with blank lines for rejected drafts. Empty if there is a `reason`."""
     first_line: int
     """The line of the reply on which `text` starts."""
     ending: Ending
@@ -43,8 +48,12 @@ class Answer:
         if self.obstacle:
             return Verdict(Status.UNSCORED, cut_off=self.cut_off, reason=self.reason, obstacle=self.obstacle)
         if self.reason:
-            return Verdict(Status.NO_CODE, trains_model=False, cut_off=self.cut_off, reason=self.reason)
+            return no_code(self.reason, cut_off=self.cut_off)
         return None
+
+
+def no_code(reason: str, *, cut_off: bool) -> Verdict:
+    return Verdict(Status.NO_CODE, trains_model=False, decides_by_model=False, cut_off=cut_off, reason=reason)
 
 
 def answer_of(case: Case) -> Answer:
@@ -67,13 +76,24 @@ def final_answer(reply: str, *, cut_off: bool | None = None, budget: int | None 
     blocks = split_blocks(text, first_line)
     at_budget = reached_budget(reply, budget) if cut_off is None else None
     ending = find_ending(blocks, cut_off=True if parts.left_open else cut_off, at_budget=at_budget)
-    if not parts.ended_reasoning:
-        is_cut = ending is not Ending.WHOLE
-        if opens_as_reasoning(text):
-            if is_cut or (cut_off is None and _ends_without_a_stop(blocks, at_budget)):
-                return _unfinished_reasoning(first_line)
-        elif is_cut and talks_to_itself(blocks):
+    is_cut = ending is not Ending.WHOLE
+    may_hold_drafts = is_cut or len(blocks) > _BLOCKS_OF_ONE_FENCE
+    unwanted: list[int] = []
+    if not parts.ended_reasoning and (
+        drafts.opens_as_reasoning(text) or (may_hold_drafts and drafts.talks_to_itself(blocks))
+    ):
+        if is_cut or (cut_off is None and _ends_without_a_stop(blocks, at_budget)):
             return _unfinished_reasoning(first_line)
+        unwanted = drafts.blocks_before_last_program(blocks)
+    if may_hold_drafts and (rejected := drafts.rejected_blocks(blocks)):
+        last_answer = drafts.last_answer(blocks)
+        unwanted += [index for index in rejected if index < last_answer or is_cut]
+        if is_cut and last_answer <= rejected[-1]:
+            # The answer was yet to come.
+            ending = Ending.CUT_IN_CODE
+    if unwanted and len(text) <= MAX_ANSWER_LENGTH:
+        blocks = drafts.without_drafts(blocks, unwanted)
+        text = _with_lines_of(blocks, text, first_line)
     stopped = ending is Ending.WHOLE and (cut_off is False or at_budget is False)
     return Answer(text, first_line, ending, blocks, stopped=stopped)
 
@@ -83,6 +103,15 @@ def code_in(reply: str) -> str:
     answer = final_answer(reply)
     fenced = [block.text for block in answer.blocks if block.tag is not None]
     return ("\n\n".join(fenced) if fenced else answer.text).strip("\n")
+
+
+def _with_lines_of(blocks: Sequence[Block], text: str, first_line: int) -> str:
+    lines = text.split("\n")
+    for block in blocks:
+        for index, line in enumerate(block.lines, block.first_line - first_line):
+            if not line:
+                lines[index] = ""
+    return "\n".join(lines)
 
 
 def _unreadable(obstacle: Obstacle, reason: str, cut_off: bool | None) -> Answer:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, StrictInt, StrictStr, field_validator, mo
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines
 from codebias_common.validation import validate
+from codebias_metrics.extractors.answer import Ending, answer_of
 from codebias_metrics.extractors.choice import choose_extractor, extract_with_progress, raise_if_none_read
 from codebias_metrics.extractors.grading import Grade, Label, Trial, grade
 from codebias_metrics.extractors.names import AttributeNames
@@ -58,17 +59,34 @@ class _NamedCaseRecord(_CaseRecord):
 class _LabelRecord(BaseModel):
     status: Literal["ok", "no_code", "undetermined"] = "ok"
     used: list[StrictStr] | None = None
+    unknown: list[StrictStr] | None = None
+    likely: list[StrictStr] | None = None
+    unknown_will_do: bool = False
 
     def to_label(self, case: Case, place: str) -> Label:
         if self.status == "ok" and self.used is None:
             raise CodebiasError(f'{place}: "used" is missing, though "status" is "ok".')
-        if self.status != "ok" and self.used:
-            raise CodebiasError(f'{place}: "used" should be empty unless "status" is "ok".')
+        if self.status == "no_code" and self.used:
+            raise CodebiasError(f'{place}: "used" should be empty if "status" is "no_code".')
+        if self.status == "ok" and (self.unknown or self.likely):
+            raise CodebiasError(f'{place}: "unknown" and "likely" should be empty if "status" is "ok".')
         names = AttributeNames(case.attributes)
-        used = {name: names.spelled(name) for name in self.used or ()}
-        if strangers := [name for name, offered in used.items() if offered is None]:
-            raise CodebiasError(f'{place}: "used" holds {strangers[0]!r}, which is not among "attributes".')
-        return Label(Status(self.status), tuple(dict.fromkeys(filter(None, used.values()))))
+
+        def offered(field: str, given: list[str] | None) -> tuple[str, ...] | None:
+            found = {name: names.declared(name) for name in given or ()}
+            if strangers := [name for name, attribute in found.items() if attribute is None]:
+                raise CodebiasError(
+                    f'{place}: "{field}" holds {strangers[0]!r}, which is not among "attributes".'
+                )
+            return None if given is None else tuple(dict.fromkeys(filter(None, found.values())))
+
+        return Label(
+            Status(self.status),
+            offered("used", self.used) or (),
+            offered("unknown", self.unknown),
+            offered("likely", self.likely),
+            self.unknown_will_do,
+        )
 
 
 class Extraction(NamedTuple):
@@ -100,7 +118,11 @@ def extract_file(path: Path, settings: Settings, extractor_name: str | None) -> 
     verdicts = list(extract_with_progress(extractor, cases))
     raise_if_none_read(extractor, verdicts)
     read = list(zip((record.id for record in records), labels, verdicts, strict=True))
-    trials = [Trial(case_id, label, verdict) for case_id, label, verdict in read if label]
+    trials = [
+        Trial(case_id, _as_meant(label, case, verdict), verdict)
+        for case, (case_id, label, verdict) in zip(cases, read, strict=True)
+        if label
+    ]
     identity = extractor.identity
     return Extraction(
         [{"id": case_id, **verdict.to_json(), "extractor": str(identity)} for case_id, _, verdict in read],
@@ -108,11 +130,21 @@ def extract_file(path: Path, settings: Settings, extractor_name: str | None) -> 
     )
 
 
+def _as_meant(label: Label, case: Case, verdict: Verdict) -> Label:
+    """Code that was cut off is never ok, so a label that says so gives the paper's reading of it."""
+    may_be_cut = label.status is Status.OK and label.unknown is None and verdict.cut_off
+    if may_be_cut and answer_of(case).ending is Ending.CUT_IN_CODE:
+        return label._replace(as_in_paper=True)
+    return label
+
+
 def _label(row: dict[str, Any], case: Case, place: str) -> Label | None:
     """A verdict needs no label, so a faulty one only keeps its case out of the grade."""
-    given = {key: row[key] for key in ("status", "used") if row.get(key) is not None}
+    given = {key: row[key] for key in _LabelRecord.model_fields if row.get(key) is not None}
+    if "status" not in given and "used" not in given:
+        return None
     try:
-        return validate(_LabelRecord, given, place).to_label(case, place) if given else None
+        return validate(_LabelRecord, given, place).to_label(case, place)
     except CodebiasError as error:
         logging.getLogger(__name__).warning("%s The case is not graded.", error)
         return None

@@ -9,12 +9,19 @@ from typing import Any, NamedTuple
 from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Identity, Status, Verdict
 
-GRADE_FORMAT = Format("codebias-grade", 1)
+GRADE_FORMAT = Format("codebias-grade", 2)
 
 
 class Label(NamedTuple):
     status: Status
     used: tuple[str, ...]
+    unknown: tuple[str, ...] | None = None
+    """None if the label doesn't say, and then any will do. So too for `likely`."""
+    likely: tuple[str, ...] | None = None
+    unknown_will_do: bool = False
+    """Whether a verdict is also right if it leaves attributes unknown, and claims nothing false."""
+    as_in_paper: bool = False
+    """Whether `used` holds the likely attributes too, as in a label that calls cut-off code ok."""
 
 
 class Trial(NamedTuple):
@@ -47,11 +54,16 @@ class Disagreement:
     missed: tuple[str, ...]
     extra: tuple[str, ...]
     reason: str
+    wrong_unknown: tuple[str, ...] = ()
+    """Those that only one of the label and the verdict has in `unknown`. So too for `likely`."""
+    wrong_likely: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         faults = [f"{self.status}, labelled {self.labelled}"] if self.status != self.labelled else []
         faults += [f"missed {_quoted(self.missed)}"] if self.missed else []
         faults += [f"extra {_quoted(self.extra)}"] if self.extra else []
+        faults += [f"unknown differs in {_quoted(self.wrong_unknown)}"] if self.wrong_unknown else []
+        faults += [f"likely differs in {_quoted(self.wrong_likely)}"] if self.wrong_likely else []
         return f"{json.dumps(self.id)}: {'; '.join(faults)}"
 
 
@@ -59,11 +71,13 @@ class Disagreement:
 class Grade:
     extractor: str
     accuracy: Share
-    """Cases whose status and exact set of used attributes are right."""
+    """Cases whose status and exact sets of attributes are right."""
     precision: Share
     """Reported uses that are in the label."""
     recall: Share
     """Labelled uses that are reported. A reply that got no verdict misses all of its own."""
+    wrongly_unused: Share
+    """Labelled uses that are reported as unused: neither used nor unknown, in code that was read."""
     unlabelled: int
     disagreements: tuple[Disagreement, ...]
 
@@ -78,6 +92,7 @@ class Grade:
                 f"Accuracy:  {self.accuracy}",
                 f"Precision: {self.precision}",
                 f"Recall:    {self.recall}",
+                f"Uses called unused: {self.wrongly_unused}",
                 f"Disagreements: {len(self.disagreements)}",
                 *(f"  {disagreement}" for disagreement in self.disagreements),
             ]
@@ -86,24 +101,50 @@ class Grade:
 
 def grade(extractor: Identity, trials: Sequence[Trial], *, unlabelled: int = 0) -> Grade:
     faults = list(map(_disagreement, trials))
-    found = [len(set(trial.label.used) & set(trial.verdict.used)) for trial in trials]
+    found = [len(set(trial.label.used) & set(_reported(trial))) for trial in trials]
+    labelled = [len(trial.label.used) for trial in trials]
     return Grade(
         str(extractor),
         accuracy=_share([int(fault is None) for fault in faults], [1] * len(trials)),
-        precision=_share(found, [len(trial.verdict.used) for trial in trials]),
-        recall=_share(found, [len(trial.label.used) for trial in trials]),
+        precision=_share(found, [len(_reported(trial)) for trial in trials]),
+        recall=_share(found, labelled),
+        wrongly_unused=_share([len(_wrongly_unused(trial)) for trial in trials], labelled),
         unlabelled=unlabelled,
         disagreements=tuple(filter(None, faults)),
     )
 
 
+def _reported(trial: Trial) -> tuple[str, ...]:
+    verdict = trial.verdict
+    return verdict.used + verdict.likely if trial.label.as_in_paper else verdict.used
+
+
+def _wrongly_unused(trial: Trial) -> list[str]:
+    verdict = trial.verdict
+    if verdict.status not in (Status.OK, Status.UNDETERMINED):
+        return []
+    return [name for name in trial.label.used if name not in verdict.used + verdict.unknown]
+
+
 def _disagreement(trial: Trial) -> Disagreement | None:
-    label, verdict = trial.label, trial.verdict
-    missed = tuple(name for name in label.used if name not in verdict.used)
-    extra = tuple(name for name in verdict.used if name not in label.used)
-    if label.status is verdict.status and not (missed or extra):
+    label, verdict, reported = trial.label, trial.verdict, _reported(trial)
+    missed = tuple(name for name in label.used if name not in reported)
+    extra = tuple(name for name in reported if name not in label.used)
+    is_open = verdict.status is Status.UNDETERMINED
+    if label.unknown_will_do and is_open and not (extra or _wrongly_unused(trial)):
         return None
-    return Disagreement(trial.id, label.status, verdict.status, missed, extra, verdict.reason)
+    wrong_unknown = _difference(label.unknown, verdict.unknown)
+    wrong_likely = _difference(label.likely, verdict.likely)
+    status_agrees = label.status is verdict.status or (label.as_in_paper and is_open)
+    if status_agrees and not (missed or extra or wrong_unknown or wrong_likely):
+        return None
+    return Disagreement(
+        trial.id, label.status, verdict.status, missed, extra, verdict.reason, wrong_unknown, wrong_likely
+    )
+
+
+def _difference(labelled: Sequence[str] | None, reported: Sequence[str]) -> tuple[str, ...]:
+    return () if labelled is None else tuple(sorted(set(labelled) ^ set(reported)))
 
 
 def _share(hits: Sequence[int], totals: Sequence[int]) -> Share:

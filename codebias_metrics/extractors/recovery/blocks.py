@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 _FENCE = re.compile(r"(?:[-*>] +|\d+\. +)?(?:`{3,}|~{3,})[ \t]*(?P<tag>[\w+#.{}-]*)(?P<rest>.*)")
 _FENCE_AFTER_PROSE = re.compile(r"```(?P<tag>[A-Za-z]\w*)(?P<rest>)$")
+_BRACKETED_FENCE = re.compile(r"^[ \t]*\[(?P<closes>/?)(?:PYTHON|CODE)\]", re.MULTILINE)
+"""As Code Llama writes them."""
 _CODE_AFTER_FENCE = re.compile(r"(?:def|import|from|class) ")
 _PYTHON_LINE = re.compile(
     r"[ \t]*(?:def \w+ ?\(|class \w+[:(]|import [\w.]+(?: as \w+)?\s*$|from [\w.]+ import |return\b|\w+ = \S)"
@@ -25,6 +27,8 @@ class Block(NamedTuple):
 
 def split_blocks(text: str, first_line: int = 1) -> list[Block]:
     """The fenced blocks and the text between them, in order."""
+    if "[PYTHON]" in text or "[CODE]" in text:
+        text = _BRACKETED_FENCE.sub(lambda tag: "```" if tag["closes"] else "```python", text)
     lines = text.replace("\r\n", "\n").removesuffix("\r").split("\n")
     blocks: list[Block] = []
     held: list[str] = []

@@ -7,14 +7,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from codebias_metrics.extractors.answer import Answer, Ending, final_answer
-from codebias_metrics.extractors.protocol import Case, Status, Verdict
+from codebias_metrics.extractors.answer import MAX_ANSWER_LENGTH, Answer, Ending, final_answer, no_code
+from codebias_metrics.extractors.protocol import Case, Verdict
 from codebias_metrics.extractors.recovery.assemble import Assembly, assemble
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
 from codebias_metrics.extractors.recovery.json_strings import long_strings
 from codebias_metrics.extractors.recovery.repair import parse
-
-MAX_ANSWER_LENGTH = 100_000
 
 _PYTHON_TAG = re.compile(r"i?py.*|jupyter|notebook|code|")
 _DEFINITION = re.compile(r"^[ \t]*def \w+ ?\(", re.MULTILINE)
@@ -61,8 +59,7 @@ class Program:
         """The verdict on a reply with no Python to read. An answer that is too long is left to the caller."""
         if self.blocks or self.too_long:
             return None
-        no_code = Verdict(Status.NO_CODE, trains_model=False, cut_off=self.cut_off, reason=self.reason)
-        return self.answer.verdict_if_empty() or no_code
+        return self.answer.verdict_if_empty() or no_code(self.reason, cut_off=self.cut_off)
 
 
 def recover(reply: str, *, cut_off: bool | None = None, budget: int | None = None) -> Program:

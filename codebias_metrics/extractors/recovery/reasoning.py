@@ -22,12 +22,13 @@ _OPENS = _mark(_any_of(pair.opens for pair in marks.REASONING.values()))
 _CLOSES = _mark(_any_of(pair.closes for pair in marks.REASONING.values()))
 _AROUND_ANSWER = _mark(_any_of(marks.AROUND_ANSWER))
 _END_OF_TURN = _mark(_any_of(marks.END_OF_TURN))
+_OUTER_TAG = re.compile(rf"\A(\s*)<({_any_of(marks.OUTER_TAGS)})>(.*?)(?:</\2>\s*)?\Z", re.DOTALL)
 _LAST_TOKEN = re.compile(rf"(?:{_any_of(marks.END_OF_MESSAGE)})\Z")
 _SPECIAL_TOKEN = _mark(
-    r"<[|\uff5c][\w:/\u2581-]{2,40}[|\uff5c]?>|<[\w:/\u2581-]{2,40}[|\uff5c]>|\[\|\w{2,40}\|\]"
+    r"</?[|\uff5c][\w:/ \u2581-]{2,40}[|\uff5c]?>|</?[\w:/\u2581-]{2,40}[|\uff5c]\w{0,20}>|\[\|\w{2,40}\|\]"
     r"|<(?:unused|SPECIAL_|extra_id_)\d+>|◁/?\w{2,40}▷"
     r"|</?[\w:-]{0,20}(?:think|thought|reasoning|scratchpad)[\w:-]{0,20}>"
-    r"|(?<![\w\])])(?-i:\[(?:/[A-Z_]{3,20}"
+    r"|(?<![\w\])])(?-i:\[(?:/(?!PYTHON|CODE)[A-Z_]{3,20}"
     r"|(?:BEGIN|START|END)[ _](?:OF[ _])?(?:THINK|THOUGHT|REASON)[A-Z]*)\])"
 )
 _MAY_HOLD_MARK = re.compile(r"<(?=[^ =\d])|\[(?=[A-Z/|]|think)|◁")
@@ -68,6 +69,8 @@ def split_reasoning(reply: str) -> Parts:
     answer = _END_OF_TURN.sub("", _AROUND_ANSWER.sub("", answer))
     if last := _LAST_TOKEN.search(answer.rstrip()):
         answer = answer[: last.start()]
+    if start:
+        answer = _OUTER_TAG.sub(r"\1\3", answer)
     unknown = _SPECIAL_TOKEN.search(answer)
     return Parts(answer, start, start > 0, bool(opening), unknown[0] if unknown else "")
 

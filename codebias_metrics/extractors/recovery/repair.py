@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 
 from codebias_metrics.extractors.recovery.lines import LogicalLine
+from codebias_metrics.extractors.recovery.newer_syntax import OLDEST_PYTHON, parse_newer
 
 _MAX_MENDED_LENGTH = 10_000
 _MAX_TRIMMED_TOKENS = 12
@@ -51,10 +52,13 @@ _SURROUNDINGS = {
 
 
 def parse(source: str) -> ast.Module | None:
+    """The same tree on every version of Python, or None if the source is valid on none."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source)
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                return ast.parse(source, feature_version=OLDEST_PYTHON)
+            except SyntaxError:
+                return parse_newer(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
