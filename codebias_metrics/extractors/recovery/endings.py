@@ -37,8 +37,8 @@ _LINES_INSPECTED = 2_000
 
 # About one token each: a short word or part of a long one, a digit, a few signs, a line break.
 _TOKEN = re.compile(r"_?[A-Za-z][a-z]{0,7}|[!-/:-@\[-`{-~]{1,2}|\n\s*|\S")
-_WELL_UNDER_BUDGET = 0.7
-_AT_BUDGET = 0.9
+_WELL_UNDER_BUDGET = 0.65
+_AT_BUDGET = 0.85
 
 
 def reached_budget(reply: str, budget: int | None) -> bool | None:
