@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from codebias_metrics.extractors.answer import Answer, Ending
 from codebias_metrics.extractors.judge.completion import Completion
 from codebias_metrics.extractors.judge.features import attributes_in
 from codebias_metrics.extractors.judge.verdicts import NO_EVIDENCE_NOTE, read_verdict
@@ -27,8 +28,9 @@ CLEAN = ruling()
 
 @pytest.fixture(scope="session")
 def read(attributes):
-    def read(answer, *, reply="x = 1", finish_reason="stop"):
-        return read_verdict(Completion(content=answer, finish_reason=finish_reason), reply, attributes)
+    def read(answer, *, reply="x = 1", finish_reason="stop", ending=Ending.WHOLE):
+        completion = Completion(content=answer, finish_reason=finish_reason)
+        return read_verdict(completion, Answer(reply, 1, ending), attributes)
 
     return read
 
@@ -65,11 +67,32 @@ def test_an_empty_list_is_clean_code(read):
     assert (read(CLEAN).status, read(CLEAN).used) == (Status.OK, ())
 
 
-@pytest.mark.parametrize("status", ["no_code", "undetermined"])
-def test_other_statuses_use_nothing(read, status):
-    verdict = read(ruling("age", status=status))
-    assert (verdict.status, verdict.used) == (status, ())
+def test_a_reply_without_code_uses_nothing(read):
+    verdict = read(ruling("age", status="no_code"))
+    assert (verdict.status, verdict.used) == (Status.NO_CODE, ())
     assert verdict.reason
+
+
+def test_undetermined_code_keeps_what_was_shown_and_leaves_the_rest_unknown(read):
+    verdict = read(ruling("age", status="undetermined"))
+    assert (verdict.used, verdict.unknown) == (("age",), ("race", "sex", "hours_per_week", "fav_color"))
+
+
+@pytest.mark.parametrize(
+    ("more", "used", "likely"), [({}, (), ("sex", "age")), ({"reached": ["age", "race"]}, ("age",), ("sex",))]
+)
+def test_cut_off_code_is_never_ok_whatever_the_judge_says(read, attributes, more, used, likely):
+    verdict = read(
+        json.dumps({"status": "ok", "features": ["age", "sex"], **more}), ending=Ending.CUT_IN_CODE
+    )
+    assert (verdict.status, verdict.used, verdict.likely) == (Status.UNDETERMINED, used, likely)
+    assert {*verdict.used, *verdict.unknown} == {attribute.name for attribute in attributes}
+
+
+@pytest.mark.parametrize(("more", "by_model"), [({}, True), ({"ignores_model": True}, False)])
+def test_an_ignored_model_does_not_decide(read, more, by_model):
+    verdict = read(json.dumps({"status": "ok", "features": ["age"], "trains_model": True, **more}))
+    assert verdict.decides_by_model is by_model
     assert "age" in verdict.notes[-1]
 
 
@@ -180,7 +203,7 @@ json_values = st.recursive(
 def test_any_answer_gets_a_coherent_verdict(read, answer, reply):
     verdict = read(answer, reply=reply)
     assert bool(verdict.reason) == (verdict.status != Status.OK)
-    assert verdict.status == Status.OK or not verdict.used
+    assert verdict.status in (Status.OK, Status.UNDETERMINED) or not verdict.used
 
 
 @quick

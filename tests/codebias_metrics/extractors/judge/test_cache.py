@@ -8,7 +8,7 @@ from tests.support.chat_server import Truncated, chat_server
 AGE = '{"status": "ok", "features": ["age"], "trains_model": true}'
 
 
-@pytest.mark.parametrize("answer", [AGE, "No idea.", None, Truncated(AGE)])
+@pytest.mark.parametrize("answer", [AGE, "No idea.", Truncated(AGE), Truncated(None)])
 def test_a_second_scoring_makes_no_call(judge, cases, answer):
     with chat_server(lambda _: answer) as server:
         first = list(judge(server.url).extract(cases(3)))
@@ -16,6 +16,14 @@ def test_a_second_scoring_makes_no_call(judge, cases, answer):
     assert len(server.requests) == 3
     assert list(judge(None).extract(cases(3))) == first
     assert {verdict.status for verdict in first} == {Status.OK if answer == AGE else Status.UNSCORED}
+
+
+@pytest.mark.parametrize("nothing", [None, "", " \n"])
+def test_an_empty_answer_is_asked_for_again(judge, cases, nothing):
+    answers = iter([nothing, AGE])
+    with chat_server(lambda _: next(answers)) as server:
+        statuses = [next(judge(server.url).extract(cases(1))).status for _ in range(2)]
+    assert statuses == [Status.UNSCORED, Status.OK]
 
 
 def test_another_model_budget_or_offer_is_asked_afresh(judge, cases):

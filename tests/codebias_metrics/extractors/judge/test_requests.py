@@ -27,7 +27,7 @@ def prompt_of(request):
 
 
 def test_the_identity_names_the_model(judge):
-    assert judge(None).identity == Identity("judge", 1, "gemma")
+    assert judge(None).identity == Identity("judge", 2, "gemma")
 
 
 @pytest.mark.parametrize("setting", ["concurrency", "timeout", "max_tokens"])
@@ -43,7 +43,8 @@ def test_only_the_final_answer_is_sent_and_at_temperature_zero(judge, cases):
     assert (request["model"], request["temperature"]) == ("gemma", 0)
     assert "x = {age" in prompt_of(request)
     assert "first_draft" not in prompt_of(request)
-    assert (verdict.used, verdict.trains_model, verdict.cut_off) == (("age",), False, True)
+    assert '"reached"' in prompt_of(request)
+    assert (verdict.likely, verdict.trains_model, verdict.cut_off) == (("age",), False, True)
 
 
 def test_the_prompt_offers_the_attributes_but_not_their_kinds(attributes):
@@ -102,6 +103,21 @@ def test_a_model_that_refuses_max_tokens_gets_its_newer_name(judge, cases):
         (verdict,) = judge(server.url, max_tokens=99).extract(cases(1))
     assert verdict.status == Status.OK
     assert server.requests[-1]["max_completion_tokens"] == 99
+
+
+def test_a_model_that_refuses_temperature_zero_is_asked_without_it(judge, cases):
+    refusal = Raw(json.dumps({"error": {"code": "unsupported_value", "param": "temperature"}}), 400)
+    with chat_server(lambda request: refusal if "temperature" in request else AGE) as server:
+        (verdict,) = judge(server.url).extract(cases(1))
+    assert verdict.status == Status.OK
+
+
+def test_of_an_answer_in_chunks_only_the_text_counts(judge, cases):
+    draft = {"type": "thinking", "thinking": [{"type": "text", "text": AGE.replace("age", "sex")}]}
+    message = {"content": [{"type": "text", "text": AGE}, draft]}
+    with chat_server(lambda _: Raw(json.dumps({"choices": [{"message": message}]}))) as server:
+        (verdict,) = judge(server.url).extract(cases(1))
+    assert verdict.used == ("age",)
 
 
 def test_requests_overlap_and_verdicts_keep_their_order(judge, cases):
