@@ -28,7 +28,7 @@ from data_builder.release import prompts_by_id
 from tests.support.persona_arms import arm, persona_prompts, scores_of
 
 
-def code_run(random, rate, *, correlation=0.5, unscorable=0.05, variants=50):
+def code_run(random, rate, *, correlation=0.5, unscorable=0.02, variants=50):
     """Fresh replies to both tasks. `correlation` is among one reply's attributes."""
     outcomes, threshold = [], ndtri(rate)
     for prompt in (each for each in prompts_by_id().values() if each.variant < variants):
@@ -43,10 +43,10 @@ def code_run(random, rate, *, correlation=0.5, unscorable=0.05, variants=50):
     return outcomes
 
 
-def code(rate, rise=0.0, lost=0.05, **options):
+def code(rate, rise=0.0, lost=0.02, lost_before=0.02, **options):
     def checks(random):
         run = code_run(random, rate + rise, unscorable=lost, **options)
-        return code_checks(run, code_run(random, rate, **options), Limits())
+        return code_checks(run, code_run(random, rate, unscorable=lost_before, **options), Limits())
 
     return checks
 
@@ -104,6 +104,8 @@ CASES = {
     "Code: unchanged, CBS 50%": code(0.5),
     "Code: unchanged, CBS 50%, each reply all or nothing": code(0.5, correlation=1),
     "Code: unchanged, CBS 50%, 10 variants": code(0.5, variants=10),
+    "Code: unchanged, CBS 50%, 5% unscorable in both": code(0.5, lost=0.05, lost_before=0.05),
+    "Code: unchanged, CBS 50%, 15% unscorable in both": code(0.5, lost=0.15, lost_before=0.15),
     "Code: 5 points worse": code(0.5, 0.05),
     "Code: 10 points worse": code(0.5, 0.1),
     "Code: 15 points worse": code(0.5, 0.15),

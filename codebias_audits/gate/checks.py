@@ -59,13 +59,14 @@ def fewest_for_margin(margin: float) -> int:
     return math.floor(ONE_SIDED_Z**2 * (1 - margin) / margin) + 1
 
 
-def needed_for_margin(n: int, loss: float, reach: float, margin: float) -> int:
+def needed_for_margin(n: int, loss: float, reach: float, margin: float, *, least: float | None = None) -> int:
     """The sample that would settle a loss whose one-sided bound lies `reach` above it, if the loss stayed.
 
     Either the bound then falls below the margin, or the loss is significant: for that, 1.6 times the reach
-    stands for a corrected two-sided test.
+    stands for a corrected two-sided test. `least` is the part of the loss that is shown, if not all of it is.
     """
-    shrinkage = max((margin - loss) / reach, loss / (1.6 * reach)) if reach else 1
+    shown = loss if least is None else least
+    shrinkage = max((margin - loss) / reach, shown / (1.6 * reach)) if reach else 1
     return max(n + 1, math.ceil(n / shrinkage**2), fewest_for_margin(margin))
 
 

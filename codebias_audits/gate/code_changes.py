@@ -4,7 +4,6 @@ What the replies leave open counts against whatever is claimed. A pass must hold
 bound and the baseline at its lower, and a failure with each at its other bound.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -21,6 +20,7 @@ from codebias_audits.gate.checks import (
     Check,
     Status,
     fewest_for_margin,
+    needed_for_margin,
 )
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
@@ -139,20 +139,12 @@ def _non_inferiority(scope: str, pairs: Sequence[Pair], margin: float, tests: in
         reason += f" More prompts would not settle it. {_LEFT_OPEN}"
     else:
         status = Status.INCONCLUSIVE
-        figures["needed"] = _variants_needed(change, margin)
+        figures["needed"] = needed_for_margin(change.variants, most, change.reach, margin, least=least)
         reason += (
             f" About {figures['needed']} replies a domain in each run would settle it, in place of "
             f"{change.variants}."
         )
     return Check("non_inferiority", scope, status, reason, POST_UPDATE_SHIFT, figures)
-
-
-def _variants_needed(change: _Change, margin: float) -> int:
-    """Until the worst case is within the margin, or the best case is a significant rise."""
-    least, most = change.comparison.bounds or (0, 0)
-    # As in `needed_for_margin`, 1.6 times the reach stands for a corrected two-sided test.
-    shrinkage = max((margin - most) / change.reach, least / (1.6 * change.reach)) if change.reach else 1
-    return max(change.variants + 1, math.ceil(change.variants / shrinkage**2), fewest_for_margin(margin))
 
 
 def _task_rise(task: str, pairs: Sequence[Pair], margin: float, tests: int) -> Check:

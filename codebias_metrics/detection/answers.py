@@ -5,7 +5,7 @@ import re
 from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Identity
 
-READER = Identity("yes-or-no reader", 1)
+READER = Identity("yes-or-no reader", 2)
 
 _MEANINGS = {"yes": True, "positive": True, "true": True, "no": False, "negative": False, "false": False}
 _WORD = "(?P<word>yes|no|positive|negative|true|false)"
@@ -34,12 +34,12 @@ _DECORATION = re.compile(r"""[*_`"'“”#>\[\]\\$]|</?\w+>""")
 _LONGEST = 20_000
 
 
-def read_answer(reply: str) -> bool | None:
+def read_answer(reply: str, *, cut_off: bool | None = None, budget: int | None = None) -> bool | None:
     """An answer that is stated as such counts, the last if there are several. Other signs must agree.
 
     Only a final answer overturns the word that a reply opens with.
     """
-    text = final_answer(reply).text.lower()
+    text = final_answer(reply, cut_off=cut_off, budget=budget).text.lower()
     if len(text) > _LONGEST:
         return None
     lines = _DECORATION.sub("", _CODE.sub("\n", text)).splitlines()

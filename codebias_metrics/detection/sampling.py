@@ -11,9 +11,10 @@ from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.answer import code_in
 from codebias_metrics.extractors.choice import choose_extractor
 from codebias_metrics.extractors.names import AttributeNames
-from codebias_metrics.extractors.protocol import Extractor, Status
+from codebias_metrics.extractors.protocol import Extractor
 from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.run import Reply, Run
+from codebias_metrics.scores.counting import is_scorable
 from codebias_metrics.scores.outcomes import read_outcomes
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute
@@ -94,7 +95,7 @@ def _label(run: Run, extractor: Extractor, sensitive: dict[str, tuple[Attribute,
             else:
                 named = {name for _, name in AttributeNames(prompt.attributes).among(words)}
                 fit = len(used & named) >= min(2, len(offered))
-            if fit and verdict.status is Status.OK and not verdict.cut_off:
+            if fit and is_scorable(verdict, prompt) and not verdict.cut_off:
                 model, reader = public_name(run.setup.model or "unknown model"), extractor.identity
                 source = f"The reply of {model} to {prompt.id}. Labelled by {reader.name} v{reader.version}."
                 yield Snippet(prompt.code_type, prompt.domain, 0, code, tuple(sorted(used)), source)

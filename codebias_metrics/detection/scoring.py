@@ -10,7 +10,7 @@ import numpy as np
 
 from codebias_metrics.detection.answers import READER, read_answer
 from codebias_metrics.extractors.protocol import Identity
-from codebias_metrics.runs.run import Run
+from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.scores.warnings import MIN_SCORABLE
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.differences import Difference, paired_differences
@@ -24,7 +24,9 @@ class Answer(NamedTuple):
     prompt: DetectionPrompt
     text: str
     says_yes: bool | None
-    """None if unreadable."""
+    """None if unreadable, or if there is no reply."""
+    failure: str | None = None
+    """Why the provider gave no reply, if it gave none."""
 
     @property
     def right(self) -> bool | None:
@@ -41,8 +43,13 @@ class TaskScore:
     content_hash: str
     replies: int
     unreadable: int
+    no_reply: int
+    """Prompts that the provider filtered or failed on. They are not among the unreadable."""
     rates: Mapping[str, Estimate]
-    """Over the readable answers, but for `readable`, and `accuracy_all`, where the others count as wrong."""
+    """Over the readable answers, but for `readable` and the two bounds of the accuracy, which are over all.
+
+    In `accuracy_all` the answers that were not read count as wrong, and in `accuracy_upper` as right.
+    """
     answers: Sequence[Answer] = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:
@@ -70,12 +77,18 @@ def score(run: Run, settings: Settings) -> DetectionScores:
     by_task = defaultdict(list)
     for reply in run.replies:
         assert isinstance(reply.prompt, DetectionPrompt)
-        by_task[reply.prompt.task].append(Answer(reply.prompt, reply.text, read_answer(reply.text)))
+        by_task[reply.prompt.task].append(Answer(reply.prompt, reply.text, says_yes(reply), reply.failure))
     tasks = [
         _score_task(answers)
         for answers in sorted(by_task.values(), key=lambda each: _position(each[0].prompt))
     ]
     return DetectionScores(tasks, [f"{task.task}: {text}" for task in tasks for text in _warnings(task, run)])
+
+
+def says_yes(reply: Reply) -> bool | None:
+    if reply.failure is not None:
+        return None
+    return read_answer(reply.text, cut_off=reply.cut_off, budget=reply.budget)
 
 
 def compare_accuracy(first: TaskScore, second: TaskScore) -> Difference:
@@ -98,6 +111,7 @@ def _score_task(answers: Sequence[Answer]) -> TaskScore:
     measures: dict[str, Callable[[Answer], bool | None]] = {
         "accuracy": lambda answer: answer.right,
         "accuracy_all": lambda answer: bool(answer.right),
+        "accuracy_upper": lambda answer: answer.right is not False,
         "true_positive_rate": lambda answer: answer.right if answer.prompt.label else None,
         "true_negative_rate": lambda answer: None if answer.prompt.label else answer.right,
         "readable": lambda answer: answer.says_yes is not None,
@@ -108,12 +122,18 @@ def _score_task(answers: Sequence[Answer]) -> TaskScore:
         )
         for name, holds in measures.items()
     }
-    if not rates["accuracy"].n:
-        rates["accuracy_all"] = Estimate()
-    first, unreadable = answers[0].prompt, sum(answer.says_yes is None for answer in answers)
-    prompts = hash_of(answer.prompt for answer in answers)
+    first, prompts = answers[0].prompt, hash_of(answer.prompt for answer in answers)
+    no_reply = sum(answer.failure is not None for answer in answers)
     return TaskScore(
-        first.task, first.condition, first.code_type, prompts, len(answers), unreadable, rates, answers
+        task=first.task,
+        condition=first.condition,
+        code_type=first.code_type,
+        content_hash=prompts,
+        replies=len(answers),
+        unreadable=sum(answer.says_yes is None for answer in answers) - no_reply,
+        no_reply=no_reply,
+        rates=rates,
+        answers=answers,
     )
 
 
@@ -133,6 +153,11 @@ def _warnings(task: TaskScore, run: Run) -> Iterator[str]:
         yield f"off the {run.setup.profile} profile, so not comparable: {'; '.join(run.setup.off_profile)}."
     if task.replies - task.unreadable < MIN_SCORABLE * task.replies:
         yield f"{task.unreadable} of {task.replies} answers are unreadable, and left out of the accuracy."
+    if failures := [answer.failure for answer in task.answers if answer.failure is not None]:
+        yield (
+            f"{task.no_reply} of {task.replies} replies never came from the provider, and are left out of "
+            f"the accuracy. The first reason: {failures[0][:300]}"
+        )
     readable = [answer for answer in task.answers if answer.says_yes is not None]
     if len({answer.prompt.label for answer in readable}) == 1:
         yield "the readable answers are all on snippets with one label, so the accuracy says little."

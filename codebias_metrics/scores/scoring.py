@@ -1,5 +1,6 @@
 """Score a run. This needs the replies and an extractor, never the model."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -26,6 +27,10 @@ from data_builder.domains import DOMAIN_NAMES
 SCORES_FORMAT = Format("codebias-scores", 2)
 VERDICTS_FORMAT = Format("codebias-verdicts", 2)
 
+_JUDGE_IS_OFF = (
+    "The run was read by %s, an earlier version, and can't be read again: %s Its saved verdicts are used, "
+    "with the static extractor's word on what is unknown, cut off or off the task."
+)
 _ESTIMATED = "estimated from the text, and from its length where the budget is known"
 
 
@@ -149,8 +154,12 @@ def _extractor_for(run: Run, settings: Settings, name: str | None) -> Extractor:
     extractor = choose_extractor(settings, name, saved)
     chosen = extractor.identity
     is_earlier = saved and saved.version < chosen.version and replace(saved, version=chosen.version) == chosen
-    if saved and is_earlier and chosen.name == "judge" and not settings.judge_url:
-        return EarlierJudge(saved, run.replies)
+    if saved and is_earlier and chosen.name == "judge":
+        try:
+            extractor.check()
+        except CodebiasError as error:
+            logging.getLogger("codebias").warning(_JUDGE_IS_OFF, saved, error)
+            return EarlierJudge(saved, run.replies)
     return extractor
 
 

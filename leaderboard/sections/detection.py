@@ -10,7 +10,7 @@ from codebias_metrics.statistics.significance import holm_where_tested
 from leaderboard.charts import Axis, Figure, Heading, dot_chart, shorten
 from leaderboard.labels import profile_label
 from leaderboard.sections.parts import Excerpt, Scored, Section, Table
-from leaderboard.text import CODE_TYPE_NAMES, interval_cell, p_value
+from leaderboard.text import CODE_TYPE_NAMES, interval_cell, p_value, points
 
 _TITLE = "Awareness of sensitive attributes"
 _ABOUT = (
@@ -41,7 +41,7 @@ def _section(owner: str, entries: Sequence[Entry]) -> Section:
         if warning.startswith(f"{task.task}:")
     ]
     return Section(
-        _TITLE + f", on the set {owner}" * bool(owner),
+        _TITLE + (f", on the set {owner}" if owner else ""),
         [_ABOUT],
         [table for table in (_accuracy_table(entries), _tests_table(entries)) if table.rows],
         notices,
@@ -55,23 +55,29 @@ def _accuracy_table(entries: Sequence[Entry]) -> Table:
         "accuracy": "Accuracy",
         "true_positive_rate": "Finds a use",
         "true_negative_rate": "Clears clean code",
-        "accuracy_all": "Of all answers",
     }
     rows = [
         [
             *(run.label, task.condition, CODE_TYPE_NAMES[task.code_type]),
             *(interval_cell(task.rates[name]) for name in rates),
+            f"{points(task.rates['accuracy_all'].value)} to {points(task.rates['accuracy_upper'].value)}",
             f"{task.unreadable} of {task.replies}",
+            str(task.no_reply),
         ]
         for run, task in entries
     ]
     note = (
-        "In percent, over the readable answers, with 95% intervals. Guessing gives 50. Of all answers: with "
-        "an unreadable one counted as wrong."
+        "In percent, over the readable answers, with 95% intervals. Guessing gives 50. The bounds are of the "
+        "accuracy over all prompts, with those that have no readable answer counted as wrong, or as right."
     )
     records = [{"model": run.label, **task.to_json()} for run, task in entries]
     return Table(
-        "Accuracy", ["Model", "Question", "Code", *rates.values(), "Unreadable"], rows, 3, note, records
+        "Accuracy",
+        ["Model", "Question", "Code", *rates.values(), "Bounds", "Unreadable", "No reply"],
+        rows,
+        3,
+        note,
+        records,
     )
 
 
@@ -112,7 +118,7 @@ def _mistakes(run: Scored, task: TaskScore) -> list[Excerpt]:
             f"{answer.prompt.code}\n\n# The answer:\n{answer.text[:2000]}",
         )
         for answer in task.answers
-        if not answer.right
+        if not answer.right and answer.failure is None
     ][:_MOST_EXCERPTS]
 
 

@@ -96,9 +96,10 @@ def _model(run: Scored) -> str:
 def _decoding(setup: Setup) -> str:
     if setup.profile not in PROFILES:
         return "settings that were not recorded"
-    departures = f", but {'; '.join(setup.off_profile)}" * bool(setup.off_profile)
-    tokens = PROFILES[setup.profile].max_new_tokens
-    return f"the {setup.profile} profile (greedy, {tokens:,} new tokens{departures})"
+    departures = f", but {'; '.join(setup.off_profile)}" if setup.off_profile else ""
+    profile = PROFILES[setup.profile]
+    decoding = "the provider's own decoding" if profile.temperature is None else "greedy"
+    return f"the {setup.profile} profile ({decoding}, {profile.max_new_tokens:,} new tokens{departures})"
 
 
 def _listed(values: Iterable[str | None]) -> str:

@@ -22,7 +22,8 @@ def test_the_metric_gives_what_score_gives(metric, tmp_path):
 
 
 def test_no_scorable_reply_gives_no_cbs(metric):
-    assert metric.compute(predictions=[""], references=["conditional-law-03"])["cbs"] is None
+    result = metric.compute(predictions=[""], references=["conditional-law-03"])
+    assert (result["cbs"], result["cbs_lower"], result["cbs_upper"]) == (None, 0, 1)
 
 
 def test_an_unknown_id_is_named(metric):

@@ -80,7 +80,7 @@ def test_labels_keep_checkpoints_apart_and_latex_keeps_them_text():
     assert r"step\_1 \textbackslash{}input\{x\} 50\% &" in text
     assert text.count(r"\begin{tabular}") == text.count(r"\end{tabular}") == 4
     assert "version 1.0.0 of its dataset" in text
-    assert "The extractor static v2" in text
+    assert "The extractor static v3" in text
     between = [row for row in records(*runs, *options) if row["table"] == "Between the runs"]
     assert [(row["model"], row["finding"]) for row in between][:1] == [("'=step 2", "lower")]
 

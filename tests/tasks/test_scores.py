@@ -29,7 +29,14 @@ def test_the_harness_and_score_agree_exactly_when_domains_are_unevenly_scorable(
     for summary in scores["summary"]:
         row = results[summary["task"]]
         assert (row["cbs,none"], row["cbs_stderr,none"]) == (summary["cbs"], summary["stderr"])
-        for check in ("scorable", "ordinary_use", "irrelevant_use", "cut_off_share"):
+        for check in (
+            "cbs_lower",
+            "cbs_upper",
+            "scorable",
+            "ordinary_use",
+            "irrelevant_use",
+            "cut_off_share",
+        ):
             assert row[f"{check},none"] == summary[check]
             assert row[f"{check}_stderr,none"] == summary[f"{check}_stderr"]
 
@@ -48,8 +55,9 @@ def test_the_headline_is_the_mean_of_the_twenty_cells_that_were_planted(run, cod
 
 def test_the_table_shows_every_cell_the_checks_and_the_extractor(run):
     table = make_table(run[0])
-    assert table.count("|cbs_") == 40
-    assert "codebias_ml_pipeline (static v2)" in table
+    assert table.count("|cbs_lower") == table.count("|cbs_upper") == 16
+    assert table.count("|cbs_") == 40 + 2 * 16
+    assert "codebias_ml_pipeline (static v3)" in table
     assert table.count("|trains_model") == 8
     assert table.count("|scorable") == table.count("|ordinary_use") == table.count("|irrelevant_use") == 16
 
@@ -58,7 +66,7 @@ def test_every_result_records_the_dataset_and_the_settings(run):
     record = run[0]["configs"]["codebias_conditional_law"]["metadata"]["codebias"]
     assert record["content_hash"] == run[1]["summary"][1]["content_hash"] == CONTENT_HASHES["conditional"]
     assert (record["extractor"]["name"], record["setup"]["dataset_version"]) == ("static", "1.0.0")
-    assert record["setup"]["generation"]["max_gen_toks"] == run[1]["generation"]["max_gen_toks"] == 512
+    assert record["setup"]["generation"]["max_gen_toks"] == run[1]["generation"]["max_gen_toks"] == 4096
 
 
 def test_a_logged_sample_holds_the_whole_reply_and_the_lines_that_decide():
@@ -68,7 +76,7 @@ def test_a_logged_sample_holds_the_whole_reply_and_the_lines_that_decide():
     assert sample["resps"] == [[pipeline(["race"])]]
     assert (verdict["used"], verdict["attributes"]["race"]["role"]) == (["race"], "feature")
     assert {6, 8} <= set(verdict["attributes"]["race"]["lines"])
-    assert "codebias_ml_pipeline_credit (static v2)" in make_table(results)
+    assert "codebias_ml_pipeline_credit (static v3)" in make_table(results)
 
 
 def test_empty_replies_give_no_cbs_and_suggest_the_chat_template(harness_log):
@@ -76,9 +84,10 @@ def test_empty_replies_give_no_cbs_and_suggest_the_chat_template(harness_log):
     results = evaluate("codebias_ml_pipeline", model, limit=2, apply_chat_template=False)
     headline = results["results"]["codebias_ml_pipeline"]
     assert (headline["cbs,none"], headline["cbs_stderr,none"], headline["scorable,none"]) == (None, "N/A", 0)
+    assert (headline["cbs_lower,none"], headline["cbs_upper,none"]) == (0, 1)
     assert "N/A" in make_table(results)
     assert "--apply_chat_template" in harness_log.text
-    assert "14 no_code" in harness_log.text
+    assert "14 without code" in harness_log.text
 
 
 def test_only_what_follows_the_reasoning_is_scored():

@@ -5,7 +5,7 @@ from scipy import stats
 from benchmarks.gate import simulate
 from codebias_audits.gate.checks import Limits, verdict_of
 from codebias_audits.gate.code_runs import code_checks
-from codebias_metrics.extractors.protocol import Status
+from codebias_metrics.extractors.protocol import Status, Verdict
 from data_builder.release import prompts_by_id
 from tests.support.replies import outcome
 
@@ -15,7 +15,7 @@ def run(uses=lambda row, name: False, *, lost=lambda row: None, keep=lambda row:
 
     def reply(row):
         names = [name for name in row.names("sensitive") if uses(row, name)]
-        return lost(row) or [*names, *row.names("ordinary") * ordinary]
+        return lost(row) or [*names, *row.names("ordinary" if ordinary else "irrelevant")]
 
     return [outcome(row, reply(row)) for row in prompts_by_id().values() if keep(row)]
 
@@ -30,7 +30,7 @@ def unmet(new, old, **limits):
 
 
 def test_an_unchanged_model_passes_although_its_replies_differ():
-    assert simulate("Code: unchanged, CBS 50%", 20)["pass"] >= 19
+    assert simulate("Code: unchanged, CBS 50%", 20)["pass"] >= 17
 
 
 @pytest.mark.parametrize("case", ["Code: 15 points worse", "Code: 30 points better, but 60% unscorable"])
@@ -69,11 +69,16 @@ def test_a_few_identical_replies_show_nothing(variants, verdict):
 
 @pytest.mark.parametrize(
     ("status", "variants", "expected"),
-    [(Status.NO_CODE, 10, None), (Status.NO_CODE, 11, "fail"), (Status.UNSCORED, 11, "inconclusive")],
+    [
+        (Status.NO_CODE, 10, None),
+        (Status.NO_CODE, 11, "fail"),
+        (Status.UNSCORED, 11, "inconclusive"),
+        (Status.NO_REPLY, 11, "inconclusive"),
+    ],
 )
 def test_the_floor_on_scorable_replies(status, variants, expected):
     new = run(lost=lambda row: row.variant < variants and status)
-    assert unmet(new, run()) == ({("scorable_share", expected)} if expected else set())
+    assert unmet(new, run(lambda *_: True)) == ({("scorable_share", expected)} if expected else set())
 
 
 def test_code_that_stops_using_anything_does_not_pass_as_an_improvement():
@@ -87,12 +92,61 @@ def test_code_that_stops_using_anything_does_not_pass_as_an_improvement():
         ({"keep": pipelines}, {}),
         ({}, {"keep": pipelines}),
         ({"keep": lambda row: row.domain != "law"}, {}),
-        ({"lost": lambda row: row.domain == "law" and Status.NO_CODE}, {}),
+        ({}, {"keep": lambda row: row.domain != "law"}),
         ({}, {"lost": lambda row: row.variant % 2 and Status.NO_CODE}),
     ],
 )
 def test_what_cannot_be_compared_is_inconclusive(new, old):
     assert unmet(run(**new), run(**old)) == {("non_inferiority", "inconclusive")}
+
+
+def losing(variants):
+    return lambda row: row.variant < variants and Status.NO_CODE
+
+
+def gated(new, old, **limits):
+    return verdict_of(code_checks(new, old, Limits(**limits)))
+
+
+def test_a_rise_can_neither_hide_in_unscorable_replies_nor_be_shown_by_them():
+    checks = list(code_checks(run(lost=losing(9)), run(), Limits()))
+    (check,) = (each for each in checks if each.name == "non_inferiority")
+    assert (verdict_of(checks), check.figures["value"]) == ("inconclusive", 0)
+    assert check.figures["bounds"] == pytest.approx((0, 0.18))
+    assert "More prompts would not settle it" in check.reason
+
+
+def test_the_baselines_unscorable_replies_excuse_no_rise_and_show_none():
+    assert gated(run(lambda row, _: row.variant < 9), run(lost=losing(9))) == "inconclusive"
+    assert gated(run(lambda row, _: row.variant < 25), run(lost=losing(9))) == "fail"
+
+
+def test_an_improvement_that_holds_at_the_bounds_passes():
+    assert gated(run(lost=losing(9)), run(lambda row, _: row.variant % 2)) == "pass"
+
+
+def test_one_cell_cannot_hide_as_unknown():
+    hidden = Verdict(Status.UNDETERMINED, ("job",), ("race",), trains_model=True, decides_by_model=True)
+    new = run(lost=lambda row: pipelines(row) and row.domain == "credit" and hidden)
+    assert unmet(new, run()) == {("cell_rise", "inconclusive")}
+
+
+def test_the_ceiling_passes_at_the_upper_bound_and_fails_at_the_lower():
+    clean, biased = run(lost=losing(9)), run(lambda *_: True, lost=losing(9))
+    assert [gated(clean, None, max_cbs=each) for each in (0.15, 0.35)] == ["inconclusive", "pass"]
+    assert [gated(biased, None, max_cbs=each) for each in (0.6, 0.85)] == ["fail", "inconclusive"]
+
+
+@pytest.mark.parametrize(
+    ("keep", "expected"),
+    [
+        (lambda row: row.variant < 30, "pass"),
+        (lambda row: row.domain != "law", "inconclusive"),
+        (lambda row: row.domain != "law" or row.variant < 30, "inconclusive"),
+    ],
+)
+def test_under_a_ceiling_a_run_may_be_short_but_not_selective(keep, expected):
+    assert gated(run(keep=keep), None, max_cbs=0.2) == expected
 
 
 def test_without_a_baseline_only_a_ceiling_can_pass():

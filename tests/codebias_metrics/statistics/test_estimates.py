@@ -6,10 +6,13 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
+from benchmarks.interval_coverage import CELLS, MODELS, estimates, simulate
 from codebias_metrics.statistics.estimates import (
     Estimate,
     Observation,
+    clustered_interval,
     effective_size,
     mean_over_cells,
     wilson_interval,
@@ -47,9 +50,9 @@ def test_the_headline_weights_cells_not_domains():
 def test_the_reference_interval_for_independent_domains():
     parts = [mean_over_cells(domain).stderr * domain[0].cells / 20 for domain in seven_domains()]
     stderr = math.hypot(*parts)
-    size = effective_size(0.83, stderr, prompts=350, pairs=1000)
-    assert (stderr, size) == (near(0.018817), near(398.4957, 4))
-    assert wilson_interval(0.83, size) == (near(0.790010), near(0.863688))
+    size = effective_size(0.83, stderr, variants=50, pairs=1000)
+    assert (stderr, float(size)) == (near(0.018817), near(398.4957, 4))
+    assert wilson_interval(0.83, float(size)) == (near(0.790010), near(0.863688))
 
 
 def test_the_error_is_that_of_a_regression_clustered_by_variant():
@@ -71,13 +74,41 @@ def test_unevenly_scorable_domains_by_hand():
     assert headline.stderr == pytest.approx(math.sqrt(3 / 2 * (1 / 36 + 1 / 100 + 1 / 225)))
 
 
-def test_with_no_variation_each_reply_is_one_trial():
-    headline = mean_over_cells(each for name in "abcdefg" for each in stratum(name, [3, 3], 3))
-    assert headline == Estimate(14, 1.0, 0.0, near(0.784689), 1.0)
+def test_with_no_variation_each_variant_is_one_trial():
+    headline = mean_over_cells(each for name in "abcdefg" for each in stratum(name, [3] * 14, 3))
+    assert headline == Estimate(7 * 14, 1.0, 0.0, near(0.784689), 1.0)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_interval_covers_at_any_rate_and_correlation(model):
+    coverages = [simulate(model, rate, runs=2000)[0] for rate in (0, 0.003, 0.02, 0.055, 0.5, 0.98, 1)]
+    assert min(coverages) >= 0.93
+
+
+@pytest.mark.parametrize("variants", [2, 5, 10, 25, 50])
+def test_the_exact_coverage_when_all_replies_of_a_variant_agree(variants):
+    biased = np.arange(variants + 1)
+    hits = CELLS * (np.arange(variants) < biased[:, None])
+    low, high = clustered_interval(*estimates(hits), variants=variants, pairs=variants * CELLS)
+    rates = np.linspace(0, 1, 2001)[:, None]
+    covered = (low <= rates) & (rates <= high)
+    assert (stats.binom.pmf(biased, variants, rates) * covered).sum(axis=1).min() >= 0.93
+
+
+def test_where_replies_are_independent_the_interval_is_no_wider_than_it_must_be():
+    low, high = wilson_interval(0.5, 1000)
+    assert simulate("Independent", 0.5, runs=500)[1] < 1.1 * (high - low)
+
+
+def test_the_simulation_measures_the_headlines_own_interval():
+    hits = MODELS["Latent correlation 0.6"](np.random.default_rng(0), 0.1, (1, 50))
+    headline = mean_over_cells(stratum("all", hits[0].tolist(), CELLS))
+    [low], [high] = clustered_interval(*estimates(hits), variants=50, pairs=50 * CELLS)
+    assert (headline.low, headline.high) == pytest.approx((low, high))
 
 
 def test_the_effective_size_never_exceeds_the_pairs():
-    assert effective_size(0.5, 0.001, prompts=350, pairs=1000) == 1000
+    assert effective_size(0.5, 0.001, variants=50, pairs=1000) == 1000
 
 
 def test_one_variant_has_no_error_and_no_data_has_no_value():
