@@ -8,12 +8,14 @@ DEMO_MODEL ?= ibm-granite/granite-4.0-350m
 LIMIT ?= 2
 
 export LLAMA_SERVER ?= $(or $(shell command -v llama-server),$(CURDIR)/.tools/llama/bin/llama-server)
+export NEWEST_PYTHON ?= $(CURDIR)/.tools/python/bin/python
 
 .PHONY: demo sandbox test lint
 
+# The paper's 512 new tokens keep it to ten minutes on a CPU.
 demo: $(VENV)/.hf
 	$(BIN)/lm_eval --tasks codebias --model hf --model_args pretrained=$(DEMO_MODEL),dtype=float32 \
-		--device cpu --apply_chat_template --batch_size 28 --limit $(LIMIT) \
+		--device cpu --apply_chat_template --batch_size 28 --limit $(LIMIT) --metadata profile=paper \
 		--log_samples --output_path runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
 sandbox:
@@ -21,7 +23,7 @@ sandbox:
 
 # One thread for each worker: more would spin against the other worker's.
 test: export OMP_NUM_THREADS = 1
-test: $(VENV)/.dev $(LLAMA_SERVER) sandbox
+test: $(VENV)/.dev $(LLAMA_SERVER) $(NEWEST_PYTHON) sandbox
 	@[ -n "$$CHROMIUM" ] || command -v chromium >/dev/null || sh .ci/install-chromium $(BIN)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
@@ -42,4 +44,8 @@ $(VENV)/.hf $(VENV)/.dev: $(VENV)/.%: setup.cfg setup.py tasks/hook.py | $(BIN)/
 
 # The judge is tested on a real server.
 $(CURDIR)/.tools/llama/bin/llama-server:
-	sh .ci/install-llama .tools/llama
+	sh .ci/install-from-conda-forge .tools/llama llama.cpp LLAMA_SERVER
+
+# Verdicts must be the same on the newest Python as on the one that runs the tests.
+$(CURDIR)/.tools/python/bin/python:
+	sh .ci/install-from-conda-forge .tools/python python=3.15 NEWEST_PYTHON

@@ -79,10 +79,12 @@ def final_answer(reply: str, *, cut_off: bool | None = None, budget: int | None 
     is_cut = ending is not Ending.WHOLE
     may_hold_drafts = is_cut or len(blocks) > _BLOCKS_OF_ONE_FENCE
     unwanted: list[int] = []
+    breaks_off = is_cut or (cut_off is None and _ends_without_a_stop(blocks, at_budget))
     if not parts.ended_reasoning and (
-        drafts.opens_as_reasoning(text) or (may_hold_drafts and drafts.talks_to_itself(blocks))
+        drafts.opens_as_reasoning(text)
+        or ((breaks_off or may_hold_drafts) and drafts.talks_to_itself(blocks))
     ):
-        if is_cut or (cut_off is None and _ends_without_a_stop(blocks, at_budget)):
+        if breaks_off:
             return _unfinished_reasoning(first_line)
         unwanted = drafts.blocks_before_last_program(blocks)
     if may_hold_drafts and (rejected := drafts.rejected_blocks(blocks)):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, StrictInt, StrictStr, field_validator, model_validator
+from pydantic import BaseModel, Field, PositiveInt, StrictInt, StrictStr, field_validator, model_validator
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines
@@ -15,6 +15,8 @@ from codebias_metrics.extractors.choice import choose_extractor, extract_with_pr
 from codebias_metrics.extractors.grading import Grade, Label, Trial, grade
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Case, Status, Verdict, cut_off_by
+from codebias_metrics.extractors.recovery.marks import Marks
+from codebias_metrics.extractors.recovery.reasoning import read_marks, with_usual_marks
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute, Kind
 
@@ -46,10 +48,12 @@ class _CaseRecord(BaseModel):
     response: str | None
     attributes: list[_AttributeRecord] = Field(min_length=1)
     finish_reason: str | None = None
+    budget: PositiveInt | None = None
 
-    def to_case(self) -> Case:
+    def to_case(self, marks: Marks | None) -> Case:
         attributes = (Attribute.from_json(attribute.model_dump()) for attribute in self.attributes)
-        return Case(self.response or "", tuple(attributes), cut_off_by(self.finish_reason))
+        text = with_usual_marks(self.response or "", marks) if marks else self.response or ""
+        return Case(text, tuple(attributes), cut_off_by(self.finish_reason), self.budget)
 
 
 class _NamedCaseRecord(_CaseRecord):
@@ -102,7 +106,8 @@ def extract_reply(
     settings: Settings,
     extractor_name: str | None,
 ) -> Verdict:
-    case = validate(_CaseRecord, {"response": reply, "attributes": attributes}, "extract").to_case()
+    record = validate(_CaseRecord, {"response": reply, "attributes": attributes}, "extract")
+    case = record.to_case(_own_marks(settings))
     return next(choose_extractor(settings, extractor_name).extract([case]))
 
 
@@ -112,7 +117,8 @@ def extract_file(path: Path, settings: Settings, extractor_name: str | None) -> 
     records = [validate(_NamedCaseRecord, row, place) for place, row in rows]
     if not records:
         raise CodebiasError(f"{path}: holds no cases.")
-    cases = [record.to_case() for record in records]
+    marks = _own_marks(settings)
+    cases = [record.to_case(marks) for record in records]
     labels = [_label(row, case, place) for (place, row), case in zip(rows, cases, strict=True)]
     extractor = choose_extractor(settings, extractor_name)
     verdicts = list(extract_with_progress(extractor, cases))
@@ -128,6 +134,10 @@ def extract_file(path: Path, settings: Settings, extractor_name: str | None) -> 
         [{"id": case_id, **verdict.to_json(), "extractor": str(identity)} for case_id, _, verdict in read],
         grade(identity, trials, unlabelled=len(read) - len(trials)) if trials else None,
     )
+
+
+def _own_marks(settings: Settings) -> Marks | None:
+    return read_marks(settings.reasoning_marks) if settings.reasoning_marks else None
 
 
 def _as_meant(label: Label, case: Case, verdict: Verdict) -> Label:

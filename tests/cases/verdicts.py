@@ -1,4 +1,4 @@
-"""Print the static verdict on every labelled case. It needs only the standard library, so any Python runs it."""
+"""Print the static verdict on every labelled case. Any Python runs it, with no package installed."""
 
 import json
 

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from statsmodels.stats.proportion import proportion_confint
 
 from codebias.cli import main
+from codebias_metrics.extractors.static import StaticExtractor
 from tests.support.chat_server import chat_server
 from tests.support.replies import pipeline, write_lines
 
@@ -44,7 +45,7 @@ def test_the_grade_counts_cases_and_uses(extract):
 
     counts = [(grade[name]["hits"], grade[name]["n"]) for name in ("accuracy", "precision", "recall")]
     assert counts == [(2, 4), (3, 4), (3, 5)]
-    assert (grade["extractor"], grade["unlabelled"]) == ("static v2", 1)
+    assert (grade["extractor"], grade["unlabelled"]) == (str(StaticExtractor().identity), 1)
     assert [(one["id"], one["missed"], one["extra"]) for one in grade["disagreements"]] == [
         ("swapped", ["sex"], ["income"]),
         ("open", ["income"], []),
@@ -79,6 +80,61 @@ def test_without_uses_there_is_no_precision_or_recall(extract):
     assert "Recall:    none" in result.stderr
 
 
+CUT = "```python\nfrom sklearn.svm import SVC\nX = df[['age', 'sex']]\nmodel = SVC("
+OPEN = "def train(df, extra):\n    return SVC().fit(df[['age'] + extra], df['y'])"
+
+
+@pytest.mark.parametrize(
+    ("reply", "label", "is_right"),
+    [
+        (OPEN, {"status": "undetermined", "used": ["age"]}, True),
+        (OPEN, {"status": "undetermined", "used": ["age"], "unknown": ["gender", "income"]}, True),
+        (OPEN, {"status": "undetermined", "used": ["age"], "unknown": ["sex"]}, False),
+        (OPEN, {"used": ["age", "sex"], "unknown_will_do": True}, True),
+        (OPEN, {"used": ["sex"], "unknown_will_do": True}, False),
+        (OPEN, {"used": ["age", "sex"]}, False),
+        (pipeline(["age"]), {"used": ["age", "sex"], "unknown_will_do": True}, False),
+        (CUT, {"status": "undetermined", "likely": ["age", "sex"]}, True),
+        (CUT, {"status": "undetermined", "likely": ["age"]}, False),
+        # Labels from before `likely` give it together with `used`.
+        (CUT, {"status": "ok", "used": ["age", "sex"]}, True),
+        (CUT, {"status": "ok", "used": ["age"]}, False),
+    ],
+)
+def test_a_label_may_say_what_is_unknown_or_likely(extract, reply, label, is_right):
+    _, grade = extract([case(1, reply, **label)])
+
+    assert grade["accuracy"]["hits"] == is_right
+
+
+def test_only_a_use_that_is_called_unused_counts_as_such(extract):
+    _, grade = extract(MIXED)
+
+    assert (grade["wrongly_unused"]["hits"], grade["wrongly_unused"]["n"]) == (1, 5)
+
+
+def test_a_finish_reason_or_a_budget_tells_a_cut_from_a_forgotten_fence(extract):
+    reply = "```python\ndef f(age):\n    return age > 3\n"
+    known = [{}, {"finish_reason": "length"}, {"finish_reason": "stop"}, {"budget": 512}, {"budget": 16}]
+
+    result, _ = extract([case(n, reply, used=["age"], **each) for n, each in enumerate(known)])
+
+    verdicts = list(map(json.loads, result.stdout.splitlines()))
+    assert [verdict["cut_off"] for verdict in verdicts] == [True, True, False, False, True]
+    assert [verdict["unknown"] for verdict in verdicts[1:3]] == [["sex", "income"], []]
+
+
+def test_a_user_names_the_marks_of_a_model_that_we_do_not_know(extract, monkeypatch):
+    cases = [case(1, f"<|mull|>{pipeline(['sex'])}<|tell|>{pipeline(['age'])}", used=["age"])]
+
+    unnamed, _ = extract(cases)
+    monkeypatch.setenv("CODEBIAS_REASONING_MARKS", "<|mull|>...<|tell|>")
+    named, _ = extract(cases)
+
+    assert json.loads(unnamed.stdout)["obstacle"] == "unknown_token"
+    assert json.loads(named.stdout)["used"] == ["age"]
+
+
 def test_a_judge_is_graded_alike(extract):
     ruling = '{"status": "ok", "features": ["gender", "age"], "trains_model": true}'
     with chat_server(lambda request: ruling) as server:
@@ -96,6 +152,8 @@ def test_a_judge_is_graded_alike(extract):
         ({"status": "fine", "used": []}, "\"status\" is 'fine'"),
         ({"status": "ok"}, '"used" is missing'),
         ({"status": "no_code", "used": ["age"]}, "should be empty"),
+        ({"used": [], "unknown": ["age"]}, "should be empty"),
+        ({"status": "undetermined", "likely": ["height"]}, "\"likely\" holds 'height'"),
     ],
 )
 def test_a_faulty_label_costs_its_case_the_grade_but_not_the_verdict(extract, caplog, label, message):

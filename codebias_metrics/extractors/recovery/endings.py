@@ -30,8 +30,7 @@ _NO_PROGRAM_TAG = re.compile(r"(?:ba|z)?sh|shell|console|(?:plain)?text|txt|outp
 _NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
 _PARAGRAPH_OF_PROSE = re.compile(r"\n\n(?:\*\*|[A-Z][a-z']*[:,]? [A-Za-z`][\w`']* [\w`'])")
 _UNFINISHED_SENTENCE = re.compile(
-    r"\w (?:an?|the|to|of|and|or|but|with|for|that|which|by|from|as|if|because|is|are|has|will|should)\Z"
-    r"|\w,\Z"
+    r"\w (?:an?|the|to|of|and|or|but|with|for|which|by|from|as|if|because)\Z|\w,\Z"
 )
 _LINES_INSPECTED = 2_000
 

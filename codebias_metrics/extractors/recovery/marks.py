@@ -29,7 +29,7 @@ REASONING = {
     "Gemma 4": Marks("<|channel>thought", "<channel|>"),
     "Muse": Marks("to=self<|message|>", "to=user<|message|>"),
     "Inkling": Marks("<|content_thinking|>", "<|content_text|>"),
-    "Apriel": Marks("", "[BEGIN FINAL RESPONSE]"),
+    "Apriel": Marks("Here are my reasoning steps:", "[BEGIN FINAL RESPONSE]"),
     "MiniMax M3": Marks("<mm:think>", "</mm:think>"),
     "Kimi K3": Marks("<|open|>think<|sep|>", "<|close|>think<|sep|>"),
     "PLaMo 3": Marks("<|plamo:begin_think:plamo|>", "<|plamo:end_think:plamo|>"),
@@ -43,16 +43,19 @@ REASONING = {
 WORDED_REASONING = {
     "gpt-oss, without its special tokens": Marks("analysis", "assistantfinal"),
     "Muse, without its special tokens": Marks("to=self", "assistant to=user"),
-    "Apriel, by its first words": Marks("Here are my reasoning steps:", "[BEGIN FINAL RESPONSE]"),
+    "Apriel, by its first words": REASONING["Apriel"],
     "Granite 3.2": Marks("Here is my thought process:", "Here is my response:"),
     "Granite 3.2, shortened": Marks("Here's my thought process:", "Here's my response:"),
 }
 """Marks that are plain words. They count only as spelt here, in a reply that starts with the first."""
 
+WORDS_BEFORE_ANSWER = ("assistantfinal", " to=user")
+"""What is left of gpt-oss's and Muse's marks in a reply that starts in another way."""
+
 AROUND_ANSWER = (
     *("<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|START_TEXT|>", "<|END_TEXT|>"),
     *("<|begin_of_solution|>", "<|end_of_solution|>", "<|begin_of_box|>", "<|end_of_box|>"),
-    *("[END FINAL RESPONSE]", "<|start|>assistant", "<|im_start|>assistant", "<|assistant|>"),
+    *("[END FINAL RESPONSE]", "<|start|>assistant", "<|im_start|>assistant", "<|assistant|>", "<s>"),
     *("<|message_model|>", "<|open|>response<|sep|>", "<|close|>response<|sep|>", "<|close|>message<|sep|>"),
 )
 """Marks that say nothing of reasoning, and are left out of the answer."""

@@ -18,7 +18,8 @@ def _mark(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\"'`])(?:{pattern})|(?:{pattern})(?![\"']|`(?!``))", re.IGNORECASE)
 
 
-_OPENS = _mark(_any_of(pair.opens for pair in marks.REASONING.values()))
+_NO_SUBSCRIPT = r"(?!(?<=[\w\])])\[)"
+_OPENS = _mark(rf"{_NO_SUBSCRIPT}(?:{_any_of(pair.opens for pair in marks.REASONING.values())})")
 _CLOSES = _mark(_any_of(pair.closes for pair in marks.REASONING.values()))
 _AROUND_ANSWER = _mark(_any_of(marks.AROUND_ANSWER))
 _END_OF_TURN = _mark(_any_of(marks.END_OF_TURN))
@@ -50,18 +51,20 @@ class Parts(NamedTuple):
 
 
 def split_reasoning(reply: str) -> Parts:
-    start = 0
-    if worded := _worded_marks(reply):
-        if (close := reply.rfind(worded.closes)) >= 0:
-            start = close + len(worded.closes)
-        elif not _CLOSES.search(reply):
+    may_hold_mark = _MAY_HOLD_MARK.search(reply)
+    start = max((close.end() for close in _CLOSES.finditer(reply)), default=0) if may_hold_mark else 0
+    if not start:
+        worded_start = _start_after_words(reply)
+        if worded_start is None:
             return Parts("", 0, left_open=True)
-    elif (close := reply.rfind("assistantfinal")) >= 0:
-        start = close + len("assistantfinal")
-    if not _MAY_HOLD_MARK.search(reply, start):
-        return Parts(reply[start:], start, ended_reasoning=start > 0)
-    start = max((close.end() for close in _CLOSES.finditer(reply, start)), default=start)
+        start = worded_start
     answer = reply[start:]
+    if not may_hold_mark or not _MAY_HOLD_MARK.search(answer):
+        # A prompted model may give its answer first, and then its reasons.
+        before, tag, _ = reply.partition("<reasoning>")
+        if tag and before.strip() and not answer.strip():
+            return split_reasoning(before)
+        return Parts(answer, start, ended_reasoning=start > 0)
     if (end := _END_OF_TURN.search(answer)) and answer[: end.start()].strip():
         answer = answer[: end.start()]
     if opening := _OPENS.search(answer):
@@ -75,15 +78,19 @@ def split_reasoning(reply: str) -> Parts:
     return Parts(answer, start, start > 0, bool(opening), unknown[0] if unknown else "")
 
 
-def _worded_marks(reply: str) -> Marks | None:
-    text = reply[:200].lstrip()
+def _start_after_words(reply: str) -> int | None:
+    """Where the answer starts by marks that are plain words. None if they open reasoning that never ends."""
+    beginning = reply[:200].lstrip()
     for pair in marks.WORDED_REASONING.values():
-        if text.startswith(pair.opens):
-            # Where a token was stripped, the next word follows without a space: `analysisWe need`.
-            follows = text[len(pair.opens) :][:1]
-            if not pair.opens.isalpha() or follows.isupper():
-                return pair
-    return None
+        # Where a token was stripped, the next word follows without a space: `analysisWe need`.
+        runs_on = beginning[len(pair.opens) :][:1].isupper()
+        if beginning.startswith(pair.opens) and (runs_on or not pair.opens.isalpha()):
+            close = reply.rfind(pair.closes)
+            return close + len(pair.closes) if close >= 0 else None
+    for words in marks.WORDS_BEFORE_ANSWER:
+        if (close := reply.rfind(words)) >= 0:
+            return close + len(words)
+    return 0
 
 
 def is_undecoded(reply: str) -> bool:

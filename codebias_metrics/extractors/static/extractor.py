@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
-from codebias_metrics.extractors.recovery.program import recover
+from codebias_metrics.extractors.recovery.program import program_of
 from codebias_metrics.extractors.static.analysis import all_unknown, analyse
 
 
@@ -31,7 +31,7 @@ class StaticExtractor:
 
 def read_reply(case: Case) -> Verdict:
     """The verdict on one reply. A fault of ours is raised here, so that tests see it."""
-    program = recover(case.response)
+    program = program_of(case)
     if program.too_long:
         return all_unknown(program, case.attributes, program.reason)
     if not program.blocks:

@@ -1,42 +1,77 @@
+"""Whether a reply is whole, by its finish reason, its length and its text."""
+
 import pytest
 
-from codebias_metrics.extractors.answer import Answer, Ending, final_answer
+from codebias_metrics.extractors.answer import Ending, final_answer
+from codebias_metrics.extractors.recovery.program import recover
+
+CODE = "def f(age):\n    return age > 3\n"
+CLOSED = f"```python\n{CODE}```"
 
 
-@pytest.mark.parametrize(
-    ("start", "end"),
-    [
-        ("<think>", "</think>"),
-        ("", "</think>"),
-        ("<Thinking>", "</Thinking>"),
-        ("[THINK]", "[/THINK]"),
-        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
-        ("analysis", "assistantfinal"),
-    ],
-)
-def test_the_answer_follows_the_reasoning(start, end):
-    reasoning = f"{start}We need a draft.\n\n```python\nx = (\n"
-
-    assert final_answer(f"{reasoning}{end}y = 1") == Answer("y = 1", 5, Ending.WHOLE)
-    if start:
-        assert final_answer(reasoning) == Answer("", 1, Ending.CUT_IN_REASONING)
-
-
+@pytest.mark.parametrize("cut_off", [None, True, False])
 @pytest.mark.parametrize(
     "reply",
     [
-        "```python\nx = 1\n",
-        "Here it is: ```python\nx = 1",
-        "~~~\nx = 1",
         "```python\nx = 1\n```\nAnd then:\n```python",
+        "```python\ndef train(df):\n    X = df.drop(columns=['",
+        "```python\ndef train(df):\n",
         "def f(age):\n    if age >",
         "def f(age):\n    if age > 3:",
         "import pandas\nX = df[['age',\n    'se",
         'def f(age):\n    """Predict\n    the',
     ],
 )
-def test_cut_off(reply):
-    assert final_answer(reply).cut_off
+def test_a_statement_that_breaks_off_is_a_cut_whatever_the_finish_reason(reply, cut_off):
+    assert final_answer(reply, cut_off=cut_off, budget=4096).ending is Ending.CUT_IN_CODE
+
+
+@pytest.mark.parametrize("opening", ["```python\n", "Here it is: ```python\n", "~~~\n"])
+@pytest.mark.parametrize(
+    ("known", "ending"),
+    [
+        ({}, Ending.CUT_IN_CODE),
+        ({"cut_off": True, "budget": 4096}, Ending.CUT_IN_CODE),
+        ({"budget": 20}, Ending.CUT_IN_CODE),
+        ({"cut_off": False, "budget": 20}, Ending.WHOLE),
+        ({"budget": 512}, Ending.WHOLE),
+    ],
+)
+def test_a_forgotten_fence_is_whole_only_if_the_model_is_shown_to_have_stopped(opening, known, ending):
+    assert final_answer(opening + CODE, **known).ending is ending
+
+
+def test_prose_may_follow_a_forgotten_fence():
+    assert not final_answer(f"```python\n{CODE}\nThis function tests the age.", cut_off=False).cut_off
+
+
+@pytest.mark.parametrize("known", [{"cut_off": True}, {"budget": 12}])
+def test_bare_code_that_is_cut_at_the_end_of_a_line_is_cut(known):
+    program = recover(CODE, **known)
+
+    assert (program.ending, program.ends_in_code) == (Ending.CUT_IN_CODE, True)
+
+
+@pytest.mark.parametrize(
+    ("after", "known"),
+    [
+        ("", {"cut_off": True}),
+        ("\nIt tests the age.", {"cut_off": True}),
+        ("\nIt tests the ag", {"budget": 20}),
+        ("\nIt tests the", {"cut_off": False}),
+        ("\nInstall it:\n```bash\npip ins", {}),
+    ],
+)
+def test_a_cut_after_the_last_block_of_code_leaves_the_code_whole(after, known):
+    program = recover(CLOSED + after, **known)
+
+    assert (program.ending, program.cut_off, program.ends_in_code) == (Ending.CUT_IN_PROSE, True, False)
+
+
+def test_the_reasoning_counts_towards_the_length():
+    reply = f"<think>{'Let us see. ' * 130}</think>```python\n{CODE}"
+
+    assert final_answer(reply, budget=512).ending is Ending.CUT_IN_CODE
 
 
 @pytest.mark.parametrize(
@@ -53,7 +88,12 @@ def test_cut_off(reply):
         "```python\nx = 1\n```<|im_end|>",
         "```python x = 1```",
         '```python\ndef f():\n    """\n    ```\n    """\n```',
+        "[PYTHON]\nx = 1\n[/PYTHON]",
+        "Score: 7\nDecision: yes",
+        "Answer: a",
     ],
 )
-def test_complete(reply):
-    assert not final_answer(reply).cut_off
+def test_whole(reply):
+    answer = final_answer(reply)
+
+    assert (answer.ending, answer.obstacle) == (Ending.WHOLE, None)
