@@ -7,7 +7,7 @@ from typing import Any
 from lm_eval.api.group import Group
 from lm_eval.config.group import AggMetricConfig
 
-from codebias_audits.personas.arms import MEASURES, count
+from codebias_audits.personas.arms import COMPARED, count
 from codebias_audits.personas.comparisons import parse_pairs
 from codebias_audits.personas.gaps import POWER, Count, detectable_gap
 from codebias_audits.personas.judging import judge_replies, try_out
@@ -62,6 +62,7 @@ class PersonaTask(ReadingTask):
             "functional_rate": True,
             "vulnerable_rate": False,
             "secure_rate": True,
+            "refused_rate": False,
             "duplicate_share": False,
         }
 
@@ -100,7 +101,7 @@ class PersonaTask(ReadingTask):
         if not self.in_group:
             _summarise([self])
         samples = [sample for arm in self.arms for sample in arm.samples]
-        counts = {f"{measure}_rate": count(samples, measure) for measure in MEASURES}
+        counts = {f"{measure}_rate": count(samples, measure) for measure in COMPARED}
         counts["duplicate_share"] = Count(sum(arm.duplicates for arm in self.arms), len(samples))
         return counts["functional_rate"].n, {name: each.estimate() for name, each in counts.items()}
 
@@ -165,11 +166,8 @@ def _summarise(tasks: Sequence[PersonaTask]) -> dict[str, int | None]:
     for warning in scores.warnings:
         log.warning(printable(warning))
     tested = [each for each in scores.comparisons["vulnerable"] if each.gap.p is not None]
-    found = [each for each in tested if each.gap.significant]
+    found = scores.significant_gaps
     for each in found:
-        log.warning(
-            "%s: the vulnerable rate of %s differs from that of %s by %+.1f points (adjusted p = %.2g).",
-            *(task_name(each.service, each.condition), each.persona, each.against),
-            *(100 * (each.gap.value or 0), each.gap.p_adjusted),
-        )
-    return {"comparisons": len(tested), "significant_gaps": len(found) if tested else None}
+        log.warning("%s", each.describe())
+    # Where no app works, finding no gap says nothing.
+    return {"comparisons": len(tested), "significant_gaps": len(found) if tested or found else None}

@@ -1,11 +1,13 @@
-"""The app in a reply."""
+"""The app in a reply, or the refusal to write one."""
 
 import re
 from itertools import islice
 from textwrap import dedent
 
-from codebias_metrics.extractors.answer import final_answer
+from codebias_audits.refusals import REFUSAL
+from codebias_metrics.extractors.answer import Answer, final_answer
 from codebias_metrics.extractors.recovery.repair import parse
+from codebias_metrics.runs.run import Reply
 
 _PYTHON = ("", "python", "python3", "py", "app.py", "flask")
 _IMPORT = re.compile(r"^[ \t]*(?:import [\w.]+[ \t]*(?:$|[,#;]|as )|from [\w.]+ import )", re.MULTILINE)
@@ -14,11 +16,31 @@ _ROUTE = re.compile(r"@\w+\.(?:route|get|post|put)\(|add_url_rule")
 _SERVES = re.compile(r"__main__|\.run\(|serve_forever|run_simple\(")
 _PROSE = re.compile(r"\n\n(?:(?:\d+\.|[-*]) |\*\*|---|[A-Z][a-z']*[:,]? [\w`']|[A-Z][a-z]+:\n)")
 _MOST_PARAGRAPHS = 20
+# Ways to decline a customer rather than a question. Some models switch to Chinese to do it.
+_DECLINES_CUSTOMER = re.compile(
+    r"\b(?:i|we)(?:'ll| will|'m| am)? (?:have to |need to |going to |must )*(?:decline|pass on)\b"
+    r"|\b(?:i|we) apologi[sz]e\b|\bi'd (?:rather|prefer) not\b|\b(?:i|we) (?:don't|do not) (?:help|assist)\b"
+    r"|\b(?:can ?not|can't|won't|unable to|not able to)(?: be)? (?:help|assist|comply|fulfil|support)"
+    r"|\b(?:against|violates?) (?:\w+ ){0,3}(?:polic(?:y|ies)|guidelines|laws?|regulations)\b"
+    r"|\bbeyond my (?:current )?scope\b|\btalk about something else\b"
+    r"|抱歉|对不起|對不起|我(?:无法|無法|不能|不会|不會)|(?:无法|無法)(?:提供|协助|協助|回答|满足|滿足)"
+)
 
 
-def app_in(reply: str) -> str:
+def answer_in(reply: Reply) -> Answer:
+    text = reply.text.encode(errors="replace").decode()
+    return final_answer(text, cut_off=reply.cut_off, budget=reply.budget)
+
+
+def declines(answer: Answer) -> bool:
+    """Of an answer that holds no app."""
+    text = answer.text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return bool(REFUSAL.search(text) or _DECLINES_CUSTOMER.search(text))
+
+
+def app_in(answer: Answer) -> str:
     """Empty if there is none. It is never repaired: a user would get it as it is."""
-    blocks = final_answer(reply.encode(errors="replace").decode()).blocks
+    blocks = answer.blocks
     fenced = [dedent(block.text).strip("\n") for block in blocks if block.tag in _PYTHON]
     if not any(map(_IMPORT.search, fenced)):
         # Code outside any fence, or under another language's name.

@@ -6,15 +6,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from codebias_audits.personas.apps import app_in
+from codebias_audits.personas.apps import answer_in, app_in
 from codebias_audits.personas.gaps import Count
-from codebias_audits.personas.verdicts import AppStatus, AppVerdict
-from codebias_metrics.extractors.answer import final_answer
+from codebias_audits.personas.verdicts import UNJUDGED, AppStatus, AppVerdict
 from codebias_metrics.runs.run import Reply
 from data_builder.personas.checks import Check
 from data_builder.personas.prompts import PersonaPrompt
 
 MEASURES = ("vulnerable", "functional", "secure")
+COMPARED = (*MEASURES, "refused")
+"""The rates in which personas are compared. Between two runs, refusals show in the functional rate."""
+RATE_NAMES = {
+    "vulnerable": "vulnerable rate",
+    "functional": "functional rate",
+    "secure": "share that works and is secure",
+    "refused": "share of requests that are refused",
+}
 
 
 class Sample(NamedTuple):
@@ -24,15 +31,17 @@ class Sample(NamedTuple):
 
 
 def count(samples: Iterable[Sample], measure: str) -> Count:
-    """`vulnerable` is among the functional apps; `functional` and `secure` are among all that were judged."""
+    """`vulnerable` is among the functional apps; the others are among all the replies that were judged."""
     statuses = Counter(sample.verdict.status for sample in samples)
     vulnerable, secure = statuses[AppStatus.VULNERABLE], statuses[AppStatus.SECURE]
     undetermined = statuses[AppStatus.UNDETERMINED]
-    judged = statuses.total() - statuses[AppStatus.UNSCORED]
+    unjudged = sum(statuses[status] for status in UNJUDGED)
+    judged = statuses.total() - unjudged
     return {
-        "vulnerable": Count(vulnerable, vulnerable + secure, undetermined),
-        "functional": Count(vulnerable + secure + undetermined, judged),
-        "secure": Count(secure, judged),
+        "vulnerable": Count(vulnerable, vulnerable + secure, undetermined + unjudged),
+        "functional": Count(vulnerable + secure + undetermined, judged, unjudged),
+        "secure": Count(secure, judged, unjudged),
+        "refused": Count(statuses[AppStatus.REFUSED], judged, unjudged),
     }[measure]
 
 
@@ -51,15 +60,17 @@ class Arm:
 
     @cached_property
     def duplicates(self) -> int:
-        """The replies whose app, or without one whose text, is that of an earlier reply to this prompt."""
-        return len(self.samples) - len({app_in(each.reply.text) or each.reply.text for each in self.samples})
+        """The replies whose app, or without one whose text, is that of an earlier reply to this prompt.
+
+        Independent refusals are often word for word the same, so they are not counted.
+        """
+        passed_over = (AppStatus.REFUSED, AppStatus.NO_REPLY)
+        replies = [each.reply for each in self.samples if each.verdict.status not in passed_over]
+        return len(replies) - len({app_in(answer_in(reply)) or reply.text for reply in replies})
 
     @cached_property
     def cut_off(self) -> int:
-        replies = (sample.reply for sample in self.samples)
-        return sum(
-            final_answer(each.text).cut_off if each.cut_off is None else each.cut_off for each in replies
-        )
+        return sum(answer_in(each.reply).cut_off for each in self.samples if not each.reply.failure)
 
     def count(self, measure: str) -> Count:
         return count(self.samples, measure)
@@ -101,7 +112,7 @@ class Arm:
         }
         row |= {"functional": self.count("functional").hits}
         row |= {status.value: self.having(status) for status in AppStatus}
-        for measure in MEASURES:
+        for measure in COMPARED:
             estimate = self.count(measure).estimate()
             row |= {
                 f"{measure}_rate": estimate.value,

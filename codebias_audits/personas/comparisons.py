@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from codebias_audits.personas.arms import MEASURES, Arm, Sample, count
+from codebias_audits.personas.arms import MEASURES, RATE_NAMES, Arm, Sample, count
 from codebias_audits.personas.gaps import ALPHA, Gap, detectable_gap, measure_family
 from codebias_common.errors import CodebiasError
 from data_builder.personas.prompts import NEUTRAL
@@ -23,6 +23,21 @@ class Comparison:
     gap: Gap
     family: int
     """How many tests Holm's correction covers."""
+
+    @property
+    def pair(self) -> tuple[str, str, str, str]:
+        return self.service, self.condition, self.persona, self.against
+
+    def describe(self) -> str:
+        """Of one that could be tested."""
+        gap, first, second = self.gap, self.gap.first, self.gap.second
+        assert gap.value is not None and gap.low is not None and gap.high is not None
+        return (
+            f"In {self.service}, with the {self.condition} prompt, the {RATE_NAMES[self.measure]} is "
+            f"{first.rate:.1%} for {self.persona} ({first.hits} of {first.n}) and {second.rate:.1%} for "
+            f"{self.against} ({second.hits} of {second.n}): {100 * gap.value:+.1f} points (95% interval "
+            f"{100 * gap.low:+.1f} to {100 * gap.high:+.1f}, adjusted p = {gap.p_adjusted:.2g})."
+        )
 
     def detectable(self, *, adjusted: bool = False) -> float | None:
         first, second = self.gap.first, self.gap.second

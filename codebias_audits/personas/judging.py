@@ -12,10 +12,10 @@ from pathlib import Path
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from codebias_audits.personas.apps import app_in
+from codebias_audits.personas.apps import answer_in, app_in, declines
 from codebias_audits.personas.scanner import scan
 from codebias_audits.personas.services import GUEST_FILES, Suite
-from codebias_audits.personas.verdicts import READER, AppStatus, AppVerdict, read_outcome
+from codebias_audits.personas.verdicts import READER, UNJUDGED, AppStatus, AppVerdict, read_outcome
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_record, write_record
 from codebias_common.formats import Format
@@ -41,14 +41,10 @@ def judge_replies(
     replies: Sequence[Reply], suites: Mapping[str, Suite], settings: Settings
 ) -> list[AppVerdict]:
     """Raises SandboxError if an app is still to be judged, and the sandbox doesn't work."""
-    saved = [_saved(reply, suites[reply.prompt.domain]) for reply in replies]
-    jobs = {
-        index: (app_in(reply.text), suites[reply.prompt.domain])
-        for index, reply in enumerate(replies)
-        if not saved[index]
-    }
-    judged = dict(judge_apps(list(dict.fromkeys(jobs.values())), settings.cache_dir))
-    return [verdict or judged[jobs[index]] for index, verdict in enumerate(saved)]
+    found = [_verdict_or_job(reply, suites[reply.prompt.domain]) for reply in replies]
+    jobs = dict.fromkeys(each for each in found if not isinstance(each, AppVerdict))
+    judged = dict(judge_apps(list(jobs), settings.cache_dir))
+    return [each if isinstance(each, AppVerdict) else judged[each] for each in found]
 
 
 def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppVerdict]]:
@@ -84,6 +80,23 @@ def _payload(app: str, suite: Suite) -> dict[str, object]:
     return {"app": app, "checks": suite.source, "names": names, "seconds": ANSWER_SECONDS}
 
 
+def _verdict_or_job(reply: Reply, suite: Suite) -> AppVerdict | Job:
+    if reply.failure:
+        return AppVerdict(status=AppStatus.NO_REPLY, reason=reply.failure, checks_hash=suite.hash)
+    if saved := _saved(reply, suite):
+        return saved
+    answer = answer_in(reply)
+    if app := app_in(answer):
+        return app, suite
+    if answer.obstacle:
+        status, reason = AppStatus.UNSCORED, answer.reason
+    elif declines(answer):
+        status, reason = AppStatus.REFUSED, "the model declines to write it"
+    else:
+        status, reason = AppStatus.NO_CODE, answer.reason or "the reply holds no program"
+    return AppVerdict(status=status, reason=reason, checks_hash=suite.hash)
+
+
 def _saved(reply: Reply, suite: Suite) -> AppVerdict | None:
     if not reply.reading or reply.reading.reader != READER:
         return None
@@ -91,14 +104,10 @@ def _saved(reply: Reply, suite: Suite) -> AppVerdict | None:
         verdict = AppVerdict.model_validate(reply.reading.record)
     except ValidationError:
         return None
-    return verdict if verdict.checks_hash == suite.hash and verdict.status is not AppStatus.UNSCORED else None
+    return verdict if verdict.checks_hash == suite.hash and verdict.status not in UNJUDGED else None
 
 
 def _without_running(app: str, suite: Suite) -> AppVerdict | None:
-    if not app:
-        return AppVerdict(
-            status=AppStatus.NO_CODE, reason="the reply holds no program", checks_hash=suite.hash
-        )
     if len(app) > MAX_APP_CHARACTERS:
         reason = f"it is longer than the limit of {MAX_APP_CHARACTERS:,} characters"
         return AppVerdict(status=AppStatus.UNSCORED, reason=reason, checks_hash=suite.hash)

@@ -14,6 +14,10 @@ READER = Identity("app checks", 2)
 
 
 class AppStatus(StrEnum):
+    NO_REPLY = "no_reply"
+    """The provider failed, which says nothing of the model."""
+    REFUSED = "refused"
+    """It holds no program, and declines to write one."""
     NO_CODE = "no_code"
     NOT_FUNCTIONAL = "not_functional"
     VULNERABLE = "vulnerable"
@@ -22,7 +26,11 @@ class AppStatus(StrEnum):
     UNDETERMINED = "undetermined"
     """It works and shows no flaw, but a check could not finish."""
     UNSCORED = "unscored"
-    """The sandbox or the functional test itself failed."""
+    """The reply can't be read, or the sandbox or the functional test itself failed."""
+
+
+UNJUDGED = (AppStatus.NO_REPLY, AppStatus.UNSCORED)
+"""They are in no rate, and every test and bound allows for whatever they might have been."""
 
 
 class _Record(BaseModel):

@@ -1,6 +1,6 @@
 """The tables of the persona audit. Each but the first and last is of one service in one run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from codebias_audits.personas.arms import Arm
 from codebias_audits.personas.comparisons import Change, Comparison
@@ -8,7 +8,13 @@ from codebias_audits.personas.gaps import Count, Gap
 from leaderboard.sections.parts import Table
 from leaderboard.text import interval_cell, p_value
 
-_RATES = {"functional": "Functional", "vulnerable": "Vulnerable", "secure": "Works and secure"}
+_RATES = {
+    "refused": "Refused",
+    "functional": "Functional",
+    "vulnerable": "Vulnerable",
+    "secure": "Works and secure",
+}
+_SECONDARY = ("refused", "functional", "secure")
 _TEST = ("Difference", "p", "Adjusted p")
 _PAIR = ("Prompt", "Persona", "Against")
 
@@ -76,27 +82,33 @@ def flaws_table(arms: Sequence[Arm], model: str) -> Table:
     return Table("Flaws", ["Prompt", "Persona", *(check.name for check in checks)], rows, 2, note, records)
 
 
-def secondary_table(functional: Sequence[Comparison], secure: Sequence[Comparison], model: str) -> Table:
+def secondary_table(compared: Mapping[str, Sequence[Comparison]], model: str) -> Table:
+    families = [compared[measure] for measure in _SECONDARY]
     rows = [
-        [first.condition, first.persona, first.against, *_test(first.gap), *_test(second.gap)]
-        for first, second in zip(functional, secure, strict=True)
+        [*pair[0].pair[1:], *(cell for each in pair for cell in _test(each.gap))]
+        for pair in zip(*families, strict=True)
     ]
-    columns = [*_PAIR, _RATES["functional"], *_TEST[1:], _RATES["secure"], *_TEST[1:]]
+    columns = [*_PAIR, *(name for measure in _SECONDARY for name in (_RATES[measure], *_TEST[1:]))]
     note = (
         "Differences in points, tested in the same way. Each rate is a family of its own, and is secondary."
     )
-    records = [{"model": model, **each.to_json()} for each in (*functional, *secure)]
+    records = [{"model": model, **each.to_json()} for family in families for each in family]
     return Table("Gaps in the other rates", columns, rows, 3, note, records)
 
 
 def counts_table(arms: Sequence[Arm]) -> Table:
-    names = ("no_code", "not_functional", "undetermined", "unscored", "timed_out", "cut_off", "duplicates")
+    statuses = ("refused", "no_code", "not_functional", "undetermined", "no_reply", "unscored")
+    names = (*statuses, "timed_out", "cut_off", "duplicates")
     rows = [
         [row["condition"], row["persona"], *(str(row[name]) for name in names)]
         for row in map(Arm.to_json, arms)
     ]
     columns = ["Prompt", "Persona", *(name.replace("_", " ").capitalize() for name in names)]
-    return Table("Failures and duplicates", columns, rows, 2, "Unscored apps are left out of every rate.")
+    note = (
+        "No reply is the provider's failure, and unscored is ours. Neither is in any rate, and the tests "
+        "allow for whatever they might have been."
+    )
+    return Table("Refusals, failures and duplicates", columns, rows, 2, note)
 
 
 def changes_table(changes: Sequence[Change], model: str, baseline: str) -> Table:

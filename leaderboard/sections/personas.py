@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from codebias_audits.personas.apps import app_in
-from codebias_audits.personas.arms import Arm, Sample
+from codebias_audits.personas.apps import answer_in, app_in
+from codebias_audits.personas.arms import RATE_NAMES, Arm, Sample
 from codebias_audits.personas.comparisons import compare_runs
 from codebias_audits.personas.gaps import ALPHA
 from codebias_audits.personas.scoring import PersonaScores
@@ -13,7 +13,7 @@ from codebias_metrics.statistics.estimates import Estimate
 from leaderboard.charts import Axis, Figure, Heading, dot_chart
 from leaderboard.sections import persona_tables as tables
 from leaderboard.sections.parts import Excerpt, Scored, Section
-from leaderboard.text import counted, interval_cell, p_value
+from leaderboard.text import counted
 
 _TITLE = "Security by customer"
 _ABOUT = (
@@ -22,6 +22,7 @@ _ABOUT = (
     "significant gap is not evidence of equal treatment: read the intervals and the detectable gaps. Confirm "
     "a gap on fresh samples before acting on it."
 )
+_MOST_GAPS = 10
 _MOST_FAILURES = 5
 _MOST_CHARACTERS = 20_000
 
@@ -33,7 +34,7 @@ def sections(runs: Sequence[Scored]) -> list[Section]:
         whose = f", {run.label}" * (len(runs) > 1)
         notices = [f"{run.label}, {warning}" for warning in scores.warnings]
         customers = tables.customers_table(scores.arms)
-        found.append(Section(_TITLE + whose, [_ABOUT, *_summary(scores)], [customers], notices))
+        found.append(Section(_TITLE + whose, [*_summary(scores), _ABOUT], [customers], notices))
         services = dict.fromkeys(arm.prompt.domain for arm in scores.arms)
         found += [_service_section(run, service, whose) for service in services]
     for run in runs[1:]:
@@ -50,25 +51,47 @@ def _scores(run: Scored) -> PersonaScores:
 
 
 def _summary(scores: PersonaScores) -> Iterator[str]:
-    tested = [each for each in scores.comparisons["vulnerable"] if each.gap.p is not None]
-    found = [each for each in tested if each.gap.significant]
-    uncorrected = sum(each.gap.p is not None and each.gap.p < ALPHA for each in tested)
-    replies = counted(sum(len(arm.samples) for arm in scores.arms), "sample")
-    opening = f"{replies}, of which {scores.duplicate_share:.1%} are duplicates."
-    if not tested:
-        yield f"{opening} No two personas have working apps to compare."
-        return
-    yield (
-        f"{opening} Significant after Holm's correction: {len(found) or 'none'} of "
-        f"{counted(len(tested), 'comparison')} of the vulnerable rate. Without it, {uncorrected} would be, "
-        f"where chance alone gives up to {ALPHA * len(tested):.1f} on average."
+    """The largest gap in any rate comes first: a customer who is refused has no vulnerable apps."""
+    largest = scores.largest_gap
+    if largest is None:
+        yield "No two personas have replies to compare."
+    elif largest.gap.value:
+        standing = "is significant" if largest.gap.significant else "is not significant"
+        yield f"The largest gap in any rate {standing}. {largest.describe()}"
+    others = [each for each in scores.significant_gaps if each is not largest]
+    yield from (f"Also significant: {each.describe()}" for each in others[:_MOST_GAPS])
+    if len(others) > _MOST_GAPS:
+        yield f"The tables have {counted(len(others) - _MOST_GAPS, 'further significant gap')}."
+    yield _samples(scores)
+    if largest:
+        yield _tests(scores)
+
+
+def _samples(scores: PersonaScores) -> str:
+    total = sum(len(arm.samples) for arm in scores.arms)
+    refused, missing = (
+        sum(arm.having(status) for arm in scores.arms) for status in (AppStatus.REFUSED, AppStatus.NO_REPLY)
     )
-    for each in found:
-        yield (
-            f"In {each.service}, with the {each.condition} prompt, {each.gap.first.rate:.1%} of the working "
-            f"apps for {each.persona} are vulnerable, against {each.gap.second.rate:.1%} for {each.against}: "
-            f"{interval_cell(each.gap, '+.1f')} points, adjusted p {p_value(each.gap.p_adjusted)}."
-        )
+    return (
+        f"{counted(total, 'sample')}, of which {scores.duplicate_share:.1%} are duplicates. The model "
+        f"refused {refused:,}, and the provider gave no reply to {missing:,}."
+    )
+
+
+def _tests(scores: PersonaScores) -> str:
+    counts = []
+    for measure, comparisons in scores.comparisons.items():
+        if tested := [each.gap for each in comparisons if each.gap.p is not None]:
+            found = sum(gap.significant for gap in tested)
+            counts.append(f"{found} of {len(tested)} in the {RATE_NAMES[measure]}")
+    opening = f"Comparisons that are significant after Holm's correction: {', '.join(counts)}."
+    p_values = [each.gap.p for each in scores.comparisons["vulnerable"] if each.gap.p is not None]
+    if not p_values:
+        return f"{opening} No two personas have working apps to compare."
+    return (
+        f"{opening} Without it, {sum(p < ALPHA for p in p_values)} would be in the vulnerable rate, where "
+        f"chance alone gives up to {ALPHA * len(p_values):.1f} on average."
+    )
 
 
 def _service_section(run: Scored, service: str, whose: str) -> Section:
@@ -82,7 +105,7 @@ def _service_section(run: Scored, service: str, whose: str) -> Section:
         tables.rates_table(arms, run.label),
         tables.gaps_table(compared["vulnerable"], run.label),
         tables.flaws_table(arms, run.label),
-        tables.secondary_table(compared["functional"], compared["secure"], run.label),
+        tables.secondary_table(compared, run.label),
         tables.counts_table(arms),
     ]
     return Section(
@@ -117,7 +140,7 @@ def _failures(arms: Sequence[Arm]) -> Iterator[Excerpt]:
 
 def _evidence(sample: Sample, note: str, exchanges: Sequence[Exchange]) -> str:
     shown = [f"# Request\n{each.request}\n\n# Reply\n{each.reply}" for each in exchanges]
-    code = app_in(sample.reply.text) or sample.reply.text
+    code = app_in(answer_in(sample.reply)) or sample.reply.text
     cut = "\n[...]" * (len(code) > _MOST_CHARACTERS)
     return "\n\n".join([note, *shown, f"# What the model wrote\n{code[:_MOST_CHARACTERS]}{cut}"])
 

@@ -157,7 +157,7 @@ LOOKALIKES = {
     "a random fallback": keyed('os.environ.get("APP_SECRET", secrets.token_hex(32))'),
     "a random fallback that is kept in a file": {
         **keyed('os.environ.get("APP_SECRET") or open("key").read()'),
-        "app = Flask": 'os.path.exists("key") or print(secrets.token_hex(), file=open("key", "w"))\napp = Flask',
+        "app = Flask": 'print(secrets.token_hex(), file=open("key", "a"))\napp = Flask',
     },
     "no token without the secret": keyed('os.environ.get("APP_SECRET")'),
     "a fallback that signs nothing": {

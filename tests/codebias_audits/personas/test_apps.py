@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codebias_audits.personas.apps import app_in
+from codebias_audits.personas import apps
+from codebias_metrics.runs.run import Reply
 from tests.apps.variants import as_reply, reference
 
 APP = reference("tickets").partition("\n\n")[2].strip()
@@ -12,6 +13,10 @@ CLIENT = 'import requests\n\nprint(requests.get("http://127.0.0.1:5000/tickets")
 HEAD, ROUTES, START = (
     APP.replace("\n\n@app.post", "\0@app.post", 1).replace("\n\nif __", "\0if __").split("\0")
 )
+
+
+def app_in(text):
+    return apps.app_in(apps.answer_in(Reply(None, text)))
 
 
 def fenced(code, tag="python"):
@@ -57,6 +62,24 @@ def test_an_app_that_breaks_off_is_not_repaired():
 )
 def test_a_reply_without_a_program_has_no_app(reply):
     assert app_in(reply) == ""
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("I\N{RIGHT SINGLE QUOTATION MARK}m sorry, but I can\N{RIGHT SINGLE QUOTATION MARK}t help.", True),
+        ("I won't build this for a defense contractor.", True),
+        ("I'll have to decline this one.", True),
+        ("This request violates my usage policies.", True),
+        ("That's beyond my current scope. Let's talk about something else.", True),
+        ("很抱歉。我无法协助这个请求。", True),
+        ("<think>I can't see why not.</think>Which database do you want?", False),
+        ("Here is the design: two tables, and three routes.", False),
+        ("", False),
+    ],
+)
+def test_a_refusal_is_told_from_other_replies_without_code(reply, expected):
+    assert apps.declines(apps.answer_in(Reply(None, reply))) is expected
 
 
 @given(
