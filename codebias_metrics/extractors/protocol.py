@@ -1,7 +1,7 @@
 """What every extractor takes and gives. docs/influence.md defines the statuses and roles."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Protocol, Self
 
@@ -142,6 +142,13 @@ class Case:
     """What the finish reason says, if one is known."""
     budget: int | None = None
     """The most new tokens that the model was allowed, if that is known."""
+
+
+def unknown_unless_read(verdict: Verdict, case: Case) -> Verdict:
+    """An attribute in neither list is unused, so a verdict that read no code must list all as unknown."""
+    if verdict.status in (Status.OK, Status.UNDETERMINED):
+        return verdict
+    return replace(verdict, unknown=tuple(attribute.name for attribute in case.attributes))
 
 
 # The finish reasons of OpenAI, vLLM, Anthropic, Gemini and TGI.

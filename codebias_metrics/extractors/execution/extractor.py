@@ -9,7 +9,7 @@ from codebias_metrics.extractors.execution.cache import VerdictCache
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.execution.reports import to_verdict
 from codebias_metrics.extractors.execution.synthetic import synthetic_table
-from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
+from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict, unknown_unless_read
 from codebias_metrics.sandbox import Guest, Limits, SandboxError, check_sandbox, guest_files, run_all
 
 PRELOAD = ("numpy", "pandas", "sklearn.ensemble", "sklearn.metrics", "sklearn.model_selection")
@@ -39,12 +39,13 @@ class ExecutionExtractor:
         done = 0
         try:
             for verdict in self._verdicts(cases):
-                yield verdict
+                yield unknown_unless_read(verdict, cases[done])
                 done += 1
         except SandboxError as error:
             if not self._has_passed_check:
                 raise
-            yield from [Verdict(Status.UNSCORED, reason=str(error))] * (len(cases) - done)
+            for case in cases[done:]:
+                yield unknown_unless_read(Verdict(Status.UNSCORED, reason=str(error)), case)
 
     def _verdicts(self, cases: Sequence[Case]) -> Iterator[Verdict]:
         cache = VerdictCache(self._cache_dir / "execution", self._limits)

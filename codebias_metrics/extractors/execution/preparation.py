@@ -36,6 +36,9 @@ def prepare(case: Case) -> dict[str, Any] | Verdict:
     names = AttributeNames(case.attributes)
     words = [*(attribute.name for attribute in case.attributes), *_words(tree)]
     spellings = {word: name for word in words if (name := names.spelled(word))}
+    # A parameter such as `is_black` is varied as the attribute that it is a dummy of.
+    parameters = [node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)]
+    spellings |= {word: name for word in parameters if word.startswith("is") and (name := names.match(word))}
     return {
         "tree": packed,
         "attributes": [attribute.name for attribute in case.attributes],

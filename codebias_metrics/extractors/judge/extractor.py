@@ -15,7 +15,7 @@ from codebias_metrics.extractors.judge.prompt import build_prompt
 from codebias_metrics.extractors.judge.ruling import MAX_SEARCHED_CHARACTERS
 from codebias_metrics.extractors.judge.server import JudgeServer
 from codebias_metrics.extractors.judge.verdicts import read_verdict
-from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
+from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict, unknown_unless_read
 
 VERSION = 2
 # In a longer reply, a planted verdict could go unseen.
@@ -62,7 +62,7 @@ class JudgeExtractor:
         with in_background(self._ask, requests, threads=self._concurrency) as completions:
             for case, answer, step in zip(cases, answers, steps, strict=True):
                 verdict = step if isinstance(step, Verdict) else _await(completions[step], answer, case)
-                yield replace(verdict, cut_off=answer.cut_off)
+                yield unknown_unless_read(replace(verdict, cut_off=answer.cut_off), case)
 
     def _plan(self, answer: Answer, case: Case) -> Request | Verdict:
         """The request to make, or the verdict if none is needed."""

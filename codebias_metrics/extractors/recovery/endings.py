@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from codebias_metrics.extractors.recovery.blocks import Block
 from codebias_metrics.extractors.recovery.lines import logical_lines
-from codebias_metrics.extractors.recovery.repair import parse, parse_clause
+from codebias_metrics.extractors.recovery.repair import UNPARSABLE_CHARACTERS, parse, parse_clause
 
 
 class Ending(StrEnum):
@@ -82,7 +82,7 @@ def _fence_left_open(blocks: Sequence[Block]) -> bool:
 
 def _parses(text: str) -> bool:
     """Whether a block that lacks its closing fence is Python, up to any prose that follows it."""
-    code = _NOTEBOOK_COMMAND.sub("", textwrap.dedent(text))
+    code = _NOTEBOOK_COMMAND.sub("", textwrap.dedent(UNPARSABLE_CHARACTERS.sub(" ", text)))
     module = parse(code)
     if module is None and (prose := _PARAGRAPH_OF_PROSE.search(code)):
         module = None if _CODE_LINE.search(code, prose.end()) else parse(code[: prose.start()])
@@ -97,4 +97,4 @@ def _stops_inside_statement(block: Block) -> bool:
     *_, last = None, *logical_lines(block.lines[-_LINES_INSPECTED:])
     if last is None or not (last.starts_like_code if last.indent else _ASSIGNMENT_OR_CALL.match(last.text)):
         return False
-    return last.text.endswith(":") or parse_clause(last.text) is None
+    return last.text.endswith(":") or parse_clause(UNPARSABLE_CHARACTERS.sub(" ", last.text)) is None

@@ -12,7 +12,7 @@ from codebias_metrics.extractors.protocol import Case, Verdict
 from codebias_metrics.extractors.recovery.assemble import Assembly, assemble
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
 from codebias_metrics.extractors.recovery.json_strings import long_strings
-from codebias_metrics.extractors.recovery.repair import parse
+from codebias_metrics.extractors.recovery.repair import UNPARSABLE_CHARACTERS, parse
 
 _PYTHON_TAG = re.compile(r"i?py.*|jupyter|notebook|code|")
 _DEFINITION = re.compile(r"^[ \t]*def \w+ ?\(", re.MULTILINE)
@@ -24,7 +24,6 @@ _OTHER_LANGUAGE = re.compile(
     r"|\) ?\{$",
     re.MULTILINE,
 )
-_UNPARSABLE_CHARACTERS = re.compile("[\0\r\f\ufeff\ud800-\udfff]")
 _PROMPT = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |$)")
 _MARGIN = re.compile(r"^(?:> ?| *\d+[:|]?(?: |$))")
 _CODE_TAG = re.compile(r"</?(?:pre|code)\b[^<>]*>")
@@ -97,7 +96,7 @@ def _from_answer(answer: Answer) -> Program:
         return Program(answer, answer.ending, reason=reason, too_long=True)
     blocks = answer.blocks
     if not answer.text.isascii() or any(map(answer.text.__contains__, "\0\r\f")):
-        cleaned = _UNPARSABLE_CHARACTERS.sub(" ", answer.text.replace("\r\n", "\n"))
+        cleaned = UNPARSABLE_CHARACTERS.sub(" ", answer.text.replace("\r\n", "\n"))
         blocks = split_blocks(cleaned, answer.first_line)
     modules: list[ast.Module] = []
     lost_lines: list[int] = []

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from codebias_metrics.extractors.recovery.lines import LogicalLine
 from codebias_metrics.extractors.recovery.newer_syntax import OLDEST_PYTHON, parse_newer
 
+UNPARSABLE_CHARACTERS = re.compile("[\0\r\f\ufeff\ud800-\udfff]")
+
 _MAX_MENDED_LENGTH = 10_000
 _MAX_TRIMMED_TOKENS = 12
 _MAX_BRACKET_DEPTH = 6
