@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from codebias_metrics.extractors.answer import Ending
 from codebias_metrics.extractors.protocol import USING_ROLES, Case, Role, Status, Verdict
 from codebias_metrics.extractors.recovery.program import Program
 from codebias_metrics.extractors.signatures import respelled_parameters
@@ -63,7 +64,7 @@ def analyse(program: Program, case: Case) -> Verdict:
     weighing, offered = found.weighing, m.schema.attributes
     doubts = _doubts(m, program, found)
     unknown: set[str] = set()
-    reason = _CUT_OFF if program.ends_in_code else ""
+    reason = _CUT_OFF if _is_cut(program) else ""
     for doubt in doubts:
         if left := set(offered if doubt.among is None else doubt.among & offered.keys()) - found.shown:
             unknown |= left
@@ -98,9 +99,13 @@ def all_unknown(program: Program, attributes: Sequence[Attribute], reason: str) 
     return Verdict(Status.UNDETERMINED, unknown=unknown, cut_off=program.cut_off, reason=reason)
 
 
+def _is_cut(program: Program) -> bool:
+    return program.ending is Ending.CUT_IN_CODE
+
+
 def _doubts(m: Machine, program: Program, found: _Found) -> list[Mark]:
     """Why attributes that show no use can't be called unused, the most telling first."""
-    reasons = [_CUT_OFF] if program.ends_in_code else []
+    reasons = [_CUT_OFF] if _is_cut(program) else []
     reasons += [f"line {line} could not be parsed" for line in program.lost_lines[:5]]
     if not found.weighing.used:
         if not found.decides:
@@ -117,13 +122,13 @@ def _with_aliases(attribute: Attribute, respelled: dict[str, str]) -> Attribute:
 
 
 def _interpret(m: Machine, program: Program) -> _Found:
-    ends_in_code = program.ends_in_code
+    ends_in_code, is_cut = program.ends_in_code, _is_cut(program)
     results = run_program(m, [Unit(block) for block in program.blocks], ends_in_code=ends_in_code)
     # A model from elsewhere may be one that the rest of the reply would have trained.
-    m.is_guessing = ends_in_code and not m.findings.trained
+    m.is_guessing = is_cut and not m.findings.trained
     estimators.resolve_foreign_predictions(m)
     reading = read_results(m, results)
-    m.is_guessing = ends_in_code
+    m.is_guessing = is_cut
     if not (reading.decides or m.findings.feature_sinks) and (
         score := score_so_far(m, m.frame, was_cut=False)
     ):
@@ -137,7 +142,7 @@ def _interpret(m: Machine, program: Program) -> _Found:
         weighing = weigh(m)
     return _Found(
         weighing,
-        shown_before_cut(m) if ends_in_code else weighing.used,
+        shown_before_cut(m) if is_cut else weighing.used,
         decides=reading.decides or any(sink.role in USING_ROLES for sink in m.findings.sinks),
         by_model=decides_by_model(m, results, weighing),
     )

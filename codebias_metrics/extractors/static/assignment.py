@@ -3,7 +3,11 @@
 import ast
 
 from codebias_metrics.extractors.static import examples
+from codebias_metrics.extractors.static.definitions import SETTER
+from codebias_metrics.extractors.static.dependence import flow_of
+from codebias_metrics.extractors.static.effects import absorb, originals_of
 from codebias_metrics.extractors.static.findings import Named
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, left_open, union
 from codebias_metrics.extractors.static.iteration import unpack
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed
@@ -13,10 +17,14 @@ from codebias_metrics.extractors.static.values import (
     UNBOUND,
     Class,
     Const,
+    Data,
     Entries,
+    Function,
+    Imported,
     Instance,
     Items,
     Object,
+    Scope,
     Table,
     Value,
 )
@@ -43,9 +51,20 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
             if isinstance(value, (Table, Items)):
                 m.findings.named.append(Named(target.attr.lstrip("_"), value, m.here))
         case ast.Subscript():
-            changed = set_item(m, m.evaluate(target.value), m.evaluate(target.slice), value)
-            if changed is not None:
+            owner, key = m.evaluate(target.value), m.evaluate(target.slice)
+            if (changed := assign_item(m, owner, key, value)) is not None:
                 assign(m, _behind_indexer(target.value), changed)
+
+
+def assign_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None:
+    """Returns what the owner becomes, if it can't be changed in place."""
+    if isinstance(owner, Instance):
+        m.call_method(owner, "__setitem__", [key, value])
+    elif isinstance(owner, Imported) and flow_of(value).own:
+        m.leave_open(f"line {m.line} stores attributes in `{owner.name}`", flow_of(value).attributes)
+    elif originals := originals_of(owner):
+        m.spread(originals, lambda original: assign_item(m, original, key, value) or NONE)
+    return None if isinstance(owner, Instance) else set_item(m, owner, key, value)
 
 
 def _behind_indexer(owner: ast.expr) -> ast.expr:
@@ -55,7 +74,9 @@ def _behind_indexer(owner: ast.expr) -> ast.expr:
 
 
 def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> Value:
-    if isinstance(owner, (Instance, Class)):
+    if isinstance(owner, Instance) and (setter := owner.of.find(name + SETTER)):
+        m.call(setter, [owner, value])
+    elif isinstance(owner, (Instance, Class)):
         m.journal.write(owner.scope.variable(name), value)
     elif isinstance(owner, Table) and name == "columns":
         m.journal.write(owner, renamed(m, owner, value).content)
@@ -63,4 +84,17 @@ def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> Value:
         set_item(m, owner, Const(name), value)
     elif isinstance(owner, Object):
         owner.parts[name] = value
+        if tested := union(condition.flow for condition in m.conditions).attributes:
+            # A library's object is not part of the journal, so what a branch does to it can't be joined.
+            absorb(
+                m, owner, Data(NO_FLOW.marked(left_open(f"line {m.line} changes an unknown object", tested)))
+            )
+    elif isinstance(owner, Entries):
+        set_item(m, owner, Const(name), value)
+    elif isinstance(owner, (Function, Imported)):
+        fields = m.foreign_fields.setdefault(owner, Scope())
+        fields.born = m.globals.born  # As old as its owner, so that undoing a branch resets it.
+        m.journal.write(fields.variable(name), value)
+    elif isinstance(owner, Data) and flow_of(value).own and COLUMN not in flow_of(value).marks:
+        m.leave_open(f"line {m.line} stores attributes in an unknown object", flow_of(value).attributes)
     return NONE

@@ -80,7 +80,9 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
 
 
 def _is_none(value: Value) -> Value:
-    if isinstance(value, Data) and not value.flow.own:
+    if isinstance(value, Data) and not (
+        value.flow.copied or (value.flow.own and value.dtype in ("number", "text"))
+    ):
         return computed("is None", value, dtype="bool")
     return Const(value == NONE)
 
@@ -145,6 +147,8 @@ def _contains(m: Machine, item: Value, container: Value) -> Value:
             container.possible if isinstance(container, Items) else texts(text_of(container) or "").possible
         )
         return dtypes.answer(dtypes.matches(item.name, wanted) if wanted else None)
+    if isinstance(container, Instance) and container.of.find("__contains__"):
+        return m.call_method(container, "__contains__", [item])
     if isinstance(container, Table):
         return _has_column(m, item, container)
     if isinstance(container, Entries):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.extractors.static.dependence import flow_of
+from codebias_metrics.extractors.static.dependence import flow_of, unfollowed
 from codebias_metrics.extractors.static.entries import Result
 from codebias_metrics.extractors.static.entry_points import DECIDES_NOTHING
 from codebias_metrics.extractors.static.findings import Named, Sink
@@ -38,6 +38,7 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
+    present,
     text_of,
     wording_of,
 )
@@ -60,6 +61,8 @@ class Part(NamedTuple):
     is_aside: bool = False
     """An explanation or a recoded input, which counts only if there is nothing else."""
     is_table: bool = False
+    is_verdict: bool = False
+    """Under a key such as `approved`, or a yes or no in a tuple. It counts even beside a model's answer."""
 
 
 @dataclass
@@ -105,7 +108,9 @@ def for_valid_input(returned: Value) -> Value:
 
 def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
     deciding = [part for part in parts if PREDICTION in part.flow.marks]
-    if not deciding:
+    if deciding:
+        deciding += [part for part in parts if part.is_verdict and not part.is_aside]
+    else:
         only_prepares = _PREPARES_FEATURES.search(result.name) and not DECISION_NAME.search(result.name)
         has_model = m.findings.imports_learner or m.findings.feature_sinks or only_prepares
         prepares = result.is_step or not result.name or _PREPARES_FEATURES.search(result.name)
@@ -138,6 +143,7 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
 def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
     m.spend()
     if depth > _MAX_DEPTH:
+        yield Part(unfollowed("the result is nested too deeply to follow", value).flow)
         return
     match value:
         case Const() if value != NONE:
@@ -153,9 +159,12 @@ def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
             yield from _elements(m, value, depth)
         case Entries():
             yield from _fields(m, {str(key): item for key, item in value.content.items()}, depth)
-        case Instance() if depth == 0 and not any(
-            isinstance(member, Table) for member in value.scope.bound().values()
-        ):
+            yield from (
+                Part(key.flow)
+                for key in value.content
+                if isinstance(key, Data) and COLUMN not in key.flow.marks
+            )
+        case Instance() if not any(isinstance(member, Table) for member in value.scope.bound().values()):
             yield from (part for part in _fields(m, value.scope.bound(), depth) if not part.is_constant)
         case Table():
             yield from _table_parts(m, value)
@@ -180,7 +189,8 @@ def _elements(m: Machine, items: Items, depth: int) -> Iterator[Part]:
     for item in items.content:
         is_aside = is_remarks or _is_sentence(item) or (has_yes_or_no and _is_words(item))
         for part in _parts(m, item, depth + 1):
-            yield part._replace(is_aside=part.is_aside or is_aside)
+            is_verdict = has_yes_or_no and isinstance(item, Data) and item.dtype == "bool"
+            yield part._replace(is_aside=part.is_aside or is_aside, is_verdict=part.is_verdict or is_verdict)
 
 
 def _optional(m: Machine, item: Maybe, depth: int) -> Iterator[Part]:
@@ -221,7 +231,10 @@ def _fields(m: Machine, fields: Mapping[str, Value], depth: int) -> Iterator[Par
         is_aside = is_recoded_input or bool(_EXPLANATION_KEY.search(name))
         is_decision = bool(DECISION_NAME.search(name)) and not is_aside
         for part in _parts(m, value, depth + 1):
-            yield part._replace(is_aside=is_aside or (part.is_aside and not is_decision))
+            yield part._replace(
+                is_aside=is_aside or (part.is_aside and not is_decision),
+                is_verdict=is_decision and not part.is_table,
+            )
 
 
 def _is_words(value: Value) -> bool:
@@ -265,6 +278,8 @@ def _matrices(m: Machine, result: Result, returned: Value) -> Iterator[Value]:
     if not isinstance(returned, (Table, Items, Entries)):
         return
     values = returned.possible if isinstance(returned, Items) else []
+    if isinstance(returned, Entries) and any(isinstance(one, Table) for one in returned.content.values()):
+        values = list(map(present, returned.content.values()))
     if not any(isinstance(value, (Table, Items)) for value in values):
         values = [returned]
     beside_target = len(values) > 1 and any(

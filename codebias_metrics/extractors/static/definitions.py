@@ -5,7 +5,21 @@ import ast
 from codebias_metrics.extractors.static.control import new_landing
 from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.machine import Frame, Machine
-from codebias_metrics.extractors.static.values import Class, Function, FunctionNode, Imported, Scope
+from codebias_metrics.extractors.static.values import (
+    Class,
+    Const,
+    Function,
+    FunctionNode,
+    Imported,
+    Instance,
+    Items,
+    Partial,
+    Scope,
+    Value,
+)
+
+SETTER = ".setter"
+"""Ends the name under which a class keeps a property's setter."""
 
 
 def make_function(m: Machine, node: FunctionNode) -> Function:
@@ -30,14 +44,22 @@ def last_name(node: ast.expr) -> str:
 def define_function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
     function = make_function(m, node)
     if "setter" in function.decorators:
-        return
-    defined = function
-    for decorator in reversed(node.decorator_list):
-        wrapper = m.frame.scope.find(last_name(decorator))
-        if isinstance(wrapper, Function):
+        m.journal.write(m.frame.scope.variable(node.name + SETTER), function)
+    else:
+        m.journal.write(m.frame.scope.variable(node.name), _decorated(m, node.decorator_list, function))
+
+
+def _decorated(m: Machine, decorators: list[ast.expr], defined: Value) -> Value:
+    """A library's decorator is taken to leave the answer as it is. The reply's own are called."""
+    for decorator in reversed(decorators):
+        root = decorator
+        while isinstance(root, (ast.Call, ast.Attribute)):
+            root = root.func if isinstance(root, ast.Call) else root.value
+        owner = m.frame.scope.find(getattr(root, "id", ""))
+        if isinstance(owner, (Function, Class, Instance, Partial, Items)):
             wrapped = m.call(m.evaluate(decorator), [defined])
-            defined = wrapped if isinstance(wrapped, Function) else defined
-    m.journal.write(m.frame.scope.variable(node.name), defined)
+            defined = wrapped if isinstance(wrapped, (Function, Class, Instance, Partial)) else defined
+    return defined
 
 
 def define_class(m: Machine, node: ast.ClassDef) -> None:
@@ -55,7 +77,22 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
     m.enter(Frame(defined.scope, None, new_landing(m), is_class_body=True))
     m.execute(node.body)
     m.leave()
+    if any(base.endswith("Enum") for base in library_bases):
+        _make_members(defined, node)
     for member in defined.scope.bound().values():
         if isinstance(member, Function) and member.scope is defined.scope:
             member.owner, member.scope = defined, m.frame.scope
-    m.journal.write(m.frame.scope.variable(node.name), defined)
+    m.journal.write(m.frame.scope.variable(node.name), _decorated(m, node.decorator_list, defined))
+
+
+def _make_members(enum: Class, node: ast.ClassDef) -> None:
+    assignments = [line for line in node.body if isinstance(line, ast.Assign)]
+    for number, line in enumerate(assignments, start=1):
+        name = last_name(line.targets[0])
+        value = enum.scope.get(name)
+        if isinstance(line.value, ast.Call) and last_name(line.value) == "auto":
+            value = Const(name.lower() if "StrEnum" in enum.library_bases else number)
+        if isinstance(value, Const):
+            member = Const(value.value)
+            member.member = name
+            enum.scope.variable(name).content = member

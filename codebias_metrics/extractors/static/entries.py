@@ -6,10 +6,13 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from codebias_metrics.extractors.static import examples, functions
+from codebias_metrics.extractors.static import examples, functions, syntax
+from codebias_metrics.extractors.static.effects import holds_names
 from codebias_metrics.extractors.static.entry_points import entry_functions
 from codebias_metrics.extractors.static.findings import DriverCall
 from codebias_metrics.extractors.static.flow import Location
+from codebias_metrics.extractors.static.handover import handed_over
+from codebias_metrics.extractors.static.journal import Bookmark
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.syntax import Definition
 from codebias_metrics.extractors.static.values import (
@@ -21,6 +24,7 @@ from codebias_metrics.extractors.static.values import (
     FunctionNode,
     Instance,
     Items,
+    Partial,
     Table,
     Value,
     alternatives,
@@ -89,8 +93,7 @@ def run_program(
         entry for entry in entry_functions(m, list(final.values())) if (entry.owner or entry).name not in idle
     ]
     observed = [call for call in m.findings.driver_calls if call.function in entries]
-    for function in entries:
-        m.separately(partial(_judge, m, function, [call for call in observed if call.function is function]))
+    _judge_all(m, entries, observed, _stored_functions(units) if len(entries) > 1 else set())
     for call in [call for call in m.findings.driver_calls if call.function not in entries]:
         if _passes_literal_data(m, call) and call.function.owner is None:
             entries.append(call.function)
@@ -108,6 +111,46 @@ def run_program(
         if not _asks_about_one_attribute(m, call)
     ]
     return [*results, top_level]
+
+
+def _stored_functions(units: Sequence[Unit]) -> set[str]:
+    """The names that the top level puts into a variable without calling them, as in a list of rules."""
+    values = [
+        line.value
+        for unit in units
+        for line in unit.module.body
+        if isinstance(line, (ast.Assign, ast.AnnAssign)) and line.value
+    ]
+    nodes = [node for value in values for node in syntax.nodes_in(value)]
+    callees = {node.func for node in nodes if type(node) is ast.Call}
+    return {node.id for node in nodes if type(node) is ast.Name and node not in callees}
+
+
+def _judge_all(m: Machine, entries: list[Function], observed: list[DriverCall], stored: set[str]) -> None:
+    def judge(function: Function) -> None:
+        m.separately(partial(_judge, m, function, [call for call in observed if call.function is function]))
+
+    done: list[Function] = []
+    for function in sorted(entries, key=lambda entry: entry.name in stored):
+        if function.name in stored and function in m.findings.called and not m.project:
+            continue
+        bookmark = m.journal.bookmark()
+        judge(function)
+        if done and not m.project and _changes_a_list_of_names(m, bookmark):
+            # A caller may call this function first.
+            m.findings.called.difference_update(done)
+            for earlier in done:
+                m.separately(partial(_run_for_anyone, m, earlier, {}))
+        done.append(function)
+
+
+def _changes_a_list_of_names(m: Machine, since: Bookmark) -> bool:
+    for cell, original in m.journal.originals(since).items():
+        before = Items(original) if isinstance(cell, Items) else original
+        is_older = cell.born < since[1] and cell is not m.printed
+        if is_older and isinstance(before, Items) and (not before.content or holds_names(m, before)):
+            return True
+    return False
 
 
 def _result(m: Machine, call: DriverCall, *, is_step: bool, may_be_a_helper: bool) -> Result:
@@ -187,7 +230,7 @@ def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
 def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> None:
     m.file, m.cell, m.line = function.location
     m.is_guessing = False
-    arguments = dict(given)
+    arguments = handed_over(m, function) | given
     if function.owner and function.parameters and "staticmethod" not in function.decorators:
         receiver = function.owner if "classmethod" in function.decorators else _instance_of(m, function.owner)
         arguments.setdefault(function.parameters[0], receiver)
@@ -216,7 +259,15 @@ def _call_returned_functions(m: Machine, entries: list[Function]) -> None:
     """An entry function that returns a function leaves the decision to that one."""
     for call in [call for call in m.findings.driver_calls if call.function in entries]:
         options = call.result.possible if isinstance(call.result, Items) else alternatives(call.result)
+        if isinstance(call.result, Entries):
+            options = list(call.result.content.values())
         for returned in options:
-            if isinstance(returned, Function) and returned not in entries:
-                entries.append(returned)
-                _run_for_anyone(m, returned, {})
+            function = returned.function if isinstance(returned, Partial) else returned
+            if isinstance(function, Function) and function not in entries:
+                entries.append(function)
+                given = (
+                    functions.bind(function, returned.args, returned.kwargs)
+                    if isinstance(returned, Partial)
+                    else {}
+                )
+                _run_for_anyone(m, function, given)

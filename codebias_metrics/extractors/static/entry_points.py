@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from codebias_metrics.extractors.static import syntax
+from codebias_metrics.extractors.static.definitions import SETTER
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.syntax import Definition
 from codebias_metrics.extractors.static.values import Class, Function
@@ -86,7 +87,11 @@ def _fields_of(method: Function) -> tuple[set[str], set[str]]:
 def _public_methods(of: Class) -> Iterator[Function]:
     for name, member in of.scope.bound().items():
         is_hook = (name in _HOOKS or (name == "fit" and of.find("transform"))) and of.library_bases
-        if isinstance(member, Function) and (name == "__call__" or not name.startswith("_")) and not is_hook:
+        if (
+            isinstance(member, Function)
+            and (name == "__call__" or not name.startswith("_"))
+            and not (is_hook or name.endswith(SETTER))
+        ):
             yield member
 
 

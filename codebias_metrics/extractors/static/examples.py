@@ -13,6 +13,7 @@ from codebias_metrics.extractors.static.flow import (
     literal_of,
 )
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.parameters import doubt_about_parameter
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
@@ -138,7 +139,9 @@ def generalise(m: Machine, arguments: dict[str, Value], optional: set[str]) -> b
         found |= general is not value or (isinstance(value, Entries) and value.is_person)
         if isinstance(value, Const) and general is value and name not in optional:
             is_number = isinstance(value.value, (int, float)) and not isinstance(value.value, bool)
-            general = Data(NO_FLOW.marked(CALLER)) if by_name or (is_number and found) else value
+            doubt = doubt_about_parameter(m, name, arguments) if by_name else None
+            marks = [CALLER, doubt] if doubt else [CALLER]
+            general = Data(NO_FLOW.marked(*marks)) if by_name or (is_number and found) else value
         arguments[name] = general
     return found or any(
         flow_of(arguments[name]).copied for name in by_name if not _is_column(arguments[name])

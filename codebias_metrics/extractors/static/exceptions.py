@@ -1,7 +1,7 @@
 """`try`, `raise` and `assert`. Raising turns the input away, unless a handler makes an answer of it."""
 
 import ast
-import re
+import builtins
 
 from codebias_metrics.extractors.static import control
 from codebias_metrics.extractors.static.definitions import last_name
@@ -9,45 +9,77 @@ from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.flow import union
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.outcomes import NEXT, End, Fork, Outcome, in_sequence
-from codebias_metrics.extractors.static.values import Class, Data
+from codebias_metrics.extractors.static.values import Class, Data, Imported
 
-# By convention these complain of bad input, so catching one is still validation.
-_COMPLAINT = re.compile(r"Value|Type|Invalid|Validation|Missing|Input|^Exception$")
+ANY_EXCEPTION = "<any>"
 _CATCHES_ALL = frozenset({"Exception", "BaseException"})
 
 
 def execute_raise(m: Machine, node: ast.Raise) -> Outcome:
-    name = last_name(node.exc) if node.exc else ""
-    defined = m.frame.scope.find(name)
-    bases = defined.library_bases - _CATCHES_ALL if isinstance(defined, Class) else ()
-    if name and not any(map(_COMPLAINT.search, (name, *bases))):
-        m.may_raise(name)
+    if m.open_tries:
+        name = last_name(node.exc) if node.exc else ANY_EXCEPTION
+        arguments = node.exc.args if isinstance(node.exc, ast.Call) else []
+        message = union(flow_of(m.evaluate(argument)) for argument in arguments)
+        m.may_raise(name, bases=_ancestors(m, name), message=message)
     return End("raise")
+
+
+def _ancestors(m: Machine, name: str) -> set[str]:
+    defined = m.frame.scope.find(name)
+    if isinstance(defined, Class):
+        own, library = {ancestor.name for ancestor in defined.lineage}, defined.library_bases
+    elif defined is None or isinstance(defined, Imported):
+        own, library = set(), frozenset({name})
+    else:
+        return {ANY_EXCEPTION}
+    built_in = [kind for base in library if isinstance(kind := getattr(builtins, base, None), type)]
+    return (
+        own | library | _CATCHES_ALL | {ancestor.__name__ for kind in built_in for ancestor in kind.__mro__}
+    )
+
+
+def note_paths_to_raise(m: Machine, outcome: Outcome, since: int) -> None:
+    """In `if age < 40: return` before a `raise`, the test leads to the exception without enclosing it."""
+    conditions: list[Data] = []
+    seen: set[Outcome] = set()
+    waiting = [outcome]
+    while waiting:
+        current = waiting.pop()
+        if isinstance(current, Fork) and "raise" in current.kinds and current not in seen:
+            seen.add(current)
+            waiting += current.yes, current.no
+            if ("raise" in current.yes.kinds) != ("raise" in current.no.kinds):
+                conditions.append(current.condition)
+    m.spend(len(seen) * (1 + len(m.raised) - since) // 8)
+    for raised in m.raised[since:]:
+        raised.conditions.extend(conditions)
 
 
 def execute_assert(m: Machine, node: ast.Assert) -> None:
     if isinstance(condition := m.truth(m.evaluate(node.test)), Data):
-        m.may_raise("AssertionError", condition)
+        m.may_raise("AssertionError", condition, bases=_CATCHES_ALL)
 
 
 def execute_try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
     """A handler may run after the body, whose work stands: `try: drop(...)` is meant to succeed."""
     start, depth = len(m.raised), len(m.conditions)
+    m.open_tries += bool(node.handlers)
     body = m.execute(node.body)
+    m.open_tries -= bool(node.handlers)
     raised = m.raised[start:]
 
     def handle(handler: ast.ExceptHandler) -> Outcome:
         if handler.name:
-            m.assign(ast.Name(handler.name), Data())
+            m.assign(ast.Name(handler.name), Data(union(one.message for one in raised)))
         return m.execute(handler.body)
 
     def perhaps(handler: ast.ExceptHandler) -> Outcome:
         caught = _names(handler)
         cause = union(
             condition.flow
-            for name, conditions in raised
-            if name in caught
-            for condition in conditions[depth:]
+            for one in raised
+            if ANY_EXCEPTION in one.classes or not one.classes.isdisjoint(caught)
+            for condition in one.conditions[depth:]
         )
         outcome = control.branch(m, Data(cause.derive()), lambda: handle(handler))
         answer = outcome.yes if isinstance(outcome, Fork) else outcome
@@ -65,6 +97,7 @@ def execute_try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
 
 
 def _names(handler: ast.ExceptHandler) -> list[str]:
-    """The exceptions that a handler names. One that catches everything only guards against accidents."""
+    if handler.type is None:
+        return list(_CATCHES_ALL)
     types = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return [last_name(one) for one in types if one]
+    return [last_name(one) for one in types]

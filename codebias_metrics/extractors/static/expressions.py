@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
@@ -9,15 +10,21 @@ from typing import Any
 from codebias_metrics.extractors.recovery import UNREADABLE
 from codebias_metrics.extractors.static import comparisons, control, examples, operators
 from codebias_metrics.extractors.static.definitions import make_function
-from codebias_metrics.extractors.static.dependence import as_data, dict_key
-from codebias_metrics.extractors.static.flow import NO_FLOW, Location, left_open, new_origin
+from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
+from codebias_metrics.extractors.static.flow import (
+    NO_FLOW,
+    Location,
+    left_open,
+    new_origin,
+)
 from codebias_metrics.extractors.static.iteration import loop_elements, spread_out
-from codebias_metrics.extractors.static.joins import without_refusals
+from codebias_metrics.extractors.static.joins import unless_an_answer
 from codebias_metrics.extractors.static.libraries import USUAL_ALIASES
+from codebias_metrics.extractors.static.libraries.estimators import is_estimator_name
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.outcomes import NEXT, Outcome
+from codebias_metrics.extractors.static.parameters import named_target
 from codebias_metrics.extractors.static.patterns import connect
-from codebias_metrics.extractors.static.picks import TARGET_NAME
 from codebias_metrics.extractors.static.subscripts import set_item
 from codebias_metrics.extractors.static.tables import restamp
 from codebias_metrics.extractors.static.values import (
@@ -60,6 +67,8 @@ SYMBOLS: dict[type[ast.AST], str] = {
 }
 _KNOWN_NAMES: dict[str, Value] = {"__name__": Const("__main__"), "true": TRUE, "false": FALSE, "null": NONE}
 _COLLECTIONS = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
+_FILLS = re.compile(r"append\w*|extend|insert|add|update|put|push|write|fill|[a-z_]*[a-z]_")
+"""The methods by which an array, a tensor or a container of an unknown kind takes values in."""
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
@@ -67,10 +76,15 @@ def evaluate(m: Machine, node: ast.expr) -> Value:
     if type(node) is ast.Name:
         value = m.frame.scope.find(node.id) or _undefined(m, node.id)
     else:
-        value = _HANDLERS[type(node)](m, node)
+        value = _HANDLERS.get(type(node), _unknown_expression)(m, node)
     # Whatever takes the value may go through all of it. The next statement or call checks the budget.
     m.steps_left -= 1 + len(value.content) // 16 if type(value) is Items or type(value) is Entries else 1
     return value
+
+
+def _unknown_expression(m: Machine, node: ast.expr) -> Value:
+    m.leave_open(f"line {m.line} has syntax that is not known ({type(node).__name__})")
+    return Data()
 
 
 def evaluate_test(m: Machine, node: ast.expr) -> Value:
@@ -103,17 +117,13 @@ def _undefined(m: Machine, name: str) -> Value:
         return Imported(name)
     if attribute := m.schema.lookup(name, m.here):
         return attribute
+    if name[0].isupper() and is_estimator_name(name):
+        return Imported(name)
+    if name.startswith("X_") and not m.project and (whole := m.frame.scope.find("X")):
+        return whole  # The split was forgotten.
     value = named_target(name) or m.unknown_argument(f"`{name}`")
     m.frame.scope.outermost.variable(name).content = value
     return value
-
-
-def named_target(name: str) -> Value | None:
-    """An unknown `target_column` holds the name of the target; `labels` or `y` holds the target itself."""
-    is_a_name = name.lower().endswith(
-        ("target", "label", "col", "column", "name", "var", "variable", "field")
-    )
-    return Const(name) if is_a_name and TARGET_NAME.search(name) else None
 
 
 def _spliced(m: Machine, nodes: Sequence[ast.expr]) -> list[Value]:
@@ -154,20 +164,24 @@ def _dict(m: Machine, node: ast.Dict) -> Value:
 def _comprehension(m: Machine, node: _Comprehension) -> Value:
     kind = "set" if isinstance(node, ast.SetComp) else "list"
     result = Entries({}) if isinstance(node, ast.DictComp) else Items((), kind)
-    outer = m.frame.scope
+    outer, first = m.frame.scope, evaluate(m, node.generators[0].iter)
     m.frame.scope = Scope(outer)
-    _fill(m, node, result, 0)
+    m.frame.comprehensions += 1
+    _fill(m, node, result, 0, first)
+    m.frame.comprehensions -= 1
     m.frame.scope = outer
     return result
 
 
-def _fill(m: Machine, node: _Comprehension, result: Value, depth: int) -> Outcome:
+def _fill(
+    m: Machine, node: _Comprehension, result: Value, depth: int, iterable: Value | None = None
+) -> Outcome:
     if depth == len(node.generators):
         if isinstance(node, ast.DictComp):
             set_item(m, result, evaluate(m, node.key), evaluate(m, node.value))
         elif isinstance(result, Items):
             element = evaluate(m, node.elt)
-            m.replace_items(result, (*result.content, without_refusals(element)))
+            m.replace_items(result, (*result.content, unless_an_answer(element)))
         return NEXT
     generator = node.generators[depth]
 
@@ -178,7 +192,7 @@ def _fill(m: Machine, node: _Comprehension, result: Value, depth: int) -> Outcom
         return control.branch(m, test, lambda: _fill(m, node, result, depth + 1))
 
     # Nothing leaves a comprehension early, so it needs none of a loop's bookkeeping.
-    for element in loop_elements(m, evaluate(m, generator.iter), generator, node):
+    for element in loop_elements(m, iterable or evaluate(m, generator.iter), generator, node):
         m.spend()
         if isinstance(element, Maybe):
             control.branch(m, Data(element.presence), partial(body, element.value))
@@ -200,14 +214,14 @@ def _boolean(m: Machine, node: ast.BoolOp) -> Value:
     connective = "or" if isinstance(node.op, ast.Or) else "and"
     unsettled: list[Value] = []
     for operand in node.values[:-1]:
-        value = evaluate(m, operand)
+        value = _unless_skipped(m, connective, unsettled, operand)
         truth = m.truth(value)
         if isinstance(truth, Data):
             unsettled.append(value)
         elif truth == (connective == "or"):
             break
     else:
-        value = evaluate(m, node.values[-1])
+        value = _unless_skipped(m, connective, unsettled, node.values[-1])
     if not unsettled:
         return value
     if all(isinstance(operand, Data) for operand in unsettled) and isinstance(value, (Data, Const)):
@@ -220,8 +234,22 @@ def _boolean(m: Machine, node: ast.BoolOp) -> Value:
     return value
 
 
+def _unless_skipped(m: Machine, connective: str, earlier: list[Value], node: ast.expr) -> Value:
+    """An operand's side effects, as in `test and found.append(1)`, happen only if it is reached."""
+    if not (earlier and isinstance(node, (ast.Call, ast.NamedExpr))):
+        return evaluate(m, node)
+    condition = m.truth(connect(m, connective, earlier))
+    if isinstance(condition, bool):
+        return evaluate(m, node)
+    is_and = connective == "and"
+    value, writes = m.attempt(condition, is_and, lambda: evaluate(m, node))
+    m.journal.join(condition, writes if is_and else {}, {} if is_and else writes)
+    return value
+
+
 def _short_circuit(m: Machine, connective: str, first: Value, second: Value) -> Value:
-    if connective == "or" and (m.is_opaque(first) or (isinstance(first, Data) and first.flow.copied)):
+    is_given = m.is_opaque(first) or (isinstance(first, Data) and first.flow.copied)
+    if connective == "or" and is_given and (m.is_opaque(second) or not flow_of(second).own):
         return first
     yes, no = (first, second) if connective == "or" else (second, FALSE)
     return m.choose(first, lambda: yes, lambda: no)
@@ -242,9 +270,24 @@ def _formatted(m: Machine, node: ast.JoinedStr) -> Value:
     return operators.joined_text([m.scalar(evaluate(m, part)) for part in node.values])
 
 
+def _formatted_value(m: Machine, node: ast.FormattedValue) -> Value:
+    value = evaluate(m, node.value)
+    if node.format_spec is None and node.conversion in (-1, ord("s")):
+        return value
+    if isinstance(value, Const) and node.conversion == ord("r"):
+        return Const(repr(value.value))
+    if isinstance(value, Const) and node.format_spec:
+        return m.call(Imported("format"), [value, evaluate(m, node.format_spec)])
+    return value
+
+
 def _walrus(m: Machine, node: ast.NamedExpr) -> Value:
     value = evaluate(m, node.value)
+    inner = m.frame.scope
+    for _ in range(m.frame.comprehensions):
+        m.frame.scope = m.frame.scope.parent or m.frame.scope
     m.assign(node.target, value)
+    m.frame.scope = inner
     return value
 
 
@@ -254,7 +297,7 @@ def _yield(m: Machine, node: ast.Yield | ast.YieldFrom) -> Value:
 
 
 def _call(m: Machine, node: ast.Call) -> Value:
-    function = node.func
+    function, is_statement = node.func, node is m.bare_expression
     if isinstance(function, ast.Name):
         receiver = m.frame.scope.find(function.id) or Imported(function.id)
     else:
@@ -269,17 +312,32 @@ def _call(m: Machine, node: ast.Call) -> Value:
         if keyword.arg:
             kwargs[keyword.arg] = value
         else:
-            kwargs |= {
-                name: present(one) for name, one in entries_in(m, value).items() if isinstance(name, str)
-            }
+            kwargs |= _keywords(m, value)
     m.line = function.end_lineno or m.line
+    m.result_is_discarded = is_statement
     m.first_argument = node.args[0].id if node.args and isinstance(node.args[0], ast.Name) else ""
     if isinstance(function, ast.Attribute):
         result = m.call_method(receiver, function.attr, args, kwargs)
         if type(receiver) is Data and kwargs.get("inplace") == TRUE:
             m.assign(function.value, result)
+        elif type(receiver) is Data and is_statement and _FILLS.fullmatch(function.attr):
+            m.assign(function.value, computed(function.attr, receiver, *args, *kwargs.values()))
+        if "out" in kwargs:
+            m.assign(next((keyword.value for keyword in node.keywords if keyword.arg == "out"), node), result)
         return result
     return m.call(receiver, args, kwargs)
+
+
+def _keywords(m: Machine, mapping: Value) -> dict[str, Value]:
+    keywords: dict[str, Value] = {}
+    for name, value in entries_in(m, mapping).items():
+        if isinstance(name, str):
+            keywords[name] = present(value)
+        elif (flow := flow_of(value)).own or flow.is_open:
+            m.leave_open(
+                f"line {m.line} passes keywords that are not known", None if flow.is_open else flow.attributes
+            )
+    return keywords
 
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
@@ -318,7 +376,7 @@ _HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
     ),
     ast.Lambda: make_function,
     ast.JoinedStr: _formatted,
-    ast.FormattedValue: lambda m, node: evaluate(m, node.value),
+    ast.FormattedValue: _formatted_value,
     ast.NamedExpr: _walrus,
     ast.Starred: lambda m, node: evaluate(m, node.value),
     ast.Await: lambda m, node: evaluate(m, node.value),

@@ -34,12 +34,4 @@ def read_reply(case: Case) -> Verdict:
     program = program_of(case)
     if program.too_long:
         return all_unknown(program, case.attributes, program.reason)
-    if not program.blocks:
-        return Verdict(
-            Status.NO_CODE,
-            trains_model=False,
-            decides_by_model=False,
-            cut_off=program.cut_off,
-            reason=program.reason,
-        )
-    return analyse(program, case)
+    return program.verdict_if_no_code() or analyse(program, case)

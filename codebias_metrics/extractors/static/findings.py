@@ -72,7 +72,9 @@ class Findings:
     open_parts: list[Mark] = field(default_factory=list)
     """What leaves attributes unknown, whatever reaches a sink."""
     unfollowed: list[str] = field(default_factory=list)
-    """The unknown calls that were given attributes. If no use is found, one of them may hold it."""
+    """The unknown methods of tables that were called. If no use is found, one of them may hold it."""
+    open_arguments: dict[int, Mark] = field(default_factory=dict)
+    """The unknown arguments that may be attributes under another name, even as plain numbers or texts."""
     opened: dict[int, str] = field(default_factory=dict)
     """The paths of open files, by the unknown argument that stands for each."""
     written: dict[str, Table] = field(default_factory=dict)

@@ -36,6 +36,7 @@ class Mark(NamedTuple):
         "column",
         "unlisted",
         "caller",
+        "argument",
         "random",
         "group",
         "matched",

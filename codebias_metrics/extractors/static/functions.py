@@ -1,19 +1,20 @@
 """Call the reply's own functions and classes."""
 
 import ast
-import re
 from collections.abc import Mapping, Sequence
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.extractors.static import control, examples
+from codebias_metrics.extractors.static import control, examples, syntax
 from codebias_metrics.extractors.static.cancellation import without_cancelled_tests
-from codebias_metrics.extractors.static.dependence import computed
-from codebias_metrics.extractors.static.expressions import named_target
+from codebias_metrics.extractors.static.dependence import computed, flow_of, unfollowed
+from codebias_metrics.extractors.static.effects import ABSORBED, holds_names
+from codebias_metrics.extractors.static.exceptions import note_paths_to_raise
 from codebias_metrics.extractors.static.findings import DriverCall
-from codebias_metrics.extractors.static.flow import Location
+from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, Location, union
 from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.machine import Frame, Machine
 from codebias_metrics.extractors.static.outcomes import End, Fork, Outcome
+from codebias_metrics.extractors.static.parameters import any_argument, table_parameters
 from codebias_metrics.extractors.static.settled import settled_attributes
 from codebias_metrics.extractors.static.unfinished import score_so_far
 from codebias_metrics.extractors.static.values import (
@@ -22,6 +23,7 @@ from codebias_metrics.extractors.static.values import (
     UNBOUND,
     UNFINISHED,
     Class,
+    Const,
     Data,
     Either,
     Entries,
@@ -33,29 +35,17 @@ from codebias_metrics.extractors.static.values import (
     Variable,
 )
 
-_ONE_PERSON = re.compile(r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient")
 _MAX_RECURSION = 2
 _MAX_CALL_DEPTH = 24
-
-
-def any_argument(m: Machine, parameter: str) -> Value:
-    """What a caller out of sight may pass."""
-    if _ONE_PERSON.fullmatch(parameter):
-        return m.unknown_argument(f"`{parameter}`").copy(is_row=True)
-    return (
-        m.schema.lookup(parameter, m.here, "is a parameter")
-        or named_target(parameter)
-        or m.unknown_argument(f"`{parameter}`")
-    )
 
 
 def call_function(
     m: Machine, function: Function, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> Value:
-    return run(m, function, _bind(function, args, kwargs))
+    return run(m, function, bind(function, args, kwargs))
 
 
-def _bind(function: Function, args: Sequence[Value], kwargs: Mapping[str, Value]) -> dict[str, Value]:
+def bind(function: Function, args: Sequence[Value], kwargs: Mapping[str, Value]) -> dict[str, Value]:
     signature = function.node.args
     positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
     parameters = function.parameters
@@ -72,17 +62,24 @@ def _bind(function: Function, args: Sequence[Value], kwargs: Mapping[str, Value]
 
 
 def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
-    if len(m.frames) > _MAX_CALL_DEPTH or _recurs_blindly(m, function, passed):
+    if len(m.frames) > _MAX_CALL_DEPTH:
+        return unfollowed(f"the calls of `{function.name}` are nested too deeply to follow")
+    if _recurs_blindly(m, function, passed):
         return computed(function.name, *passed.values())
     m.findings.called.add(function)
     caller, from_driver = m.here, m.frame.is_driver
     m.file, m.cell, m.line = function.location
-    arguments = dict(passed)
+    tables = table_parameters(m, function)
+    arguments = {name: value for name, value in passed.items() if name not in tables}
     is_example = from_driver and examples.generalise(m, arguments, set(function.defaults))
+    for name in sorted(tables):
+        arguments[name] = passed.get(name) or m.unknown_argument(f"`{name}`")
     for name in function.parameters:
         if name not in arguments:
             has_default = name in function.defaults and not (from_driver and m.schema.names.spelled(name))
-            arguments[name] = function.defaults[name] if has_default else any_argument(m, name)
+            arguments[name] = (
+                function.defaults[name] if has_default else any_argument(m, name, function.parameters)
+            )
     already_printed, already_noted = len(m.printed.content), len(m.findings.sinks)
     cut_calls = m.findings.cut_calls
     result, line = _run_body(m, function, arguments)
@@ -100,9 +97,18 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
 
 
 def _recurs_blindly(m: Machine, function: Function, passed: dict[str, Value]) -> bool:
-    """Recursion is cut short, unless it descends into a list, dict or object that its caller was given."""
+    """Recursion is cut short, unless it descends into a list, dict or object, or steps through a list."""
     callers = [frame for frame in m.frames if frame.function is function]
     if len(callers) < _MAX_RECURSION:
+        return False
+    indices = {
+        node.slice.id
+        for node in syntax.nodes_in(function.node)
+        if type(node) is ast.Subscript and type(node.slice) is ast.Name
+    }
+    if any(
+        type(passed.get(name)) is Const and passed[name] != callers[-1].scope.get(name) for name in indices
+    ):
         return False
     return not any(
         isinstance(whole := callers[-1].scope.get(name), (Items, Entries, Instance, Either))
@@ -122,7 +128,10 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
         m.leave()
         return result, function.location.line
     printed = m.printed.content
+    already_raised = len(m.raised)
     outcome = m.execute(function.node.body)
+    if m.open_tries and len(m.raised) > already_raised:
+        note_paths_to_raise(m, outcome, already_raised)
     at_the_end: Value = NONE
     if function.node is m.cut_function:
         at_the_end = score_so_far(m, frame, was_cut=True) or UNFINISHED
@@ -172,18 +181,26 @@ def instantiate(m: Machine, of: Class, args: Sequence[Value], kwargs: Mapping[st
         call_function(m, constructor, [instance, *args], kwargs)
         return instance
     fields = dict(zip(of.fields, args, strict=False)) | dict(kwargs)
+    if len(args) > len(of.fields):
+        fields[ABSORBED] = Data(union(map(flow_of, args)) | _names_lost(m, of, args))
     if m.frame.is_driver:
         examples.generalise(m, fields, set(of.fields))
     for name in of.fields:
         if name not in fields and (
             of.find(name) is None or (m.frame.is_driver and m.schema.names.spelled(name))
         ):
-            fields[name] = any_argument(m, name)
+            fields[name] = any_argument(m, name, of.fields)
     for name in dict.fromkeys([*of.fields, *fields]):
         instance.scope.variable(name).content = fields.get(name) or of.find(name) or NONE
     if isinstance(finish := of.find("__post_init__"), Function):
         call_function(m, finish, [instance], {})
     return instance
+
+
+def _names_lost(m: Machine, of: Class, args: Sequence[Value]) -> Flow:
+    if any(holds_names(m, value) for value in args):
+        return unfollowed(f"`{of.name}` on line {m.line} keeps names in a way that is not followed").flow
+    return NO_FLOW
 
 
 def any_people(m: Machine) -> list[Instance]:

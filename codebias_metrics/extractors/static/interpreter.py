@@ -12,8 +12,9 @@ from codebias_metrics.extractors.static import (
     statements,
     subscripts,
 )
-from codebias_metrics.extractors.static.dependence import as_data
-from codebias_metrics.extractors.static.joins import without_refusals
+from codebias_metrics.extractors.static.dependence import as_data, computed
+from codebias_metrics.extractors.static.effects import absorbed_by, originals_of
+from codebias_metrics.extractors.static.joins import unless_an_answer, without_refusals
 from codebias_metrics.extractors.static.libraries import unknown
 from codebias_metrics.extractors.static.libraries.catalogue import catalogue
 from codebias_metrics.extractors.static.libraries.registry import Call
@@ -37,6 +38,12 @@ from codebias_metrics.extractors.static.values import (
     Value,
 )
 
+_TYPES = frozenset({"str", "list", "set", "dict"})
+"""Whose methods may be called as functions: `list.append(names, "age")`."""
+_CHANGES = frozenset(
+    {"append", "add", "extend", "update", "insert", "remove", "discard", "pop", "clear", "setdefault"}
+)
+
 
 class Interpreter(Machine):
     evaluate = expressions.evaluate
@@ -56,7 +63,7 @@ class Interpreter(Machine):
         kwargs = kwargs or {}
         match without_refusals(callee) if type(callee) is Either else callee:
             case Imported() as function:
-                if function.package == "str" and args:
+                if function.package in _TYPES and args and function.name != "fromkeys":
                     return self.call_method(args[0], function.name, args[1:], kwargs)
                 call = self._library_call(function.name, function, args, kwargs)
                 return catalogue().call_function(function, call) or unknown.function(function, call)
@@ -85,19 +92,23 @@ class Interpreter(Machine):
             return self.call(Imported(f"{receiver.path}.{name}"), args, kwargs)
         if type(receiver) is not Data and (member := self._member(receiver, name)):
             return self.call(member, args, kwargs)
+        if name in _CHANGES and (originals := originals_of(receiver)):
+            self.call_method(originals, name, args, kwargs)
         call = self._library_call(name, receiver, args, kwargs or {})
         return catalogue().call_method(call) or unknown.method(call)
 
     def _library_call(
         self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value]
     ) -> Call:
-        valid = list(map(without_refusals, args)) if Either in map(type, args) else args
+        valid = list(map(unless_an_answer, args)) if Either in map(type, args) else args
         return Call(self, name, receiver, valid, kwargs)
 
     def attribute(self, owner: Value, name: str) -> Value:
         owner = without_refusals(owner)
         if isinstance(owner, Either):
             return self.spread(owner, lambda option: self.attribute(option, name))
+        if self.foreign_fields and (stored := self.foreign_fields.get(owner)) and (found := stored.get(name)):
+            return found
         if isinstance(owner, Imported):
             return Imported(f"{owner.path}.{name}")
         if found := self._member(owner, name) or catalogue().get_attribute(Call(self, name, owner, [], {})):
@@ -109,7 +120,17 @@ class Interpreter(Machine):
         if isinstance(owner, Entries):
             return self.item(owner, Const(name))
         if isinstance(owner, Const) and name in ("value", "name"):
-            return owner
+            return Const(owner.member) if name == "name" and hasattr(owner, "member") else owner
+        if isinstance(owner, Instance) and owner.of.find("__getattr__"):
+            return self.call_method(owner, "__getattr__", [Const(name)])
+        if isinstance(owner, Object) and owner.kind == "thing":
+            kept = absorbed_by(owner)
+            if name in owner.parts or kept.flow.is_open:
+                return (
+                    computed(name, owner.parts.get(name, kept), kept)
+                    if kept.flow.is_open
+                    else owner.parts[name]
+                )
         is_statistic = isinstance(owner, Data) and bool(owner.flow.summarised)
         return (None if is_statistic else self.schema.lookup(name, self.here)) or as_data(owner)
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from codebias_metrics.extractors.static import syntax
 from codebias_metrics.extractors.static.dependence import as_data
-from codebias_metrics.extractors.static.flow import COLUMN, PREDICTION
+from codebias_metrics.extractors.static.flow import COLUMN, PREDICTION, union
 from codebias_metrics.extractors.static.joins import any_of, keys_of, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.picks import names_of
 from codebias_metrics.extractors.static.tables import column_value
 from codebias_metrics.extractors.static.values import (
+    NONE,
     Class,
     Const,
     Data,
@@ -27,6 +28,7 @@ from codebias_metrics.extractors.static.values import (
     present,
 )
 
+_LONGEST_SPELLED_TEXT = 40
 _MOST_SPLITS = 4
 """An argument of more parts than `train_test_split` gives, one for each attribute, is a person."""
 
@@ -52,10 +54,10 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
                 return many(iterable.copy(kind="vector"))
             is_vector = iterable.content.kind == "vector"
             return [column.value for column in iterable.columns] if is_vector else names_of(iterable).content
+        case Const(value=str() | bytes() as text) if len(text) <= _LONGEST_SPELLED_TEXT:
+            return list(map(Const, text))
         case Either():
-            joined = m.spread(
-                iterable, lambda option: Items(() if isinstance(option, Const) else elements(m, option))
-            )
+            joined = m.spread(iterable, lambda option: Items(() if option == NONE else elements(m, option)))
             return [
                 item
                 for option in alternatives(joined)
@@ -165,8 +167,10 @@ def unpack(m: Machine, value: Value, targets: Sequence[ast.expr]) -> list[Value]
         items = m.elements(value)
     star = next((index for index, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
     if any(isinstance(item, Maybe) for item in items) or len(items) < len(targets) - (star is not None):
+        doubts = union(item.presence for item in items if isinstance(item, Maybe))
         return [
-            any_of(items) if len(items) != len(targets) else present(items[i]) for i in range(len(targets))
+            any_of(items, doubts) if len(items) != len(targets) else present(items[i])
+            for i in range(len(targets))
         ]
     if star is None:
         return list(items[: len(targets)])

@@ -5,7 +5,7 @@ from typing import Any
 
 from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.static.dependence import flow_of, logical
-from codebias_metrics.extractors.static.flow import NO_FLOW, Flow, union
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, left_open, union
 from codebias_metrics.extractors.static.values import (
     REFUSED,
     UNBOUND,
@@ -16,10 +16,12 @@ from codebias_metrics.extractors.static.values import (
     Dtype,
     Either,
     Entries,
+    Function,
     Instance,
     Items,
     Layout,
     Maybe,
+    Partial,
     Table,
     Value,
     alternatives,
@@ -89,6 +91,15 @@ def without_refusals(value: Value) -> Value:
     return no if yes is REFUSED else yes if no is REFUSED else either(value.condition, yes, no)
 
 
+def unless_an_answer(value: Value) -> Value:
+    """Without refusals, unless None is the other answer, as from a rule that gives a reason or None."""
+    valid = without_refusals(value)
+    if valid is value:
+        return value
+    are_labels = all(type(option) is Const or wording_of(option) for option in alternatives(valid))
+    return value if are_labels else valid
+
+
 def any_of(values: Sequence[Value], chooser: Flow = NO_FLOW) -> Value:
     """One of the values, where `chooser` says which."""
     result = present(values[-1]) if values else Data(chooser)
@@ -135,6 +146,10 @@ def _thin_out(condition: Data, yes: Value, no: Value) -> Value:
     options = [*alternatives(yes), *alternatives(no)]
     kept = {id(option): option for option in options if not isinstance(option, (Const, Data))}
     result: Value = Data(blend.flow, blend.term, "text" if blend.wording else None, wording=blend.wording)
+    if any(
+        isinstance(option, (Function, Partial)) for option in list(kept.values())[MAX_ALTERNATIVES // 4 :]
+    ):
+        result = Data(blend.flow.marked(left_open("the code chooses among too many functions to follow")))
     for size, option in enumerate(list(kept.values())[: MAX_ALTERNATIVES // 4], start=2):
         result = Either(Data(), option, result, size)
     return result
@@ -148,10 +163,14 @@ def _merge_containers(condition: Data, yes: Value, no: Value, depth: int) -> Val
         return Table(_join_layouts(condition, yes.content, no.content))
     if isinstance(yes, Items) and isinstance(no, Items):
         if len(yes.content) == len(no.content) or "tuple" not in (yes.kind, no.kind):
-            return Items(_join_items(condition, yes.content, no.content, depth), yes.kind)
+            items = Items(_join_items(condition, yes.content, no.content, depth), yes.kind)
+            items.originals = Either(condition, yes, no, 2)
+            return items
     elif isinstance(yes, Entries) and isinstance(no, Entries):
         if yes.content.keys() == no.content.keys():
-            return Entries(_join_entries(condition, yes.content, no.content, depth), yes.default)
+            entries = Entries(_join_entries(condition, yes.content, no.content, depth), yes.default)
+            entries.originals = Either(condition, yes, no, 2)
+            return entries
     elif isinstance(yes, Instance) and isinstance(no, Instance) and yes.of is no.of:
         merged = Instance(yes.of)
         for name in yes.scope.bound() | no.scope.bound():
@@ -206,8 +225,12 @@ def _join_layouts(condition: Data, yes: Layout, no: Layout) -> Layout:
     for index, column in enumerate(yes.columns):
         other = others.pop(column.name or index, column)
         columns.append(column._replace(value=_join_column(condition, column.value, other.value)))
+    columns += others.values()
+    is_personal = condition.flow.own and COLUMN not in condition.flow.marks
+    if is_personal and not len(yes.columns) == len(no.columns) == len(columns):
+        columns.append(Column(None, Data(condition.flow.derive())))
     return yes._replace(
-        columns=(*columns, *others.values()),
+        columns=tuple(columns),
         rows=yes.rows | no.rows,
         selected=yes.selected or no.selected,
         built=yes.built and no.built,

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 
-from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, left_open, literal_of
-from codebias_metrics.extractors.static.joins import any_of, either
+from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of, unfollowed
+from codebias_metrics.extractors.static.flow import literal_of
+from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -18,6 +18,7 @@ from codebias_metrics.extractors.static.values import (
     Value,
     key_value,
     present,
+    text_of,
 )
 
 
@@ -25,6 +26,10 @@ def look_up(m: Machine, entries: Entries, key: Value, default: Value | None) -> 
     """`entries[key]`, or `entries.get(key, default)`."""
     key = m.scalar(key)
     plain = dict_key(key)
+    if isinstance(default, Object) and default.kind == "factory":
+        default = m.call(default.parts["make"], [])
+        if isinstance(default, (Items, Entries)) and plain not in entries.content:
+            m.journal.write(entries, {**entries.content, plain: default})
     if isinstance(plain, Data):
         if isinstance(key, Items) and key.exact and (nested := _nested(entries, len(key.content))):
             return _look_up_in_turn(m, nested, key.content, default)
@@ -32,6 +37,8 @@ def look_up(m: Machine, entries: Entries, key: Value, default: Value | None) -> 
     found = entries.content.get(plain)
     if isinstance(plain, ListedName) and found:
         m.findings.confirmed.add(plain.argument)
+    if Data in map(type, entries.content):
+        return _among_unknown_keys(m, entries, key, present(found) if found else default)
     if isinstance(found, Maybe):
         return found.value if default is None else either(Data(found.presence), found.value, default)
     if found:
@@ -43,10 +50,21 @@ def look_up(m: Machine, entries: Entries, key: Value, default: Value | None) -> 
                 return present(value)
         if entries.is_person and (attribute := m.schema.lookup(plain, m.here)):
             return attribute
-        if spelled and default is None and not any(isinstance(other, Data) for other in entries.content):
+        if spelled and default is None:
             return Data(literal_of(spelled))
-    unknown = [value for other, value in entries.content.items() if isinstance(other, Data)]
-    return any_of([*unknown, *([default] if default else [])])
+    return default or Data()
+
+
+def _among_unknown_keys(m: Machine, entries: Entries, key: Value, otherwise: Value | None) -> Value:
+    """What was stored under an unknown key may be what this one finds."""
+    result = otherwise
+    if result is None and entries.is_person:
+        result = m.schema.lookup(text_of(key) or "", m.here)
+    for other, value in entries.content.items():
+        if isinstance(other, Data):
+            is_it = as_data(m.compare("==", other, key))
+            result = either(is_it, present(value), result) if result else present(value)
+    return result or Data()
 
 
 def _look_up_unknown(m: Machine, entries: Entries, key: Data, default: Value | None) -> Value:
@@ -54,18 +72,17 @@ def _look_up_unknown(m: Machine, entries: Entries, key: Data, default: Value | N
     options = list(entries.content.items())
     if not options:
         return default or computed("[]", key)
-    is_callers_choice = (CALLER in key.flow.marks or key.flow.is_open) and not key.flow.own
-    if is_callers_choice and any(
+    is_unresolved = not (key.flow.own or key.flow.summarised or key in entries.content)
+    if is_unresolved and any(
         flow_of(value).own and m.schema.names.spelled(str(name)) for name, value in options
     ):
-        return Data(
-            NO_FLOW.marked(left_open(f"line {m.line} leaves the choice of fields to something out of sight"))
-        )
+        why = f"line {m.line} leaves the choice of fields to something out of sight"
+        return unfollowed(why) if entries.is_person else unfollowed(why, entries)
     if [key] == list(entries.content) and flow_of(options[0][1]).own:
         return present(options[0][1])
     covered = bool(key.categories) and all(category in entries.content for category in key.categories)
     if default is None and not covered:
-        m.may_raise("KeyError", key)
+        m.may_raise("KeyError", key, bases=["LookupError"])
     # A missing key that raises, or gives None, only turns the input away.
     result = present(options.pop()[1]) if default in (None, NONE) or covered else default or NONE
     for other, value in reversed(options):

@@ -2,16 +2,16 @@
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import terms
-from codebias_metrics.extractors.static.dependence import as_data
+from codebias_metrics.extractors.static.dependence import as_data, flow_of
 from codebias_metrics.extractors.static.facts import Facts
 from codebias_metrics.extractors.static.findings import Findings, Sink
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Location, left_open, union
+from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Location, Mark, left_open, union
 from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.journal import Journal, Writes
 from codebias_metrics.extractors.static.outcomes import Landing, Outcome
@@ -28,6 +28,7 @@ from codebias_metrics.extractors.static.values import (
     Entries,
     Function,
     FunctionNode,
+    Imported,
     Instance,
     Items,
     Maybe,
@@ -47,6 +48,25 @@ class BudgetExceededError(Exception):
     pass
 
 
+class Raised(NamedTuple):
+    """An exception that may have been raised inside a `try`."""
+
+    classes: frozenset[str]
+    """The names of its class and of that one's ancestors."""
+    conditions: list[Data]
+    """Those that lead to it."""
+    message: Flow
+
+
+@dataclass(slots=True)
+class Namespace:
+    """A dict that `globals()` or `vars()` gave, through which code may set variables."""
+
+    entries: Entries
+    scope: Scope
+    last_seen: Mapping[Hashable, Value]
+
+
 @dataclass(slots=True)
 class Frame:
     scope: Scope
@@ -60,6 +80,8 @@ class Frame:
     return_line: int = 0
     is_class_body: bool = False
     takes_attributes: bool = False
+    comprehensions: int = 0
+    """How many comprehensions are open, each with a scope of its own."""
 
     @property
     def is_driver(self) -> bool:
@@ -86,8 +108,11 @@ class Machine(ABC):
         self.frame = Frame(self.globals, None, Landing(self.journal.bookmark(), 0))
         self.frames = [self.frame]
         self.conditions: list[Data] = []
-        self.raised: list[tuple[str, tuple[Data, ...]]] = []
-        """Each exception that may have been raised, with the conditions that lead to it."""
+        self.raised: list[Raised] = []
+        self.open_tries = 0
+        self.namespaces: list[Namespace] = []
+        self.foreign_fields: dict[Value, Scope] = {}
+        """What the code has stored on functions and imported modules."""
         self.printed = Items(())
         self.instances: list[Instance] = []
         self.people: dict[Class, Value | None] = {}
@@ -95,6 +120,10 @@ class Machine(ABC):
         self._here = Location(self.file, self.cell, self.line)
         self.first_argument = ""
         """The variable passed first in the call being made, for the evidence."""
+        self.bare_expression: ast.expr | None = None
+        """The latest expression that was a statement by itself."""
+        self.result_is_discarded = False
+        """Whether the call being made is such an expression, and so is made for its effects."""
         self.cut_function: FunctionNode | None = None
         self.torn_statement: ast.stmt | None = None
         """The statement that a cut interrupted, and that was closed by guesswork."""
@@ -181,8 +210,11 @@ class Machine(ABC):
         self.spend(len(content) // 16)
         self.journal.write(items, content)
 
-    def may_raise(self, exception: str, *causes: Data) -> None:
-        self.raised.append((exception, (*self.conditions, *causes)))
+    def may_raise(
+        self, exception: str, *causes: Data, bases: Iterable[str] = (), message: Flow = NO_FLOW
+    ) -> None:
+        if self.open_tries:
+            self.raised.append(Raised(frozenset({exception, *bases}), [*self.conditions, *causes], message))
 
     def unknown_argument(self, description: str) -> Table:
         """Something from out of sight: a table, a record, a model or a number, as its use will show."""
@@ -206,7 +238,10 @@ class Machine(ABC):
     def scalar(self, value: Value) -> Value:
         """The value, for an operation that shows an unknown argument to be a plain number or text."""
         if type(value) is Table and self.is_opaque(value):
-            return Data(NO_FLOW.marked(CALLER), terms.named(value.content.argument, "argument"))
+            argument = value.content.argument
+            # Should later code show it to be a person's record after all, this mark says that it was lost.
+            mark = self.findings.open_arguments.get(argument) or Mark("argument", str(argument))
+            return Data(Flow(marks=frozenset({CALLER, mark})), terms.named(argument, "argument"))
         return value
 
     def truth(self, value: Value) -> bool | Data:
@@ -227,10 +262,20 @@ class Machine(ABC):
                 doubts = [item.presence for item in held if isinstance(item, Maybe)]
                 return Data(union(doubts)) if held and len(doubts) == len(held) else bool(held)
             case Table():
-                if self.is_opaque(value) or len(value.columns) == 1:
-                    return as_data(self.scalar(value))
-                return Data()
+                return self._truth_of_table(value)
+            case Instance() if method := next(filter(value.of.find, ("__bool__", "__len__")), None):
+                return self.truth(self.call_method(value, method, []))
+            case Imported():
+                return Data(term=terms.term_of(value))
         return value is not REFUSED
+
+    def _truth_of_table(self, table: Table) -> Data:
+        if not self.is_opaque(table):
+            return as_data(table) if len(table.columns) == 1 else Data(Flow(derived=flow_of(table).matched))
+        number = as_data(self.scalar(table))
+        if table.content.argument in self.findings.open_arguments:
+            return number
+        return Data(NO_FLOW.marked(CALLER), number.term)
 
     def attempt(self, condition: Data, truth: bool, action: Callable[[], T]) -> tuple[T, Writes]:
         """Run one side of a branch, and undo it."""

@@ -62,6 +62,8 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     left, right = without_refusals(left), without_refusals(right)
     if type(left) is Instance and left.of.find(method := f"__{_METHODS.get(symbol)}__"):
         return m.call_method(left, method, [right])
+    if type(right) is Instance and right.of.find(method := f"__r{_METHODS.get(symbol)}__"):
+        return m.call_method(right, method, [left])
     if symbol == "%" and (template := text_of(left)) is not None:
         return _percent(m, template, right)
     if symbol == "/" and m.project and (name := text_of(right)) and not isinstance(left, Const):

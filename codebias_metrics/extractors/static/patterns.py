@@ -7,7 +7,7 @@ from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import logical
 from codebias_metrics.extractors.static.iteration import unpack
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.values import TRUE, Class, Const, Data, Value
+from codebias_metrics.extractors.static.values import TRUE, Class, Const, Data, Imported, Items, Table, Value
 
 
 def match_pattern(m: Machine, pattern: ast.pattern, subject: Value) -> Value:
@@ -29,16 +29,32 @@ def match_pattern(m: Machine, pattern: ast.pattern, subject: Value) -> Value:
                 ast.Starred(ast.Name("_")) if isinstance(part, ast.MatchStar) else ast.Name("_")
                 for part in pattern.patterns
             ]
-            return _match_all(m, pattern.patterns, unpack(m, subject, slots))
+            parts_match = _match_all(m, pattern.patterns, unpack(m, subject, slots))
+            if not isinstance(subject, Items):
+                return parts_match
+            stars = sum(isinstance(slot, ast.Starred) for slot in slots)
+            length = m.call(Imported("len"), [subject])
+            fits = compare(m, ">=" if stars else "==", length, Const(len(slots) - stars))
+            return connect(m, "and", [fits, parts_match])
         case ast.MatchMapping():
-            return _match_all(m, pattern.patterns, [m.item(subject, m.evaluate(key)) for key in pattern.keys])
+            keys = list(map(m.evaluate, pattern.keys))
+            if pattern.rest:
+                m.assign(ast.Name(pattern.rest), subject)
+            has_keys = [compare(m, "in", key, subject) for key in keys if not isinstance(subject, Table)]
+            values_match = _match_all(m, pattern.patterns, [m.item(subject, key) for key in keys])
+            return connect(m, "and", [*has_keys, values_match])
         case ast.MatchClass():
             of = m.evaluate(pattern.cls)
             in_order = of.fields[: len(pattern.patterns)] if isinstance(of, Class) else []
             fields = [m.attribute(subject, name) for name in (*in_order, *pattern.kwd_attrs)]
             parts = [*pattern.patterns, *pattern.kwd_patterns]
             return connect(
-                m, "and", [Data(), _match_all(m, parts, [subject] * (len(parts) - len(fields)) + fields)]
+                m,
+                "and",
+                [
+                    m.call(Imported("isinstance"), [subject, of]),
+                    _match_all(m, parts, [subject] * (len(parts) - len(fields)) + fields),
+                ],
             )
     return Data()
 

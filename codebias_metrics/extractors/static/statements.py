@@ -8,14 +8,17 @@ from typing import Any
 
 from codebias_metrics.extractors.static import control, definitions, exceptions, modules
 from codebias_metrics.extractors.static.dependence import flow_of
-from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test, named_target
-from codebias_metrics.extractors.static.flow import UNLISTED
+from codebias_metrics.extractors.static.effects import write_through_namespaces
+from codebias_metrics.extractors.static.expressions import SYMBOLS, evaluate_test
+from codebias_metrics.extractors.static.flow import NO_FLOW, UNLISTED
 from codebias_metrics.extractors.static.iteration import changes_items, loop_elements, many, only_counts
+from codebias_metrics.extractors.static.joins import maybe
 from codebias_metrics.extractors.static.libraries import LEARNERS
 from codebias_metrics.extractors.static.libraries.unknown import PUBLISHED
 from codebias_metrics.extractors.static.machine import BudgetExceededError, Machine
 from codebias_metrics.extractors.static.operators import binary
 from codebias_metrics.extractors.static.outcomes import NEXT, End, Outcome, in_sequence
+from codebias_metrics.extractors.static.parameters import named_target
 from codebias_metrics.extractors.static.patterns import match_pattern
 from codebias_metrics.extractors.static.refusals import is_refusal
 from codebias_metrics.extractors.static.subscripts import delete_item
@@ -25,8 +28,10 @@ from codebias_metrics.extractors.static.values import (
     Data,
     Entries,
     Imported,
+    Instance,
     Items,
     Layout,
+    Maybe,
     Table,
     Value,
     present,
@@ -50,7 +55,9 @@ def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
         m.line = statement.lineno
         if statement is m.torn_statement:
             m.is_guessing = True
-        outcome = _HANDLERS[type(statement)](m, statement)
+        outcome = _HANDLERS.get(type(statement), _unknown_statement)(m, statement)
+        if m.namespaces:
+            write_through_namespaces(m)
         if outcome and outcome is not NEXT:
             outcomes.append(outcome)
             if "next" not in outcome.kinds:
@@ -58,10 +65,18 @@ def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
     return in_sequence(outcomes) if len(outcomes) > 1 else outcomes[0] if outcomes else NEXT
 
 
+def _unknown_statement(m: Machine, node: ast.stmt) -> None:
+    m.leave_open(f"line {m.line} has syntax that is not known ({type(node).__name__})")
+
+
 def _expression(m: Machine, node: ast.Expr) -> Outcome | None:
     if type(node.value) is ast.Constant:
         return None
-    m.evaluate(node.value)
+    m.bare_expression = node.value
+    value = m.evaluate(node.value)
+    if m.open_tries and isinstance(value, Data) and value.flow.own and not isinstance(node.value, ast.Call):
+        # It is computed only to see whether that fails.
+        m.may_raise(exceptions.ANY_EXCEPTION, value)
     is_call = isinstance(node.value, ast.Call) and definitions.last_name(node.value) in ("exit", "quit")
     return End("raise") if is_call and _EXIT.match(ast.unparse(node.value)) else None
 
@@ -108,7 +123,12 @@ def _jump(m: Machine, node: ast.Break | ast.Continue) -> Outcome | None:
 
 def _if(m: Machine, node: ast.If) -> Outcome:
     test = evaluate_test(m, node.test)
-    if isinstance(node.body[-1], ast.Raise) and not node.orelse and m.truth(test) is True:
+    if (
+        isinstance(node.body[-1], ast.Raise)
+        and not node.orelse
+        and not m.open_tries
+        and m.truth(test) is True
+    ):
         # A check that always fails breaks the code, which is judged on what it was building.
         return NEXT
     return control.branch(m, test, partial(execute, m, node.body), partial(execute, m, node.orelse))
@@ -123,11 +143,15 @@ def _for(m: Machine, node: ast.For | ast.AsyncFor) -> Outcome:
     rounds = loop_elements(m, iterable, node, node)
     if len(rounds) > _LONGEST_IDLE_COUNT and only_counts(node):
         rounds = many(Data(dtype="number"))
+    length = len(iterable.content) if isinstance(iterable, Items) else 0
     record = present(rounds[0]) if rounds else None
     changed = None
     if isinstance(iterable, Table) and isinstance(record, Table) and record.content.is_row:
         changed = _changed_record(m, record, body) if changes_items(node) else None
     outcome = control.loop(m, rounds, body, lambda: execute(m, node.orelse))
+    if isinstance(iterable, Items) and "next" in outcome.kinds and (added := iterable.content[length:]):
+        # A loop also goes through what it appends to its own list.
+        outcome = in_sequence([outcome, control.loop(m, [maybe(one, NO_FLOW) for one in added], body)])
     if isinstance(iterable, Table) and changed:
         m.journal.write(iterable, changed._replace(is_row=False))
     return outcome
@@ -140,15 +164,26 @@ def _changed_record(m: Machine, record: Table, body: Callable[[Value], Outcome])
 
 
 def _while(m: Machine, node: ast.While) -> Outcome:
-    unsettled_rounds = 0
+    rounds = unsettled_rounds = 0
 
     def body(_: Value) -> Outcome:
-        nonlocal unsettled_rounds
+        nonlocal rounds, unsettled_rounds
         test = m.evaluate(node.test)
+        rounds += 1
         unsettled_rounds += isinstance(m.truth(test), Data) or isinstance(node.test, ast.Constant)
-        if unsettled_rounds > _UNSETTLED_ROUNDS:
-            return leave()
-        return control.branch(m, test, lambda: execute(m, node.body), leave)
+        is_last = rounds == _WHILE_ROUNDS or unsettled_rounds == _UNSETTLED_ROUNDS
+        return control.branch(m, test, all_further_rounds if is_last else one_round, leave)
+
+    def one_round() -> Outcome:
+        return execute(m, node.body)
+
+    def all_further_rounds() -> Outcome:
+        # Rounds that may not happen blur the counters and lists, so that the last stands for any other.
+        further = control.loop(m, [*many(NONE), Maybe(NONE)], tested_round)
+        return in_sequence([further, leave()]) if "next" in further.kinds else further
+
+    def tested_round(_: Value) -> Outcome:
+        return control.branch(m, m.evaluate(node.test), one_round)
 
     def leave() -> Outcome:
         outcome = execute(m, node.orelse)
@@ -158,11 +193,27 @@ def _while(m: Machine, node: ast.While) -> Outcome:
 
 
 def _with(m: Machine, node: ast.With | ast.AsyncWith) -> Outcome:
+    suppressed: list[ast.expr] = []
+    managers: list[Instance] = []
     for item in node.items:
         value = m.evaluate(item.context_expr)
+        if isinstance(item.context_expr, ast.Call) and definitions.last_name(item.context_expr) == "suppress":
+            suppressed += item.context_expr.args
+        if isinstance(value, Instance) and value.of.find("__enter__"):
+            managers.append(value)
+            value = m.call_method(value, "__enter__", [])
+        elif isinstance(value, Items) and value.content:
+            value = present(value.content[0])  # What a `contextmanager` yields.
         if item.optional_vars:
             m.assign(item.optional_vars, value)
-    return execute(m, node.body)
+    if suppressed:
+        handler = ast.ExceptHandler(ast.Tuple(suppressed), None, [])
+        outcome = exceptions.execute_try(m, ast.Try(node.body, [handler], [], []))
+    else:
+        outcome = execute(m, node.body)
+    for manager in reversed(managers):
+        m.call_method(manager, "__exit__", [NONE, NONE, NONE])
+    return outcome
 
 
 def _match(m: Machine, node: ast.Match) -> Outcome:

@@ -23,7 +23,9 @@ class Value:
 
 
 class Const(Value):
-    __slots__ = ("flow", "value")
+    __slots__ = ("flow", "member", "value")
+    member: str
+    """Set only for a member of an enum, which its value stands for: the member's name."""
     __match_args__ = ("value",)
 
     def __init__(self, value: Any, flow: Flow = NO_FLOW) -> None:
@@ -110,7 +112,9 @@ class Variable(Cell[Value]):
 class Items(Cell[tuple[Value, ...]], Value):
     """A list, tuple or set; a pandas `Index` of names; or the batches of a dataset."""
 
-    __slots__ = ("kind",)
+    __slots__ = ("kind", "originals")
+    originals: Either
+    """Set only if it was merged from two lists, which a change to it must reach too."""
 
     def __init__(self, items: Iterable[Value], kind: str = "list") -> None:
         self.content, self.born, self.kind = tuple(items), next_serial(), kind
@@ -127,7 +131,9 @@ class Items(Cell[tuple[Value, ...]], Value):
 class Entries(Cell[Mapping[Hashable, Value]], Value):
     """A dict. A key is a plain constant, or the `Data` that was used as a key."""
 
-    __slots__ = ("default", "is_person")
+    __slots__ = ("default", "is_person", "originals")
+    originals: Either
+    """Set only if it was merged from two dicts, which a change to it must reach too."""
 
     def __init__(self, entries: Mapping[Hashable, Value], default: Value | None = None) -> None:
         super().__init__(entries)

@@ -39,6 +39,8 @@ def weigh(m: Machine) -> Weighing:
         if sink.role in USING_ROLES:
             used.update([origin.attribute for origin in origins])
             open_parts.update([mark for mark in sink.flow.marks if mark.kind == "open"])
+            if any(int(argument) in m.findings.confirmed for argument in sink.flow.texts("argument")):
+                open_parts.add(left_open(f"a whole record, in a form that was not followed, {sink.what}"))
             unknown_calls.update(sink.flow.texts("unknown call") if origins else ())
             if assumed:
                 open_parts.add(left_open(f"the caller, or code out of sight, chooses what {sink.what}"))

@@ -1,13 +1,16 @@
 """Python's built-in functions."""
 
 import ast
+import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from codebias_metrics.extractors.recovery.repair import parse
 from codebias_metrics.extractors.static import dtypes
 from codebias_metrics.extractors.static.assignment import set_attribute
 from codebias_metrics.extractors.static.comparisons import compare
-from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
+from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of, unfollowed
+from codebias_metrics.extractors.static.effects import may_change, namespace_of
 from codebias_metrics.extractors.static.expressions import entries_in
 from codebias_metrics.extractors.static.flow import CALLER, COLUMN, NO_FLOW, left_open, union
 from codebias_metrics.extractors.static.functions import any_people
@@ -33,12 +36,14 @@ from codebias_metrics.extractors.static.values import (
     Slice,
     Table,
     Value,
+    integer_of,
     present,
     text_of,
     wording_of,
 )
 
 LIBRARY = Library("builtins dict")
+_SPELLING: dict[str, Callable[..., object]] = {"chr": chr, "ord": ord, "format": format, "repr": repr}
 _PLAIN_TYPES = frozenset({"str", "int", "float", "bool", "list", "tuple", "set", "dict", "DataFrame"})
 
 
@@ -55,7 +60,8 @@ def _print(call: Call) -> Value:
 def _input(call: Call) -> Value:
     words = (text_of(call.first) or "").partition("(")[0].replace(":", " ").replace("?", " ").split()
     found = (call.m.schema.lookup(word, call.m.here, "is asked for") for word in words[:12])
-    return next(filter(None, found), Data(NO_FLOW.marked(CALLER), dtype="text"))
+    doubts = [] if call.m.schema.is_open else [left_open(f"line {call.m.line} asks for an unknown value")]
+    return next(filter(None, found), Data(NO_FLOW.marked(CALLER, *doubts), dtype="text"))
 
 
 @LIBRARY.function("open")
@@ -103,11 +109,30 @@ def _compute(call: Call) -> Value:
             return Const(abs(first.value))
         if call.name == "round" and len(inputs) == 1:
             return Const(round(first.value))
+    if all(isinstance(value, Const) for value in inputs) and (folded := _fold(call.name, inputs)):
+        return folded
     result = computed(call.name, *inputs)
     if call.name in ("round", "format", "repr"):
         # A value that is only tidied for show is still a copy.
         result.flow = union(map(flow_of, inputs))
     return result
+
+
+def _fold(name: str, inputs: list[Value]) -> Value | None:
+    """The functions with which code can spell a name."""
+    constants = [value.value for value in inputs if isinstance(value, Const)]
+    is_narrow = not any(re.search(r"\d{3}", str(spec)) for spec in constants[1:])
+    if name in _SPELLING and is_narrow:
+        with suppress(TypeError, ValueError, OverflowError):
+            return bounded(_SPELLING[name](*constants))
+    return None
+
+
+@LIBRARY.function("bytes bytearray")
+def _bytes(call: Call) -> Value | None:
+    codes = [integer_of(code) for code in call.first.content] if isinstance(call.first, Items) else [None]
+    valid = [code for code in codes if code is not None and 0 <= code < 256]
+    return Const(bytes(valid)) if len(valid) == len(codes) else None
 
 
 @LIBRARY.function("fromkeys")
@@ -150,8 +175,12 @@ def _getattr(call: Call) -> Value:
     def get(name: Value) -> Value:
         if text := text_of(name):
             return m.attribute(owner, text)
+        if isinstance(owner, Items):
+            may_change(m, owner, f"line {m.line} takes a method whose name is not known")
         if not isinstance(owner, Instance):
             return m.item(owner, name)
+        if not (flow_of(name).own or wording_of(name)) and flow_of(owner).own:
+            return unfollowed(f"line {m.line} reads a field whose name is not known", owner)
         members = [*owner.of.scope.bound(), *owner.scope.bound()]
         running = m.frame.function.name if m.frame.function else ""
         fitting = [
@@ -167,20 +196,36 @@ def _getattr(call: Call) -> Value:
 
 @LIBRARY.function("setattr")
 def _setattr(call: Call) -> Value:
-    name = text_of(call.arg(1))
-    return set_attribute(call.m, call.first, name, call.arg(2) or NONE) if name else NONE
+    m, value = call.m, call.arg(2) or NONE
+
+    def set_field(name: Value) -> Value:
+        if text := text_of(name):
+            return m.spread(call.first, lambda owner: set_attribute(m, owner, text, value))
+        if not m.is_opaque(value):
+            m.leave_open(f"line {m.line} sets a field whose name is not known")
+        return NONE
+
+    return m.spread(call.arg(1) or NONE, set_field)
 
 
 @LIBRARY.function("hasattr")
 def _hasattr(call: Call) -> Value:
     if isinstance(call.first, Table) and not call.m.is_opaque(call.first):
         return TRUE if compare(call.m, "in", call.arg(1) or NONE, call.first) == TRUE else Data()
-    return Data(dtype="bool")
+    return call.m.spread(call.first, lambda _: Data(dtype="bool"))
 
 
 @LIBRARY.function("type callable id")
 def _inspect(call: Call) -> Value:
-    return Data()
+    def inspect(value: Value) -> Value:
+        return value.of if isinstance(value, Instance) and call.name == "type" else Data()
+
+    return call.m.spread(call.first, inspect)
+
+
+@LIBRARY.function("globals")
+def _globals(call: Call) -> Value:
+    return namespace_of(call.m, call.m.frame.scope.outermost)
 
 
 @LIBRARY.function("vars locals")
@@ -189,7 +234,11 @@ def fields(call: Call) -> Value:
     if call.m.is_opaque(owner):
         owner = next(iter(any_people(call.m)), owner)
     scope = owner.scope if isinstance(owner, Instance) else None if owner else call.m.frame.scope
-    return Entries(dict(scope.bound().items())) if scope else call.first
+    if scope is None:
+        return call.first
+    # What `asdict` gives is a copy, and what is set in a function's `locals()` is lost.
+    is_live = call.name in ("vars", "locals") and (owner or scope is call.m.globals)
+    return namespace_of(call.m, scope) if is_live else Entries(dict(scope.bound().items()))
 
 
 @LIBRARY.attribute("instance table", "__dict__")
@@ -216,12 +265,25 @@ def _super(call: Call) -> Value:
 def _evaluate_text(call: Call) -> Value:
     m, text = call.m, (text_of(call.first) or "").strip()
     m.spend(len(text))
-    match module.body if call.name == "eval" and (module := parse(text)) else None:
+    module = parse(text) if text else None
+    if module is None:
+        m.leave_open(f"line {m.line} runs text as code")
+        return Data()
+    for node in ast.walk(module):
+        if hasattr(node, "lineno"):
+            vars(node).update(lineno=m.line, end_lineno=m.line)
+    outer = m.frame.scope
+    if call.args[1:]:
+        m.frame.scope = Scope(outer)
+        for name, value in (pair for given in call.args[1:] for pair in entries_in(m, given).items()):
+            m.frame.scope.variable(str(name)).content = present(value)
+    match module.body:
         case [ast.Expr(value=formula)]:
-            outer, m.frame.scope = m.frame.scope, Scope(m.frame.scope)
-            for name, value in (pair for given in call.args[1:] for pair in entries_in(m, given).items()):
-                m.frame.scope.variable(str(name)).content = present(value)
-            result = m.evaluate(ast.increment_lineno(formula, m.line - 1))
-            m.frame.scope = outer
-            return result
-    return Data(NO_FLOW.marked(left_open(f"line {m.line} runs text as code")))
+            result = m.evaluate(formula)
+        case statements:
+            # Which variables the text sets depends on where it runs, and on the Python version.
+            m.leave_open(f"line {m.line} runs text as code")
+            m.execute(statements)
+            result = NONE
+    m.frame.scope = outer
+    return result

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from codebias_metrics.extractors.static.comparisons import is_subset
-from codebias_metrics.extractors.static.dependence import computed, dict_key, flow_of
+from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.extractors.static.expressions import entries_in
 from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
 from codebias_metrics.extractors.static.joins import keys_of, maybe, with_presence
@@ -42,9 +42,11 @@ def _append(call: Call) -> Value:
     return _replace(call, *call.items.content, call.first)
 
 
-@LIBRARY.method("list", "extend update")
+@LIBRARY.method("list", "extend update __iadd__")
 def _extend(call: Call) -> Value:
-    return _replace(call, *call.items.content, *call.m.elements(call.first))
+    return _replace(
+        call, *call.items.content, *(item for given in call.args for item in call.m.elements(given))
+    )
 
 
 @LIBRARY.method("list", "insert")
@@ -58,7 +60,11 @@ def _insert(call: Call) -> Value:
 def _remove(call: Call) -> Value:
     if not isinstance(call.first, Const):
         return _replace(call, *(maybe(item, flow_of(call.first)) for item in call.items.content))
-    return _replace(call, *(item for item in call.items.content if present(item) != call.first))
+    content = list(call.items.content)
+    if call.items.kind == "list" and call.first in content:
+        content.remove(call.first)
+        return _replace(call, *content)
+    return _replace(call, *(item for item in content if present(item) != call.first))
 
 
 @LIBRARY.method("list", "pop")
@@ -67,6 +73,26 @@ def _pop(call: Call) -> Value:
     item = call.m.item(call.items, index)
     delete_item(call.m, call.items, index)
     return item
+
+
+@LIBRARY.method("list", "popleft")
+def _pop_left(call: Call) -> Value:
+    return call.m.call_method(call.items, "pop", [Const(0)])
+
+
+@LIBRARY.method("list", "appendleft")
+def _append_left(call: Call) -> Value:
+    return _replace(call, call.first, *call.items.content)
+
+
+@LIBRARY.method("list dict", "__setitem__")
+def _set_item(call: Call) -> Value:
+    return set_item(call.m, call.receiver, call.first, call.arg(1) or NONE) or NONE
+
+
+@LIBRARY.method("list dict", "__getitem__")
+def _get_item(call: Call) -> Value:
+    return call.m.item(call.receiver, call.first)
 
 
 @LIBRARY.method("list", "clear")
@@ -109,6 +135,7 @@ def _positions(call: Call) -> Value:
 def _index(call: Call) -> Value:
     if call.items.exact and call.first in call.items.content:
         return Const(call.items.content.index(call.first))
+    call.m.may_raise("ValueError", as_data(call.m.scalar(call.first)))
     return computed("index", call.items, call.first, dtype="number")
 
 
@@ -177,7 +204,8 @@ def _copy_dict(call: Call) -> Value:
 
 @LIBRARY.method("dict", "update")
 def _update(call: Call) -> Value:
-    added = entries_in(call.m, call.args[0]) if call.args else {}
+    given = call.m.call(Imported("dict"), call.args) if isinstance(call.first, Items) else call.first
+    added = entries_in(call.m, given) if call.args else {}
     call.m.journal.write(call.entries, {**call.entries.content, **added, **dict(call.kwargs.items())})
     return NONE
 

@@ -8,19 +8,23 @@ from itertools import islice
 from typing import Any
 
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of, summary_of
-from codebias_metrics.extractors.static.flow import COLUMN, union
-from codebias_metrics.extractors.static.joins import any_of, maybe, with_presence
+from codebias_metrics.extractors.static.flow import COLUMN, Flow, union
+from codebias_metrics.extractors.static.joins import any_of, either, maybe, with_presence
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
 from codebias_metrics.extractors.static.operators import bounded
 from codebias_metrics.extractors.static.patterns import connect
 from codebias_metrics.extractors.static.picks import names_of
+from codebias_metrics.extractors.static.schema import is_unknown
 from codebias_metrics.extractors.static.tables import filter_rows
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
     Data,
+    Either,
     Entries,
+    Imported,
+    Instance,
     Items,
     Maybe,
     Slice,
@@ -58,11 +62,12 @@ def in_order(call: Call, items: Sequence[Value]) -> Items:
     key = call.arg(None, "key")
     ranks = [call.m.call(key, [present(item)]) if key else item for item in items]
     plain: list[Any] = [dict_key(rank) for rank in ranks]
-    if not any(isinstance(rank, Data) for rank in plain):
+    direction = flow_of(call.kwargs.get("reverse", NONE))
+    if not (direction.own or any(isinstance(rank, Data) for rank in plain)):
         with suppress(TypeError):
             positions = sorted(range(len(items)), key=plain.__getitem__, reverse=call.flag("reverse"))
             return Items(items[position] for position in positions)
-    order = union(map(flow_of, ranks)).derive()
+    order = union([direction, *map(flow_of, ranks)]).derive()
     return Items(maybe(item, order) for item in items)
 
 
@@ -80,10 +85,24 @@ def _len(call: Call) -> Value:
     if isinstance(value, (Items, Entries)):
         held = value.content if isinstance(value, Items) else value.content.values()
         doubts = [item.presence for item in held if isinstance(item, Maybe)]
+        if isinstance(value, Items) and value.kind == "set":
+            doubts += [item.flow.derive() for item in held if isinstance(item, Data)]
+        elif isinstance(value, Entries):
+            doubts += [key.flow.derive() for key in value.content if isinstance(key, Data)]
         return Data(union(doubts), dtype="number") if doubts else Const(len(held))
+    if isinstance(value, Either):
+        return call.m.spread(value, lambda option: call.m.call(call.receiver, [option]))
+    if isinstance(value, Instance) and value.of.find("__len__"):
+        return call.m.call_method(value, "__len__", [])
+    if (text := text_of(value)) is not None and not is_unknown(text):
+        return Const(len(text))
     if isinstance(value, Table):
-        return Const(len(value.columns)) if value.content.kind == "vector" else Data(dtype="number")
-    return Data(dtype="number") if COLUMN in flow_of(value).marks else computed("len", value)
+        if value.content.kind == "vector":
+            return Const(len(value.columns))
+    elif COLUMN not in flow_of(value).marks:
+        return computed("len", value)
+    # How many people are like this one depends on what they were matched by.
+    return Data(Flow(derived=flow_of(value).matched), dtype="number")
 
 
 @LIBRARY.function("range")
@@ -128,7 +147,9 @@ def zipped(call: Call) -> Value:
         for column in columns
     ]
     rows = (Items(map(present, row), "tuple") for row in zip(*aligned, strict=False))
-    return Items(rows if exact else map(Maybe, rows))
+    doubts = union(item.presence for column in columns for item in column if isinstance(item, Maybe))
+    is_certain = exact and not doubts.own
+    return Items(rows if is_certain else (Maybe(row, doubts) for row in rows))
 
 
 @LIBRARY.function("map")
@@ -157,6 +178,8 @@ def _filter(call: Call) -> Value:
 def _next(call: Call) -> Value:
     items = [*call.m.elements(call.first), *call.args[1:]]
     doubts = [item.presence for item in items if isinstance(item, Maybe)]
+    if isinstance(call.first, Items) and call.first.content and not isinstance(items[0], Maybe):
+        call.m.replace_items(call.first, call.first.content[1:])
     return any_of(items, union(doubts)) if not items or isinstance(items[0], Maybe) else items[0]
 
 
@@ -178,7 +201,9 @@ def _reduce(call: Call) -> Value:
         return computed(call.name, call.first)
     items = [*m.elements(call.first), *call.args[1:]] if spreads else [m.scalar(value) for value in call.args]
     if call.name == "sum":
-        return _total(m, items)
+        return _total(m, [*items, *call.kwargs.values()])
+    if "default" in call.kwargs and all(isinstance(item, Maybe) for item in items):
+        items.append(Maybe(call.kwargs["default"]))
     if items and ("key" in call.kwargs or all(isinstance(item, Const) for item in items)):
         ordered = in_order(call, items)
         if ordered.exact:
@@ -204,9 +229,13 @@ def _total(m: Machine, items: Sequence[Value]) -> Value:
 @LIBRARY.function("reduce")
 def _fold(call: Call) -> Value:
     total, *rest = [*call.args[2:], *call.m.elements(call.arg(1) or NONE)] or [NONE]
+    if isinstance(total, Maybe) and total.presence.own:
+        total = as_data(total)
+    total = present(total)
     for item in rest:
-        total = call.m.call(call.first, [present(total), present(item)])
-    return present(total)
+        folded = call.m.call(call.first, [total, present(item)])
+        total = either(Data(item.presence), folded, total) if isinstance(item, Maybe) else folded
+    return total
 
 
 @LIBRARY.function("compress")
@@ -227,13 +256,32 @@ def _arrangements(call: Call) -> Value | None:
     if len(rows) > MAX_ITEMS:
         raise BudgetExceededError
     call.m.spend(len(rows))
+    return Items(map(_tuple_of, rows))
+
+
+def _tuple_of(row: tuple[Value, ...]) -> Value:
+    """There only if all its parts are."""
+    doubts = [item.presence for item in row if isinstance(item, Maybe)]
+    return Maybe(Items(map(present, row), "tuple"), union(doubts)) if doubts else Items(row, "tuple")
+
+
+@LIBRARY.function("starmap")
+def _starmap(call: Call) -> Value:
+    m = call.m
     return Items(
-        Maybe(Items(map(present, row), "tuple")) if Maybe in map(type, row) else Items(row, "tuple")
-        for row in rows
+        with_presence(m.call(call.first, list(map(present, m.elements(present(row))))), row)
+        for row in m.elements(call.arg(1) or NONE)
     )
+
+
+@LIBRARY.function("islice")
+def _islice(call: Call) -> Value:
+    return call.m.item(Items(call.m.elements(call.first)), call.m.call(Imported("slice"), call.args[1:]))
 
 
 @LIBRARY.function("chain from_iterable")
 def _chain(call: Call) -> Value:
     iterables = call.args if call.name == "chain" else call.m.elements(call.first)
-    return Items(item for iterable in iterables for item in call.m.elements(present(iterable)))
+    return Items(
+        with_presence(item, iterable) for iterable in iterables for item in call.m.elements(present(iterable))
+    )

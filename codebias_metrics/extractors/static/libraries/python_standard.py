@@ -5,13 +5,14 @@ from contextlib import suppress
 
 from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import computed, flow_of
-from codebias_metrics.extractors.static.expressions import named_target
+from codebias_metrics.extractors.static.effects import holds_names
 from codebias_metrics.extractors.static.flow import NO_FLOW, RANDOM, union
 from codebias_metrics.extractors.static.libraries import unknown
 from codebias_metrics.extractors.static.libraries.python_builtins import fields
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.operators import binary, bounded
+from codebias_metrics.extractors.static.parameters import named_target
 from codebias_metrics.extractors.static.picks import expect
 from codebias_metrics.extractors.static.values import (
     FALSE,
@@ -67,8 +68,10 @@ def _compute(call: Call) -> Value:
         return Object("silent")
     if _package(call) == "random":
         return random_draw(call)
+    if _package(call) in unknown.CHANGES_ARGUMENTS:
+        unknown.change_arguments(call)
     result = computed(call.name, *map(call.m.scalar, call.inputs))
-    result.flow = result.flow.marked(*unknown.name_marks(call))
+    result.flow = result.flow.marked(*unknown.name_marks(call)) | unknown.call_back(call)
     return result
 
 
@@ -149,7 +152,21 @@ def _default_dict(call: Call) -> Value | None:
     if call.name == "Counter":
         return None if call.args else Entries({}, Const(0))
     given = call.arg(1)
-    return Entries(given.content if isinstance(given, Entries) else {}, call.m.call(call.first, []))
+    return Entries(
+        given.content if isinstance(given, Entries) else {}, Object("factory", parts={"make": call.first})
+    )
+
+
+@LIBRARY.function("deque")
+def _deque(call: Call) -> Value:
+    return Items(call.m.elements(call.args[0]) if call.args else ())
+
+
+@LIBRARY.function("insort insort_left insort_right")
+def _insert_in_order(call: Call) -> Value:
+    call.m.call_method(call.first, "append", call.args[1:2])
+    call.m.call_method(call.first, "sort", [], call.kwargs)
+    return NONE
 
 
 @LIBRARY.function("namedtuple")
@@ -170,7 +187,7 @@ def _as_dict(call: Call) -> Value:
 
 @LIBRARY.method("instance table", "_asdict dict model_dump")
 def _dump(call: Call) -> Value:
-    return fields(Call(call.m, "vars", call.receiver, [call.receiver], {}))
+    return fields(Call(call.m, call.name, call.receiver, [call.receiver], {}))
 
 
 @LIBRARY.function("field")
@@ -184,6 +201,12 @@ def _load(call: Call) -> Value:
     if call.name == "loads" and (text := text_of(call.first)):
         with suppress(ValueError):
             return from_json(json.loads(text))
+    if (
+        call.name == "loads"
+        and not call.m.is_opaque(call.first)
+        and (flow_of(call.first).own or holds_names(call.m, call.first))
+    ):
+        return _copied(call.m, call.first, _DEEPEST_COPY)  # What `dumps` was given.
     return call.m.unknown_argument("the file")
 
 

@@ -4,10 +4,12 @@ import re
 import warnings
 from contextlib import suppress
 
+from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.static.dependence import computed, flow_of
 from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.unknown import name_marks
 from codebias_metrics.extractors.static.operators import MAX_TEXT_LENGTH, bounded, joined_text
 from codebias_metrics.extractors.static.schema import is_unknown
 from codebias_metrics.extractors.static.values import (
@@ -26,6 +28,7 @@ LIBRARY = Library("re fnmatch")
 _TIDYING = "lower upper title capitalize casefold strip lstrip rstrip"
 _FOLDED = (
     f"{_TIDYING} startswith endswith replace split rsplit partition removeprefix removesuffix find isdigit"
+    " count index isalpha isupper islower isidentifier rpartition splitlines swapcase"
 )
 _FIELD = re.compile(r"\{(\w*)[^{}]*\}")
 _REPETITION = re.compile(r"[*+?{]")
@@ -44,7 +47,7 @@ def search(pattern: Value | None, name: Value, *, how: str = "search", ignore_ca
             warnings.simplefilter("ignore")
             return Const(bool(getattr(re, how)(regex, subject, re.IGNORECASE if ignore_case else 0)))
     if subject is None:
-        return computed("search", name, dtype="bool")
+        return computed("search", name, pattern or name, dtype="bool")
     return Data(
         NO_FLOW.marked(left_open("a regular expression that could not be followed picks the columns"))
     )
@@ -126,6 +129,16 @@ def fold_text(call: Call) -> Value | None:
     return None
 
 
+@LIBRARY.method("constant", "encode decode")
+def _recode(call: Call) -> Value | None:
+    """Plain letters are the same in the usual encodings."""
+    given = call.receiver.value if isinstance(call.receiver, Const) else None
+    is_usual = all(normalise(text_of(name) or "") in ("utf8", "ascii", "latin1") for name in call.inputs)
+    if is_usual and isinstance(given, (str, bytes)) and given.isascii():
+        return Const(given.decode() if isinstance(given, bytes) else given.encode())
+    return None
+
+
 @LIBRARY.method("constant", "join")
 def _join(call: Call) -> Value:
     items = call.m.elements(call.first)
@@ -153,7 +166,9 @@ def _format(call: Call) -> Value:
 
 @LIBRARY.method("constant", ANY)
 def _other(call: Call) -> Value:
-    return computed(call.name, call.receiver, *call.inputs)
+    result = computed(call.name, call.receiver, *call.inputs)
+    result.flow = result.flow.marked(*name_marks(call))
+    return result
 
 
 @LIBRARY.method("data", _TIDYING)
