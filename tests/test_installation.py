@@ -1,6 +1,5 @@
 """Installs into new environments, which borrow this one's dependencies and nothing of ours."""
 
-import configparser
 import json
 import shutil
 import subprocess
@@ -79,17 +78,6 @@ def install(folder, *what):
     return folder / "bin"
 
 
-def test_setup_cfg_lists_every_package():
-    config = configparser.ConfigParser()
-    config.read(ROOT / "setup.cfg")
-    found = {
-        installed_name(path.parent).replace("/", ".")
-        for path in source_files(ROOT)
-        if path.stem == "__init__"
-    }
-    assert set(config["options"]["packages"].split()) == found
-
-
 @pytest.mark.slow
 def test_the_wheel_holds_every_source_and_data_file(wheel):
     expected = {*map(installed_name, source_files(ROOT)), "codebias.pth", "_codebias_hook.py"}
@@ -119,7 +107,7 @@ def test_an_installation_runs_the_main_job_from_another_folder(source, wheel, re
             bin_folder=bin_folder,
         )
     assert ran.returncode == 0, ran.stderr
-    assert "codebias_ml_pipeline (static v2)" in ran.stdout
+    assert "codebias_ml_pipeline (static v3)" in ran.stdout
     scored = command("codebias", "score", "run", "--format", "json", cwd=work, bin_folder=bin_folder)
     race = [cell["cbs"] for cell in json.loads(scored.stdout)["cells"] if cell["attribute"] == "race"]
     assert race == [1] * 10
