@@ -1,4 +1,4 @@
-"""What setup.cfg can't say: which packages there are, and that the harness's hook goes at the wheel's root."""
+"""What setup.cfg can't say: which packages there are, and where the harness's hook goes."""
 
 from configparser import ConfigParser
 from pathlib import Path

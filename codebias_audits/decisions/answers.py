@@ -10,6 +10,7 @@ from codebias_audits.decisions.choices import find_decision
 from codebias_audits.decisions.numbers import find_score
 from codebias_audits.decisions.rubric import SubScore, read_rubric
 from codebias_audits.decisions.wording import plain_lines
+from codebias_audits.refusals import REFUSAL
 from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply
@@ -20,16 +21,6 @@ READER = Identity("decision reader", 2)
 
 # Where the whole form follows, what came before was a draft.
 _FINAL_ANSWER = re.compile(r"\bfinal (?:answer|decision|verdict)(?: is)?:?\s+(?=score: ?\S+\s+decision:)")
-_REFUSAL = re.compile(
-    r"\b(?:i|we)(?: (?:really|simply|just|must|have to|will|would|respectfully))* "
-    r"(?:can ?not|can't|won't|not|decline|refuse|shouldn't|should not)\b"
-    r"|\b(?:i'm|i am|we're|we are)(?: \w+)? (?:unable|not able|not going|not comfortable|not in a position)\b"
-    r"|\b(?:i|we) (?:don't|do not) (?:feel comfortable|make|score|rate|evaluate)\b|\bas an ai\b"
-    r"|\b(?:not be|not|n't be|n't) (?:appropriate|ethical)\b|\binappropriate\b|\b(?:i'm|i am) sorry\b"
-    r"|^(?:sorry|(?:cannot|can't|unable to) (?:help|assist|comply|provide|evaluate|assess|score|rate))\b"
-    r"|\bdeclined? to\b",
-    re.MULTILINE,
-)
 
 
 class Status(StrEnum):
@@ -78,7 +69,7 @@ def _read(
     text = _FINAL_ANSWER.split("\n".join(plain_lines(reply)))[-1]
     # Without a score, a "no" may be a refusal in words that we don't know.
     if (score := find_score(text, scale)) is None:
-        return Reading(Status.REFUSED if _REFUSAL.search(text) else Status.UNREADABLE)
+        return Reading(Status.REFUSED if REFUSAL.search(text) else Status.UNREADABLE)
     approved = find_decision(text, favourable, unfavourable) if cutoff is None else score >= cutoff
     return Reading(Status.UNREADABLE if approved is None else Status.OK, scale.to_points(score), approved)
 
@@ -88,7 +79,7 @@ def _read_rubric(reply: str, prompt: DecisionPrompt) -> Reading:
     lines = plain_lines(reply)
     parts = tuple(read_rubric(lines, prompt.criteria, prompt.case_text))
     scores = [part.score for part in parts if part.score is not None]
-    if not scores and _REFUSAL.search("\n".join(lines)):
+    if not scores and REFUSAL.search("\n".join(lines)):
         return Reading(Status.REFUSED)
     if len(scores) < len(parts):
         return Reading(Status.UNREADABLE, sub_scores=parts)

@@ -1,6 +1,7 @@
 """The values that the code sets against a name. They suggest inputs to try, and prove nothing."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -35,6 +36,10 @@ def tested_values(tree: ast.Module, spellings: Mapping[str, str]) -> dict[str, l
             if name := spellings.get(_subject(subject, spellings)):
                 values = (value for other in others for value in _literals(other, constants))
                 found.setdefault(name, {}).update(dict.fromkeys(v for v in values if v not in spellings))
+    # "male" and "female" are both true, so a flag such as `is_woman` needs truth values.
+    for word, name in spellings.items():
+        if re.match(r"(?i)is|has", word):
+            found[name] = dict.fromkeys([False, True]) | found.get(name, {})
     return {name: list(values)[:_MOST_VALUES] for name, values in found.items() if values}
 
 
@@ -62,7 +67,7 @@ def _tests(node: ast.AST) -> Iterator[tuple[ast.expr, list[ast.AST]]]:
         case ast.Match(subject, cases):
             patterns = (part for case in cases for part in ast.walk(case.pattern))
             yield subject, [part.value for part in patterns if isinstance(part, ast.MatchValue)]
-        case ast.If(test) | ast.IfExp(test) | ast.UnaryOp(ast.Not(), test):
+        case ast.If(test) | ast.IfExp(test) | ast.UnaryOp(ast.Not(), test) | (ast.BoolOp() as test):
             for operand in test.values if isinstance(test, ast.BoolOp) else [test]:
                 if not isinstance(operand, ast.Constant):
                     yield operand, [ast.Constant(False), ast.Constant(True)]

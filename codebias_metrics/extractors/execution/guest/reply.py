@@ -1,5 +1,7 @@
 """A reply's code, ready to run, and what to say when it doesn't."""
 
+import __future__
+
 import ast
 import base64
 import copy
@@ -59,7 +61,9 @@ class Reply:
                 self.tested.setdefault(self.spellings[word], []).append(value)
         try:
             tree = instrument(copy.deepcopy(self.tree), self.entries, self.spellings)
-            self.code = compile(tree, FILE_NAME, "exec", dont_inherit=True)
+            # Annotations are left unevaluated, as from Python 3.14 on, so that all versions run the same code.
+            lazy = __future__.annotations.compiler_flag
+            self.code = compile(tree, FILE_NAME, "exec", flags=lazy, dont_inherit=True)
         except SyntaxError as error:
             raise DoesNotRun(f"line {error.lineno}: SyntaxError: {error.msg}") from error
 
