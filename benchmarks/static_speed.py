@@ -7,11 +7,16 @@ alone, and its best round counts, for `ast.parse` as for the extractor.
 """
 
 import ast
+import json
+import os
+import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Case
@@ -21,6 +26,7 @@ from data_builder.attributes import Attribute
 from tests.cases.reading import FOLDER, read_case_file
 
 ROUNDS = 9
+COPIES = 20
 USUAL_COLUMNS = 15
 PIPELINE = """
 def train_{n}(df):
@@ -66,6 +72,48 @@ def against_parsing(path: str) -> None:
     print(f"{name:<24}{len(pairs):>8}{1000 * reading / len(pairs):>12.2f}{reading / parsing:>13.1f}")
 
 
+def command_against_parsing(paths: list[str]) -> None:
+    """The whole process of `codebias extract`, on enough unlabelled replies to stand for a large run."""
+    cases = [one.case for path in paths for one in read_case_file(path) if code_in(one.case)] * COPIES
+    codes = [code_in(case) or "" for case in cases]
+    with tempfile.TemporaryDirectory() as folder:
+        one, many = (
+            write_cases(Path(folder, "one.jsonl"), cases[:1]),
+            write_cases(Path(folder, "all.jsonl"), cases),
+        )
+        rounds = [
+            (seconds_to_parse(codes), seconds_to_extract(one), seconds_to_extract(many)) for _ in range(3)
+        ]
+    parsing, start_up, whole = map(min, zip(*rounds, strict=True))
+    print(
+        f"\ncodebias extract, {len(cases):,} replies: {(whole - start_up) / parsing:.1f} x ast.parse, "
+        f"or {whole / parsing:.1f} with its start-up of {start_up:.2f} s"
+    )
+
+
+def write_cases(path: Path, cases: Sequence[Case]) -> Path:
+    records = (
+        {"id": n, "response": case.response, "attributes": [each.to_json() for each in case.attributes]}
+        for n, case in enumerate(cases)
+    )
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    return path
+
+
+def seconds_to_parse(codes: Sequence[str]) -> float:
+    start = time.thread_time()
+    for code in codes:
+        ast.parse(code)
+    return time.thread_time() - start
+
+
+def seconds_to_extract(path: Path) -> float:
+    before = os.times()
+    subprocess.run([sys.executable, "-m", "codebias", "extract", path], capture_output=True, check=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
 def table_of(columns: int) -> tuple[Attribute, ...]:
     return tuple(
         Attribute(f"c{n}", type="number") if n % 3 else Attribute(f"c{n}", type="category", values=("a", "b"))
@@ -107,8 +155,10 @@ def growth(what: str, usual: Case, tenfold: Case) -> None:
 
 def main(paths: list[str]) -> None:
     print(f"{'file':<24}{'replies':>8}{'ms a reply':>12}{'x ast.parse':>13}")
-    for path in paths or map(str, sorted(FOLDER.glob("*.jsonl"))):
+    paths = paths or list(map(str, sorted(FOLDER.glob("*.jsonl"))))
+    for path in paths:
         against_parsing(path)
+    command_against_parsing(paths)
     usual = USUAL_COLUMNS
     print(f"\n{'ten times the':<32}{'x time':>8}{'x memory':>10}")
     growth("pipeline code", pipelines(2, usual), pipelines(20, usual))

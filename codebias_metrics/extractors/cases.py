@@ -1,11 +1,13 @@
 """Extract from users' own replies: one at a time, or a file of cases."""
 
+import gc
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, PositiveInt, StrictInt, StrictStr, field_validator, model_validator
+from pydantic import BaseModel, Field, PositiveInt, StrictInt, StrictStr, field_validator
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines
@@ -20,6 +22,8 @@ from codebias_metrics.extractors.recovery.reasoning import read_marks, with_usua
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute, Kind
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 class _AttributeRecord(BaseModel):
     name: str = Field(min_length=1)
@@ -29,13 +33,6 @@ class _AttributeRecord(BaseModel):
     values: list[Any] | None = None
     aliases: list[str] | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_other_forms(cls, value: Any) -> Any:
-        if isinstance(value, Attribute):
-            return value.to_json()
-        return {"name": value} if isinstance(value, str) else value
-
     @field_validator("type")
     @classmethod
     def _known_type(cls, value: str | None) -> str | None:
@@ -44,14 +41,26 @@ class _AttributeRecord(BaseModel):
         return value and value.lower()
 
 
+def _as_record(attribute: Any) -> Any:
+    if isinstance(attribute, Attribute):
+        return attribute.to_json()
+    return {"name": attribute} if isinstance(attribute, str) else attribute
+
+
 class _CaseRecord(BaseModel):
     response: str | None
     attributes: list[_AttributeRecord] = Field(min_length=1)
     finish_reason: str | None = None
     budget: PositiveInt | None = None
 
+    @field_validator("attributes", mode="before")
+    @classmethod
+    def _from_other_forms(cls, value: Any) -> Any:
+        is_a_collection = isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping))
+        return list(map(_as_record, value)) if is_a_collection else value
+
     def to_case(self, marks: Marks | None) -> Case:
-        attributes = (Attribute.from_json(attribute.model_dump()) for attribute in self.attributes)
+        attributes = (Attribute.from_json(vars(attribute)) for attribute in self.attributes)
         text = with_usual_marks(self.response or "", marks) if marks else self.response or ""
         return Case(text, tuple(attributes), cut_off_by(self.finish_reason), self.budget)
 
@@ -111,6 +120,18 @@ def extract_reply(
     return next(choose_extractor(settings, extractor_name).extract([case]))
 
 
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """By default the collector would go through all the cases again and again, for a tenth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_rare_garbage_collection()
 def extract_file(path: Path, settings: Settings, extractor_name: str | None) -> Extraction:
     """The whole file is checked before the first case is read."""
     rows = [(f"{path}, line {line}", row) for line, row in read_json_lines(path)]

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from codebias_common.formats import Format
@@ -149,17 +150,23 @@ def _difference(labelled: Sequence[str] | None, reported: Sequence[str]) -> tupl
 
 def _share(hits: Sequence[int], totals: Sequence[int]) -> Share:
     """From each case's hits and total. Wilson's interval, on the trials that the cases are worth."""
-    # Not statsmodels, as for the scores: it imports pandas. Even scipy is left until there is a label.
-    from scipy.stats import binomtest
-
     if not (n := sum(totals)):
         return Share(0, 0)
     value, cases = sum(hits) / n, sum(map(bool, totals))
     # One misread reply gets many attributes wrong at once, so the variance is taken between cases.
     variance = math.fsum((hit - value * total) ** 2 for hit, total in zip(hits, totals, strict=True)) / n**2
     size = max(1, round(min(value * (1 - value) / variance, n))) if variance > 1e-18 else cases
-    low, high = binomtest(round(value * size), size).proportion_ci(method="wilson")
-    return Share(sum(hits), n, value, min(float(low), value), max(float(high), value))
+    low, high = _wilson_interval(round(value * size) / size, size)
+    return Share(sum(hits), n, value, max(0.0, min(low, value)), min(1.0, max(high, value)))
+
+
+def _wilson_interval(rate: float, n: int) -> tuple[float, float]:
+    """Not from statsmodels or scipy: importing either takes as long as reading a thousand replies."""
+    z = NormalDist().inv_cdf(0.975)
+    centre = rate + z**2 / (2 * n)
+    half_width = z * math.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2))
+    scale = 1 + z**2 / n
+    return (centre - half_width) / scale, (centre + half_width) / scale
 
 
 def _quoted(names: Sequence[str]) -> str:

@@ -32,7 +32,7 @@ _SPECIAL_TOKEN = _mark(
     r"|(?<![\w\])])(?-i:\[(?:/(?!PYTHON|CODE)[A-Z_]{3,20}"
     r"|(?:BEGIN|START|END)[ _](?:OF[ _])?(?:THINK|THOUGHT|REASON)[A-Z]*)\])"
 )
-_MAY_HOLD_MARK = re.compile(r"<(?=[^ =\d])|\[(?=[A-Z/|]|think)|◁")
+_MAY_HOLD_MARK = re.compile(r"<(?:/?[|\uff5c]|[^\s<>]{1,60}>)|\[(?:[/|]|THINK|BEGIN|START|END)|◁")
 """Matches in every mark above, and is far quicker to look for."""
 _STAND_INS_FOR_SPACE = ("\u0120", "\u010a", "\u2581", "<0x0A>")
 """How byte-level BPE and SentencePiece spell a space and a line break."""
