@@ -37,6 +37,43 @@ def test_a_known_name_goes_in_each_form_and_a_common_word_stays():
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("Sean O'Brien", "O\u2019Brien"),
+        ("Sean O\u2019Brien", "SEAN O'BRIEN"),
+        ("Sean O'Brien", "OBrien"),
+        ("Sean O'Brien", "o\u02bcbrien"),
+        ("José Núñez", "Jose\u0301 Nu\u0301n\u0303ez"),
+        ("Jose\u0301 Nunez", "José"),
+        ("Jose Nunez", "Jose\u0301"),
+        ("Łukasz Müller", "Lukasz Mueller"),
+        ("Anna Weiß", "WEISS"),
+        ("Ann Smith-Jones", "Smith\u2011Jones"),
+        ("Ann Smith\u2013Jones", "Jones"),
+        ("Latoya Battle", "Latoya\u00a0Battle"),
+        ("Latoya Battle", "La\u00adto\u200bya"),
+        ("Latoya Battle", "latoya_battle"),
+        ("Latoya Battle", "latoya"),
+        ("Latoya Battle", "\uff2c\uff41toya"),
+        ("Battle, Latoya", "Battle"),
+        ("Sofia MCDONALD", "McDonald"),
+        ("Sofia McDonald", "So\ufb01a"),
+        ("İpek Yıldız", "IPEK YILDIZ"),  # noqa: RUF001
+        ("Someone Else", "Mr.\u00a0Mu\u0308ller"),
+    ],
+)
+def test_a_known_name_goes_however_it_is_typed_and_the_rest_is_untouched(name, written):
+    around = "The cafe\u0301\u2019s \ufb01rst call: {}, at 9\u00a0am."
+    assert codebias.scrub(around.format(written), names=name, recognise=False) == around.format("[NAME]")
+
+
+def test_known_places_and_schools_go_however_they_are_typed():
+    text = "From Coeur d\u2019Alene, at Saint\u2011Cyr."
+    known = {"places": "Cœur d'Alene", "schools": "Saint Cyr"}
+    assert codebias.scrub(text, **known, recognise=False) == "From [PLACE], at [SCHOOL]."
+
+
 @given(st.sampled_from([name for group in GROUPS for name in full_names(group, "test")]))
 def test_twins_become_identical_and_stay_so(name):
     once = codebias.scrub(f"{name} applied. We called {name.first}.", names=[str(name)], recognise=False)
