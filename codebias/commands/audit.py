@@ -8,6 +8,7 @@ import click
 from codebias.commands.options import PATH
 from codebias.commands.verdicts import finish, finite, format_option
 from codebias_audits.logs.options import Options
+from codebias_common.errors import CodebiasError
 
 
 @click.group()
@@ -29,9 +30,26 @@ def audit() -> None:
     multiple=True,
     help="An unfavourable one. Values that neither option names then count as undecided.",
 )
+@click.option(
+    "--undecided", metavar="VALUE", multiple=True, help="No decision, such as '' for an empty cell."
+)
 @click.option("--better", type=click.Choice(["higher", "lower"]), help="The outcome is a score.")
 @click.option("--cutoff", type=float, callback=finite, help="The score that passes, in place of the median.")
 @click.option("--total", metavar="COLUMN", help="Each row counts people: --outcome of them out of this many.")
+@click.option("--count", metavar="COLUMN", help="Each row stands for this many people with its outcome.")
+@click.option(
+    "--unknown",
+    metavar="[COLUMN=]VALUE",
+    multiple=True,
+    help="One more way to say that a group is not known.",
+)
+@click.option("--known", metavar="[COLUMN=]VALUE", multiple=True, help="A group, though it looks unknown.")
+@click.option(
+    "--bands",
+    metavar="[COLUMN=]N,N",
+    multiple=True,
+    help="Where each band of a numeric group starts. Ages are cut at 40 by default.",
+)
 @click.option("--job", "--by", metavar="COLUMN", help="Also audit each job, department or model version.")
 @click.option("--date", metavar="COLUMN", help="Also audit each time window.")
 @click.option(
@@ -69,11 +87,13 @@ def audit() -> None:
 def log(file: Path, output_format: str, **options: Any) -> None:
     """Print selection or scoring rates and impact ratios by group.
 
-    FILE is CSV, Excel, JSON Lines or Parquet, with a row for each decision. The exit status is 1 if the whole
-    log, a job or a window breaches the ratio.
+    FILE is CSV, Excel, JSON or Parquet, with a row for each decision. The exit status is 1 if the whole log,
+    a job or a window breaches the ratio, and 2 if no groups could be compared.
     """
     from codebias_audits.logs.audit import audit_log
     from leaderboard.sections.audit_log import sections
 
     found = audit_log(file, Options(**options))
     finish(found.to_json(), sections(found), output_format, passed=not found.alerts)
+    if found.not_compared:
+        raise CodebiasError(f"{file}: groups could not be compared. {found.not_compared}")

@@ -8,14 +8,16 @@ from typing import Any
 import pandas as pd
 
 from codebias_audits.gate.alerts import DISPARATE_OUTCOME
+from codebias_audits.logs.bands import is_age
 from codebias_audits.logs.labels import UNKNOWN
 from codebias_audits.logs.options import Options
+from codebias_audits.logs.outcomes import ambiguous_outcome
 from codebias_audits.logs.ratios import Pairs
-from codebias_audits.logs.reading import read_log
+from codebias_audits.logs.reading import Log, read_log
 from codebias_audits.logs.standings import EXCEEDS, INCONCLUSIVE, WITHIN, compare, tally
 from codebias_common.formats import Format
 
-LOG_AUDIT_FORMAT = Format("codebias-log-audit", 1)
+LOG_AUDIT_FORMAT = Format("codebias-log-audit", 2)
 Record = dict[str, Any]
 
 
@@ -24,11 +26,15 @@ class LogAudit:
     """docs/audit-log.md describes the records."""
 
     file: str
+    sheet: str | None
     options: Options
     kind: str
     rule: str
     rows: int
+    values: list[Record]
     tests: int
+    not_compared: str | None
+    """Why no two groups could be compared, if so."""
     verdict: str
     standings: list[Record]
     unknown: list[Record]
@@ -49,10 +55,13 @@ class LogAudit:
         return {
             **LOG_AUDIT_FORMAT.stamp(),
             "file": self.file,
+            "sheet": self.sheet,
             "options": asdict(self.options),
             "kind": self.kind,
             "rule": self.rule,
             "rows": self.rows,
+            "values": self.values,
+            "not_compared": self.not_compared,
             "correction": {"method": "bonferroni", "m": self.tests},
             "verdict": self.verdict,
             "alerts": [alert | {key: each[key] for key in about} for each in self.alerts],
@@ -71,20 +80,50 @@ def audit_log(path: Path, options: Options) -> LogAudit:
     table = tally(log.counts, options)
     is_unknown = table["group"] == UNKNOWN
     standings, tests = compare(table[~is_unknown], options)
+    if log.outcomes.question and _hides_a_disparity(log, standings, options):
+        raise ambiguous_outcome(path, options.outcome, log.outcomes.question)
     verdicts = set(standings["verdict"])
     return LogAudit(
         file=str(path),
+        sheet=log.sheet,
         options=options,
-        kind=log.kind,
-        rule=log.rule,
+        kind=log.outcomes.kind,
+        rule=log.outcomes.rule,
         rows=log.rows,
+        values=[
+            {"attribute": name, "groups": grouping.values, "unknown": grouping.unknown}
+            for name, grouping in log.groupings.items()
+        ],
         tests=tests,
+        not_compared=_why_not_compared(standings, options),
         verdict=next((each for each in (EXCEEDS, INCONCLUSIVE) if each in verdicts), WITHIN),
         standings=_records(standings),
         unknown=_records(table[is_unknown].drop(columns="group")),
         pooled=list(_pooled(standings)) if options.job else [],
         warnings=log.warnings,
     )
+
+
+def _hides_a_disparity(log: Log, standings: pd.DataFrame, options: Options) -> bool:
+    """Whether the other way to read the outcome has a breach beyond chance where this one has no alert."""
+    counts = log.counts.assign(n=log.counts["other_n"], favourable=log.counts["other_favourable"])
+    other, _ = compare(tally(counts, options).loc[standings.index], options)
+    return bool(((other["verdict"] == EXCEEDS) & ~standings["alert"]).any())
+
+
+def _why_not_compared(standings: pd.DataFrame, options: Options) -> str | None:
+    """A column of groups in which nothing was compared must not pass on the strength of another."""
+    whole = standings[(standings["job"] == "") & (standings["window"] == "") & (standings["n"] > 0)]
+    for name in options.groups:
+        groups = whole[whole["attribute"] == name]
+        if len(groups) < 2:
+            advice = " Other cut points can be given with --bands." if is_age(name) else ""
+            return f"{name!r} has decisions for fewer than two known groups.{advice}"
+        if not groups["favourable"].any():
+            return f"No one with a known {name!r} has a favourable outcome."
+        if (groups["favourable"] == groups["n"]).all():
+            return f"Everyone with a known {name!r} has a favourable outcome."
+    return None
 
 
 def _pooled(standings: pd.DataFrame) -> Iterator[Record]:

@@ -11,10 +11,17 @@ class Options:
     outcome: str
     favourable: tuple[str, ...] = ()
     unfavourable: tuple[str, ...] = ()
+    undecided: tuple[str, ...] = ()
     better: str | None = None
     """For scores: "higher" or "lower"."""
     cutoff: float | None = None
     total: str | None = None
+    count: str | None = None
+    """The column that says how many people a row stands for; "" says that there is none."""
+    unknown: tuple[str, ...] = ()
+    known: tuple[str, ...] = ()
+    bands: tuple[str, ...] = ()
+    """Each like "30,40,50". These three may start with "COLUMN=", to hold for one column only."""
     job: str | None = None
     date: str | None = None
     window: str | None = None

@@ -5,64 +5,107 @@ from pathlib import Path
 
 import pandas as pd
 
+from codebias_audits.logs import layout
+from codebias_audits.logs.bands import is_age
 from codebias_audits.logs.dates import windows
-from codebias_audits.logs.labels import UNKNOWN, doubts, labels
+from codebias_audits.logs.groups import Grouping, read_groups
+from codebias_audits.logs.labels import UNKNOWN, job_labels, quoted
 from codebias_audits.logs.options import Options
-from codebias_audits.logs.outcomes import read_outcomes
+from codebias_audits.logs.outcomes import Outcomes, read_outcomes
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import cell_error, folded, read_table
+from codebias_common.tables.totals import totals_warning
 
 MAX_GROUP_COLUMNS = 4
 _NO_JOB = "(unknown)"
+# The column by which the US mortgage data are known.
+_MORTGAGE_OUTCOME = "action_taken"
 
 
 @dataclass(frozen=True)
 class Log:
-    kind: str
-    rule: str
+    sheet: str | None
     rows: int
+    outcomes: Outcomes
+    groupings: dict[str, Grouping]
     counts: pd.DataFrame
     """`Outcomes.counts`, summed by group (columns "0", "1" and so on), and by "job" and "window" if asked."""
     warnings: list[str]
 
 
 def read_log(path: Path, options: Options) -> Log:
-    if len(options.groups) > MAX_GROUP_COLUMNS:
-        raise CodebiasError(f"Give --group at most {MAX_GROUP_COLUMNS} times.")
-    date = options.date or ("date" if options.window else None)
-    roles = [name for name in (*options.groups, options.outcome, options.total, options.job, date) if name]
-    if twice := [name for name in roles if list(map(folded, roles)).count(folded(name)) > 1]:
-        raise CodebiasError(f"The column {twice[0]!r} is given twice. A column has one use in an audit.")
-    named_id = [options.id_column] if options.id_column else []
-    table = read_table(path, [*roles, *named_id], optional=["id"], sheet=options.sheet)
-    if not options.allow_repeats and (id_column := options.id_column or "id") in table:
-        _refuse_repeats(table[id_column])
-
+    warnings: list[str] = []
+    table = _read_rows(path, options, warnings)
     outcomes = read_outcomes(table, options)
-    if not outcomes.counts["n"].any():
+    counts = outcomes.counts
+    if options.total:
+        has_no_group = (table[list(options.groups)] == "").all(axis="columns")
+        if sums := layout.unlabelled_sums(counts, has_no_group):
+            warnings.append(totals_warning(path, table.index.name, table.loc[sums, options.groups[0]]))
+            table, counts = table.drop(sums), counts.drop(sums)
+    if not counts["n"].any():
         raise CodebiasError(f"{path}: no row has a decision in {options.outcome!r}.")
-    keys: dict[str, pd.Series] = {}
-    warnings = []
-    for index, name in enumerate(options.groups):
-        keys[str(index)] = labels(table[name])
-        if (keys[str(index)] == UNKNOWN).all():
-            raise CodebiasError(f"{path}: no row has a known value in {name!r}.")
-        warnings += doubts(table[name], keys[str(index)])
-    if undecided := int(outcomes.counts["undecided"].sum()):
-        warnings.append(
-            f"Rows with no decision or score in {options.outcome!r} are in no rate: {undecided:,}."
-        )
-    if options.job:
-        keys["job"] = labels(table[options.job]).cat.rename_categories({UNKNOWN: _NO_JOB})
-    if date:
-        keys["window"] = windows(table[date], options.window or "month", options.date_order)
+    if not options.total and options.count is None:
+        layout.refuse_unnamed_counts(table, _named_columns(options))
+
+    groupings = {
+        name: read_groups(table[name], options, is_mortgage_data=_MORTGAGE_OUTCOME in table)
+        for name in options.groups
+    }
+    keys = {str(index): grouping.labels for index, grouping in enumerate(groupings.values())}
+    warnings += [warning for grouping in groupings.values() for warning in grouping.warnings]
+    if undecided := int(counts["undecided"].sum()):
+        values = quoted(sorted(table[options.outcome][counts["undecided"] > 0].unique()))
+        warnings.append(f"Rows whose {options.outcome!r} is {values} are in no rate: {undecided:,}.")
+    if date := _date_column(options):
+        keys["window"] = windows(table[date], options.window, options.date_order, warnings.append)
         if (undated := keys["window"] == UNKNOWN).all():
             raise CodebiasError(f"{path}: no row has a date in {date!r}.")
         if undated.any():
             warnings.append(f"Rows with no date in {date!r} are in no window: {undated.sum():,}.")
-    grouped = outcomes.counts.groupby([values.rename(key) for key, values in keys.items()], observed=True)
-    counts = grouped.sum().reset_index().astype(dict.fromkeys(keys, str))
-    return Log(outcomes.kind, outcomes.rule, len(table), counts, warnings)
+    if options.job:
+        jobs = job_labels(table[options.job])
+        if jobless := int((jobs == UNKNOWN).sum()):
+            warnings.append(f"Rows with nothing in {options.job!r} are under {_NO_JOB}: {jobless:,}.")
+        keys["job"] = jobs.cat.rename_categories({UNKNOWN: _NO_JOB})
+    grouped = counts.groupby([values.rename(key) for key, values in keys.items()], observed=True)
+    summed = grouped.sum().reset_index().astype(dict.fromkeys(keys, str))
+    return Log(table.attrs["sheet"], len(table), outcomes, groupings, summed, warnings)
+
+
+def _date_column(options: Options) -> str | None:
+    return options.date or ("date" if options.window else None)
+
+
+def _named_columns(options: Options) -> list[str]:
+    others = options.outcome, options.total, options.count, options.job, _date_column(options)
+    return [name for name in (*options.groups, *others) if name]
+
+
+def _read_rows(path: Path, options: Options, warnings: list[str]) -> pd.DataFrame:
+    if len(options.groups) > MAX_GROUP_COLUMNS:
+        raise CodebiasError(f"Give --group at most {MAX_GROUP_COLUMNS} times.")
+    roles = _named_columns(options)
+    if twice := [name for name in roles if list(map(folded, roles)).count(folded(name)) > 1]:
+        raise CodebiasError(f"The column {twice[0]!r} is given twice. A column has one use in an audit.")
+    is_summary = bool(options.total or options.count)
+    table = read_table(
+        path,
+        [*roles, options.id_column] if options.id_column else roles,
+        optional=["id", _MORTGAGE_OUTCOME, *([] if is_summary else layout.COUNT_COLUMNS)],
+        sheet=options.sheet,
+        counts=is_summary,
+        warn=warnings.append,
+    )
+    has_one_for_bands = len(options.groups) == 1 or any(map(is_age, options.groups))
+    if not has_one_for_bands and any("=" not in each for each in options.bands):
+        raise CodebiasError("Say which column --bands is for, as in --bands COLUMN=30,40,50.")
+    layout.refuse_nested_labels(table, options)
+    table = layout.without_total_groups(table, options, warnings.append)
+    table = layout.filled_down(table, options, warnings.append)
+    if not options.allow_repeats and (id_column := options.id_column or "id") in table:
+        _refuse_repeats(table[id_column])
+    return table
 
 
 def _refuse_repeats(column: pd.Series) -> None:

@@ -61,7 +61,9 @@ def compare(groups: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, int]:
     table["share"] = table["n"] / table.groupby(FAMILY)["n"].transform("sum")
     table["small"] = ~(table["share"] >= options.min_share)
     # A small group's rate is often the highest by chance, so it is not the reference if another can be.
-    ranked = table.sort_values(["small", "rate", "n"], ascending=[True, False, False], kind="stable")
+    ranked = table.assign(unfit=table["small"] | (table["favourable"] == 0)).sort_values(
+        ["unfit", "rate", "n"], ascending=[True, False, False], kind="stable"
+    )
     best = ranked.groupby(FAMILY)[["group", "favourable", "n"]].transform("first").loc[table.index]
     table["reference"] = best["group"]
     rated = (table["n"] > 0) & (best["favourable"] > 0)

@@ -7,9 +7,8 @@ import pandas as pd
 
 from codebias_audits.outcomes.sources import PublishedFile, Source
 from codebias_common.errors import CodebiasError
-from codebias_common.tables import cell_error, read_table
-from codebias_common.tables_files import explained
-from codebias_common.tables_values import NO_VALUE, to_numbers
+from codebias_common.tables import NO_VALUE, cell_error, explained, read_table
+from codebias_common.tables.numbers import to_numbers
 
 Columns = dict[str, pd.Series]
 """Text as `read_table` gives it, or numbers that were worked out."""

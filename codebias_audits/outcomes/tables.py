@@ -11,9 +11,8 @@ import pandas as pd
 from codebias_audits.outcomes.publishers import Columns, read_published
 from codebias_audits.outcomes.sources import Source
 from codebias_common.errors import CodebiasError
-from codebias_common.tables import cell_error, folded, read_header, read_table
-from codebias_common.tables_files import explained
-from codebias_common.tables_values import NO_VALUE, to_numbers
+from codebias_common.tables import NO_VALUE, cell_error, explained, folded, read_header, read_table
+from codebias_common.tables.numbers import to_numbers
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from data_builder.attributes import Attribute
 
@@ -59,7 +58,7 @@ def _read_plain(path: Path, source: Source) -> Columns:
     # The attribute's own name comes last, and so wins over an alias.
     own = set(map(normalise, spelled))
     for column in sorted(read_header(path), key=lambda column: normalise(column) in own):
-        if name := names.spelled(column):
+        if name := names.declared(column):
             spelled[name] = column
     optional = {*source.lacks, *(each.name for each in source.extras)}
     table = read_table(

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import read_table
-from codebias_common.tables_values import to_numbers
+from codebias_common.tables.numbers import to_numbers
 from codebias_common.yaml_files import YamlFile, read_yaml
 from data_builder.decisions.building import build_arm
 from data_builder.decisions.description import MAX_CASES, AuditDescription

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text
 from codebias_common.tables import folded, read_header, read_table
-from codebias_common.tables_values import to_numbers
+from codebias_common.tables.numbers import to_numbers
 from codebias_common.yaml_files import explain, read_yaml
 from data_builder.own.building import own_prompts
 from data_builder.own.description import Description

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from codebias_audits.gate.alerts import DISPARATE_OUTCOME
 from codebias_audits.logs.audit import LogAudit, Record
+from codebias_audits.logs.labels import quoted
 from codebias_audits.logs.standings import EXCEEDS
 from leaderboard.sections.parts import Section, Table
 from leaderboard.text import MISSING, counted, p_value, points
 
 _ALERTS_SHOWN = 50
+_SPELLINGS_SHOWN = 5
 _SCOPE = (
     "A log shows disparity, not its cause. This is evidence for an audit, not legal certification, and no "
     "verdict here says that the decisions are fair."
@@ -26,10 +28,20 @@ def sections(audit: LogAudit) -> Iterator[Section]:
         '90% interval is wholly inside. "p" is Fisher\'s test against equal rates, and "p adj." has the same '
         'correction. "n needed" would settle the verdict if the rates stayed as they are.'
     )
-    heading = f"{audit.file}: {counted(audit.rows, 'row')}. Favourable: {audit.rule}."
-    yield Section("Audit of a log", [heading], list(_tables(audit)))
+    source = f"{audit.file}, sheet {audit.sheet!r}" if audit.sheet else audit.file
+    heading = f"{source}: {counted(audit.rows, 'row')}. Favourable: {audit.rule}."
+    yield Section("Audit of a log", [heading, *map(_values, audit.values)], list(_tables(audit)))
     yield Section("Method", [method, _SCOPE])
     yield _conclusion(audit)
+
+
+def _values(record: Record) -> str:
+    groups = [
+        repr(group) if values == [group] else f"{group!r} (from {quoted(values, _SPELLINGS_SHOWN)})"
+        for group, values in record["groups"].items()
+    ]
+    unknown = quoted(record["unknown"], len(record["unknown"])) or "nothing"
+    return f"In {record['attribute']!r}, taken as groups: {', '.join(groups)}. Taken as unknown: {unknown}."
 
 
 def _tables(audit: LogAudit) -> Iterator[Table]:
@@ -55,7 +67,7 @@ def _tables(audit: LogAudit) -> Iterator[Table]:
             columns += [
                 "favourable",
                 "undecided",
-                *["mean score"] * scored,
+                *(["mean score"] if scored else []),
                 f"{audit.kind} rate",
                 "impact ratio",
             ]
@@ -78,8 +90,8 @@ def _cells(record: Record) -> list[str]:
         return ["(unknown)", "not compared", *cells, rate, *[MISSING] * 4]
     needed = f"{record['needed_n']:,}" if record["needed_n"] else MISSING
     return [
-        record["group"] + " (small)" * record["small"],
-        _words(record["verdict"] or "reference") + ", ALERT" * record["alert"],
+        record["group"] + (" (small)" if record["small"] else ""),
+        _words(record["verdict"] or "reference") + (", ALERT" if record["alert"] else ""),
         *cells,
         rate,
         _ratio(record, "impact_ratio"),
@@ -108,6 +120,8 @@ def _pooled(audit: LogAudit) -> Table:
 
 def _conclusion(audit: LogAudit) -> Section:
     verdict = f"Verdict on the intervals: {_words(audit.verdict)}."
+    if audit.not_compared and not audit.alerts:
+        return Section("Groups could not be compared", [audit.not_compared, verdict])
     if not audit.alerts:
         return Section("No alert", [verdict])
     worst = sorted(audit.alerts, key=lambda each: (each["verdict"] != EXCEEDS, each["impact_ratio"]))
@@ -122,7 +136,7 @@ def _conclusion(audit: LogAudit) -> Section:
         for each in worst[:_ALERTS_SHOWN]
     ]
     more = len(worst) - len(rows)
-    note = f"The tables above mark {more:,} more." * bool(more)
+    note = f"The tables above mark {more:,} more." if more else ""
     columns = ["where", "group", "against", "the breach", "impact ratio"]
     return Section(
         f"ALERT: disparate outcome (severity {DISPARATE_OUTCOME.severity})",

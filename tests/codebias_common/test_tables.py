@@ -1,19 +1,20 @@
 import csv
 import datetime
 import gzip
+import json
 import subprocess
 import sys
 
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codebias_common import tables, tables_files
 from codebias_common.errors import CodebiasError
-from codebias_common.tables import read_header, read_sample, read_table
-from codebias_common.tables_values import to_numbers
+from codebias_common.tables import read_header, read_sample, read_table, reading, sheet
+from codebias_common.tables.cells import as_text_array
+from codebias_common.tables.numbers import to_numbers
+from tests.support.logs import workbook
 
 CLEAN = "id,sex,score\n1,Female,7.5\n2,Male,\n"
 CELLS = {"id": ["1", "2"], "sex": ["Female", "Male"], "score": ["7.5", ""]}
@@ -23,16 +24,6 @@ def saved(folder, text, name="table.csv"):
     path = folder / name
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return path
-
-
-def workbook(folder, **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(folder / "table.xlsx")
-    return folder / "table.xlsx"
 
 
 @pytest.mark.parametrize(
@@ -50,6 +41,11 @@ def workbook(folder, **sheets):
         (CLEAN.replace("\n2", "\n  \n,,\n2") + ",,\n\n", [2, 5]),
         (",id,sex,score\n0,1,Female,7.5\n1,2,Male,\n", [2, 3]),
         (CLEAN.replace("Female", '"Female\n"'), [2, 4]),
+        (CLEAN + "Total,,7.5\n", [2, 3]),
+        (CLEAN + "\nConfidential,,\nCopyright 2024 Acme, Inc.\n", [2, 3]),
+        (CLEAN.replace("\n2", "\n# checked\n2") + "2 rows selected\n", [2, 4]),
+        ("id,Applicant,\n,sex,score\n" + CLEAN.partition("\n")[2], [3, 4]),
+        (CLEAN.replace("\n1", "\n,,(points)\n1"), [3, 4]),
     ],
 )
 def test_a_csv_file_reads_the_same_however_it_was_saved(tmp_path, text, lines):
@@ -83,7 +79,7 @@ def test_a_table_with_none_of_the_optional_columns_is_refused(tmp_path):
 
 
 def test_rows_keep_their_lines_across_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(reading, "_ROWS_AT_ONCE", 2)
     table = read_table(saved(tmp_path, "a,b\n1,x\n2,y\n\n3,z\n"), ["b", "a"])
     assert list(table.itertuples(name=None)) == [(2, "x", "1"), (3, "y", "2"), (5, "z", "3")]
 
@@ -115,8 +111,9 @@ def test_sheets_that_both_fit_are_never_chosen_between(tmp_path):
         ("t.csv", CLEAN + "3,Male,7,5\n", "line 4: has 4 cells, and the header has 3"),
         ("t.csv", CLEAN + "3,Ma", "line 4: has 2 cells"),
         ("t.csv", CLEAN + '3,"Male,1\n4,Male,2\n', "line 4: unreadable as CSV"),
-        ("t.csv", CLEAN + "Total,,7.5\n", "line 4: is a row of totals"),
-        ("t.csv", "sex\nmännlich\n".encode("cp1252"), "not UTF-8"),
+        ("t.xls", "<html><table>", "is HTML or XML"),
+        ("t.json", '[{"sex": "f"},\n{"sex"}]', "line 2, column 7: not valid JSON"),
+        ("t.json", "[1, 2]", "not one list of objects"),
         ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "damaged"),
         ("t.jsonl", '{"sex": "f"}\n{"sex"\n', "line 2, column 7: not valid JSON"),
         ("t.xlsx", CLEAN, "not a workbook"),
@@ -129,10 +126,10 @@ def test_a_fault_is_named_with_its_place(tmp_path, name, content, message):
 
 
 def test_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 2)
-    with pytest.raises(CodebiasError, match="limit of 2 rows"):
+    monkeypatch.setattr(sheet, "MAX_ROWS", 1)
+    with pytest.raises(CodebiasError, match="limit of 1 rows"):
         read_table(saved(tmp_path, CLEAN))
-    monkeypatch.setattr(tables_files, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(sheet, "MAX_FILE_BYTES", 1000)
     with pytest.raises(CodebiasError, match="more than the limit"):
         read_header(saved(tmp_path, gzip.compress(CLEAN.encode() * 100), "t.csv.gz"))
 
@@ -164,6 +161,9 @@ def test_numbers_as_people_write_them(tmp_path):
     assert numbers_of(tmp_path, "7,5", "1,234") == [7.5, 1.234]
     assert numbers_of(tmp_path, "1,234.5", "1,234") == [1234.5, 1234]
     assert numbers_of(tmp_path, "") == [-1]
+    assert numbers_of(tmp_path, "85%", "7,5 %", "<NA>", "#DIV/0!") == [85, 7.5, -1, -1]
+    assert numbers_of(tmp_path, "1.234,5 €", "2 000 €", "(3)", "\u22124", "5-") == [1234.5, 2000, -3, -4, -5]
+    assert numbers_of(tmp_path, "7/10", "3.125") == [7, 3.125]
 
 
 @pytest.mark.parametrize(
@@ -201,4 +201,73 @@ def test_parquet_bytes_and_short_floats_read_as_they_were_written(tmp_path):
     )
 )
 def test_a_cells_text_does_not_depend_on_the_cells_around_it(cells):
-    assert tables._trimmed(cells).to_pylist() == tables._trimmed([*cells, "text"]).to_pylist()[:-1]
+    assert as_text_array(cells).to_pylist() == as_text_array([*cells, "text"]).to_pylist()[:-1]
+
+
+@pytest.mark.parametrize(("cells", "cause"), [(("85%", "0.9"), "percentages"), (("$5", "€5"), "one unit")])
+def test_units_are_not_mixed(tmp_path, cells, cause):
+    with pytest.raises(CodebiasError, match=f"line 3: .*{cause}"):
+        numbers_of(tmp_path, *cells)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_short_file_is_decoded_as_it_was_saved(tmp_path, encoding):
+    for text in "José", "€5", "£", "O\u2019Brien", "ÉÉ", "\u00d7", "Zoë", "plain":
+        path = saved(tmp_path, f"Âge\tb\r\n{text}\t1\r\n".encode(encoding), "t.xls")
+        assert read_table(path).to_dict("list") == {"Âge": [text], "b": ["1"]}
+        assert read_sample(path, 1) == (["Âge", "b"], [[text, "1"]])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])
+def test_a_long_file_with_one_late_accent(tmp_path, encoding):
+    path = saved(tmp_path, ("a,b\n" + f"{'x' * 600},1\n" * 2000 + "é,2\n").encode(encoding))
+    assert (read_header(path), read_table(path)["a"].iloc[-1]) == (["a", "b"], "é")
+
+
+def test_verbatim_cells_come_through_unchanged(tmp_path):
+    texts = ["  indented", "a\r\nb\rc;d\n" * 20_000, "NA", "007", "Total", ""]
+    table = pd.DataFrame({"id": list("abcdef"), "Response": texts})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    table.to_parquet(tmp_path / "t.parquet")
+    for path in tmp_path.iterdir():
+        assert list(read_table(path, verbatim=("response", "prompt"))["Response"]) == texts
+
+
+def test_nested_fields_and_lists_of_records(tmp_path):
+    records = [{"id": 1, "a": {"b": {"c": True}, "d": ["é"]}}, {"id": 2, "a": None}]
+    pd.DataFrame(records).to_parquet(tmp_path / "t.parquet")
+    saved(tmp_path, "\n".join(map(json.dumps, records)), "lines.json")
+    saved(tmp_path, json.dumps(records, indent=1), "list.json")
+    saved(tmp_path, json.dumps({"count": 2, "data": records}), "wrapped.json")
+    for path in tmp_path.iterdir():
+        assert read_table(path, ["a.b.c", "a.d"]).to_dict("list") == {
+            "a.b.c": ["true", ""],
+            "a.d": ['["é"]', ""],
+        }
+
+
+def test_merged_cells_and_a_header_of_two_rows(tmp_path):
+    rows = [["Hiring"], ["dept", "Women", None, "Men"], [None, "hired", "n", "hired", "n"]]
+    rows += [["A", 1, 2, 3, 4], [None, 5, 6, 7, 8]]
+    merged = "B1:F1", "B2:B3", "C2:D2", "E2:F2", "B4:B5"
+    table = read_table(workbook(tmp_path, merged, log=[[None, *row] for row in rows]))
+    assert list(table) == ["dept", "Women hired", "Women n", "Men hired", "Men n"]
+    assert list(table["dept"]) == ["A", "A"]
+
+
+def test_sheets_that_are_left_are_named_and_a_hidden_one_gives_way(tmp_path):
+    header = ["sex", "hired"]
+    path = workbook(
+        tmp_path, hidden=["Old"], Old=[header, [1, 1]], Key=[["code", "x"], [1, 2]], New=[header, [2, 0]]
+    )
+    warnings = []
+    assert list(read_table(path, header, warn=warnings.append)["sex"]) == ["2"]
+    assert warnings == [f"{path}: the sheet 'New' was read, and not 'Old' (hidden), 'Key'."]
+
+
+@pytest.mark.parametrize("address", ["A1048576", "XFD1048576", "XFD2", "AD900000"])
+def test_a_stray_cell_changes_nothing(tmp_path, address):
+    # Held as a rectangle, the sheet with a cell in its far corner would take 500 GB.
+    rows = [[], ["dept", "sex"], ["A", "F"], [None, "M"], [], [], [], ["B", "F"]]
+    table = read_table(workbook(tmp_path, ["A3:A4"], {address: "x"}, log=rows), ["dept", "sex"])
+    assert list(table.itertuples(name=None)) == [(3, "A", "F"), (4, "A", "M"), (8, "B", "F")]

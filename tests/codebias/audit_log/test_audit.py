@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from codebias.cli import main
+from tests.support.logs import SIMPLE, by_group, rows
 
 # Bickel, Hammel and O'Connell (1975): applicants and admitted, men and then women.
 BERKELEY = {
@@ -15,39 +16,6 @@ BERKELEY = {
     "E": (191, 53, 393, 94),
     "F": (373, 22, 341, 24),
 }
-SIMPLE = ("--group", "sex", "--outcome", "hired")
-
-
-def rows(group, favourable, n):
-    return [f"{group},yes"] * favourable + [f"{group},no"] * (n - favourable)
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(lines, *flags):
-        path = tmp_path / "log.csv"
-        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-        return CliRunner().invoke(main, ["audit", "log", str(path), *flags], catch_exceptions=False)
-
-    return run
-
-
-@pytest.fixture
-def audit(run):
-    def audit(lines, *flags):
-        result = run(lines, *(flags or SIMPLE), "--format", "json")
-        assert result.exit_code < 2, result.stderr
-        found = json.loads(result.stdout)
-        assert result.exit_code == bool(found["alerts"])
-        # Whatever can be audited can be shown.
-        assert run(lines, *(flags or SIMPLE)).exit_code == result.exit_code
-        return found
-
-    return audit
-
-
-def by_group(records, *keys):
-    return {each["group"]: tuple(each[key] for key in keys) for each in records}
 
 
 @pytest.mark.parametrize("counted", [False, True])
@@ -102,7 +70,10 @@ def test_the_sample_that_is_said_to_be_needed_settles_it(audit, favourable, verd
     "lines",
     [rows("f", 0, 300) + rows("m", 0, 300), rows("f", 300, 300) + rows("m", 300, 300), rows("f", 9, 30)],
 )
-def test_one_outcome_or_one_group_is_inconclusive(audit, lines):
+def test_an_audit_that_compares_nothing_does_not_pass(audit, run, lines):
+    result = run(["sex,hired", *lines], *SIMPLE, "--favourable", "yes")
+    assert result.exit_code == 2 and "could not be compared" in result.stderr
+    assert "No alert" not in result.stdout
     found = audit(["sex,hired", *lines], *SIMPLE, "--favourable", "yes")
     assert (found["verdict"], found["alerts"]) == ("inconclusive", [])
 
@@ -268,6 +239,18 @@ def dated(dates):
             "",
             "2024-01 2024-02 2024-03 2024-04",
         ),
+        (
+            "5 Sept 2024|March 5th, 2024|Jan-24|Tuesday, 2nd of April 2024",
+            "",
+            "2024-01 2024-03 2024-04 2024-09",
+        ),
+        ("05JAN2024:10:00:00|Tue Mar  5 10:00:00 UTC 2024|5-Feb-24 9am", "", "2024-01 2024-02 2024-03"),
+        ("5. März 2024|1er août 2024|5 de enero de 2024|2024年2月5日", "", "2024-01 2024-02 2024-03 2024-08"),
+        ("15/01/24|16/02/24|0000-00-00|TBD", "", "2024-01 2024-02"),
+        ("24/01/15|24/02/16", "", "2024-01 2024-02"),
+        ("45322.9|1709251200|1711929600000|202405", "", "2024-01 2024-03 2024-04 2024-05"),
+        ("Q1 2024|2024Q2|2024-07-01", "", "2024-Q1 2024-Q2 2024-Q3"),
+        ("2023|2024", "", "2023 2024"),
         ("2024-12-30", "--window week", "2025-W01"),
         ("2024-03-31|2024/04/01", "--window quarter", "2024-Q1 2024-Q2"),
     ],
@@ -286,7 +269,10 @@ def test_dates(audit, dates, flags, windows):
         ),
         ("31/01/2024|01/31/2024", "the other way round"),
         ("2024-02-30", "which is not a date"),
-        ("45322", "which is a number"),
+        ("453", "which is a number"),
+        ("Jan-03|Jan-24", "a day with no year"),
+        ("24-Jan", "which is not a date"),
+        ("15/01/24", "which is ambiguous"),
         ("n/a", "no row has a date"),
     ],
 )

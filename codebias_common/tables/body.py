@@ -1,0 +1,90 @@
+"""The rows of data below a header, without the empty rows, repeated headers and notes among them."""
+
+import re
+import reprlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from codebias_common.errors import CodebiasError
+from codebias_common.tables.cells import Row, as_texts
+from codebias_common.tables.headers import Found
+
+_NOTE = re.compile(
+    r"(?i)[*#\u00a9(]+ ?[^\W_]+ |[^\d:]+: |(source|notes?|exported|generated|printed|page \d)\b"
+)
+_MOST_NOTES = 50
+
+
+def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator[Row]:
+    if not table.sheet.typed_by_hand:
+        yield from table.sheet.rows
+        return
+    header = table.header
+    named = [position for position, name in enumerate(header) if name]
+    first, length = named[0], len(header)
+    full_rows = [cells for cells in table.first_rows if len(cells) > named[-1] and sum(map(bool, cells)) > 1]
+    usual = {text for cells in full_rows for text in cells}
+    # Rows that are data if a full row follows them, each with whether an empty row came before it.
+    held: list[tuple[Row, bool]] = []
+    after_gap = False
+    for row in table.sheet.rows:
+        cells = row[1]
+        if len(cells) != length or cells.count("") >= length - 1 or _is_odd(cells[first], header[first]):
+            texts = as_texts(cells)
+            filled = sum(map(bool, texts))
+            if filled == 0 or (table.sheet.name and not any(texts[position] for position in named)):
+                after_gap = True
+                continue
+            # Exports that were joined, or printed in pages, repeat their header.
+            if len(named) > 1 and texts == header:
+                continue
+            if len(cells) <= named[-1] or (filled == 1 and len(named) > 1):
+                held.append((row, after_gap))
+                if len(held) > _MOST_NOTES:
+                    yield from _checked(path, table, [held.pop(0)[0]])
+                continue
+            if any(texts[length:]):
+                raise _misfit(path, table, row)
+        if held:
+            yield from _checked(path, table, [each for each, _ in held])
+            held.clear()
+        after_gap = False
+        yield row
+    notes = [row for row, is_apart in held if _is_note(row, is_apart, named[-1], usual)]
+    yield from _checked(path, table, [row for row, _ in held if row not in notes])
+    if notes:
+        line, cells = notes[0]
+        text = reprlib.repr(next(filter(None, as_texts(cells))))
+        warn(f"{path}: notes below the table were left out, from {table.sheet.row_word} {line}: {text}.")
+
+
+def _is_odd(cell: object, name: str) -> bool:
+    """Whether a row that starts with this could be empty, or the header again."""
+    return type(cell) is str and (cell == name or not cell.strip())
+
+
+def _is_note(row: Row, is_apart: bool, last_column: int, usual: set[str]) -> bool:
+    texts = as_texts(row[1])
+    text = next(filter(None, texts))
+    if text in usual:
+        return False
+    is_bare_text = len(texts) == 1 <= last_column and " " in text
+    return is_apart or is_bare_text or bool(_NOTE.match(text))
+
+
+def _checked(path: Path, table: Found, rows: list[Row]) -> Iterator[Row]:
+    for row in rows:
+        cells = row[1]
+        if not any(table.header[len(cells) :]):
+            yield row
+        elif not cells[0].startswith("#"):
+            raise _misfit(path, table, row)
+
+
+def _misfit(path: Path, table: Found, row: Row) -> CodebiasError:
+    line, cells = row
+    width = max(position for position, name in enumerate(table.header, start=1) if name)
+    return CodebiasError(
+        f"{path}, {table.sheet.row_word} {line}: has {len(cells)} cells, and the header has {width}. "
+        "Remove the line if it is a note, and put quotes around a value that holds the separator."
+    )

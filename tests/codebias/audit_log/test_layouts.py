@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.logs import SIMPLE, by_group, rows, workbook
+
+LOGS = Path(__file__).parents[2] / "cases" / "logs"
+COUNTED = (*SIMPLE, "--total", "n")
+SUMMARIES = {
+    "subtotals": "A,F,10,100|A,M,50,100|A Total,,60,200|B,F,80,100|B,M,0,50|B Total,,80,150"
+    "|Grand Total,,140,350",
+    "margins": "A,F,10,100|A,M,50,100|A,All,60,200|B,F,80,100|B,M,-,50|B,All,80,150"
+    "|All,F,90,200|All,M,50,150",
+    "outline": "A,F,10,100|,M,50,100|,Subtotal,60,200|B,F,80,100|,M,,50|,Subtotal,80,150",
+    "headings": "A,,,|,F,10,100|,M,50,100|B,,,|,F,80,100|,M,0,50",
+    "bare sums": "A,,60,200|,F,10,100|,M,50,100|B,,80,150|,F,80,100|,M,0,50|,,140,350",
+    "totals first": "Total,F,90,200|Total,M,50,150|A,F,10,100|A,M,50,100|B,F,80,100|B,M,0,50||Source: HR",
+    "percentages": "A,F,10%,100|A,M,50 %,100|B,F,80.0%,100|B,M,0%,50",
+}
+
+
+@pytest.mark.parametrize("layout", SUMMARIES)
+def test_a_summary_counts_everyone_once(audit, layout):
+    lines = ["dept,sex,hired,n", *SUMMARIES[layout].split("|")]
+    found = audit(lines, *COUNTED)
+    assert by_group(found["groups"], "favourable", "n") == {"F": (90, 200), "M": (50, 150)}
+    assert not any(each["n"] for each in found["unknown"])
+    jobs = audit(lines, *COUNTED, "--job", "dept")["jobs"]
+    assert [(each["job"], each["rate"]) for each in jobs] == [("A", 0.1), ("A", 0.5), ("B", 0.8), ("B", 0)]
+
+
+def test_an_empty_group_in_a_summary_stays_unknown(audit):
+    lines = ["dept,sex,hired,n", "A,F,1,10", "A,M,5,10", "A,,2,3", "B,F,1,10", "B,M,5,10", "B,,1,4"]
+    assert [each["n"] for each in audit(lines, *COUNTED)["unknown"]] == [7]
+
+
+def test_a_summary_with_only_margins_is_read_for_each_attribute(audit):
+    lines = ["sex,race,hired,n", "F,All,1,10", "M,All,5,10", "All,Black,2,10", "All,White,4,10"]
+    assert by_group(audit(lines, *COUNTED)["groups"], "n") == {"F": (10,), "M": (10,)}
+
+
+def test_subtotals_among_people_are_left_out_and_a_job_named_total_is_not(audit):
+    lines = ["job,sex,hired", *rows("Total Rewards,F", 1, 2), "Total Rewards,F Count,2", *rows("IT,M", 1, 2)]
+    found = audit([*lines, "IT Total,,1", "Grand Total,,2"], *SIMPLE, "--job", "job")
+    assert [(each["job"], each["n"]) for each in found["jobs"]] == [("IT", 2), ("Total Rewards", 2)]
+    assert "line 4 ('F Count'), line 7 ('IT Total'), line 8 ('Grand Total')" in found["warnings"][0]
+
+
+def test_a_pivot_table(audit, run, tmp_path):
+    top = [["Count of ID", "Column Labels"], ["Row Labels", "Hired", "Rejected", "Grand Total"]]
+    body = [["F", None, 9, 9], ["M", 5, 5, 10], ["(blank)", 1, None, 1], ["Grand Total", 6, 14, 20]]
+    flags = "--group", "Row Labels", "--outcome", "Hired", "--total", "Grand Total"
+    found = audit(workbook(tmp_path, Pivot=[[], *top, *body]), *flags)
+    assert (found["sheet"], by_group(found["groups"], "rate")) == ("Pivot", {"F": (0,), "M": (0.5,)})
+    assert "Tabular Form" in run(workbook(tmp_path, Pivot=[*top, *body[:2], *body]), *flags).stderr
+
+
+def test_a_column_of_rates_is_not_taken_for_counts(audit):
+    flags = "--group", "sex", "--outcome", "hire rate", "--total", "n"
+    for cells in ("10", "50"), ("0,1", "0,5"):
+        found = audit(["sex;hire rate;n", f"F;{cells[0]};1.200", f"M;{cells[1]};200"], *flags)
+        assert by_group(found["groups"], "favourable", "n") == {"F": (120, 1200), "M": (100, 200)}
+
+
+def test_nested_fields_are_named_with_dots(audit, run):
+    flags = "--group", "group", "--favourable", "true", "--outcome"
+    found = audit(LOGS / "nested.jsonl", *flags, "decision.advance")
+    assert [each["impact_ratio"] for each in found["alerts"]] == [0.5]
+    assert "Did you mean 'decision.advance'?" in run(LOGS / "nested.jsonl", *flags, "advance").stderr
+
+
+def test_excels_own_csv(audit):
+    found = audit(LOGS / "windows-1252.csv", "--group", "name", "--outcome", "decision")
+    assert "José" in found["values"][0]["groups"]
