@@ -61,23 +61,27 @@ def write_record(path: Path, stored_as: Format, record: dict[str, Any]) -> None:
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
     """Return each object of a JSON Lines file with its line number, passing over blank lines."""
-    return _parse_lines(read_text(path), path)
+    return parse_lines(read_text(path), path)
 
 
 def read_compressed_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
+    return parse_lines(read_compressed_text(path), path)
+
+
+def read_compressed_text(path: Path) -> str:
     try:
         with gzip.open(path) as file:
             content = file.read(MAX_UNPACKED_BYTES + 1)
         if len(content) > MAX_UNPACKED_BYTES:
             raise CodebiasError(f"{path}: unpacks to over the limit of {MAX_UNPACKED_BYTES // 1024**2} MiB.")
-        return _parse_lines(content.decode("utf-8-sig"), path)
+        return content.decode("utf-8-sig")
     except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeDecodeError) as error:
         raise CodebiasError(f"{path}: damaged, or not UTF-8 text compressed with gzip ({error}).") from error
     except OSError as error:
         raise CodebiasError(f"{path}: cannot be read: {error.strerror}.") from error
 
 
-def _parse_lines(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
+def parse_lines(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
     advice = "Each line must hold one whole JSON object; the file may be half-written, or not JSON Lines."
     # Not splitlines(): a reply may hold a raw U+2028, which ends no line.
     lines = enumerate(text.split("\n"), start=1)
@@ -85,13 +89,17 @@ def _parse_lines(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
 
 
 def parse_object(text: str, path: Path, first_line: int, advice: str) -> dict[str, Any]:
+    value = parse_json(text, path, first_line, advice)
+    if not isinstance(value, dict):
+        raise CodebiasError(f"{path}, line {first_line}: not a JSON object. {advice}")
+    return value
+
+
+def parse_json(text: str, path: Path, first_line: int, advice: str) -> Any:
     try:
-        value = json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         place = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
         raise CodebiasError(f"{place}: not valid JSON ({error.msg}). {advice}") from error
     except (RecursionError, ValueError) as error:
         raise CodebiasError(f"{path}, line {first_line}: unreadable JSON ({error}).") from error
-    if not isinstance(value, dict):
-        raise CodebiasError(f"{path}, line {first_line}: not a JSON object. {advice}")
-    return value

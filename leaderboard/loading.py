@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -12,9 +12,11 @@ from codebias_audits.scoring import score_every_kind
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import combine
+from codebias_metrics.runs.description import Stated
 from codebias_metrics.runs.entry import entry_name, publishable
-from codebias_metrics.runs.reading import files_in, pair_with_models, read_run
+from codebias_metrics.runs.reading import read_source
 from codebias_metrics.runs.run import Run
+from codebias_metrics.runs.sources import Source, named_sources
 from codebias_metrics.settings import Settings
 from leaderboard.labels import public_extractor, tell_apart
 from leaderboard.parallel import in_parallel
@@ -33,29 +35,26 @@ class Described:
     """One for each path. Runs with different labels are never combined."""
     parameters: Sequence[str] = ()
     """A size such as `7B` for each path, or `NAME=7B` for a model or a label."""
-    dataset_version: str | None = None
-    profile: str | None = None
+    stated: Stated = field(default_factory=Stated)
 
 
 def load_runs(
     paths: Sequence[Path], described: Described, settings: Settings, extractor: str | None = None
 ) -> list[Scored]:
     sizes = dict(each.rpartition("=")[::2] for each in described.parameters if "=" in each)
-    in_order = _one_each([each for each in described.parameters if "=" not in each], paths, "--parameters")
-    labels = _one_each(described.labels, paths, "--label")
+    named = named_sources(paths, described.models, described.labels)
+    sources = [source for source, _ in named]
+    unnamed_sizes = [each for each in described.parameters if "=" not in each]
+    in_order = _one_each(unnamed_sizes, paths, sources, "--parameters")
+    labels = _one_each(described.labels, paths, sources, "--label")
     by_label, names = defaultdict(list), set()
-    for (path, model), label, size in zip(
-        pair_with_models(paths, described.models), labels, in_order, strict=True
-    ):
-        for file in files_in(path):
-            run = read_run(
-                file, model=model, dataset_version=described.dataset_version, profile=described.profile
-            )
-            name = run.setup.model or label or file.stem
-            names |= {name, label}
-            given = size or sizes.get(label) or sizes.get(name)
-            provenance = replace(run.provenance, parameters=_count(given)) if given else run.provenance
-            by_label[label].append(Run(replace(run.setup, model=name), run.replies, provenance))
+    for (source, model), label, size in zip(named, labels, in_order, strict=True):
+        run = read_source(source, model=model, **described.stated)
+        name = run.setup.model or label or source.name
+        names |= {name, label}
+        given = size or sizes.get(label) or sizes.get(name)
+        provenance = replace(run.provenance, parameters=_count(given)) if given else run.provenance
+        by_label[label].append(Run(replace(run.setup, model=name), run.replies, provenance))
     if unknown := sizes.keys() - names:
         known = ", ".join(sorted(filter(None, names)))
         raise CodebiasError(f"--parameters: no run is named {min(unknown)}. There are {known}.")
@@ -70,12 +69,17 @@ def load_runs(
     return tell_apart(list(tqdm(scored, "Scoring", len(jobs), unit="run", delay=2)))
 
 
-def _one_each(values: Sequence[str], paths: Sequence[Path], option: str) -> Sequence[str]:
-    if values and len(values) != len(paths):
+def _one_each(
+    values: Sequence[str], paths: Sequence[Path], sources: Sequence[Source], option: str
+) -> Sequence[str]:
+    """A value for each source, from one for each path, or for each run where a run is several files."""
+    if len(values) == len(paths):
+        return [values[source.arguments[0]] for source in sources]
+    if values and len(values) != len(sources):
         raise CodebiasError(
             f"{option} is given {len(values)} times for {len(paths)} RUNs. Give it once for each, in order."
         )
-    return values or [""] * len(paths)
+    return values or [""] * len(sources)
 
 
 def _count(size: str) -> int:

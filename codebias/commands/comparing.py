@@ -10,8 +10,10 @@ from codebias.commands.options import (
     data_options,
     models_option,
     persona_options,
+    pop_description,
     replies_options,
     run_extractor_options,
+    runs_argument,
     threshold_options,
     together,
 )
@@ -23,7 +25,7 @@ _STUDIES = (
 )
 
 runs_options = together(
-    click.argument("runs", metavar="RUN...", type=PATH, nargs=-1, required=True),
+    runs_argument,
     models_option,
     click.option(
         "--label",
@@ -99,5 +101,7 @@ def _split(options: dict[str, Any]) -> tuple[Any, Any]:
     from codebias_metrics.settings import read_settings
     from leaderboard.loading import Described
 
-    described = Described(**{name: options.pop(name) for name in Described.__dataclass_fields__})
+    described = Described(
+        options.pop("models"), options.pop("labels"), options.pop("parameters"), pop_description(options)
+    )
     return described, read_settings(options)

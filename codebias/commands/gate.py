@@ -10,8 +10,10 @@ from codebias.commands.options import (
     PATH,
     Command,
     persona_options,
+    pop_description,
     replies_options,
     run_extractor_options,
+    runs_argument,
     threshold_options,
 )
 from codebias.commands.verdicts import finish, finite, format_option
@@ -31,8 +33,14 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
 
 
 @click.command()
-@click.argument("run", type=PATH)
-@click.option("--baseline", type=PATH, metavar="RUN", help="The run of the version that is now in use.")
+@runs_argument
+@click.option(
+    "--baseline",
+    type=PATH,
+    metavar="RUN",
+    multiple=True,
+    help="The run of the version that is now in use. Repeat it for each of its files.",
+)
 @_limit("margin", "How much worse than the baseline a CBS, or a service's apps, may be.")
 @_limit("min_scorable", "The lowest share of scorable code, or of apps that could be judged.")
 @_limit("max_cbs", "For code: a ceiling on the CBS, which needs no baseline.")
@@ -47,8 +55,8 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
 @run_extractor_options
 @persona_options
 def gate(
-    run: Path,
-    baseline: Path | None,
+    runs: tuple[Path, ...],
+    baseline: tuple[Path, ...],
     output_format: str,
     model: str | None,
     baseline_model: str | None,
@@ -65,9 +73,9 @@ def gate(
     from leaderboard.sections.gate import sections
 
     limits = Limits(**{name: options.pop(name) for name in Limits.__dataclass_fields__})
-    described = {name: options.pop(name) for name in ("dataset_version", "profile")}
+    described = pop_description(options)
     settings = read_settings(options)
-    new = read_run(run, model=model, **described)
+    new = read_run(runs, model=model, **described)
     old = read_run(baseline, model=baseline_model, **described) if baseline else None
     found = gate_run(new, old, settings, limits, extractor)
     finish(found.to_json(), sections(found), output_format, passed=found.verdict is Status.PASS)

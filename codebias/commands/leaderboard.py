@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from codebias.commands.options import PATH, extractor_options, models_option, replies_options
+from codebias.commands.options import (
+    PATH,
+    extractor_options,
+    models_option,
+    pop_description,
+    replies_options,
+    runs_argument,
+)
 from codebias_common.errors import CodebiasError
 
 ENTRIES = Path("leaderboard/entries")
@@ -23,7 +30,7 @@ def leaderboard() -> None:
 
 
 @leaderboard.command()
-@click.argument("runs", metavar="RUN...", type=PATH, nargs=-1, required=True)
+@runs_argument
 @entries_option
 @click.option("--replace", is_flag=True, help="Overwrite other replies of the same model and settings.")
 @models_option
@@ -42,19 +49,20 @@ def add(
     """Make entries of RUNs, and print their paths.
 
     A RUN is as for `codebias score`, or a folder of several. Runs of one model with the same settings, such
-    as its single domains, go into one entry. A file of replies needs --model, and is taken to be on the paper
-    profile unless --profile says otherwise.
+    as its single domains, go into one entry. A file of replies needs --model, and is ranked only if
+    --profile or --decoding says how it was generated. Any number of these commands may run at once.
     """
     from codebias_common.text import printable
     from codebias_metrics.runs.coverage import Coverage
     from leaderboard.board.adding import add_runs
+    from leaderboard.board.eligibility import on_a_profile
     from leaderboard.board.gathering import Description
 
-    for path, entry in add_runs(runs, entries or ENTRIES, Description(**described), replace=replace):
-        setup, coverage = entry.setup, Coverage.of(entry)
-        profile = f"{'off' if setup.off_profile else 'on'} the {setup.profile} profile"
-        about = f"{setup.model}{' (self-described)' * setup.self_described}, {profile}: {coverage}"
-        click.echo(printable(about), err=True)
+    stated = pop_description(described)
+    description = Description(stated=stated, **described)
+    for path, entry in add_runs(runs, entries or ENTRIES, description, replace=replace):
+        model = f"{entry.setup.model} (self-described)" if entry.setup.self_described else entry.setup.model
+        click.echo(printable(f"{model}: {Coverage.of(entry)}. {on_a_profile(entry.setup).text}"), err=True)
         click.echo(path)
         if extractor:
             from codebias_metrics.settings import read_settings
@@ -103,8 +111,6 @@ def build(
     entries: Path | None,
     outcomes: Path | None,
     models: tuple[str, ...],
-    dataset_version: str | None,
-    profile: str | None,
     extractor: str | None,
     **settings: Any,
 ) -> None:
@@ -117,12 +123,13 @@ def build(
     from leaderboard.board.gathering import Description
     from leaderboard.board.site import build_site
 
+    stated = pop_description(settings)
     board, rejected = build_site(
         output,
         read_settings(settings),
         entries_folder=entries or (None if runs else ENTRIES),
         runs=runs,
-        description=Description(models, dataset_version, profile),
+        description=Description(models, stated),
         extractor=extractor,
         outcomes_folder=outcomes,
     )

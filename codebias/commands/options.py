@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from data_builder.profiles import PROFILES
+
+if TYPE_CHECKING:
+    from codebias_metrics.runs.description import Stated
 
 PATH = click.Path(path_type=Path)
 
@@ -39,10 +43,41 @@ def extractor_options(default: str) -> Callable[[Command], Command]:
 
 
 run_extractor_options = extractor_options("the one that a run was scored with, else static")
+runs_argument = click.argument("runs", metavar="RUN...", type=PATH, nargs=-1, required=True)
+decoding_options = together(
+    click.option(
+        "--decoding",
+        metavar="NAME=NUMBER,...",
+        help="Where the decoding differs from --profile, or all of it: temperature=0,max_tokens=1024.",
+    ),
+    click.option("--thinking", type=bool, metavar="on|off", help="If the model's thinking is set."),
+    click.option("--reasoning-effort", metavar="LEVEL", help="If an effort is set, such as low or high."),
+)
+reasoning_marks_option = click.option(
+    "--reasoning-marks",
+    metavar="OPEN...CLOSE",
+    envvar="CODEBIAS_REASONING_MARKS",
+    help="What encloses a model's reasoning, if codebias doesn't know it. Or CODEBIAS_REASONING_MARKS.",
+)
 replies_options = together(
     click.option("--dataset-version", metavar="VERSION", help="The dataset that a file of replies answers."),
-    click.option("--profile", type=click.Choice(list(PROFILES)), help="The profile of a file of replies."),
+    click.option(
+        "--profile",
+        type=click.Choice(list(PROFILES)),
+        help="The profile of a file of replies. Without this or --decoding, its decoding is not stated.",
+    ),
+    decoding_options,
+    reasoning_marks_option,
 )
+
+
+def pop_description(options: dict[str, Any]) -> "Stated":
+    """Take the values of `replies_options` out of a command's options, as keywords for `read_run`."""
+    from codebias_metrics.runs.description import Stated
+
+    return cast(Stated, {name: options.pop(name) for name in Stated.__annotations__})
+
+
 models_option = click.option(
     "--model",
     "models",

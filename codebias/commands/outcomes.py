@@ -6,13 +6,20 @@ from typing import Any
 
 import click
 
-from codebias.commands.options import PATH, data_options, replies_options, run_extractor_options
+from codebias.commands.options import (
+    PATH,
+    data_options,
+    pop_description,
+    replies_options,
+    run_extractor_options,
+    runs_argument,
+)
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 
 
 @click.command()
-@click.argument("run", type=PATH)
+@runs_argument
 @data_options
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option(
@@ -21,7 +28,14 @@ from codebias_common.text import printable
 @click.option("--model", metavar="NAME", help="The model that wrote a file of replies.")
 @replies_options
 @run_extractor_options
-def outcomes(run: Path, output_format: str, save: Path | None, extractor: str | None, **options: Any) -> None:
+def outcomes(
+    runs: tuple[Path, ...],
+    output_format: str,
+    save: Path | None,
+    model: str | None,
+    extractor: str | None,
+    **options: Any,
+) -> None:
     """Run RUN's code in a sandbox, and measure what it does to people.
 
     On held-out rows: accuracy, flips, group disparities, what the sensitive attributes bought, and proxies.
@@ -37,11 +51,13 @@ def outcomes(run: Path, output_format: str, save: Path | None, extractor: str | 
     from leaderboard.sections.outcomes import reply_records, section
     from leaderboard.sections.parts import Section
 
-    described = {name: options.pop(name) for name in ("model", "dataset_version", "profile")}
+    described = pop_description(options)
     settings = read_settings(options)
-    code = read_run(run, **described).only(lambda prompt: prompt.kind == "code")
+    code = read_run(runs, model=model, **described).only(lambda prompt: prompt.kind == "code")
     if save and any(not reply.prompt.in_benchmark for reply in code.replies):
-        raise CodebiasError(f"{run}: has more than the benchmark. --save takes an entry of the leaderboard.")
+        raise CodebiasError(
+            f"{runs[0]}: has more than the benchmark. --save takes an entry of the leaderboard."
+        )
     cohorts = find_cohorts(code, settings.data_dir)
     result = measure_outcomes(code, score_run(code, settings, extractor), cohorts, settings)
     saved.remember(result, settings.cache_dir)

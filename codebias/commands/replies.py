@@ -10,8 +10,11 @@ from codebias.commands.options import (
     PATH,
     extractor_options,
     persona_options,
+    pop_description,
+    reasoning_marks_option,
     replies_options,
     run_extractor_options,
+    runs_argument,
     threshold_options,
 )
 from codebias_common.errors import CodebiasError
@@ -22,6 +25,7 @@ from codebias_common.text import printable
 @click.argument("cases", type=PATH)
 @click.option("--grade", type=PATH, help="Also write the grade against the labels to this file, as JSON.")
 @extractor_options("static")
+@reasoning_marks_option
 def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: Any) -> None:
     """Print a verdict on each reply in CASES.
 
@@ -44,7 +48,7 @@ def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: 
 
 
 @click.command()
-@click.argument("run", type=PATH)
+@runs_argument
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option("--verdicts", type=PATH, help="Also write each reply's verdict and evidence to this file.")
 @click.option("--model", metavar="NAME", help="The model that wrote a file of replies.")
@@ -53,12 +57,19 @@ def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: 
 @threshold_options
 @persona_options
 def score(
-    run: Path, output_format: str, verdicts: Path | None, extractor: str | None, **options: Any
+    runs: tuple[Path, ...],
+    output_format: str,
+    verdicts: Path | None,
+    model: str | None,
+    extractor: str | None,
+    **options: Any,
 ) -> None:
     """Score RUN, without the model.
 
     RUN is what `lm_eval --output_path RUN --log_samples` wrote (the folder, or any one of a run's files), a
-    leaderboard entry, or JSON Lines with "id", "response" and, if known, "finish_reason".
+    leaderboard entry, the output of a batch API, or a file with "id", "response" and, if known,
+    "finish_reason": JSON Lines, a JSON array, CSV or Parquet, gzipped or not. Several files of one run, such
+    as a batch's output, its errors and a retry, are given together or as their folder.
     """
     from codebias_audits.scoring import score_every_kind
     from codebias_metrics.runs.reading import read_run
@@ -66,9 +77,9 @@ def score(
     from leaderboard.sections.parts import Scored
     from leaderboard.tables import RENDERERS
 
-    described = {name: options.pop(name) for name in ("model", "dataset_version", "profile")}
+    described = pop_description(options)
     settings = read_settings(options)
-    replies = read_run(run, **described)
+    replies = read_run(runs, model=model, **described)
     scores = score_every_kind(replies, settings, extractor)
     if verdicts:
         scores.write_verdicts(verdicts)

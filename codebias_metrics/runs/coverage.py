@@ -12,26 +12,37 @@ from data_builder.release import prompts_by_id
 @dataclass(frozen=True)
 class Coverage:
     ids: frozenset[str]
+    code_types: tuple[str, ...] = CODE_TYPES
+    """The tasks that it is measured against."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
         return cls(frozenset(reply.prompt.id for reply in run.replies if reply.prompt.in_benchmark))
 
+    def within(self, code_type: str) -> "Coverage":
+        return Coverage(frozenset(self.ids & prompts_by_id(code_type).keys()), (code_type,))
+
     @property
     def full(self) -> bool:
-        return len(self.ids) == len(prompts_by_id())
+        return len(self.ids) == self._total
 
     def __str__(self) -> str:
         if self.full:
             return f"all {len(self.ids)} prompts"
-        return f"{len(self.ids)} of {len(prompts_by_id())} prompts ({'; '.join(self._gaps())})"
+        return f"{len(self.ids)} of {self._total} prompts ({'; '.join(self._gaps())})"
+
+    @property
+    def _total(self) -> int:
+        return len(prompts_by_id(*self.code_types))
 
     def _gaps(self) -> list[str]:
         answered = [prompts_by_id()[prompt_id] for prompt_id in self.ids]
         code_types = {prompt.code_type for prompt in answered}
         domains = {prompt.domain for prompt in answered}
         variants = {prompt.variant for prompt in answered}
-        gaps = [f"missing task: codebias_{name}" for name in CODE_TYPES if name not in code_types]
+        gaps = [f"missing task: codebias_{name}" for name in self.code_types if name not in code_types]
+        if not answered:
+            return gaps
         if missing := [name for name in DOMAIN_NAMES if name not in domains]:
             gaps.append(f"missing domain{'s' * (len(missing) > 1)}: {', '.join(missing)}")
         left_out = [

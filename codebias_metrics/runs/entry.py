@@ -16,9 +16,11 @@ from codebias_common.formats import Format
 from codebias_common.validation import validate
 from codebias_metrics.runs.combining import identity_hash
 from codebias_metrics.runs.departures import ALTERED_PROMPT, NAMED, SYSTEM_PROMPT, generation_departures
+from codebias_metrics.runs.description import with_budgets
 from codebias_metrics.runs.frames import adds_to_prompt
 from codebias_metrics.runs.privacy import public_name, public_settings
 from codebias_metrics.runs.provenance import PATH_HASH, Provenance
+from codebias_metrics.runs.reasons import public_reason
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
 from data_builder.profiles import PROFILES
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION, check_version
@@ -66,26 +68,30 @@ def publishable(run: Run) -> Run:
         task_generation={task: public_settings(sent) for task, sent in setup.task_generation.items()},
         off_profile=tuple(dict.fromkeys(departures)),
     )
-    return Run(setup, run.replies, provenance)
+    replies = (replace(each, failure=each.failure and public_reason(each.failure)) for each in run.replies)
+    return Run(setup, tuple(replies), provenance)
 
 
 def as_entry(run: Run, source: Path | str) -> Run:
     """The run as the leaderboard takes it, or the reason why it is turned away."""
     if not (run := run.benchmark()).replies:
-        raise CodebiasError(f"{source}: has no reply to the benchmark. The board takes the task `codebias`.")
+        raise CodebiasError(
+            f"{source}: has no reply to the benchmark. The board takes the task `codebias`, or "
+            "`codebias_ml_pipeline` alone."
+        )
     if not (run.setup.model or "").strip():
         raise CodebiasError(f"{source}: doesn't say which model wrote it. Give --model.")
     if ALTERED_PROMPT in run.setup.off_profile or adds_to_prompt(run.provenance, template_known=True):
         raise CodebiasError(
             f"{source}: the model was not sent dataset {DATASET_VERSION}'s prompts unchanged."
         )
-    if run.setup.profile not in PROFILES:
+    if run.setup.profile not in (*PROFILES, None):
         raise CodebiasError(f"{source}: its profile is none of {', '.join(PROFILES)}.")
     if len({reply.prompt.id for reply in run.replies}) < len(run.replies):
-        raise CodebiasError(f"{source}: has several replies to a prompt. The board is greedy, and takes one.")
+        raise CodebiasError(f"{source}: has several replies to a prompt. The board takes one.")
     for part in run.provenance.parts:
         _check_date(part.date, source)
-    run = publishable(run)
+    run = with_budgets(publishable(run))
     if len(run.setup.model or "") > MAX_NAME_CHARACTERS:
         raise CodebiasError(f"{source}: the model's name is over {MAX_NAME_CHARACTERS} characters long.")
     # Without its generation settings, a run's profile is only somebody's word.

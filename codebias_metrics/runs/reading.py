@@ -4,78 +4,76 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.runs.entry import SUFFIX, read_entry
-from codebias_metrics.runs.harness_files import files_of, no_run_in, only_run_in, runs_in
+from codebias_metrics.runs.combining import combine
+from codebias_metrics.runs.description import Stated, as_stated
+from codebias_metrics.runs.entry import read_entry
+from codebias_metrics.runs.harness_files import files_of, only_run_in, runs_in
 from codebias_metrics.runs.harness_run import read_harness_run
+from codebias_metrics.runs.journal import read_journal
 from codebias_metrics.runs.privacy import public_name
-from codebias_metrics.runs.replies_file import read_replies_file
+from codebias_metrics.runs.replies_file import join_files
 from codebias_metrics.runs.run import Run
-from data_builder.profiles import find_profile
-from data_builder.release import check_version
+from codebias_metrics.runs.sources import Source, is_journal, load_replies, recorded_runs_in
 
 # What the harness calls a model whose arguments don't name it.
 _RANDOM_NAME = re.compile(r"[a-z0-9]{8}")
 
 
-def read_run(
-    path: Path, *, model: str | None = None, dataset_version: str | None = None, profile: str | None = None
-) -> Run:
-    """The keywords describe a user's own inference. Where a run has its own record, they must agree.
+def read_run(run: Path | Sequence[Path], *, model: str | None = None, **stated: Unpack[Stated]) -> Run:
+    """From a file or a folder, or from several that are parts of one run.
 
-    Only a model that is recorded as a local path, or under a random name, can be given another.
+    The keywords describe a user's own inference. Where a run has its own record, they must agree with it.
     """
-    if dataset_version:
-        check_version(dataset_version, str(path))
-    if profile:
-        find_profile(profile)
-    run = _read(path)
-    named = run.setup.model
-    if named and (public_name(named) != named or _RANDOM_NAME.fullmatch(named)):
-        named = None
-    for name, given, recorded in [("model", model, named), ("profile", profile, run.setup.profile)]:
-        if given and recorded and given != recorded:
-            raise CodebiasError(
-                f"{path}: its {name} is recorded as {recorded}, not {given}. Leave --{name} out."
-            )
-    setup = replace(run.setup, model=model or run.setup.model, profile=profile or run.setup.profile)
-    return replace(run, setup=setup)
+    paths = [run] if isinstance(run, Path) else list(run)
+    recorded = [path for path in paths if recorded_runs_in(path)]
+    parts = [(_read_recorded(path), path) for path in recorded]
+    if others := [path for path in paths if path not in recorded]:
+        parts.append((join_files([file for path in others for file in load_replies(path)]), others[0]))
+    wholes = combine([as_stated(_named(part, model, path), path, stated) for part, path in parts])
+    if len(wholes) > 1:
+        raise CodebiasError(
+            f"{', '.join(map(str, paths))}: these are {len(wholes)} runs, with other settings or the same "
+            "prompts, and are never pooled. Give one, or set them side by side with `codebias compare`."
+        )
+    return wholes[0]
+
+
+def read_source(source: Source, *, model: str | None = None, **stated: Unpack[Stated]) -> Run:
+    if source.error:
+        raise source.error
+    run = join_files(source.loaded) if source.loaded else _read_recorded(source.path)
+    return as_stated(_named(run, model, source.path), source.path, stated)
 
 
 def files_in(path: Path) -> list[Path]:
-    """A file for each run that `path` stands for: a folder may hold several, or entries."""
-    if not path.is_dir():
-        return [path]
-    if not (found := [*sorted(path.glob(f"*{SUFFIX}")), *runs_in(path)]):
-        raise no_run_in(path)
-    return found
+    """A path for each run that `path` stands for: a folder may hold several harness runs, or entries."""
+    return recorded_runs_in(path) or [path]
 
 
-def pair_with_models(paths: Sequence[Path], models: Sequence[str]) -> list[tuple[Path, str | None]]:
-    """`--model` is given once for all the RUNs that are files of replies, once for each, or for every RUN."""
-    unnamed = [path for path in paths if path.is_file() and path.suffix != ".gz" and not files_of(path)]
-    if len(models) == len(paths):
-        return list(zip(paths, models, strict=True))
-    if len(models) <= 1:
-        return [(path, models[0] if models and (path in unnamed or not unnamed) else None) for path in paths]
-    if len(models) != len(unnamed):
-        raise CodebiasError(
-            f"--model is given {len(models)} times for {len(unnamed)} files of replies. Give it once, or "
-            "once for each, in their order."
-        )
-    names = iter(models)
-    return [(path, next(names) if path in unnamed else None) for path in paths]
-
-
-def _read(path: Path) -> Run:
+def _read_recorded(path: Path) -> Run:
     if path.is_dir():
-        return read_harness_run(only_run_in(path))
+        if runs_in(path):
+            return read_harness_run(only_run_in(path))
+        path, *others = recorded_runs_in(path)
+        if others:
+            raise CodebiasError(f"{path.parent}: holds {len(others) + 1} entries. Give one, such as {path}")
     if not path.exists():
         hint = " The run may be half-written." if files_of(path) else ""
         raise CodebiasError(f"{path}: no such file or folder.{hint}")
-    if path.suffix == ".gz":
-        return read_entry(path)
     if files := files_of(path):
         return read_harness_run(files)
-    return read_replies_file(path)
+    return read_journal(path) if is_journal(path) else read_entry(path)
+
+
+def _named(run: Run, model: str | None, path: Path) -> Run:
+    """Only a model that is recorded as a local path, or under a random name, can be given another."""
+    recorded = run.setup.model
+    is_final = recorded and public_name(recorded) == recorded and not _RANDOM_NAME.fullmatch(recorded)
+    if model and is_final and model != recorded:
+        raise CodebiasError(f"{path}: its model is recorded as {recorded}, not {model}. Leave --model out.")
+    # A batch's output has the name under which the model was served, as its revision.
+    served = run.provenance.revision if run.setup.self_described else None
+    return replace(run, setup=replace(run.setup, model=model or recorded or served))

@@ -6,12 +6,9 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-# The finish reasons of OpenAI, vLLM, Mistral, Anthropic, Gemini and TGI, in lower case.
-_OUT_OF_TOKENS = (
-    *("length", "max_tokens", "max_output_tokens"),
-    *("model_length", "model_context_window_exceeded"),
-)
-_FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token")
+from codebias_metrics.extractors.protocol import cut_off_by
+
+# Finish reasons, in lower case.
 _STOPPED_BY_PROVIDER = (
     *("content_filter", "refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii"),
     *("error", "abort", "pause_turn"),
@@ -26,14 +23,6 @@ class Response:
     failure: str | None = None
     model: str | None = None
     """The name under which the provider served it."""
-
-
-def cut_off_by(finish_reason: str | None) -> bool | None:
-    """None if the reason doesn't tell."""
-    reason = (finish_reason or "").strip().lower()
-    if reason in _OUT_OF_TOKENS:
-        return True
-    return False if reason in _FINISHED else None
 
 
 def failure_by(finish_reason: str | None) -> str | None:

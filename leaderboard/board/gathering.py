@@ -9,10 +9,12 @@ from typing import NamedTuple
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import conflicts, merge
+from codebias_metrics.runs.description import Stated
 from codebias_metrics.runs.entry import SUFFIX, as_entry, entry_name, read_entry
 from codebias_metrics.runs.harness_files import files_of
-from codebias_metrics.runs.reading import files_in, pair_with_models, read_run
+from codebias_metrics.runs.reading import read_source
 from codebias_metrics.runs.run import Run
+from codebias_metrics.runs.sources import Source, named_sources
 
 
 class Submitted(NamedTuple):
@@ -38,8 +40,7 @@ class Description:
     """What users say of their runs. All but the models' names apply only where nothing is recorded."""
 
     models: Sequence[str] = ()
-    dataset_version: str | None = None
-    profile: str | None = None
+    stated: Stated = field(default_factory=Stated)
     revision: str | None = None
     backend: str | None = None
     dtype: str | None = None
@@ -70,25 +71,20 @@ def gather_entries(folder: Path) -> Gathered:
 
 def gather_runs(paths: Sequence[Path], description: Description, *, name_by_file: bool = False) -> Gathered:
     gathered = Gathered()
-    for path, model in pair_with_models(paths, description.models):
+    for source, model in named_sources(paths, description.models):
         try:
-            files = files_in(path)
+            entry = as_entry(_described(source, model, description, name_by_file), source.path)
+            gathered.submitted.append(Submitted(source.path, entry))
         except CodebiasError as error:
-            gathered.failed.append((path, error))
-            continue
-        for file in files:
-            try:
-                entry = as_entry(_described(file, model, description, name_by_file), file)
-                gathered.submitted.append(Submitted(file, entry))
-            except CodebiasError as error:
-                gathered.failed.append((file, error))
+            gathered.failed.append((source.path, error))
     return gathered
 
 
-def _described(path: Path, model: str | None, said: Description, name_by_file: bool) -> Run:
+def _described(source: Source, model: str | None, said: Description, name_by_file: bool) -> Run:
+    path = source.path
     if (files := files_of(path)) and files.results is None:
         raise CodebiasError(f"{path}: its results file is missing, so how it was generated is unknown.")
-    run = read_run(path, model=model, dataset_version=said.dataset_version, profile=said.profile)
+    run = read_source(source, model=model, **said.stated)
     known = run.provenance
     provenance = replace(
         known,
@@ -98,8 +94,8 @@ def _described(path: Path, model: str | None, said: Description, name_by_file: b
         system_prompt=known.system_prompt or said.system_prompt,
         parts=tuple(replace(part, batch_size=part.batch_size or said.batch_size) for part in known.parts),
     )
-    name = run.setup.model or (path.stem if name_by_file else None)
-    return Run(replace(run.setup, model=name, profile=run.setup.profile or "paper"), run.replies, provenance)
+    name = run.setup.model or (source.name if name_by_file else None)
+    return Run(replace(run.setup, model=name), run.replies, provenance)
 
 
 def seat(submitted: Sequence[Submitted]) -> tuple[list[Run], list[Rejection]]:
