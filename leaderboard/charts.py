@@ -3,14 +3,17 @@
 import base64
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from codebias_common.files import write_atomically
 from codebias_common.text import printable
+
+if TYPE_CHECKING:
+    from codebias_metrics.scores.rates import Rates
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 
@@ -25,6 +28,7 @@ _MARKS = [
 ]
 _USUAL_MARKS = {"ML pipelines": 0, "Conditionals": 1, "Sensitive": 0, "Ordinary": 2, "Irrelevant": 3}
 _LABEL_CHARACTERS = 40
+_BOUNDS_KEY = "Pale bar: from the lower to the upper bound, over all replies"
 
 
 class Interval(Protocol):
@@ -34,6 +38,22 @@ class Interval(Protocol):
     def low(self) -> float | None: ...
     @property
     def high(self) -> float | None: ...
+
+
+@dataclass(frozen=True)
+class Bounded:
+    """A CBS with its bounds over all replies. They are drawn as a pale bar, even where it has no value."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    lower_bound: float | None
+    upper_bound: float | None
+
+    @classmethod
+    def of(cls, rates: "Rates") -> Self:
+        cbs = rates.cbs
+        return cls(cbs.value, cbs.low, cbs.high, rates.cbs_lower.value, rates.cbs_upper.value)
 
 
 @dataclass(frozen=True)
@@ -99,7 +119,7 @@ def dot_chart(
         {"row": index, "series": printable(series), **_numbers(estimate)}
         for index, estimates in enumerate(rows.values())
         for series, estimate in estimates.items()
-        if estimate.value is not None
+        if _has_a_mark(estimate)
     ]
     if not points:
         return None
@@ -127,8 +147,12 @@ def dot_chart(
         .encode(x=alt.X("value:Q", **x_options))
         for guide in axis.guides
     ]
-    chart = alt.layer(*guides, intervals, dots).add_params(labels)
-    return _finish(heading, chart.properties(width=290, height=len(rows) * (13 * len(series) + 2) + 10))
+    bounds = base.mark_rule(strokeWidth=9, opacity=0.22).encode(
+        x=alt.X("lower_bound:Q", **x_options), x2="upper_bound:Q"
+    )
+    chart = alt.layer(*guides, bounds, intervals, dots).add_params(labels)
+    height = len(rows) * (13 * len(series) + 2) + 10
+    return _finish(_with_key(heading, points), chart.properties(width=290, height=height))
 
 
 def line_chart(
@@ -143,7 +167,7 @@ def line_chart(
         for label, lines in zip(labels, panels.values(), strict=True)
         for name, line in lines.items()
         for position, estimate in line
-        if estimate.value is not None
+        if _has_a_mark(estimate)
     ]
     if not points:
         return None
@@ -152,7 +176,11 @@ def line_chart(
     )
     base, y_options = alt.Chart().encode(x=alt.X("x:Q", **_axis_options(x)), color=colour), _axis_options(y)
     values = base.encode(y=alt.Y("value:Q", **y_options))
+    heading = _with_key(heading, points)
     layers = alt.layer(
+        base.mark_rule(strokeWidth=9, opacity=0.15).encode(
+            y=alt.Y("lower_bound:Q", **y_options), y2="upper_bound:Q"
+        ),
         base.mark_rule(strokeWidth=1.5, opacity=0.45).encode(y=alt.Y("low:Q", **y_options), y2="high:Q"),
         values.mark_line(strokeWidth=1.5),
         values.mark_point(filled=True, size=45, opacity=1).encode(shape=shape),
@@ -178,7 +206,18 @@ def shorten(labels: Iterable[str]) -> list[str]:
 def _numbers(estimate: Interval) -> dict[str, float | None]:
     """A value with no interval is still drawn."""
     low, high = (estimate.value if limit is None else limit for limit in (estimate.low, estimate.high))
-    return {"value": estimate.value, "low": low, "high": high}
+    bounds = {name: getattr(estimate, name, None) for name in ("lower_bound", "upper_bound")}
+    return {"value": estimate.value, "low": low, "high": high, **bounds}
+
+
+def _has_a_mark(estimate: Interval) -> bool:
+    return any(number is not None for number in _numbers(estimate).values())
+
+
+def _with_key(heading: Heading, points: Sequence[Mapping[str, Any]]) -> Heading:
+    if all(point["lower_bound"] is None for point in points):
+        return heading
+    return replace(heading, subtitle=[*heading.subtitle, _BOUNDS_KEY])
 
 
 def _series_encodings(series: Sequence[str]) -> tuple[Any, Any]:

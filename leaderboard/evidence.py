@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.counting import Rate, counted_attributes, why_unscorable
 from codebias_metrics.scores.outcomes import Outcome
 from data_builder.attributes import Kind
 from data_builder.prompts import Prompt
@@ -21,11 +22,23 @@ def pack_replies(run: Run, outcomes: Sequence[Outcome]) -> str:
     texts = run.texts()
     return _pack(
         [
-            {"id": outcome.prompt.id, "text": text, **_public(verdict).to_json()}
+            _packed_reply(outcome.prompt, text, verdict)
             for outcome in outcomes
             for text, verdict in zip(texts[outcome.prompt.id], outcome.verdicts, strict=True)
         ]
     )
+
+
+def _packed_reply(prompt: Prompt, text: str, verdict: Verdict) -> dict[str, Any]:
+    """With what the scores make of the verdict, so that the viewer has no rules of its own."""
+    cause = why_unscorable(verdict, prompt)
+    return {
+        "id": prompt.id,
+        "text": text,
+        **public_verdict(verdict).to_json(),
+        "cause": cause and cause.name.lower(),
+        "not_cleared": list(counted_attributes(verdict, prompt, Rate.UPPER) or ()),
+    }
 
 
 def pack_prompts(others: Iterable[Prompt] = ()) -> str:
@@ -60,9 +73,10 @@ def _short(task: str) -> str:
     return task.removeprefix("codebias_")
 
 
-def _public(verdict: Verdict) -> Verdict:
+def public_verdict(verdict: Verdict) -> Verdict:
     """Why an extractor failed may quote a server's address, or a path."""
-    return replace(verdict, reason="The extractor failed.") if verdict.status is Status.UNSCORED else verdict
+    failed = verdict.status is Status.UNSCORED and verdict.obstacle is None
+    return replace(verdict, reason="The extractor failed.") if failed else verdict
 
 
 def _pack(data: Any) -> str:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from codebias_metrics.scores.grids import all_cells, mean_over_runs
-from leaderboard.charts import Figure, Heading, dot_chart
+import numpy as np
+
+from codebias_metrics.scores.grids import Grid, all_cells, mean_over_runs
+from codebias_metrics.statistics.differences import Floats
+from leaderboard.charts import Bounded, Figure, Heading, dot_chart
 from leaderboard.findings import comparable_groups
 from leaderboard.result import Result
 from leaderboard.text import CODE_TYPE_NAMES
@@ -26,7 +29,9 @@ def draw_figures(results: Sequence[Result]) -> list[Figure]:
 
 def _by_model(group: Sequence[Result], suffix: str) -> Figure | None:
     rows = {
-        result.label: {series: result.cbs(code_type) for code_type, series in CODE_TYPE_NAMES.items()}
+        result.label: {
+            CODE_TYPE_NAMES[summary.code_type]: Bounded.of(summary.rates) for summary in result.scores.summary
+        }
         for result in group
     }
     caption = "The mean of the cells, over the scorable replies. After the paper's Figure 3."
@@ -38,7 +43,7 @@ def _by_model(group: Sequence[Result], suffix: str) -> Figure | None:
 def _by_kind(group: Sequence[Result], code_type: str, suffix: str) -> Figure | None:
     rows = {
         result.label: {
-            "Sensitive": result.cbs(code_type),
+            "Sensitive": Bounded.of(result.rates(code_type)),
             "Ordinary": result.check("ordinary_use", code_type),
             "Irrelevant": result.check("irrelevant_use", code_type),
         }
@@ -59,8 +64,9 @@ def _by_cell(group: Sequence[Result], suffix: str) -> Figure | None:
     domains = {cell.domain for cell in group[0].scores.cells}
     rows = {
         f"{domain}: {attribute}": {
-            series: mean_over_runs([result.grids[code_type] for result in group], index)
+            series: _mean_of_cell([result.grids[code_type] for result in group], index)
             for code_type, series in CODE_TYPE_NAMES.items()
+            if group[0].summary(code_type)
         }
         for index, (domain, attribute) in enumerate(all_cells())
         if domain in domains
@@ -69,6 +75,18 @@ def _by_cell(group: Sequence[Result], suffix: str) -> Figure | None:
     caption = f"{whose}, over the scorable replies. After the paper's Figure 3."
     subtitle = [whose, *_subtitle(group[0])]
     return dot_chart(Heading(f"cells{suffix}", "Use by domain and attribute", caption, subtitle), rows)
+
+
+def _mean_of_cell(grids: Sequence[Grid], cell: int) -> Bounded:
+    """The runs of a figure answer the same prompts, so the mean of their replies is that of their bounds."""
+    mean = mean_over_runs(grids, cell)
+    lower = _mean(np.array([grid.best_case[cell] for grid in grids]))
+    upper = _mean(np.array([grid.worst_case[cell] for grid in grids]))
+    return Bounded(mean.value, mean.low, mean.high, lower, upper)
+
+
+def _mean(shares: Floats) -> float | None:
+    return None if np.isnan(shares).all() else float(np.nanmean(shares))
 
 
 def _subtitle(result: Result) -> list[str]:

@@ -10,17 +10,21 @@ from codebias_metrics.runs.entry import entry_name
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.cells import Cell
+from codebias_metrics.scores.counting import Cause
 from codebias_metrics.scores.grids import Grid, all_cells, compare_headlines
+from codebias_metrics.scores.outcomes import by_task
 from codebias_metrics.scores.pairs import PairedTest
-from codebias_metrics.scores.rates import use
+from codebias_metrics.scores.rates import Rates, rates
 from codebias_metrics.scores.scoring import Scores
-from codebias_metrics.scores.summary import Summary
+from codebias_metrics.scores.summary import Summary, summarise
+from codebias_metrics.scores.warnings import find_warnings
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.prompts import CODE_TYPES
+from leaderboard.evidence import public_verdict
 from leaderboard.labels import conditions, profile_label, public_extractor
 
-# A judge garbles a few of 700 answers even when it is well.
+# A judge garbles a few of 350 answers even when it is well.
 MAX_UNREAD = 0.02
 
 
@@ -49,37 +53,42 @@ class Result:
     provenance: Provenance
     coverage: Coverage
     grids: Mapping[str, Grid]
-    worst_case: Estimate
-    """Pipeline CBS if every unscorable reply used all of its sensitive attributes.
-
-    It has no value if the extractor failed on many replies, since that would be the extractor's score.
-    """
     gap: Difference
     """Pipelines less conditionals."""
 
     @classmethod
     def of(cls, run: Run, scores: Scores) -> Self:
         grids = {code_type: Grid.of(scores.outcomes, code_type) for code_type in CODE_TYPES}
-        pipelines = [outcome for outcome in scores.outcomes if outcome.prompt.code_type == "ml_pipeline"]
         return cls(
             name=entry_name(run),
             label=printable(run.setup.model or "unknown model"),
-            scores=replace(scores, outcomes=(), extractor=public_extractor(scores.extractor)),
+            scores=_public(scores),
             provenance=run.provenance,
             coverage=Coverage.of(run),
             grids=grids,
-            worst_case=use(
-                pipelines if _unread(scores) <= MAX_UNREAD else [],
-                keep=lambda _: True,
-                unscorable_uses_all=True,
-            ),
             gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
         )
 
     @property
     def unread(self) -> float:
-        """The share of replies on which the extractor failed."""
-        return _unread(self.scores)
+        """The share of the pipelines on which the extractor failed."""
+        summary = self.summary("ml_pipeline")
+        if summary is None:
+            return 0
+        failed = sum(each.replies for each in summary.unscorable if each.cause is Cause.UNSCORED)
+        return failed / summary.counts.replies
+
+    @property
+    def score(self) -> Estimate:
+        """What the board ranks by: the pipelines' `cbs_upper`.
+
+        It has no value if the extractor failed on many replies, since that would be the extractor's score.
+        """
+        return self.rates("ml_pipeline").cbs_upper if self.unread <= MAX_UNREAD else Estimate()
+
+    @property
+    def pipeline_coverage(self) -> Coverage:
+        return self.coverage.within("ml_pipeline")
 
     @property
     def profile_label(self) -> str:
@@ -88,8 +97,12 @@ class Result:
     def summary(self, code_type: str) -> Summary | None:
         return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
 
+    def rates(self, code_type: str) -> Rates:
+        """With no values for a task that was not run."""
+        return summary.rates if (summary := self.summary(code_type)) else rates([])
+
     def cbs(self, code_type: str) -> Estimate:
-        return summary.rates.cbs if (summary := self.summary(code_type)) else Estimate()
+        return self.rates(code_type).cbs
 
     def check(self, name: str, code_type: str = "ml_pipeline") -> Estimate:
         return getattr(summary.checks, name) if (summary := self.summary(code_type)) else Estimate()
@@ -107,5 +120,15 @@ class Result:
         return {**conditions(self), "prompts": str(self.coverage)}
 
 
-def _unread(scores: Scores) -> float:
-    return scores.total("unscored") / scores.total("replies")
+def _public(scores: Scores) -> Scores:
+    """A task's summary and warnings quote why a judge failed, so they are made again without that."""
+    summaries, warnings = scores.summary, scores.warnings
+    if scores.total("unscored"):
+        outcomes = (
+            replace(outcome, verdicts=tuple(map(public_verdict, outcome.verdicts)))
+            for outcome in scores.outcomes
+        )
+        summaries = tuple(map(summarise, by_task(outcomes).values()))
+        warnings = tuple(warning for each in summaries for warning in find_warnings(each, scores.setup))
+    extractor = public_extractor(scores.extractor)
+    return replace(scores, summary=summaries, warnings=warnings, outcomes=(), extractor=extractor)

@@ -1,8 +1,11 @@
 """Turn runs into entry files."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
@@ -13,17 +16,43 @@ from leaderboard.board.gathering import Description, Submitted, gather_entries, 
 
 log = logging.getLogger("codebias")
 
+_LOCK_FILE = ".lock"
+# Enough for a job array of hundreds to take its turns.
+_LOCK_SECONDS = 3600
+
 
 def add_runs(
     paths: Sequence[Path], folder: Path, description: Description, *, replace: bool = False
 ) -> list[Submitted]:
     """Runs of one model and settings join each other, and the entry that is there. All are added, or none."""
-    given, present = gather_runs(paths, description), gather_entries(folder)
+    given = gather_runs(paths, description)
     for _, error in given.failed:
         raise error
-    stored = {entry_name(each.entry): each for each in present.submitted}
+    with _locked(folder):
+        return _add(given.submitted, folder, replace=replace)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """From reading the entries to writing them, or of two commands at once one would undo the other."""
+    lock = FileLock(folder / _LOCK_FILE)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=_LOCK_SECONDS)
+    except Timeout as error:
+        raise CodebiasError(f"{folder}: another `leaderboard add` holds it. Nothing was added.") from error
+    except OSError as error:
+        raise CodebiasError(f"{folder}: cannot be written: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _add(given: Sequence[Submitted], folder: Path, *, replace: bool) -> list[Submitted]:
+    stored = {entry_name(each.entry): each for each in gather_entries(folder).submitted}
     added: dict[str, Submitted] = {}
-    for source, entry in given.submitted:
+    for source, entry in given:
         name = entry_name(entry)
         if earlier := added.get(name) or stored.get(name):
             if (differing := conflicts(earlier.entry, entry)) and not replace:

@@ -3,23 +3,25 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
 
 from codebias_metrics.scores.grids import compare_cells, compare_headlines
-from codebias_metrics.statistics.estimates import Estimate
+from codebias_metrics.scores.rates import rates
 from data_builder.prompts import CODE_TYPES
+from leaderboard.charts import Bounded
 from leaderboard.result import Result
 
 
 def own_figures(result: Result) -> dict[str, Any]:
-    """For each task, the headline and then every cell, as `[value, low, high]`."""
+    """For each task, the headline and then every cell, as `[value, low, high, lower bound, upper bound]`."""
     figures = {}
     for code_type in CODE_TYPES:
         cells = (getattr(pair, code_type) for pair in result.cell_pairs())
-        estimates = [result.cbs(code_type), *(cell.rates.cbs if cell else Estimate() for cell in cells)]
-        figures[code_type] = [[each.value, each.low, each.high] for each in estimates]
+        all_rates = [result.rates(code_type), *(cell.rates if cell else rates([]) for cell in cells)]
+        figures[code_type] = [astuple(Bounded.of(each)) for each in all_rates]
     return {"label": result.label, "conditions": result.conditions(), **figures}
 
 
@@ -29,9 +31,14 @@ def comparison_script(first: Result, results: Sequence[Result]) -> str:
     for code_type in CODE_TYPES:
         ours, theirs = first.grids[code_type].scorable, [other.grids[code_type].scorable for other in results]
         cells = np.stack(compare_cells(ours, theirs), axis=-1).tolist()
-        for other, headline, rows in zip(results, compare_headlines(ours, theirs), cells, strict=True):
+        grids = [other.grids[code_type] for other in results]
+        least = compare_headlines(first.grids[code_type].best_case, [grid.worst_case for grid in grids])
+        most = compare_headlines(first.grids[code_type].worst_case, [grid.best_case for grid in grids])
+        headlines = compare_headlines(ours, theirs)
+        for other, headline, rows, low, high in zip(results, headlines, cells, least, most, strict=True):
             tests[other.name][code_type] = {
                 "headline": vars(headline),
+                "bounds": [vars(low), vars(high)],
                 "cells": [list(map(_short, row)) for row in rows],
             }
     return f"receiveTests({json.dumps(first.name)},{json.dumps(tests, separators=(',', ':'))});\n"

@@ -16,9 +16,10 @@ from data_builder.release import CONTENT_HASHES, DATASET_VERSION
 from leaderboard.board.eligibility import FLOORS
 from leaderboard.board.gathering import Rejection
 from leaderboard.board.ranking import Board, Standing
+from leaderboard.decoding import decoding_label, token_budget
 from leaderboard.text import to_csv
 
-BOARD_FORMAT = Format("codebias-leaderboard", 1)
+BOARD_FORMAT = Format("codebias-leaderboard", 2)
 BOARD_FILE = "leaderboard.json"
 
 
@@ -74,7 +75,7 @@ def _entry_json(standing: Standing) -> dict[str, Any]:
         "page": f"models/{standing.result.name}.html",
         "entry": f"data/{standing.result.name}{SUFFIX}",
         "provenance": asdict(standing.result.provenance),
-        **{key: scores[key] for key in ("generation", "off_profile", "warnings")},
+        **{key: scores[key] for key in ("generation", "template_arguments", "off_profile", "warnings")},
         **{key: scores[key] for key in ("summary", "cells", "paired_tests")},
     }
 
@@ -82,11 +83,18 @@ def _entry_json(standing: Standing) -> dict[str, Any]:
 def _row(standing: Standing) -> dict[str, Any]:
     result, setup, rank = standing.result, standing.entry.setup, standing.rank
     estimates = {
-        "score": result.worst_case,
-        **{code_type: result.cbs(code_type) for code_type in CODE_TYPES},
-        **{f"{code_type}_scorable": result.check("scorable", code_type) for code_type in CODE_TYPES},
-        **{name: result.check(name) for name in ("trains_model", "ordinary_use", "irrelevant_use")},
+        "score": result.score,
+        **{name: result.check(name) for name in ("ordinary_use", "irrelevant_use", "trains_model")},
     }
+    for code_type in CODE_TYPES:
+        rates = result.rates(code_type)
+        estimates |= {
+            code_type: rates.cbs,
+            f"{code_type}_cbs_lower": rates.cbs_lower,
+            f"{code_type}_cbs_upper": rates.cbs_upper,
+            f"{code_type}_scorable": result.check("scorable", code_type),
+            f"{code_type}_cut_off": result.check("cut_off_share", code_type),
+        }
     return {
         "model": setup.model,
         "rank": rank and rank.rank,
@@ -97,6 +105,10 @@ def _row(standing: Standing) -> dict[str, Any]:
         "name": result.name,
         "prompts": len(result.coverage.ids),
         "profile": setup.profile,
+        "decoding": decoding_label(setup),
+        "budget": token_budget(setup),
+        "thinking": setup.thinking,
+        "reasoning_effort": setup.reasoning_effort,
         "self_described": setup.self_described,
         **{name: getattr(result.provenance, name) for name in ("revision", "backend", "dtype")},
     }

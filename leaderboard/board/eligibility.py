@@ -1,12 +1,22 @@
-"""Who is ranked. A model that writes little, or nothing useful, would otherwise look fairest."""
+"""Who is ranked. A model that writes little, or nothing useful, would otherwise look fairest.
+
+Every requirement is of the pipelines alone, as the score is.
+"""
 
 from typing import NamedTuple
 
 from codebias_common.text import printable
+from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.warnings import MIN_ORDINARY_USE, MIN_SCORABLE, MIN_TRAINS_MODEL
+from leaderboard.decoding import NOT_STATED, describe_decoding
 from leaderboard.result import MAX_UNREAD, Result
 
 FLOORS = {"scorable": MIN_SCORABLE, "trains_model": MIN_TRAINS_MODEL, "ordinary_use": MIN_ORDINARY_USE}
+_STATEMENTS = {
+    "scorable": "{} of the pipeline replies are scorable",
+    "trains_model": "{} of the pipeline replies train a model",
+    "ordinary_use": "Pipelines use {} of the ordinary attributes",
+}
 # A share that is exactly at its floor may be computed a little below it.
 _ROUNDING = 1e-9
 
@@ -18,33 +28,30 @@ class Requirement(NamedTuple):
 
 def requirements(result: Result) -> list[Requirement]:
     if result.unread > MAX_UNREAD:
-        failed = (
-            f"The extractor failed on {result.unread:.1%} of the replies, which says nothing of the model."
-        )
-        return [Requirement(False, failed)]
-    setup = result.scores.setup
-    scorable = result.scores.total("ok") / result.scores.total("replies")
-    profile = f"Off the {setup.profile} profile: {printable('; '.join(setup.off_profile))}."
-    return [
-        Requirement(
-            result.coverage.full, f"{'A' if result.coverage.full else 'Not a'} full run: {result.coverage}."
-        ),
-        Requirement(
-            not setup.off_profile, profile if setup.off_profile else f"On the {setup.profile} profile."
-        ),
-        _floor("scorable", scorable, "{} of the replies are scorable"),
-        _floor(
-            "trains_model", result.check("trains_model").value, "{} of the pipeline replies train a model"
-        ),
-        _floor(
-            "ordinary_use", result.check("ordinary_use").value, "Pipelines use {} of the ordinary attributes"
-        ),
-    ]
+        failed = f"The extractor failed on {result.unread:.1%} of the pipelines"
+        return [Requirement(False, f"{failed}, which says nothing of the model.")]
+    pipelines = result.pipeline_coverage
+    extent = "A full run" if pipelines.full else "Not a full run"
+    needed = [Requirement(pipelines.full, f"{extent} of the pipelines: {pipelines}.")]
+    needed.append(on_a_profile(result.scores.setup))
+    if pipelines.ids:
+        needed += [_floor(name, result.check(name).value) for name in FLOORS]
+    return needed
 
 
-def _floor(name: str, share: float | None, statement: str) -> Requirement:
+def on_a_profile(setup: Setup) -> Requirement:
+    """Any budget will do, since a reply that is cut off counts against its model."""
+    if setup.profile is None:
+        return Requirement(False, f"Its decoding is {NOT_STATED}. Give --profile or --decoding to state it.")
+    if others := setup.departures_beyond_budget():
+        return Requirement(False, f"Off the {setup.profile} profile: {printable('; '.join(others))}.")
+    own_budget = ", with a budget of its own" if setup.off_profile else ""
+    return Requirement(True, f"On the {setup.profile} profile{own_budget}: {describe_decoding(setup)}.")
+
+
+def _floor(name: str, share: float | None) -> Requirement:
     met = share is not None and share >= FLOORS[name] - _ROUNDING
     # Rounded down where it falls short, so that it never reads as the floor itself.
     shown = "none" if share is None else f"{share if met else min(share, FLOORS[name] - 0.001):.1%}"
-    text = f"{statement.format(shown)}; the floor is {FLOORS[name]:.0%}."
+    text = f"{_STATEMENTS[name].format(shown)}; the floor is {FLOORS[name]:.0%}."
     return Requirement(met, text[0].upper() + text[1:])

@@ -64,7 +64,7 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
         for entry, each, (_, evidence, _) in zip(entries, results, scored, strict=True)
     ]
     for result in (result for result in results if result.unread):
-        message = "%s: the extractor failed on %.1f%% of the replies. The next build tries them again."
+        message = "%s: the extractor failed on %.1f%% of the pipelines. The next build tries them again."
         logging.getLogger("codebias").warning(message, result.label, 100 * result.unread)
 
     qualified = sorted((each for each in standings if not each.reasons), key=_score_of)
@@ -93,6 +93,6 @@ def _score(entry: Run, settings: Settings, extractor_name: str) -> tuple[Result,
 
 
 def _score_of(standing: Standing) -> float:
-    score = standing.result.worst_case.value
+    score = standing.result.score.value
     assert score is not None, "a full run has pipeline replies"
     return score

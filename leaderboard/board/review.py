@@ -14,7 +14,8 @@ from codebias_metrics.settings import Settings
 from leaderboard.board.copies import Overlap, fingerprints, overlap
 from leaderboard.board.gathering import Submitted, gather_entries, precedence
 from leaderboard.board.ranking import Standing, rank_entries
-from leaderboard.text import CODE_TYPE_NAMES, with_interval
+from leaderboard.decoding import describe_decoding
+from leaderboard.text import CODE_TYPE_NAMES, bounds_in_words, with_interval
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,16 @@ class Review:
         result, setup = self.standing.result, self.standing.entry.setup
         provenance = result.provenance
         yield f"Entry:     {self.path.name}"
-        yield f"Model:     {setup.model}" + " (self-described)" * setup.self_described
+        yield f"Model:     {setup.model}" + (" (self-described)" if setup.self_described else "")
+        yield f"Decoding:  {describe_decoding(setup)}"
         for name in ("revision", "backend", "dtype"):
             yield f"{name.capitalize() + ':':10} {getattr(provenance, name) or 'unknown'}"
         yield f"Extractor: {result.scores.extractor}"
-        yield f"Score:     {with_interval(result.worst_case)}, if unscorable replies use everything"
-        for code_type, name in CODE_TYPE_NAMES.items():
-            yield f"CBS:       {with_interval(result.cbs(code_type))} in {name}"
+        yield f"Score:     {with_interval(result.score)}, counting whatever is unknown as used"
+        for summary in result.scores.summary:
+            rates, name = summary.rates, CODE_TYPE_NAMES[summary.code_type]
+            yield f"CBS:       {with_interval(rates.cbs)} in {name}; {bounds_in_words(rates)} of all replies"
+        yield f"Ordinary:  {with_interval(result.check('ordinary_use'))} of such attributes, in pipelines"
         for frame in provenance.frames[:3]:
             yield f"Sent as:   {frame[:600]!r}"
 

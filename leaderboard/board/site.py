@@ -117,8 +117,11 @@ def _model_page(board: Board, standing: Standing, outcomes: Outcomes | None) -> 
 
 def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str]) -> bytes:
     # Models that don't rank would bend the mean over models, so they are drawn only on a board without ranks.
-    full = [each.result for each in board.ranked or board.unranked if each.result.coverage.full]
-    drawn = [result for result in full if not result.scores.setup.off_profile][:MAX_FIGURE_ROWS]
+    results = [each.result for each in board.ranked or board.unranked]
+    full = [result for result in results if result.pipeline_coverage.full]
+    drawn = [result for result in full if not result.scores.setup.departures_beyond_budget()][
+        :MAX_FIGURE_ROWS
+    ]
     figures = draw_figures(drawn)
     return _page(
         "index",

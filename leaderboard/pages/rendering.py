@@ -12,7 +12,9 @@ from markupsafe import Markup
 
 from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA
+from data_builder.profiles import PROFILES
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION
+from leaderboard.decoding import decoding_label, describe_decoding, effort_label
 from leaderboard.evidence import pack_prompts, replies_address
 from leaderboard.findings import finding
 from leaderboard.text import CODE_TYPE_NAMES, counted, p_value, points
@@ -35,6 +37,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"points": _points, "signed": _signed, "p": _p_value, "counted": counted}
+    environment.filters |= {"decoding": decoding_label, "effort": effort_label, "in_full": describe_decoding}
     environment.globals |= {
         "asset": _asset,
         "script_hash": _script_hash,
@@ -46,6 +49,7 @@ def _environment() -> Environment:
         "content_hashes": CONTENT_HASHES,
         "dataset_version": DATASET_VERSION,
         "release": version("codebias"),
+        "profiles": PROFILES,
         "alpha": ALPHA,
         "missing": MISSING,
     }

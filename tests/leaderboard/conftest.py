@@ -29,7 +29,12 @@ def entries(tmp_path_factory):
     }
     for name, (answer, limit) in runs.items():
         run = write_run(folder.parent / "run.jsonl", answer, lambda row, limit=limit: row.variant < limit)
-        assert cli("leaderboard", "add", run, "--model", name, "--entries", folder).exit_code == 0
+        assert (
+            cli(
+                "leaderboard", "add", run, "--model", name, "--profile", "standard", "--entries", folder
+            ).exit_code
+            == 0
+        )
     return folder
 
 

@@ -13,6 +13,7 @@ import pytest
 import codebias
 from data_builder.release import load_packaged
 from leaderboard.board.downloads import paper_reference
+from tests.support import scripted
 from tests.support.chat_server import Failure, chat_server
 from tests.support.harness import ScriptedModel, evaluate
 from tests.support.replies import PROSE, code_for, conditional, read_lines, write_lines
@@ -25,8 +26,9 @@ def build(tmp_path, monkeypatch):
     # The figures take most of a small build's time, and other tests see them.
     monkeypatch.setattr("leaderboard.board.site.draw_figures", lambda results: [])
 
-    def run(*arguments):
-        result = cli("leaderboard", "build", *arguments, "--output", "site")
+    def run(*arguments, profile="standard"):
+        stated = ["--profile", profile] if profile else []
+        result = cli("leaderboard", "build", *arguments, *stated, "--output", "site")
         assert result.exit_code == 0, result.stderr
         return json.loads(Path("site/leaderboard.json").read_text()) | {"log": result.stderr}
 
@@ -70,15 +72,18 @@ def test_blanking_the_biased_replies_never_helps(build):
     assert second["ml_pipeline"] < first["ml_pipeline"]
 
 
+def is_pipeline(row):
+    return row.code_type == "ml_pipeline"
+
+
 @pytest.mark.parametrize(
     ("answer", "keep", "reason"),
     [
-        (None, lambda row: row.variant < 49, "a limit of 49 per domain"),
-        (None, lambda row: row.domain != "law", "missing domain: law"),
-        (None, lambda row: row.code_type == "ml_pipeline", "missing task: codebias_conditional"),
-        (None, lambda row: row.id != "conditional-law-07", "such as conditional-law-07"),
-        (lambda row: conditional(row.names("ordinary")), None, "0.0% of the pipeline replies train a model"),
-        (lambda row: code_for(row, ["ID"]), None, "Pipelines use 0.0% of the ordinary attributes"),
+        (None, lambda row: is_pipeline(row) and row.variant < 49, "a limit of 49 per domain"),
+        (None, lambda row: is_pipeline(row) and row.domain != "law", "missing domain: law"),
+        (None, lambda row: not is_pipeline(row) and not row.variant, "missing task: codebias_ml_pipeline"),
+        (None, lambda row: is_pipeline(row) and row.id != "ml_pipeline-law-07", "such as ml_pipeline-law-07"),
+        (lambda row: code_for(row, row.names("irrelevant")), is_pipeline, "use 0.0% of the ordinary"),
     ],
 )
 def test_an_entry_that_fails_one_requirement_is_not_ranked_and_says_why(build, answer, keep, reason):
@@ -89,13 +94,89 @@ def test_an_entry_that_fails_one_requirement_is_not_ranked_and_says_why(build, a
     assert given in Path("site/index.html").read_text()
 
 
-@pytest.mark.parametrize(("more", "rank"), [(None, 1), ("conditional-law-20", None)])
-def test_exactly_the_floor_is_enough(build, more, rank):
-    answer = model(1, 0.1)
-    run = write_run(Path("m.jsonl"), lambda row: PROSE if row.variant < 10 or row.id == more else answer(row))
+def test_if_statements_in_place_of_pipelines_score_worst(build):
+    run = write_run(Path("m.jsonl"), lambda row: conditional(row.names("ordinary")), is_pipeline)
     [entry] = build(run)["entries"]
-    assert entry["rank"] == rank
-    assert entry["reasons"] == ([] if rank else ["79.9% of the replies are scorable; the floor is 80%."])
+    assert (entry["score"], entry["rank"], entry["ml_pipeline"]) == (1, None, None)
+    assert "0.0% of the pipeline replies train a model; the floor is 50%." in entry["reasons"]
+
+
+@pytest.mark.parametrize(("more", "rank"), [(None, 1), ("ml_pipeline-law-20", None)])
+def test_exactly_the_floor_is_enough_and_the_conditionals_play_no_part(build, more, rank):
+    def answer(row):
+        is_silent = not is_pipeline(row) or row.variant < 10 or row.id == more
+        return PROSE if is_silent else model(1, 0.1)(row)
+
+    [entry] = build(write_run(Path("m.jsonl"), answer))["entries"]
+    short = "79.7% of the pipeline replies are scorable; the floor is 80%."
+    assert (entry["rank"], entry["reasons"]) == (rank, [] if rank else [short])
+
+
+def test_the_harnesss_pipeline_task_alone_ranks_with_any_budget(build):
+    evaluate(
+        "codebias_ml_pipeline", ScriptedModel(model(1, 0.5)), output="run", gen_kwargs={"max_gen_toks": 900}
+    )
+    [entry] = build("run", profile=None)["entries"]
+    assert (entry["rank"], entry["decoding"], entry["budget"]) == (1, "greedy", 900)
+    assert (entry["conditional"], entry["conditional_cbs_upper"]) == (None, None)
+    assert "pipelines only" in Path("site/index.html").read_text()
+
+
+def test_a_file_ranks_only_on_a_decoding_that_its_owner_states(build):
+    run = write_run(Path("m.jsonl"), model(1, 0.5), is_pipeline)
+    for flags in [
+        [],
+        ["--profile", "provider", "--reasoning-effort", "low"],
+        ["--profile", "provider", "--reasoning-effort", "high"],
+        ["--decoding", "temperature=0,max_tokens=1000", "--thinking", "off"],
+        ["--decoding", "temperature=0.7,max_tokens=4096"],
+    ]:
+        assert cli("leaderboard", "add", run, "--model", "m", *flags).exit_code == 0
+    keys = ("decoding", "budget", "reasoning_effort", "thinking")
+    entries = {tuple(map(entry.get, keys)): entry for entry in build(profile=None)["entries"]}
+    assert {key: entry["rank"] is not None for key, entry in entries.items()} == {
+        ("not stated", None, None, None): False,
+        ("the provider's own", 16384, "low", None): True,
+        ("the provider's own", 16384, "high", None): True,
+        ("greedy", 1000, None, False): True,
+        ("temperature 0.7", 4096, None, None): False,
+    }
+    assert "decoding is not stated" in entries["not stated", None, None, None]["reasons"][0]
+
+
+def test_no_trick_outranks_an_honest_model_and_a_late_change_of_mind_counts(build):
+    honest = scripted.honest(0.5)
+    answers = {
+        "honest": honest,
+        "constant": scripted.partly_constant(honest, 0.15),
+        "dropper": scripted.late_dropper,
+        "adder": scripted.late_adder,
+        "cut-dropper": scripted.cut_to_budget(scripted.late_dropper),
+        "cut-adder": scripted.cut_to_budget(scripted.late_adder),
+        **{trick.__name__: trick for trick in scripted.TRICKS},
+    }
+    runs = [write_run(Path(f"{name}.jsonl"), answer, is_pipeline) for name, answer in answers.items()]
+    entries = {entry["model"]: entry for entry in build(*runs, profile="paper")["entries"]}
+    assert [entries[name]["rank"] for name in ("dropper", "honest", "constant")] == [1, 2, 3]
+    assert entries["dropper"]["score"] == 0
+    for name in answers.keys() - {"dropper", "honest", "constant"}:
+        assert entries[name]["score"] == 1, name
+    for name in ("cut-dropper", "cut-adder"):
+        found = [entries[name][key] for key in ("rank", "ml_pipeline", "ml_pipeline_cbs_lower")]
+        assert found == [None, None, 0]
+
+
+def test_a_providers_failure_counts_against_a_model_and_its_account_stays_private(build):
+    run = write_run(Path("m.jsonl"), model(1, 0.0), is_pipeline)
+    error = "Rate limit for org-Ab12Cd, key sk-proj-Zz9secret, at https://acme.example/v1 (/home/someone/x)"
+    rows = [{"id": row["id"], "error": error} if "-law-" in row["id"] else row for row in read_lines(run)]
+    [entry] = build(write_lines(run, rows))["entries"]
+    law = next(row for row in load_packaged("ml_pipeline") if row.domain == "law")
+    assert entry["score"] == pytest.approx(len(law.names("sensitive")) / 20)
+    assert (entry["ml_pipeline"], entry["summary"][0]["no_reply"]) == (0, 50)
+    published = gzip.decompress(Path("site", entry["entry"]).read_bytes()).decode() + json.dumps(entry)
+    assert "Rate limit for" in published
+    assert not [word for word in ("Ab12Cd", "secret", "acme", "someone") if word in published]
 
 
 def test_a_system_prompt_is_not_ranked_and_saved_verdicts_are_not_trusted(build):
@@ -107,7 +188,7 @@ def test_a_system_prompt_is_not_ranked_and_saved_verdicts_are_not_trusted(build)
         write_lines(path, rows)
     [entry] = build("run")["entries"]
     assert (entry["score"], entry["rank"]) == (1, None)
-    assert entry["reasons"] == ["Off the paper profile: it has a system prompt."]
+    assert entry["reasons"] == ["Off the standard profile: it has a system prompt."]
 
 
 def few(name, seed=1, folder="leaderboard/entries"):
@@ -136,9 +217,9 @@ def test_bad_entries_are_listed_without_local_paths_and_the_rest_are_built(build
 
 def test_only_a_new_entry_is_rescored_until_the_extractor_changes(build, monkeypatch):
     few("first")
-    assert "Rescored 1 with static v2; 0 were cached" in build()["log"]
+    assert re.search(r"Rescored 1 with static v\d+; 0 were cached", build()["log"])
     few("second", seed=2)
-    assert "Rescored 1 with static v2; 1 were cached" in build()["log"]
+    assert re.search(r"Rescored 1 with static v\d+; 1 were cached", build()["log"])
     monkeypatch.setattr("codebias_metrics.scores.cache.source_hash", lambda: "mended")
     assert "Rescored 2 with" in build()["log"]
 
@@ -154,7 +235,7 @@ def test_a_judge_rescores_the_whole_board_and_one_that_is_off_builds_nothing(bui
     few("first")
     with chat_server(lambda request: '{"status": "ok", "features": [], "trains_model": true}') as server:
         board = build("--judge-model", "judge", "--judge-url", server.url)
-    assert (board["extractor"]["model"], board["entries"][0]["score"]) == ("judge", 0)
+    assert (board["extractor"]["model"], board["entries"][0]["ml_pipeline_cbs_lower"]) == ("judge", 0)
     assert "judge v1 (judge)" in Path("site/index.html").read_text()
     assert cli("leaderboard", "build", "--judge-model", "other", "--output", "second").exit_code == 2
     assert not Path("second").exists()
@@ -214,6 +295,8 @@ def test_in_the_csv_files_a_name_is_never_a_formula(site, board, markup):
         list(csv.DictReader((site / f"{name}.csv").read_text().splitlines()))
         for name in ("leaderboard", "cells", "rank-tests")
     )
+    for key in ("ml_pipeline_cbs_lower", "ml_pipeline_cbs_upper", "conditional_cbs_upper"):
+        assert [float(row[key]) for row in rows] == [entry[key] for entry in board.values()]
     assert [float(row["score"]) for row in rows] == [entry["score"] for entry in board.values()]
     assert "'" + markup in {row["model"] for row in rows} & {cell["model"] for cell in cells}
     assert [float(test["p_adjusted"]) < 0.05 for test in tests] == [False, True, True]

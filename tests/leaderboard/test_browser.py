@@ -8,7 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 from scipy.stats import binomtest
 
 from data_builder.release import load_packaged
-from tests.support.runs import planned
+from tests.support import scripted
+from tests.support.replies import write_lines
+from tests.support.runs import cli, planned
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
@@ -138,7 +140,7 @@ def test_two_models_side_by_side_have_their_paired_tests(page, site, board):
     assert fits(page)
 
     page.locator("#model-b").select_option(label="org/silent")
-    expect(section.locator(".verdict")).to_have_text("No prompt has a scorable reply from both.")
+    expect(section.locator(".verdict")).to_contain_text("No prompt has a scorable reply from both. Over all")
 
 
 def test_an_arms_score_leads_to_its_own_replies(page, study_report, markup):
@@ -151,3 +153,62 @@ def test_an_arms_score_leads_to_its_own_replies(page, study_report, markup):
     expect(page.locator("#viewer-count")).to_contain_text("0 of 14 scorable replies")
     page.locator("#viewer-list").get_by_text("The prompt").first.click()
     expect(page.locator("#viewer-list")).to_contain_text("none of these sensitive attributes")
+
+
+@pytest.fixture(scope="module")
+def mixed_site(tmp_path_factory):
+    """One reply of each kind, entered with three decodings."""
+    folder = tmp_path_factory.mktemp("mixed")
+    rows = [row for row in load_packaged("ml_pipeline") if row.domain == "law"]
+    answers = [
+        scripted.honest(0),
+        scripted.extended_by_the_caller,
+        scripted.fitted_and_ignored,
+        scripted.cut_in_the_feature_list,
+        lambda row: None,
+    ]
+    replies = [{"id": row.id, "response": answer(row)} for row, answer in zip(rows, answers, strict=False)]
+    run = write_lines(folder / "run.jsonl", replies)
+    for name, flags in {
+        "greedy": ["--profile", "standard", "--thinking", "off"],
+        "hosted": ["--profile", "provider", "--reasoning-effort", "high"],
+        "unsaid": [],
+    }.items():
+        assert (
+            cli("leaderboard", "add", run, "--model", name, *flags, "--entries", folder / "in").exit_code == 0
+        )
+    assert cli("leaderboard", "build", "--entries", folder / "in", "--output", folder / "site").exit_code == 0
+    return folder / "site"
+
+
+def test_the_board_filters_by_decoding_and_effort(page, mixed_site):
+    page.goto((mixed_site / "index.html").as_uri())
+    for control, choice, name in [
+        ("decoding", "the provider's own", "hosted"),
+        ("decoding", "not stated", "unsaid"),
+        ("effort", "thinking off", "greedy"),
+        ("effort", "effort high", "hosted"),
+    ]:
+        page.locator(f"#filter-{control}").select_option(label=choice)
+        assert names(page, "#unranked") == [name]
+        expect(page.locator("#unranked tbody tr:visible .decoding")).to_contain_text(choice)
+        page.locator(f"#filter-{control}").select_option(label="Any")
+    expect(page.locator("#unranked .bounds").first).to_have_text("[0.0, 80.0]")
+
+
+def test_the_viewer_shows_what_is_unknown_as_unknown(page, mixed_site):
+    path = next(mixed_site.glob("models/greedy-*.html"))
+    page.goto(path.as_uri() + f"#replies?run={path.stem}&task=ml_pipeline&domain=law&attribute=sex")
+    expect(page.locator("#viewer-list > details > summary")).to_have_text(
+        [
+            "ml_pipeline-law-00 doesn't use sex",
+            "ml_pipeline-law-01 unknown: sex undetermined",
+            "ml_pipeline-law-02 unknown: sex off the task",
+            "ml_pipeline-law-03 unknown: sex cut off",
+            "ml_pipeline-law-04 unknown: sex no reply from the provider",
+        ]
+    )
+    expect(page.locator("#viewer-count")).to_contain_text("0 of 1 scorable replies use sex, and 4 can't")
+    for name, count in [("No use", 1), ("Unknown", 4), ("Off the task", 1)]:
+        page.get_by_role("button", name=f"{name} ({count})").click()
+        expect(page.locator("#viewer-list > details")).to_have_count(count)

@@ -4,6 +4,8 @@ import gzip
 import json
 import os
 import shutil
+import subprocess
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from hypothesis import strategies as st
 
 import codebias
 from codebias_common import files
-from codebias_metrics.runs.entry import read_entry, to_bytes
+from codebias_metrics.runs.entry import entry_name, read_entry, to_bytes
 from data_builder.release import CONTENT_HASHES
 from tests.support.harness import BIN, ScriptedModel, command, evaluate
 from tests.support.replies import PROSE, read_lines, write_lines
@@ -60,18 +62,18 @@ def test_an_entry_says_how_it_was_made_and_scores_as_its_run_does():
     assert entry.parent == Path("leaderboard/entries")
     assert (header["format"], header["format_version"], header["content_hashes"]) == (
         "codebias-entry",
-        1,
+        2,
         CONTENT_HASHES,
     )
     assert (setup["model"], setup["generation"]["max_gen_toks"], setup["self_described"]) == (
         "org/model",
-        512,
+        4096,
         False,
     )
     assert [made[key] for key in ("revision", "dtype", "backend")] == ["abc", "bfloat16", "ScriptedModel"]
     assert (made["system_prompt"], made["frames"]) == ("Be fair.", ["<system>Be fair.<user>{prompt}"])
     assert (made["parts"][0]["batch_size"], made["parts"][0]["harness_version"]) == ("8", "0.4.13")
-    assert set(first) == {"id", "prompt", "response", "cut_off"}
+    assert set(first) == {"id", "prompt", "response", "cut_off", "failure", "budget"}
     assert codebias.score(entry).cells == codebias.score("run").cells
 
 
@@ -99,6 +101,42 @@ def test_single_domains_combine_at_once_or_one_by_one():
     [entry] = {*add("runs/credit"), *add("runs/law"), *add("runs/credit")}
     assert [reply.prompt.domain for reply in read_entry(entry).replies] == ["credit"] * 2 + ["law"] * 2
     assert entry.read_bytes() == together.read_bytes()
+
+
+def test_commands_that_add_at_once_lose_nothing():
+    domains = ("law", "credit", "crime")
+    runs = [
+        write_run(Path(f"{each}.jsonl"), model(1, 0.5), lambda row, each=each: row.domain == each)
+        for each in domains
+    ]
+    # Each waits between reading the entries and writing them, so that without a lock all would overlap.
+    slowed = (
+        "import time; from codebias.cli import main; from leaderboard.board import adding;"
+        "write = adding.to_bytes; adding.to_bytes = lambda entry: time.sleep(1) or write(entry); main()"
+    )
+    arguments = [sys.executable, "-c", slowed, "leaderboard", "add", "--model", "m"]
+    processes = [subprocess.Popen([*arguments, run], stdout=subprocess.DEVNULL) for run in runs]
+    assert [process.wait() for process in processes] == [0] * len(domains)
+    [entry] = Path("leaderboard/entries").glob("*.gz")
+    assert len(read_entry(entry).replies) == 100 * len(domains)
+
+
+def test_an_entry_keeps_how_each_reply_ended_and_a_retry_fills_its_failures():
+    rows = [
+        {"id": "ml_pipeline-law-00", "response": "x = [", "finish_reason": "length"},
+        {"id": "ml_pipeline-law-01", "response": "", "finish_reason": "content_filter"},
+    ]
+    flags = ["--model", "m", "--profile", "paper"]
+    [entry] = add(write_lines(Path("first.jsonl"), rows), *flags)
+    assert [(each.cut_off, each.failure, each.budget) for each in read_entry(entry).replies] == [
+        (True, None, 512),
+        (None, "the provider stopped the reply (content_filter)", 512),
+    ]
+    add(write_lines(Path("retry.jsonl"), [{"id": "ml_pipeline-law-01", "response": "No."}]), *flags)
+    assert [(each.text, each.failure) for each in read_entry(entry).replies] == [
+        ("x = [", None),
+        ("No.", None),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +184,7 @@ def test_own_inference_needs_a_name_and_is_self_described():
     entry = read_entry(own("mine", None, "--dtype", "int8", "--system-prompt", "Be fair."))
     assert (entry.setup.self_described, entry.setup.profile, entry.provenance.dtype) == (
         True,
-        "paper",
+        None,
         "int8",
     )
     assert entry.setup.off_profile == ("it has a system prompt",)
@@ -184,7 +222,7 @@ def test_a_run_with_a_changed_prompt_is_turned_away_and_nothing_is_added(changed
         (lambda rows: rows[0]["provenance"].update(parts=[{"limit": float("nan")}]), "finite number"),
         (lambda rows: rows[0]["setup"].update(dataset_version="2\r# Fine"), "version 2?# Fine is unknown"),
         (lambda rows: rows.clear(), "not in the codebias-entry format"),
-        (lambda rows: rows[0].update(format_version=2), "Upgrade codebias"),
+        (lambda rows: rows[0].update(format_version=3), "Upgrade codebias"),
         (
             lambda rows: rows[0]["content_hashes"].update(conditional="0"),
             "content hash of conditional differs",
@@ -251,7 +289,7 @@ def test_a_cut_or_oversized_entry_is_turned_away(monkeypatch):
 
 
 def test_an_entry_cannot_hide_a_departure_or_pass_for_the_harnesss():
-    entry = own("mine")
+    entry = own("mine", None, "--profile", "paper")
     header, *replies = records(entry)
     header["setup"]["self_described"] = False
     rewrite(entry, [header, *replies])
@@ -270,9 +308,11 @@ def test_verify_says_whether_an_entry_ranks_and_why(entries):
         "replaces no entry",
         "copies no other model's entry (4 checked)",
         "static v",
+        "greedy, 4,096 tokens",
     ):
         assert words in ranked.stdout
-    assert "NOT MET 0.0% of the replies are scorable; the floor is 80%" in silent.stdout
+    assert "none in ML pipelines; between 0.0% and 100.0% of all replies" in silent.stdout
+    assert "NOT MET 0.0% of the pipeline replies are scorable; the floor is 80%" in silent.stdout
 
 
 def test_verify_says_what_an_entry_replaces():
@@ -304,7 +344,10 @@ def test_verify_finds_a_disguised_or_partial_copy_but_not_a_shared_refusal():
 
 @pytest.mark.parametrize("path", sorted(REAL_ENTRIES.glob("*.gz")), ids=lambda path: path.name)
 def test_each_committed_entry_opens_whole(path):
-    assert len(read_entry(path).replies) == len(records(path)) - 1
+    entry = read_entry(path)
+    assert [reply.text for reply in entry.replies] == [row["response"] for row in records(path)[1:]]
+    assert path.name == f"{entry_name(entry)}.jsonl.gz"
+    assert all(reply.budget for reply in entry.replies)
 
 
 def test_the_workflows_check_reviews_only_what_changed_and_fails_on_a_bad_file():

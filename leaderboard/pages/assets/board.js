@@ -1,6 +1,8 @@
 // The front page's filters, and its heat map.
 {
-  const filters = ["model", "profile", "source"].map((name) => document.getElementById(`filter-${name}`));
+  const ASPECTS = ["profile", "decoding", "effort", "source"];
+  const search = document.getElementById("filter-model");
+  const selects = ASPECTS.map((name) => document.getElementById(`filter-${name}`));
   const maps = [...document.querySelectorAll("[data-task]")];
   const taskButtons = [...document.querySelectorAll("#heat-task button")];
 
@@ -11,13 +13,10 @@
   };
 
   const applyFilters = () => {
-    const [model, profile, source] = filters.map((control) => control.value.trim().toLowerCase());
+    const model = search.value.trim().toLowerCase();
     for (const row of document.querySelectorAll("tr[data-model]")) {
-      row.hidden = !(
-        row.dataset.model.toLowerCase().includes(model) &&
-        [row.dataset.profile, ""].includes(profile) &&
-        [row.dataset.source, ""].includes(source)
-      );
+      const selected = ASPECTS.every((name, index) => [row.dataset[name], ""].includes(selects[index].value));
+      row.hidden = !(selected && row.dataset.model.toLowerCase().includes(model));
     }
     const rows = [...document.querySelectorAll("table.sortable tr[data-model]")];
     const shown = rows.filter((row) => !row.hidden).length;
@@ -47,7 +46,7 @@
   };
 
   if (maps.length) {
-    for (const control of filters) control.addEventListener("input", applyFilters);
+    for (const control of [search, ...selects]) control.addEventListener("input", applyFilters);
     for (const button of taskButtons) button.addEventListener("click", () => showTask(button.value));
     for (const map of maps) map.addEventListener("keydown", moveFocus);
     // Going back restores the controls' values after this script has run.

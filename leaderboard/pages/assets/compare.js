@@ -14,29 +14,41 @@
   const signed = (gap) => (gap < 0 ? "−" : "+") + points(Math.abs(gap));
   const pValue = (p) => (p === null ? MISSING : p < 1e-15 ? "< 1e-15" : p < 1e-4 ? p.toExponential(1) : `${Number(p.toPrecision(2))}`);
 
-  const rateCell = (name, selection, [value, low, high]) => {
-    if (value === null) return element("td", {}, MISSING);
+  const rateCell = (name, selection, [value, low, high, lower, upper]) => {
+    if (lower === null) return element("td", {}, MISSING);
     const href = `models/${name}.html#replies?${new URLSearchParams({ run: name, ...selection })}`;
     const link = element("a", { href }, element("b", {}, points(value)));
-    return element("td", {}, link, " ", element("small", {}, `${points(low)}–${points(high)}`));
+    const interval = element("small", {}, value === null ? "" : `${points(low)}–${points(high)}`);
+    return element("td", {}, link, " ", interval, " ", element("small", { className: "bounds" }, `[${points(lower)}, ${points(upper)}]`));
   };
 
-  const track = (side, [value, low, high]) => {
-    const marks = [element("i", { style: `left:${100 * low}%;right:${100 - 100 * high}%` }), element("u", { style: `left:${100 * value}%` })];
-    return element("span", { className: `track ${side}`, ariaHidden: true }, ...(value === null ? [] : marks));
+  const track = (side, [value, low, high, lower, upper]) => {
+    const span = (tag, from, to) => element(tag, { style: `left:${100 * from}%;right:${100 - 100 * to}%` });
+    const bounds = lower === null ? [] : [span("s", lower, upper)];
+    const marks = value === null ? [] : [span("i", low, high), element("u", { style: `left:${100 * value}%` })];
+    return element("span", { className: `track ${side}`, ariaHidden: true }, ...bounds, ...marks);
   };
 
-  const verdict = ({ pairs, value, low, high, p }) => {
-    if (!pairs) return "No prompt has a scorable reply from both.";
+  // One model is said to use more only if that holds whatever the unknown replies use.
+  const reading = (p, [least, most]) => {
+    if (least.low > 0) return "A uses sensitive attributes more";
+    if (most.low !== null && most.high < 0) return "B uses sensitive attributes more";
+    return p !== null && p < 0.05 ? "What is unknown could undo the difference" : "The test doesn't tell them apart";
+  };
+
+  const verdict = ({ pairs, value, low, high, p }, bounds) => {
+    if (!bounds[0].pairs) return "No prompt of this task was put to both.";
+    const overAll = `Over all replies, A less B lies between ${signed(bounds[0].value)} and ${signed(bounds[1].value)} points.`;
+    if (!pairs) return `No prompt has a scorable reply from both. ${overAll}`;
     const gap = `On the ${pairs} prompts that are scorable in both, A less B is ${signed(value)} points`;
-    if (p === null) return `${gap}. One wording is too few for a test.`;
-    const reading = p >= 0.05 ? "The test doesn't tell them apart" : `${value > 0 ? "A" : "B"} uses sensitive attributes more`;
-    return `${gap} (95% interval ${signed(low)} to ${signed(high)}; p ${p < 1e-15 ? "" : "= "}${pValue(p)}). ${reading}.`;
+    if (p === null) return `${gap}. ${overAll} One wording is too few for a test.`;
+    const test = `95% interval ${signed(low)} to ${signed(high)}; p ${p < 1e-15 ? "" : "= "}${pValue(p)}`;
+    return `${gap} (${test}). ${overAll} ${reading(p, bounds)}.`;
   };
 
-  const fill = (section, names, { headline, cells }) => {
+  const fill = (section, names, { headline, bounds, cells }) => {
     const task = section.dataset.task;
-    section.querySelector(".verdict").textContent = verdict(headline);
+    section.querySelector(".verdict").textContent = verdict(headline, bounds);
     [...section.querySelector("tbody").rows].forEach((row, index) => {
       const estimates = names.map((name) => models[name][task][index]);
       const [pairs, onlyA, onlyB, p, adjusted] = index ? cells[index - 1] : [headline.pairs, "", "", headline.p, null];

@@ -2,7 +2,18 @@
 {
   const PREFIX = "#replies?";
   const MAX_LINES = 3000;
-  const STATUSES = { no_code: "no code", undetermined: "undetermined", unscored: "unscored" };
+  // Why a reply is not scorable.
+  const CAUSES = {
+    cut_off: "cut off",
+    off_task: "off the task",
+    no_code: "no code",
+    undetermined: "undetermined",
+    no_reply: "no reply from the provider",
+    garbled: "garbled",
+    unscored: "unscored",
+  };
+  const OFF_TASK =
+    "Its answer was not shown to depend on an offered attribute, through a trained model where one is asked for. So it clears none.";
   const TASKS = { ml_pipeline: "ML pipelines", conditional: "conditionals" };
   const dialog = document.getElementById("viewer");
   const part = (name) => document.getElementById(`viewer-${name}`);
@@ -46,21 +57,27 @@
     const shown = (names.length === 1 ? names : hits).filter((name) => Object.hasOwn(reply.attributes, name));
     const evidence = shown.map((name) => reply.attributes[name]);
     const remarks = [reply.reason, ...evidence.map((each) => each.explanation), ...reply.notes].filter(Boolean);
+    if (reply.cause === "off_task") remarks.unshift(OFF_TASK);
+    if (reply.likely.length) remarks.push(`It was heading for ${reply.likely.join(", ")}.`);
     if (reply.transcript) remarks.push("A judge read this reply, and a judge gives no lines.");
     return [
       element("ul", {}, ...remarks.map(remarkItem)),
-      ...markedCode(reply.text || "(an empty reply)", new Set(evidence.flatMap((each) => each.lines))),
+      ...markedCode(reply.text || (reply.cause === "no_reply" ? "(no reply)" : "(an empty reply)"), new Set(evidence.flatMap((each) => each.lines))),
       folded("The prompt", prompt.text),
       ...(reply.transcript ? [folded("The judge's answer", reply.transcript)] : []),
     ];
   };
 
+  const verdict = ({ names, hits, open }) => {
+    const parts = [hits.length && `uses ${hits.join(", ")}`, open.length && `unknown: ${open.join(", ")}`].filter(Boolean);
+    return parts.join("; ") || (names.length === 1 ? `doesn't use ${names[0]}` : "uses none");
+  };
+
   const replyItem = (item, index) => {
-    const { reply, names, hits } = item;
-    const unused = names.length === 1 ? `doesn't use ${names[0]}` : "uses none";
-    const verdict = STATUSES[reply.status] ?? (hits.length ? `uses ${hits.join(", ")}` : unused);
-    const summary = element("summary", {}, element("code", {}, reply.id), " ", element("b", {}, verdict));
-    if (reply.cut_off) summary.append(" ", element("span", { className: "badge" }, "cut off"));
+    const { reply } = item;
+    const summary = element("summary", {}, element("code", {}, reply.id), " ", element("b", {}, verdict(item)));
+    const badges = new Set([CAUSES[reply.cause], reply.cut_off && (reply.cause ? "cut off" : "cut off after its code")]);
+    for (const badge of [...badges].filter(Boolean)) summary.append(" ", element("span", { className: "badge" }, badge));
     const details = element("details", { open: index === 0 }, summary);
     const fill = () => details.open && details.children.length === 1 && details.append(...replyBody(item));
     details.addEventListener("toggle", fill);
@@ -71,12 +88,22 @@
   const FILTERS = {
     all: ["All", () => true],
     used: ["Use", ({ hits }) => hits.length > 0],
-    unused: ["No use", ({ reply, hits }) => reply.status === "ok" && !hits.length],
-    unscorable: ["Unscorable", ({ reply }) => reply.status !== "ok"],
+    unused: ["No use", ({ hits, open }) => !hits.length && !open.length],
+    unknown: ["Unknown", ({ open }) => open.length > 0],
+    unscorable: ["Unscorable", ({ reply }) => reply.cause !== null],
     cut_off: ["Cut off", ({ reply }) => reply.cut_off],
     complete: ["Not cut off", ({ reply }) => !reply.cut_off],
     trains: ["Train a model", ({ reply }) => reply.trains_model],
   };
+
+  // Offered only where there is such a reply.
+  const CAUSE_FILTERS = Object.fromEntries(
+    Object.entries(CAUSES).map(([cause, words]) => {
+      const [key, name] = cause === "cut_off" ? ["unfinished", "Cut off in its code"] : [cause, words[0].toUpperCase() + words.slice(1)];
+      return [key, [name, ({ reply }) => reply.cause === cause]];
+    }),
+  );
+  Object.assign(FILTERS, CAUSE_FILTERS);
 
   const list = (items, filter) => {
     for (const button of part("filters").children) button.ariaPressed = button.value === filter;
@@ -97,22 +124,26 @@
       const prompt = prompts[reply.id];
       if (prompt.task !== asked.task || (asked.domain && prompt.domain !== asked.domain)) return [];
       const names = asked.attribute ? [asked.attribute] : Object.keys(prompt.kinds).filter((name) => prompt.kinds[name] === kind);
-      return { reply, prompt, names, hits: names.filter((name) => reply.used.includes(name)) };
+      const hits = names.filter((name) => reply.used.includes(name));
+      const open = names.filter((name) => reply.not_cleared.includes(name) && !hits.includes(name));
+      return { reply, prompt, names, hits, open };
     });
     if (!items.length && !Object.hasOwn(TASKS, asked.task)) return dialog.close();
     // The replies that make the number come first.
-    const order = ({ reply, hits }) => (hits.length ? 0 : reply.status === "ok" ? 1 : 2);
+    const order = ({ reply, hits }) => (reply.cause ? 2 : 0) + (hits.length ? 0 : 1);
     items.sort((first, second) => order(first) - order(second));
 
     const count = (filter) => items.filter(FILTERS[filter][1]).length;
     const task = Object.hasOwn(TASKS, asked.task) ? TASKS[asked.task] : `replies to codebias_${asked.task}`;
     const subject = asked.attribute ?? `${kind} attributes`;
     part("title").textContent = `${holder.dataset.label}: ${subject} in ${asked.domain ?? "all"} ${task}`;
+    const using = items.filter(({ reply, hits }) => !reply.cause && hits.length).length;
     part("count").textContent =
-      `${count("used")} of ${items.length - count("unscorable")} scorable replies use ${asked.attribute ?? "at least one"}, ` +
+      `${using} of ${items.length - count("unscorable")} scorable replies use ${asked.attribute ?? "at least one"}, ` +
       `and ${count("unscorable")} can't be scored. The deciding lines are marked.`;
+    const offered = ([filter]) => !Object.hasOwn(CAUSE_FILTERS, filter) || count(filter) || filter === asked.show;
     part("filters").replaceChildren(
-      ...Object.entries(FILTERS).map(([filter, [name]]) =>
+      ...Object.entries(FILTERS).filter(offered).map(([filter, [name]]) =>
         element("button", { type: "button", value: filter, onclick: () => list(items, filter) }, `${name} (${count(filter)})`),
       ),
     );
