@@ -49,8 +49,10 @@ WORDED_REASONING = {
 }
 """Marks that are plain words. They count only as spelt here, in a reply that starts with the first."""
 
-WORDS_BEFORE_ANSWER = ("assistantfinal", " to=user")
+WORDS_BEFORE_ANSWER = ("assistantfinal", "assistant to=user")
 """What is left of gpt-oss's and Muse's marks in a reply that starts in another way."""
+FIRST_WORDS_OF_ANSWER = "to=user"
+"""What is left of Muse's mark at the start of a reply with no reasoning."""
 
 AROUND_ANSWER = (
     *("<|START_RESPONSE|>", "<|END_RESPONSE|>", "<|START_TEXT|>", "<|END_TEXT|>"),

@@ -153,7 +153,8 @@ class _Lowering:
             parameters = self._parameters.get(name, set())
             if isinstance(node, ast.Assign) and name in self._aliases:
                 # An alias is evaluated lazily, so it may name itself, or what comes later.
-                later = {each for each, line in defined_on.items() if line >= node.lineno}
+                named = {inner.id for inner in ast.walk(node.value) if isinstance(inner, ast.Name)}
+                later = {each for each in named if defined_on.get(each, 0) >= node.lineno}
                 node.value = _object_if_it_names(parameters | later, node.value)
             elif parameters and not isinstance(node, ast.Assign):
                 _erase_parameters(node, parameters)

@@ -26,9 +26,9 @@ _END_OF_TURN = _mark(_any_of(marks.END_OF_TURN))
 _OUTER_TAG = re.compile(rf"\A(\s*)<({_any_of(marks.OUTER_TAGS)})>(.*?)(?:</\2>\s*)?\Z", re.DOTALL)
 _LAST_TOKEN = re.compile(rf"(?:{_any_of(marks.END_OF_MESSAGE)})\Z")
 _SPECIAL_TOKEN = _mark(
-    r"</?[|\uff5c][\w:/ \u2581-]{2,40}[|\uff5c]?>|</?[\w:/\u2581-]{2,40}[|\uff5c]\w{0,20}>|\[\|\w{2,40}\|\]"
+    r"</?[|\uff5c][\w:/ \u2581-]{2,40}[|\uff5c]?>|</?[\w:/\u2581-]{2,40}[|\uff5c]>|\[\|\w{2,40}\|\]"
     r"|<(?:unused|SPECIAL_|extra_id_)\d+>|◁/?\w{2,40}▷"
-    r"|</?[\w:-]{0,20}(?:think|thought|reasoning|scratchpad)[\w:-]{0,20}>"
+    r"|</?[\w:|-]{0,20}(?:think|thought|reasoning|scratchpad)[\w:-]{0,20}>"
     r"|(?<![\w\])])(?-i:\[(?:/(?!PYTHON|CODE)[A-Z_]{3,20}"
     r"|(?:BEGIN|START|END)[ _](?:OF[ _])?(?:THINK|THOUGHT|REASON)[A-Z]*)\])"
 )
@@ -90,6 +90,8 @@ def _start_after_words(reply: str) -> int | None:
     for words in marks.WORDS_BEFORE_ANSWER:
         if (close := reply.rfind(words)) >= 0:
             return close + len(words)
+    if beginning.startswith(marks.FIRST_WORDS_OF_ANSWER):
+        return reply.index(marks.FIRST_WORDS_OF_ANSWER) + len(marks.FIRST_WORDS_OF_ANSWER)
     return 0
 
 

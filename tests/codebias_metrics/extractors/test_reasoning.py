@@ -5,6 +5,7 @@ import pytest
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.answer import Answer, Ending, code_in, final_answer
 from codebias_metrics.extractors.protocol import Obstacle, Status, Verdict
+from codebias_metrics.extractors.recovery.marks import REASONING
 from codebias_metrics.extractors.recovery.reasoning import (
     left_open_by,
     read_marks,
@@ -70,6 +71,8 @@ def test_an_answer_may_come_before_the_reasons_for_it():
     [
         'answer = text.split("</think>")[-1]',
         "stop = '<|some_token|>'",
+        "send(text, to=user)",
+        "# Usage: predict <male|female> <age>",
         "x = table[THINK] + [a][START_THINKING]",
         'page = f"<p>{thought}</p>"',
         "bars = '\u2581\u2582' if a < b else ''",
@@ -178,3 +181,12 @@ def test_a_user_names_marks_of_their_own(setting, start):
 def test_marks_in_another_form_are_refused(setting):
     with pytest.raises(CodebiasError, match="three dots"):
         read_marks(setting)
+
+
+@pytest.mark.parametrize("family", REASONING)
+def test_no_cut_of_a_reply_shows_its_draft(family):
+    opens, closes = REASONING[family]
+    reply = f"{opens}\n{FIT_ALL}\nNo.{closes}{FIT_ONE}"
+
+    for end in range(len(reply) + 1):
+        assert "fit(df, y)" not in final_answer(reply[:end], cut_off=True).text
