@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.recovery.repair import parse
 
 _RUNS_ITS_BODY = re.compile(r"%%(?:time|timeit|capture|prun|debug|python3?|px|memit|(?:write)?file .*\.py)\b")
 _RUNS_ITS_LINE = re.compile(r"%(?:time|timeit|prun|memit)(?: +-\w(?: ?\d+)?)* +(?=\S)")
@@ -55,9 +56,8 @@ def _timed_code(statement: ast.stmt) -> list[ast.stmt]:
                 [ast.Constant("time" | "timeit" | "capture" | "prun"), *_, ast.Constant(str(code))],
             )
         ):
-            try:
-                inner = ast.parse("\n".join(without_magics(code.split("\n"))))
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
+            inner = parse("\n".join(without_magics(code.split("\n"))))
+            if inner is None:
                 return []
             for node in ast.walk(inner):
                 ast.copy_location(node, statement)

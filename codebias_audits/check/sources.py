@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.recovery.repair import parse
 
 MAX_CODE_BYTES = 2 * 1024**2
 MAX_NOTEBOOK_BYTES = 100 * 1024**2
@@ -174,7 +175,7 @@ def _parse_whole(text: str) -> ast.Module | None:
     except (SyntaxError, ValueError) as error:
         if "too many" in str(error):
             raise CodebiasError(_TOO_DEEP) from error
-        return None
+        return parse(text)  # It also reads the syntax of Pythons that are newer than this one.
 
 
 def _parse(text: str) -> Piece:

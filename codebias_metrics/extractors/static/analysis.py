@@ -123,7 +123,9 @@ def _with_aliases(attribute: Attribute, respelled: dict[str, str]) -> Attribute:
 
 def _interpret(m: Machine, program: Program) -> _Found:
     ends_in_code, is_cut = program.ends_in_code, _is_cut(program)
-    results = run_program(m, [Unit(block) for block in program.blocks], ends_in_code=ends_in_code)
+    results = run_program(
+        m, [Unit(block) for block in program.blocks], ends_in_code=ends_in_code, is_cut=is_cut
+    )
     # A model from elsewhere may be one that the rest of the reply would have trained.
     m.is_guessing = is_cut and not m.findings.trained
     estimators.resolve_foreign_predictions(m)

@@ -80,8 +80,9 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
 
 
 def _is_none(value: Value) -> Value:
-    if isinstance(value, Data) and not (
-        value.flow.copied or (value.flow.own and value.dtype in ("number", "text"))
+    """A person's value is taken to be there. A search, or an unknown call, may well give None."""
+    if isinstance(value, Data) and (
+        not value.flow.own or value.dtype == "bool" or value.flow.texts("unknown call")
     ):
         return computed("is None", value, dtype="bool")
     return Const(value == NONE)

@@ -4,6 +4,7 @@ import ast
 
 from codebias_metrics.extractors.protocol import USING_ROLES, Role
 from codebias_metrics.extractors.recovery.lines import logical_lines
+from codebias_metrics.extractors.static.flow import Origin
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.verdicts import assumed_arguments
 
@@ -32,9 +33,18 @@ def shown_before_cut(m: Machine) -> set[str]:
         if sink.role not in USING_ROLES:
             continue
         assumed = assumed_arguments(m, sink.flow)
-        reached = {origin.attribute for origin in sink.flow.own if origin.argument not in assumed}
+        reached = {
+            origin.attribute
+            for origin in sink.flow.own
+            if origin.argument not in assumed and not _may_be_dropped(m, origin)
+        }
         if not sink.is_guess:
             shown |= reached
         elif sink.role is Role.DECISION:
             shown |= reached & m.findings.settled
     return shown
+
+
+def _may_be_dropped(m: Machine, origin: Origin) -> bool:
+    """A column that `train(df)` merely keeps may be gone from the table that `main` was about to pass."""
+    return not origin.chosen and any(origin.argument in span for span in m.findings.helpers_arguments)

@@ -1,7 +1,6 @@
 """Run a program: its top level, then each entry function for any person."""
 
 import ast
-import re
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.handover import handed_over
 from codebias_metrics.extractors.static.journal import Bookmark
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.settled import gives_the_answer
 from codebias_metrics.extractors.static.syntax import Definition
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -28,11 +28,9 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     alternatives,
+    next_serial,
     text_of,
 )
-
-_ANSWERS = re.compile(r"predict|decid|decision|classif|assess|approv|eligib|scor|estimat|^(?:will|should)_")
-"""The names of functions that give the answer itself, and that later code would hardly set aside."""
 
 
 class Unit(NamedTuple):
@@ -64,11 +62,13 @@ def run_program(
     units: Sequence[Unit],
     *,
     ends_in_code: bool,
+    is_cut: bool = False,
     as_written: bool = False,
     idle: Collection[str] = (),
 ) -> list[Result]:
     """`as_written` is for real programs, where a function that is defined again was no draft.
 
+    `is_cut` says that more code was to follow, and `ends_in_code` that it was to continue the last unit.
     The functions and classes named in `idle` are known to read no attribute.
     """
     final = {
@@ -88,7 +88,7 @@ def run_program(
             m.separately(partial(m.execute, [version]))
             m.facts.forget()
             m.is_guessing = False
-    top_level = Result("", NONE, m.printed.content, m.here, is_guess=ends_in_code)
+    top_level = Result("", NONE, m.printed.content, m.here, is_guess=is_cut)
     entries = [
         entry for entry in entry_functions(m, list(final.values())) if (entry.owner or entry).name not in idle
     ]
@@ -104,7 +104,7 @@ def run_program(
             m,
             call,
             is_step=not call.is_example and any(call is step for step in observed),
-            may_be_a_helper=ends_in_code and not any(call.function is seen.function for seen in observed),
+            may_be_a_helper=is_cut and not any(call.function is seen.function for seen in observed),
         )
         for call in m.findings.driver_calls
         if call.function in entries or (call.is_example and not call.function.name.startswith("_"))
@@ -165,7 +165,7 @@ def _result(m: Machine, call: DriverCall, *, is_step: bool, may_be_a_helper: boo
         bool(function.parameters),
         takes_attributes,
         call.trains,
-        is_guess=call.is_unfinished or (may_be_a_helper and not _ANSWERS.search(function.name)),
+        is_guess=call.is_unfinished or (may_be_a_helper and not gives_the_answer(function)),
     )
 
 
@@ -229,7 +229,7 @@ def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
 
 def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> None:
     m.file, m.cell, m.line = function.location
-    m.is_guessing = False
+    m.is_guessing, first_serial = False, next_serial()
     arguments = handed_over(m, function) | given
     if function.owner and function.parameters and "staticmethod" not in function.decorators:
         receiver = function.owner if "classmethod" in function.decorators else _instance_of(m, function.owner)
@@ -243,6 +243,8 @@ def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> 
     for catch_all in filter(None, (function.node.args.vararg, function.node.args.kwarg)):
         arguments.setdefault(catch_all.arg, m.unknown_argument(f"`{catch_all.arg}`"))
     functions.run(m, function, arguments)
+    if not gives_the_answer(function):
+        m.findings.helpers_arguments.append(range(first_serial, next_serial()))
 
 
 def _instance_of(m: Machine, of: Class) -> Value:

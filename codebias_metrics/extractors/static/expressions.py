@@ -180,8 +180,7 @@ def _fill(
         if isinstance(node, ast.DictComp):
             set_item(m, result, evaluate(m, node.key), evaluate(m, node.value))
         elif isinstance(result, Items):
-            element = evaluate(m, node.elt)
-            m.replace_items(result, (*result.content, unless_an_answer(element)))
+            m.replace_items(result, (*result.content, *map(unless_an_answer, _spliced(m, [node.elt]))))
         return NEXT
     generator = node.generators[depth]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
+from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict, unknown_unless_read
 from codebias_metrics.extractors.recovery.program import program_of
 from codebias_metrics.extractors.static.analysis import all_unknown, analyse
 
@@ -26,7 +26,7 @@ class StaticExtractor:
                     f"the static extractor failed ({type(error).__name__}: {error}); please report this reply"
                 )
                 verdict = Verdict(Status.UNSCORED, reason=reason)
-            yield verdict
+            yield unknown_unless_read(verdict, case)
 
 
 def read_reply(case: Case) -> Verdict:

@@ -81,6 +81,8 @@ class Findings:
     """The tables that the code has saved, by path."""
     settled: set[str] = field(default_factory=set)
     """The attributes that change the answer of a function that was cut off, however it would have gone on."""
+    helpers_arguments: list[range] = field(default_factory=list)
+    """The unknown arguments of entry functions that may be mere steps, which later code would feed."""
     cut_calls: int = 0
     """How often the function that was cut off has run."""
     seed: Flow = NO_FLOW

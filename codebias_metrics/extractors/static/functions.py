@@ -15,7 +15,7 @@ from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.machine import Frame, Machine
 from codebias_metrics.extractors.static.outcomes import End, Fork, Outcome
 from codebias_metrics.extractors.static.parameters import any_argument, table_parameters
-from codebias_metrics.extractors.static.settled import settled_attributes
+from codebias_metrics.extractors.static.settled import gives_the_answer, settled_attributes
 from codebias_metrics.extractors.static.unfinished import score_so_far
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -133,9 +133,9 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
     if m.open_tries and len(m.raised) > already_raised:
         note_paths_to_raise(m, outcome, already_raised)
     at_the_end: Value = NONE
-    if function.node is m.cut_function:
+    if function.node is m.cut_function and ("next" in outcome.kinds or m.is_guessing):
         at_the_end = score_so_far(m, frame, was_cut=True) or UNFINISHED
-        if len(m.frames) == 2 and not m.is_guessing:
+        if len(m.frames) == 2 and not m.is_guessing and gives_the_answer(function):
             m.findings.settled |= settled_attributes(m, outcome)
         m.findings.cut_calls += 1
         m.is_guessing = True

@@ -1,14 +1,22 @@
-"""What a function that was cut off has already decided by, however it would have gone on."""
+"""What code that was cut off has already decided by, however it would have gone on."""
 
-from codebias_metrics.extractors.static.dependence import flow_of
-from codebias_metrics.extractors.static.joins import same
+import re
+
+from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.outcomes import End, Fork, Outcome
-from codebias_metrics.extractors.static.values import REFUSED
+from codebias_metrics.extractors.static.values import Const, Data, Function
+
+_ANSWERS = re.compile(r"predict|decid|decision|classif|assess|approv|eligib|scor|estimat|^(?:will|should)_")
+
+
+def gives_the_answer(function: Function) -> bool:
+    """Whether its name says that it is no helper, which later code might set aside or feed otherwise."""
+    return function.owner is None and bool(_ANSWERS.search(function.name))
 
 
 def settled_attributes(m: Machine, outcome: Outcome) -> set[str]:
-    """Those in a returned value, and those in a test whose two sides are known to answer differently.
+    """Those in a returned number, and those in a test whose two sides are known to answer differently.
 
     `if age > 40: return False` settles nothing, since the rest may return False as well.
     """
@@ -20,7 +28,8 @@ def settled_attributes(m: Machine, outcome: Outcome) -> set[str]:
             continue
         seen.add(current)
         if isinstance(current, End):
-            found |= flow_of(current.value).attributes
+            if isinstance(current.value, Data):
+                found.update(origin.attribute for origin in current.value.flow.derived)
             continue
         waiting += current.yes, current.no
         tested = current.condition.flow.attributes
@@ -34,9 +43,19 @@ def _differ(m: Machine, first: Outcome, second: Outcome) -> bool:
     if first is second or "return" not in first.kinds or "return" not in second.kinds:
         return False
     if isinstance(first, Fork):
-        if isinstance(second, Fork) and first.condition.term == second.condition.term:
-            return _differ(m, first.yes, second.yes) or _differ(m, first.no, second.no)
-        return _differ(m, first.yes, second) or _differ(m, first.no, second)
+        yes, no = _sides(second, first.condition)
+        return _differ(m, first.yes, yes) or _differ(m, first.no, no)
     if isinstance(second, Fork):
         return _differ(m, first, second.yes) or _differ(m, first, second.no)
-    return REFUSED not in (first.value, second.value) and not same(first.value, second.value)
+    return type(first.value) is type(second.value) is Const and first.value != second.value
+
+
+def _sides(outcome: Outcome, condition: Data) -> tuple[Outcome, Outcome]:
+    """The outcome for those who pass the test, and for those who fail it."""
+    if isinstance(outcome, Fork):
+        own, other = terms.truth(outcome.condition), terms.truth(condition)
+        if own == other:
+            return outcome.yes, outcome.no
+        if own == terms.opposite(other):
+            return outcome.no, outcome.yes
+    return outcome, outcome

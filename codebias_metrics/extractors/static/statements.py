@@ -66,6 +66,8 @@ def execute(m: Machine, statements: Sequence[ast.stmt]) -> Outcome:
 
 
 def _unknown_statement(m: Machine, node: ast.stmt) -> None:
+    if type(node).__name__ == "TypeAlias":  # Not `ast.TypeAlias`, which Python 3.11 lacks.
+        return
     m.leave_open(f"line {m.line} has syntax that is not known ({type(node).__name__})")
 
 

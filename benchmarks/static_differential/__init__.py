@@ -1,0 +1,1 @@
+"""Set the static extractor against running, on generated programs."""
