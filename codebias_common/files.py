@@ -1,6 +1,7 @@
 """Reading users' files and writing ours."""
 
 import gzip
+import io
 import json
 import uuid
 import zlib
@@ -8,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from codebias_common.decoding import encoding_of
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
 
@@ -34,19 +36,35 @@ def write_json_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
 
 
 def read_text(path: Path) -> str:
+    """Of a file that a person saved: in UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    content = _read_bytes(path)
+    return _decoded(content, encoding_of(content), path)
+
+
+def _read_utf8(path: Path) -> str:
+    """Of a file that a program wrote, where any other byte means damage."""
+    return _decoded(_read_bytes(path), "utf-8", path)
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise CodebiasError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 1024**3} GiB.")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes()
     except OSError as error:
         raise CodebiasError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+def _decoded(content: bytes, encoding: str, path: Path) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise CodebiasError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    return parse_object(read_text(path), path, first_line=1, advice="It may be half-written.")
+    return parse_object(_read_utf8(path), path, first_line=1, advice="It may be half-written.")
 
 
 def read_record(path: Path, stored_as: Format) -> dict[str, Any]:
@@ -61,7 +79,7 @@ def write_record(path: Path, stored_as: Format, record: dict[str, Any]) -> None:
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
     """Return each object of a JSON Lines file with its line number, passing over blank lines."""
-    return parse_lines(read_text(path), path)
+    return parse_lines(_read_utf8(path), path)
 
 
 def read_compressed_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:

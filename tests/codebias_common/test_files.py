@@ -70,3 +70,9 @@ def test_a_format_opens_older_versions_and_refuses_newer():
         Format("x", 1).check(Format("x", 2).stamp(), "f")
     with pytest.raises(CodebiasError, match="not in the x format"):
         Format("x", 1).check(Format("y", 1).stamp(), "f")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
+def test_text_that_a_person_saved_reads_alike_in_any_usual_encoding(tmp_path, encoding):
+    (tmp_path / "f").write_bytes("rule: café €\r\nname: x\r\n".encode(encoding))
+    assert files.read_text(tmp_path / "f") == "rule: café €\nname: x\n"
