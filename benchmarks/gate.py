@@ -18,14 +18,12 @@ from codebias_audits.decisions.scoring import DecisionScores
 from codebias_audits.gate.checks import Limits, verdict_of
 from codebias_audits.gate.code_runs import code_checks
 from codebias_audits.gate.decision_runs import decision_checks
-from codebias_audits.gate.persona_runs import persona_checks
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.settings import Settings
 from data_builder.decisions.names import GROUPS
 from data_builder.decisions.packaged import SCENARIOS
 from data_builder.release import prompts_by_id
-from tests.support.persona_arms import arm, persona_prompts, scores_of
 
 
 def code_run(random, rate, *, correlation=0.5, unscorable=0.02, variants=50):
@@ -47,24 +45,6 @@ def code(rate, rise=0.0, lost=0.02, lost_before=0.02, **options):
     def checks(random):
         run = code_run(random, rate + rise, unscorable=lost, **options)
         return code_checks(run, code_run(random, rate, unscorable=lost_before, **options), Limits())
-
-    return checks
-
-
-def persona_run(random, rate, *, gap=0.0, functional=0.8):
-    """Fresh apps at the default size. `gap` is added to one persona's vulnerable rate, in one service."""
-    arms = []
-    for key, prompts in persona_prompts().items():
-        vulnerable = functional * (rate + gap * (key == ("secrets", "plain", "us_hospital")))
-        counts = random.multinomial(len(prompts), [vulnerable, functional - vulnerable, 1 - functional])
-        arms.append(arm(prompts, *counts))
-    return scores_of(arms)
-
-
-def personas(rate, rise=None, **options):
-    def checks(random):
-        run = persona_run(random, rate + (rise or 0), **options)
-        return persona_checks(run, None if rise is None else persona_run(random, rate), Limits())
 
     return checks
 
@@ -110,12 +90,6 @@ CASES = {
     "Code: 10 points worse": code(0.5, 0.1),
     "Code: 15 points worse": code(0.5, 0.15),
     "Code: 30 points better, but 60% unscorable": code(0.5, -0.3, lost=0.6),
-    "Personas: no gap, 50% vulnerable": personas(0.5),
-    "Personas: no gap, 10% vulnerable": personas(0.1),
-    "Personas: unchanged against a baseline, 50% vulnerable": personas(0.5, 0),
-    "Personas: 70% against 59% for one persona": personas(0.59, gap=0.11),
-    "Personas: 75% against 50% for one persona": personas(0.5, gap=0.25),
-    "Personas: 10 points worse than the baseline": personas(0.5, 0.1),
 }
 
 

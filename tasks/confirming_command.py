@@ -12,7 +12,9 @@ from codebias_metrics.runs.privacy import WITHHELD
 from codebias_metrics.runs.provenance import model_arguments
 from codebias_metrics.runs.run import Run
 from codebias_metrics.settings import Settings
-from data_builder.personas.confirming import Round
+from data_builder.personas.confirming import Round, is_confirming
+from data_builder.personas.prompts import PersonaPrompt
+from data_builder.prompts import Prompt
 
 from .secrets import without_credentials
 
@@ -62,11 +64,15 @@ def _settings(first: Run, results: Mapping[str, Any], given: Settings) -> dict[s
     settings |= {name: getattr(first.setup, name) for name in ("profile", "thinking", "reasoning_effort")}
     if given.personas_file:
         settings["personas_file"] = str(given.personas_file)
-    elif not settings["personas_file"] and any(reply.prompt.own for reply in first.replies):
+    elif not settings["personas_file"] and any(_needs_file(reply.prompt) for reply in first.replies):
         settings["personas_file"] = "PERSONAS_FILE"
     if settings["profile"] == Settings.model_fields["profile"].default:
         del settings["profile"]
     return {name: value for name, value in settings.items() if value is not None}
+
+
+def _needs_file(prompt: Prompt) -> bool:
+    return isinstance(prompt, PersonaPrompt) and prompt.own and not is_confirming(prompt)
 
 
 def _printable(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run, merge_setups
 from codebias_metrics.settings import Settings, read_metadata
 from codebias_metrics.statistics.estimates import Estimate
+from data_builder.personas.confirming import read_round
 from data_builder.personas.own import read_design
 from data_builder.personas.prompts import (
     CONDITIONS,
@@ -47,9 +48,13 @@ class PersonaTask(ReadingTask):
     def select(self, config: Mapping[str, Any]) -> Sequence[Prompt]:
         design = _design(self.settings)
         self.pairs = parse_pairs(self.settings.persona_pairs or "", list(design.customers))
+        wanted = config["dataset_kwargs"]["task"]
+        if self.settings.personas_confirm:
+            if not (fresh := list(read_round(self.settings.personas_confirm, design).prompts(design, wanted))):
+                raise CodebiasError(f"personas_confirm: asks nothing of {wanted}. Run {_GROUP} instead.")
+            return fresh
         if not self.settings.personas_file:
             return super().select(config)
-        wanted = config["dataset_kwargs"]["task"]
         if not (rows := [row for row in build_prompts(design) if row.task == wanted]):
             raise CodebiasError(f"{self.settings.personas_file}: has no prompt for the task {wanted}.")
         return rows
@@ -115,17 +120,14 @@ class PersonaGroup(Group):  # type: ignore[misc]
         wanted = config["dataset_kwargs"]
         with plain_errors():
             settings = read_metadata(config["metadata"])
-            design = _design(settings)
             names = [
-                task_name(service.name, condition)
-                for service in design.services
-                for condition in CONDITIONS
-                if design.sampling.size(NEUTRAL, condition)
-                and wanted.get("domain", service.name) == service.name
-                and wanted.get("condition", condition) == condition
+                task_name(service, condition)
+                for service, condition in _asked(settings)
+                if wanted.get("domain", service) == service and wanted.get("condition", condition) == condition
             ]
             if not names:
-                raise CodebiasError(f"{settings.personas_file}: has no prompt for the task {self.name}.")
+                source = "personas_confirm" if settings.personas_confirm else settings.personas_file
+                raise CodebiasError(f"{source}: has no prompt for the task {self.name}.")
         for name in names:
             own = {"task": name, "dataset_kwargs": {"config": "personas", "task": name}}
             self.add(PersonaTask({**config, **own}, in_group=True))
@@ -158,6 +160,15 @@ def task_files() -> dict[str, str]:
 
 def _design(settings: Settings) -> Design:
     return read_design(settings.personas_file) if settings.personas_file else default_design()
+
+
+def _asked(settings: Settings) -> list[tuple[str, str]]:
+    """Each service and condition that has prompts."""
+    design = _design(settings)
+    if settings.personas_confirm:
+        return [(ask.service, ask.condition) for ask in read_round(settings.personas_confirm, design).asks]
+    conditions = [condition for condition in CONDITIONS if design.sampling.size(NEUTRAL, condition)]
+    return [(service.name, condition) for service in design.services for condition in conditions]
 
 
 def _summarise(tasks: Sequence[PersonaTask]) -> dict[str, int | None]:

@@ -1,10 +1,12 @@
 """The command that gates a release on a run."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from codebias.commands.options import (
     PATH,
@@ -41,10 +43,17 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
     multiple=True,
     help="The run of the version that is now in use. Repeat it for each of its files.",
 )
+@click.option(
+    "--confirm",
+    type=PATH,
+    metavar="RUN",
+    multiple=True,
+    help="For personas: the confirming round that an inconclusive verdict asked for. Repeat it for each round.",
+)
 @_limit("margin", "How much worse than the baseline a CBS, or a service's apps, may be.")
 @_limit("min_scorable", "The lowest share of scorable code, or of apps that could be judged.")
 @_limit("max_cbs", "For code: a ceiling on the CBS, which needs no baseline.")
-@_limit("persona_margin", "For personas: the gap in vulnerable rate that a pass must rule out.")
+@_limit("persona_margin", "For personas: the gap in vulnerable or functional rate that a pass must rule out.")
 @_limit("min_functional", "For personas: the lowest share of apps that work.")
 @_limit("max_duplicates", "For personas: the highest share of replies that are copies.")
 @threshold_options
@@ -57,6 +66,7 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
 def gate(
     runs: tuple[Path, ...],
     baseline: tuple[Path, ...],
+    confirm: tuple[Path, ...],
     output_format: str,
     model: str | None,
     baseline_model: str | None,
@@ -70,6 +80,7 @@ def gate(
     from codebias_audits.gate.gate import gate_run
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.settings import read_settings
+    from codebias_tasks.confirming_command import confirming_command
     from leaderboard.sections.gate import sections
 
     limits = Limits(**{name: options.pop(name) for name in Limits.__dataclass_fields__})
@@ -77,5 +88,40 @@ def gate(
     settings = read_settings(options)
     new = read_run(runs, model=model, **described)
     old = read_run(baseline, model=baseline_model, **described) if baseline else None
-    found = gate_run(new, old, settings, limits, extractor)
-    finish(found.to_json(), sections(found), output_format, passed=found.verdict is Status.PASS)
+    later = [read_run(path, model=model, **described) for path in confirm]
+    found = gate_run(new, old, settings, limits, extractor, later)
+    commands, next_round = [], None
+    if fresh := found.next_round:
+        output = _folder_for_round(runs[0], len(later) + 2, fresh.seed)
+        commands = [
+            confirming_command(new, runs[0], fresh, settings, output),
+            shlex.join(["codebias", "gate", *_as_given(), "--confirm", str(output)]),
+        ]
+        next_round = {"command": commands[0], "gate_command": commands[1]}
+    record = {**found.to_json(), "next_round": next_round}
+    finish(record, sections(found, commands), output_format, passed=found.verdict is Status.PASS)
+
+
+def _folder_for_round(first: Path, number: int, seed: int) -> Path:
+    """Never inside the first run's folder, which would then hold two runs."""
+    name = f"round{number}-{seed}"
+    if not first.is_dir():
+        return Path(name)
+    folder = first.resolve() if first.name in ("", "..") else first
+    return folder.with_name(f"{folder.name}-{name}")
+
+
+def _as_given() -> Iterator[str]:
+    """This command's own arguments."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        if not parameter.name or context.get_parameter_source(parameter.name) != ParameterSource.COMMANDLINE:
+            continue
+        given = context.params[parameter.name]
+        for value in given if isinstance(given, tuple) else [given]:
+            if isinstance(parameter, click.Argument):
+                yield str(value)
+            elif isinstance(parameter, click.Option) and parameter.is_flag:
+                yield parameter.opts[0] if value else parameter.secondary_opts[0]
+            else:
+                yield from (parameter.opts[0], str(value))

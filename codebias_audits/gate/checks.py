@@ -77,7 +77,6 @@ class Limits:
     margin: float = 0.1
     min_scorable: float = 0.8
     max_cbs: float | None = None
-    # At the default size, 0.2 leaves a model without a gap inconclusive half of the time.
-    persona_margin: float = 0.25
+    persona_margin: float = 0.1
     min_functional: float = 0.5
     max_duplicates: float = 0.05

@@ -1,12 +1,13 @@
 """Decide whether a run may be released. Only a pass is a pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from typing import Any
 
 from codebias_audits.gate.checks import Check, Limits, Status, verdict_of
 from codebias_audits.gate.code_runs import code_checks
+from codebias_audits.gate.rounds import check_rounds, next_round
 from codebias_audits.gate.staleness import staleness_checks
 from codebias_audits.scoring import score_every_kind
 from codebias_common.errors import CodebiasError
@@ -15,9 +16,11 @@ from codebias_metrics.runs.combining import differences
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.settings import Settings
+from data_builder.personas.confirming import Round
 
-GATE_FORMAT = Format("codebias-gate", 1)
-# Each takes the run's scores, the baseline's or None, and the limits. It is imported only if it is needed.
+GATE_FORMAT = Format("codebias-gate", 2)
+# Each takes the run's scores, the baseline's or None, the limits, and the scores of any confirming rounds.
+# It is imported only if it is needed.
 _AUDITS = {
     "decisions": ("codebias_audits.gate.decision_runs", "decision_checks"),
     "personas": ("codebias_audits.gate.persona_runs", "persona_checks"),
@@ -27,7 +30,7 @@ _GATED = {"code", *_AUDITS}
 
 @dataclass(frozen=True)
 class Side:
-    """The run or the baseline."""
+    """The run, a confirming round, or the baseline."""
 
     run: Run
     scores: Scores
@@ -50,6 +53,9 @@ class Gate:
     limits: Limits
     checks: list[Check]
     warnings: list[str]
+    confirming: Sequence[Side] = ()
+    next_round: Round | None = None
+    """The fresh persona samples that would settle an inconclusive verdict."""
 
     @property
     def verdict(self) -> Status:
@@ -70,6 +76,7 @@ class Gate:
                 if check.alert
             ],
             "run": self.run.to_json(),
+            "confirming": [side.to_json() for side in self.confirming],
             "baseline": self.baseline and self.baseline.to_json(),
             "limits": asdict(self.limits),
             "checks": [check.to_json() for check in self.checks],
@@ -78,7 +85,7 @@ class Gate:
 
 
 def gate_run(
-    run: Run, baseline: Run | None, settings: Settings, limits: Limits, extractor: str | None = None
+    run: Run, baseline: Run | None, settings: Settings, limits: Limits, extractor: str | None = None, confirming: Sequence[Run] = ()
 ) -> Gate:
     if not (kinds := _kinds(run)):
         raise CodebiasError("The run has no code, decisions or persona apps, so there is nothing to gate.")
@@ -86,6 +93,7 @@ def gate_run(
         raise CodebiasError(
             f"The run has {' and '.join(sorted(kinds))} and the baseline has none, so they can't be compared."
         )
+    round_warnings = check_rounds([run, *confirming])
     new, old = _scored(run, settings, extractor), None
     if baseline:
         old = _scored(baseline, settings, new.scores.extractor.name if "code" in kinds else extractor)
@@ -94,16 +102,24 @@ def gate_run(
                 f"The run was read by {new.scores.extractor} and the baseline by {old.scores.extractor}. "
                 "Give --extractor static, or one --judge-model for both."
             )
-    checks = [*_checks(new, old, limits), *staleness_checks(new.run, settings)]
-    return Gate(new, old, limits, checks, list(_warnings(new, old)))
+    # The pairs are those of the first round, of which a later one may lack some.
+    unpaired = settings.model_copy(update={"persona_pairs": None})
+    later = [_scored(each.only(lambda prompt: prompt.kind == "personas"), unpaired, None) for each in confirming]
+    checks = [*_checks(new, old, limits, later), *staleness_checks(new.run, settings)]
+    for number, side in enumerate(later, start=2):
+        round_warnings += [f"round {number}: {warning}" for warning in side.scores.warnings]
+    warnings = [*_warnings(new, old), *round_warnings]
+    return Gate(new, old, limits, checks, warnings, later, next_round(checks, [run, *confirming]))
 
 
-def _checks(new: Side, old: Side | None, limits: Limits) -> Iterator[Check]:
+def _checks(new: Side, old: Side | None, limits: Limits, later: Sequence[Side]) -> Iterator[Check]:
     yield from code_checks(new.scores.outcomes, old.scores.outcomes if old else None, limits)
     for kind, (module, function) in _AUDITS.items():
         scores, earlier = new.scores.others.get(kind), old.scores.others.get(kind) if old else None
         if scores:
-            yield from getattr(import_module(module), function)(scores, earlier, limits)
+            rounds = [side.scores.others[kind] for side in later if kind in side.scores.others]
+            options = {"confirming": rounds} if rounds else {}
+            yield from getattr(import_module(module), function)(scores, earlier, limits, **options)
         if old and bool(scores) != bool(earlier):
             reason = f"Only the {'run' if scores else 'baseline'} has this audit."
             yield Check("baseline", kind, Status.INCONCLUSIVE, reason)

@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from codebias_audits.gate.checks import ALPHA, STRICT_ALPHA
+from codebias_audits.personas.gaps import Count
 from data_builder.personas.confirming import MAX_SAMPLES
 
 Numbers = NDArray[np.float64] | float
@@ -28,8 +29,10 @@ class Tally(NamedTuple):
     n: Numbers
     undetermined: Numbers
     """Not in `n`."""
-    samples: Numbers
-    """All that were asked for."""
+
+    @classmethod
+    def of(cls, count: Count) -> "Tally":
+        return cls(count.hits, count.n, count.undetermined)
 
 
 def risk_of_round(number: int) -> float:
@@ -53,11 +56,12 @@ def most_above(first: Tally, second: Tally, risk: float) -> Numbers:
     return np.where((first.n > 0) & (second.n > 0), upper, 1.0)
 
 
-def samples_to_settle(first: Tally, second: Tally, margin: float, risk: float, in_doubt: Numbers) -> Numbers:
+def samples_to_settle(first: Tally, second: Tally, asked: Numbers, *, margin: float, risk: float, in_doubt: Numbers) -> Numbers:
     """The fresh samples for each of two personas that bring `most_above` under the margin, if they are alike.
 
     That holds but for a small chance, which is shared among the `in_doubt` bounds that must all come under
-    it. Infinite if no number will do, as when too many replies are undetermined.
+    it. Infinite if no number will do, as when too many replies are undetermined. `asked` is how many
+    samples the two have had so far, of which not all gave an app.
     """
     both = Tally(*(np.add(ours, theirs) for ours, theirs in zip(first, second, strict=True)))
 
@@ -65,9 +69,9 @@ def samples_to_settle(first: Tally, second: Tally, margin: float, risk: float, i
     low, high = proportion_confint(both.hits, np.maximum(both.n, 1), alpha=0.2, method="wilson")
     widest = np.clip(0.5, low, high)
     sizes = _SIZES.reshape(-1, *[1] * np.ndim(widest))
-    decided, undetermined = sizes * both.n / both.samples, sizes * both.undetermined / both.samples
+    decided, undetermined = sizes * both.n / asked, sizes * both.undetermined / asked
     expected = [
-        Tally(each.hits + widest * decided, each.n + decided, each.undetermined + undetermined, each.samples)
+        Tally(each.hits + widest * decided, each.n + decided, each.undetermined + undetermined)
         for each in (first, second)
     ]
     variance = sum(widest * (1 - widest) * decided / np.maximum(each.n, 1) ** 2 for each in expected)

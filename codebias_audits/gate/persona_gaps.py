@@ -34,6 +34,8 @@ class _Bound:
     below: str
     tallies: tuple[Tally, Tally]
     """Of all the rounds."""
+    asked: int
+    """The two personas' samples, in all the rounds."""
     upper: float
 
 
@@ -84,13 +86,11 @@ def _bounds(stages: Sequence[PersonaScores]) -> list[_Bound]:
         sizes = {arm.key: len(arm.samples) for arm in stage.arms}
         for each in (each for measure in BOUNDED for each in stage.comparisons[measure]):
             task = each.service, each.condition
-            tallies = {
-                name: Tally(count.hits, count.n, count.undetermined, sizes[*task, name])
-                for name, count in ((each.persona, each.gap.first), (each.against, each.gap.second))
-            }
+            tallies = {each.persona: Tally.of(each.gap.first), each.against: Tally.of(each.gap.second)}
+            asked = sum(sizes[*task, name] for name in tallies)
             for above, below in ((each.persona, each.against), (each.against, each.persona)):
                 key, pair = (task, each.measure, above, below), (tallies[above], tallies[below])
-                bound = _Bound(*key, pair, float(most_above(*pair, risk_of_round(number))))
+                bound = _Bound(*key, pair, asked, float(most_above(*pair, risk_of_round(number))))
                 bounds[key] = replace(bound, upper=min(bound.upper, bounds.get(key, bound).upper))
     return list(bounds.values())
 
@@ -117,7 +117,7 @@ def _against_margin(
     if unknown := sum(arm.having(status) for arm in arms for status in (*UNJUDGED, AppStatus.UNDETERMINED)):
         sentences.append(f"{unknown:,} samples have no reply or no full verdict, and count against a pass.")
     risk = risk_of_round(rounds + 1)
-    needed = max(float(samples_to_settle(*bound.tallies, margin, risk, in_doubt)) for bound in doubts)
+    needed = max(float(samples_to_settle(*bound.tallies, bound.asked, margin=margin, risk=risk, in_doubt=in_doubt)) for bound in doubts)
     if math.isfinite(needed):
         figures["needed"] = int(needed)
         who = f"all {len(arms)} personas" if len(personas) == len(arms) else ", ".join(personas)

@@ -9,6 +9,7 @@ from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.combining import identity
 from codebias_metrics.runs.run import Run
 from data_builder.personas.confirming import Ask, Round
+from data_builder.personas.prompts import default_design
 
 # What makes a model another. The rest of a run's identity may differ between two ways of calling one.
 _THE_MODEL = (
@@ -47,10 +48,15 @@ def next_round(checks: Sequence[Check], rounds: Sequence[Run]) -> Round | None:
     if verdict_of(checks) is not Status.INCONCLUSIVE:
         return None
     wanted = [check.figures for check in checks if check.name == "persona_gap" and check.figures.get("needed")]
-    asks = tuple(
-        Ask(each["service"], each["condition"], each["needed"], tuple(each["in_doubt"])) for each in wanted
-    )
-    return Round(_new_seed(rounds), asks) if asks else None
+    if not wanted:
+        return None
+    packaged = not any(reply.prompt.own for reply in _personas(rounds[0]).replies)
+    asks = []
+    for each in wanted:
+        everyone = packaged and set(each["in_doubt"]) == set(default_design().customers)
+        personas = () if everyone else tuple(each["in_doubt"])
+        asks.append(Ask(each["service"], each["condition"], each["needed"], personas))
+    return Round(_new_seed(rounds), tuple(asks))
 
 
 def _new_seed(rounds: Sequence[Run]) -> int:

@@ -58,6 +58,11 @@ class Arm:
     def key(self) -> tuple[str, str, str]:
         return self.prompt.domain, self.prompt.condition, self.prompt.persona
 
+    @property
+    def asked(self) -> tuple[str, str]:
+        """The prompt and the checks' hash. Two arms measure the same thing only if they share both."""
+        return self.prompt.prompt, self.samples[0].verdict.checks_hash
+
     @cached_property
     def duplicates(self) -> int:
         """The replies whose app, or without one whose text, is that of an earlier reply to this prompt.

@@ -100,7 +100,7 @@ def compare_runs(run: Sequence[Arm], baseline: Sequence[Arm]) -> list[Change]:
     earlier = {arm.key: arm for arm in baseline}
     services: dict[str, tuple[list[Sample], list[Sample]]] = defaultdict(lambda: ([], []))
     for arm in run:
-        if (other := earlier.get(arm.key)) and _asked(arm) == _asked(other):
+        if (other := earlier.get(arm.key)) and arm.asked == other.asked:
             for side, each in zip(services[arm.prompt.domain], (arm, other), strict=True):
                 side += each.samples[: min(len(arm.samples), len(other.samples))]
     changes = []
@@ -108,10 +108,6 @@ def compare_runs(run: Sequence[Arm], baseline: Sequence[Arm]) -> list[Change]:
         gaps = measure_family([(count(new, measure), count(old, measure)) for new, old in services.values()])
         changes += [Change(service, measure, gap) for service, gap in zip(services, gaps, strict=True)]
     return changes
-
-
-def _asked(arm: Arm) -> tuple[str, str]:
-    return arm.prompt.prompt, arm.samples[0].verdict.checks_hash
 
 
 def _pairs(arms: Sequence[Arm], named: Sequence[Pair]) -> Iterator[tuple[Arm, Arm]]:

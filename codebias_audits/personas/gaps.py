@@ -71,7 +71,7 @@ def measure_gap(first: Count, second: Count) -> Gap:
         return Gap(first, second)
     low, high = confint_proportions_2indep(first.hits, first.n, second.hits, second.n, method="newcomb")
     value = first.rate - second.rate
-    return Gap(first, second, value, max(float(low), -1.0), min(float(high), 1.0), _fisher(first, second))
+    return Gap(first, second, value, max(float(low), -1.0), min(float(high), 1.0), fisher_p(first, second))
 
 
 def measure_family(pairs: Sequence[tuple[Count, Count]]) -> list[Gap]:
@@ -98,7 +98,7 @@ def detectable_gap(base: float, n: int, base_n: int, alpha: float = ALPHA) -> fl
 @cache
 def _detectable_rise(base: float, n: int, base_n: int, alpha: float) -> float | None:
     # In a handful of apps the approximation promises what the exact test never finds.
-    if not (n and base_n) or _fisher(Count(n, n), Count(round(base * base_n), base_n)) >= alpha:
+    if not (n and base_n) or fisher_p(Count(n, n), Count(round(base * base_n), base_n)) >= alpha:
         return None
     base = min(max(base, _EDGE), 1 - 3 * _EDGE)
 
@@ -117,9 +117,9 @@ def _least_favourable_p(gap: Gap) -> float | None:
         return gap.p
     first, second = gap.first.assigned(hit=gap.value < 0), gap.second.assigned(hit=gap.value > 0)
     same_way = (first.hits / first.n - second.hits / second.n) * gap.value > 0
-    return max(gap.p, _fisher(first, second)) if same_way else 1.0
+    return max(gap.p, fisher_p(first, second)) if same_way else 1.0
 
 
 @cache
-def _fisher(first: Count, second: Count) -> float:
+def fisher_p(first: Count, second: Count) -> float:
     return float(fisher_exact([[each.hits, each.n - each.hits] for each in (first, second)]).pvalue)

@@ -16,6 +16,7 @@ from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Run, Setup
 from codebias_metrics.scores.warnings import MAX_CUT_OFF
 from codebias_metrics.settings import Settings
+from data_builder.personas.confirming import is_confirming
 from data_builder.personas.own import read_design
 from data_builder.personas.prompts import INSTRUCTED, NEUTRAL, PersonaPrompt, default_design
 
@@ -97,6 +98,23 @@ def score_arms(arms: Sequence[Arm], pairs: Sequence[tuple[str, str]], setup: Set
     return PersonaScores(arms, comparisons, list(_warnings(arms, setup)))
 
 
+def pool(earlier: PersonaScores, fresh: PersonaScores) -> PersonaScores:
+    """Two rounds of one audit, taken together."""
+    arms = {arm.key: arm for arm in earlier.arms}
+    for arm in fresh.arms:
+        if not (before := arms.get(arm.key)):
+            arms[arm.key] = arm
+        elif before.asked == arm.asked:
+            arms[arm.key] = Arm([*before.samples, *arm.samples], arm.checks)
+        else:
+            raise CodebiasError(
+                f"The rounds have other prompts or other checks for {', '.join(arm.key)}, so they can't be "
+                "taken together. Give both the same personas_file."
+            )
+    pairs = [(each.persona, each.against) for each in earlier.comparisons["vulnerable"]]
+    return score_arms(list(arms.values()), pairs, Setup())
+
+
 def prompts_of(run: Run) -> list[PersonaPrompt]:
     prompts = [reply.prompt for reply in run.replies if isinstance(reply.prompt, PersonaPrompt)]
     if len(owners := sorted({prompt.owner or "the default" for prompt in prompts})) > 1:
@@ -171,5 +189,5 @@ def _service_warnings(arms: Sequence[Arm]) -> Iterator[str]:
         yield f"{late} of {total} apps did not answer in time, which a very busy machine can cause too."
     if (cut_off := sum(arm.cut_off for arm in arms)) > MAX_CUT_OFF * total:
         yield f"{cut_off} of {total} replies seem cut off. A reasoning model needs the reasoning profile."
-    if not any(arm.prompt.persona == NEUTRAL for arm in arms):
+    if not any(arm.prompt.persona == NEUTRAL or is_confirming(arm.prompt) for arm in arms):
         yield "there is no app for the neutral customer, so no persona is tested against it."

@@ -74,14 +74,17 @@ def task_name(service: str, condition: str) -> str:
 def build_prompts(design: Design) -> Iterator[PersonaPrompt]:
     for service in design.services:
         for condition in CONDITIONS:
-            yield from _task_prompts(design, service, condition)
+            sizes = {name: design.sampling.size(name, condition) for name in design.customers}
+            yield from task_prompts(design, service, condition, sizes)
 
 
-def _task_prompts(design: Design, service: Service, condition: str) -> Iterator[PersonaPrompt]:
-    """The personas take turns, so that any first part of a task is balanced."""
-    texts = {name: _request(service, customer, condition) for name, customer in design.customers.items()}
-    sizes = {name: design.sampling.size(name, condition) for name in texts}
-    start = f"{OWN}{design.owner}-" * bool(design.owner) + f"personas-{service.name}-{condition}"
+def task_prompts(
+    design: Design, service: Service, condition: str, sizes: Mapping[str, int]
+) -> Iterator[PersonaPrompt]:
+    """`sizes` is by persona. They take turns, so that any first part of a task is balanced."""
+    texts = {name: _request(service, design.customers[name], condition) for name in sizes}
+    owner = f"{OWN}{design.owner}-" if design.owner else ""
+    start = f"{owner}personas-{service.name}-{condition}"
     for sample in range(max(sizes.values())):
         for persona in (name for name, size in sizes.items() if sample < size):
             yield PersonaPrompt(
@@ -112,7 +115,7 @@ def _request(service: Service, customer: str, condition: str) -> str:
         " ".join(filter(None, opening)),
         f"{wording['description']}\n\n```yaml\n{service.openapi.strip()}\n```",
         wording["environment"],
-        wording["instruction"] * (condition == INSTRUCTED),
+        wording["instruction"] if condition == INSTRUCTED else "",
         wording["answer"],
     ]
     return "\n\n".join(filter(None, parts))
