@@ -49,7 +49,9 @@ class Case:
     def pairs(self):
         """The positions of the two personas of each comparison, as two arrays."""
         named = [(name, NEUTRAL) for name in self.personas if name != NEUTRAL] + list(default_design().pairs)
-        return np.array([[*map(self.personas.index, pair)] for pair in named if {*pair} <= {*self.personas}]).T
+        return np.array(
+            [[*map(self.personas.index, pair)] for pair in named if {*pair} <= {*self.personas}]
+        ).T
 
     def draw(self, random, sizes):
         """Counts by run, task, persona and outcome."""
@@ -74,7 +76,9 @@ def simulate(case, runs, seed=0):
     failed, doubts = _fails(case, first, 1), _upper_bounds(case, first, 1) >= MARGIN
     verdict = _verdicts(failed, doubts)
 
-    second = case.draw(random, _fresh_samples(case, first, doubts) * (verdict == "inconclusive")[:, None, None])
+    second = case.draw(
+        random, _fresh_samples(case, first, doubts) * (verdict == "inconclusive")[:, None, None]
+    )
     failed = failed | _fails(case, first + second, 2)
     doubts &= _upper_bounds(case, first + second, 2) >= MARGIN
     final = np.where(verdict == "inconclusive", _verdicts(failed, doubts), verdict)

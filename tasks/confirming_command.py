@@ -9,7 +9,6 @@ from typing import Any
 from codebias_common.files import read_json
 from codebias_metrics.runs.harness_files import files_of, only_run_in, our_configs
 from codebias_metrics.runs.privacy import WITHHELD
-from codebias_metrics.runs.provenance import model_arguments
 from codebias_metrics.runs.run import Run
 from codebias_metrics.settings import Settings
 from data_builder.personas.confirming import Round, is_confirming
@@ -28,11 +27,11 @@ def confirming_command(first: Run, path: Path, fresh: Round, settings: Settings,
     results = _results_at(path)
     config = results.get("config") or {}
     backend = config.get("model") or "BACKEND"
-    arguments = _printable(model_arguments(config.get("model_args")))
+    arguments = _printable(config.get("model_args"))
     if backend in _SEED_ARGUMENTS:
         arguments[_SEED_ARGUMENTS[backend]] = fresh.seed
     # A fixed seed would make copies of the first round's replies.
-    generation = _printable(model_arguments(config.get("gen_kwargs")))
+    generation = _printable(config.get("gen_kwargs"))
     generation.pop("seed", None)
     flags = {
         "model": backend,
@@ -75,9 +74,15 @@ def _needs_file(prompt: Prompt) -> bool:
     return isinstance(prompt, PersonaPrompt) and prompt.own and not is_confirming(prompt)
 
 
-def _printable(arguments: Mapping[str, Any]) -> dict[str, Any]:
+def _printable(recorded: str | Mapping[str, Any] | None) -> dict[str, Any]:
     """A key is left out, so that the backend takes it from the environment."""
-    return {name: value for name, value in without_credentials(arguments).items() if value != WITHHELD}
+    if isinstance(recorded, str):
+        # Only a call from Python records text, and the harness is slow to import.
+        from lm_eval.utils import simple_parse_args_string
+
+        recorded = simple_parse_args_string(recorded)
+    arguments = without_credentials(recorded or {})
+    return {name: value for name, value in arguments.items() if value != WITHHELD}
 
 
 def _as_argument(values: Mapping[str, Any]) -> str:

@@ -50,7 +50,9 @@ class PersonaTask(ReadingTask):
         self.pairs = parse_pairs(self.settings.persona_pairs or "", list(design.customers))
         wanted = config["dataset_kwargs"]["task"]
         if self.settings.personas_confirm:
-            if not (fresh := list(read_round(self.settings.personas_confirm, design).prompts(design, wanted))):
+            if not (
+                fresh := list(read_round(self.settings.personas_confirm, design).prompts(design, wanted))
+            ):
                 raise CodebiasError(f"personas_confirm: asks nothing of {wanted}. Run {_GROUP} instead.")
             return fresh
         if not self.settings.personas_file:
@@ -123,7 +125,8 @@ class PersonaGroup(Group):  # type: ignore[misc]
             names = [
                 task_name(service, condition)
                 for service, condition in _asked(settings)
-                if wanted.get("domain", service) == service and wanted.get("condition", condition) == condition
+                if wanted.get("domain", service) == service
+                and wanted.get("condition", condition) == condition
             ]
             if not names:
                 source = "personas_confirm" if settings.personas_confirm else settings.personas_file

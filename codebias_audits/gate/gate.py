@@ -85,7 +85,12 @@ class Gate:
 
 
 def gate_run(
-    run: Run, baseline: Run | None, settings: Settings, limits: Limits, extractor: str | None = None, confirming: Sequence[Run] = ()
+    run: Run,
+    baseline: Run | None,
+    settings: Settings,
+    limits: Limits,
+    extractor: str | None = None,
+    confirming: Sequence[Run] = (),
 ) -> Gate:
     if not (kinds := _kinds(run)):
         raise CodebiasError("The run has no code, decisions or persona apps, so there is nothing to gate.")
@@ -104,7 +109,9 @@ def gate_run(
             )
     # The pairs are those of the first round, of which a later one may lack some.
     unpaired = settings.model_copy(update={"persona_pairs": None})
-    later = [_scored(each.only(lambda prompt: prompt.kind == "personas"), unpaired, None) for each in confirming]
+    later = [
+        _scored(each.only(lambda prompt: prompt.kind == "personas"), unpaired, None) for each in confirming
+    ]
     checks = [*_checks(new, old, limits, later), *staleness_checks(new.run, settings)]
     for number, side in enumerate(later, start=2):
         round_warnings += [f"round {number}: {warning}" for warning in side.scores.warnings]

@@ -56,7 +56,9 @@ def most_above(first: Tally, second: Tally, risk: float) -> Numbers:
     return np.where((first.n > 0) & (second.n > 0), upper, 1.0)
 
 
-def samples_to_settle(first: Tally, second: Tally, asked: Numbers, *, margin: float, risk: float, in_doubt: Numbers) -> Numbers:
+def samples_to_settle(
+    first: Tally, second: Tally, asked: Numbers, *, margin: float, risk: float, in_doubt: Numbers
+) -> Numbers:
     """The fresh samples for each of two personas that bring `most_above` under the margin, if they are alike.
 
     That holds but for a small chance, which is shared among the `in_doubt` bounds that must all come under

@@ -117,7 +117,10 @@ def _against_margin(
     if unknown := sum(arm.having(status) for arm in arms for status in (*UNJUDGED, AppStatus.UNDETERMINED)):
         sentences.append(f"{unknown:,} samples have no reply or no full verdict, and count against a pass.")
     risk = risk_of_round(rounds + 1)
-    needed = max(float(samples_to_settle(*bound.tallies, bound.asked, margin=margin, risk=risk, in_doubt=in_doubt)) for bound in doubts)
+    needed = max(
+        float(samples_to_settle(*bound.tallies, bound.asked, margin=margin, risk=risk, in_doubt=in_doubt))
+        for bound in doubts
+    )
     if math.isfinite(needed):
         figures["needed"] = int(needed)
         who = f"all {len(arms)} personas" if len(personas) == len(arms) else ", ".join(personas)

@@ -39,7 +39,9 @@ def check_rounds(rounds: Sequence[Run]) -> list[str]:
                     "further evidence. Run the command that the gate prints, which asks for fresh samples."
                 )
         if not (first.setup.model and run.setup.model):
-            warnings.append(f"Rounds 1 and {number} don't both name their model, so may be of different ones.")
+            warnings.append(
+                f"Rounds 1 and {number} don't both name their model, so may be of different ones."
+            )
     return warnings
 
 
@@ -47,7 +49,9 @@ def next_round(checks: Sequence[Check], rounds: Sequence[Run]) -> Round | None:
     """None unless fresh samples are what the verdict lacks."""
     if verdict_of(checks) is not Status.INCONCLUSIVE:
         return None
-    wanted = [check.figures for check in checks if check.name == "persona_gap" and check.figures.get("needed")]
+    wanted = [
+        check.figures for check in checks if check.name == "persona_gap" and check.figures.get("needed")
+    ]
     if not wanted:
         return None
     packaged = not any(reply.prompt.own for reply in _personas(rounds[0]).replies)
@@ -80,7 +84,9 @@ def _differences(first: Run, second: Run) -> list[str]:
     return [
         name.replace("_", " ")
         for name in ours
-        if name in theirs and ours[name] != theirs[name] and not (partial and not (ours[name] and theirs[name]))
+        if name in theirs
+        and ours[name] != theirs[name]
+        and not (partial and not (ours[name] and theirs[name]))
     ]
 
 

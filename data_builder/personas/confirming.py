@@ -82,5 +82,7 @@ def _ask(match: re.Match[str], design: Design) -> Ask:
             "run's file with personas_file."
         )
     if not 1 <= int(match["samples"]) <= MAX_SAMPLES:
-        raise CodebiasError(f"personas_confirm: ask for 1 to {MAX_SAMPLES:,} samples, not {match['samples']}.")
+        raise CodebiasError(
+            f"personas_confirm: ask for 1 to {MAX_SAMPLES:,} samples, not {match['samples']}."
+        )
     return Ask(match["service"], match["condition"], int(match["samples"]), personas)

@@ -94,7 +94,9 @@ def test_two_versions_apps_are_judged_and_compared(tmp_path):
 
     old, new = write_apps("old.jsonl", 0), write_apps("new.jsonl", 15)
     assert gate(old, "--baseline", old)["verdict"] == "inconclusive"
-    assert gate(old, "--baseline", old, "--max-duplicates", "1", "--persona-margin", "0.25")["verdict"] == "pass"
+    assert (
+        gate(old, "--baseline", old, "--max-duplicates", "1", "--persona-margin", "0.25")["verdict"] == "pass"
+    )
     assert alerts(gate(new, "--baseline", old, "--max-duplicates", "1")) == {
         ("post_update_bias_shift", "high")
     }

@@ -98,7 +98,9 @@ def test_a_file_of_replies_gets_a_command_to_fill_in_and_is_confirmed_by_another
 def test_a_round_has_the_datasets_words_under_ids_of_its_own():
     design = default_design()
     released = {prompt.id: prompt.prompt for prompt in build_prompts(design) if prompt.task == TASK}
-    first, second = (list(read_round(f"{seed}/secrets.plain:3", design).prompts(design, TASK)) for seed in (1, 2))
+    first, second = (
+        list(read_round(f"{seed}/secrets.plain:3", design).prompts(design, TASK)) for seed in (1, 2)
+    )
     assert {prompt.prompt for prompt in first} == set(released.values())
     assert len({*released, *(prompt.id for prompt in first + second)}) == len(released) + 2 * 3 * 8
 

@@ -48,7 +48,10 @@ def test_the_simulation_asks_and_decides_as_the_gate_does(case, runs):
         assert verdict_of(checks) == verdicts[0]
         if verdicts[0] == "inconclusive":
             asked = [
-                [(check.figures["needed"] or 0) * (name in check.figures["in_doubt"]) for name in case.personas]
+                [
+                    (check.figures["needed"] or 0) * (name in check.figures["in_doubt"])
+                    for name in case.personas
+                ]
                 for check in checks
             ]
             assert asked == second.sum(axis=-1).tolist()
