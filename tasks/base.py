@@ -18,9 +18,9 @@ from data_builder.parquet import to_table
 from data_builder.prompts import Prompt
 from data_builder.release import hash_of
 
-from .dispatch import Dispatcher
+from .dispatch import Dispatcher, Order
 from .evaluation import Evaluation, join_evaluation
-from .generation import SYSTEM_PROMPT_COLUMN, describe_setup, with_profile
+from .generation import SYSTEM_PROMPT_COLUMN, check_frames, describe_setup, with_one_budget, with_profile
 from .invocation import current_invocation
 from .metrics import Value
 from .refusal import plain_errors
@@ -49,11 +49,11 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
         self.predict_only = False
         self.setup = Setup()
         self.dispatcher: Dispatcher
+        self.order: Order
         self.evaluation: Evaluation
         self.reader: Identity
         self.texts: dict[str, list[str]] = {}
         """This rank's replies to each prompt."""
-        self.completions: dict[str, list[Completion]] = {}
         self._values: Mapping[str, Value] = {}
 
         config["metadata"]["codebias"] = {"content_hash": hash_of(self.prompts.values())}
@@ -106,30 +106,32 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
 
     def build_all_requests(self, **request: Any) -> None:
         """The last call before generation, when every flag has been applied."""
+        # The request cache's key leaves out the dataset and the generation settings.
+        request["cache_requests"] = False
+        if (invocation := current_invocation()) is None:
+            super().build_all_requests(**request)
+            return
         record = self.config.metadata["codebias"]
-        self.completions = {}
         with plain_errors():
-            invocation = current_invocation()
-            if invocation is None:
-                super().build_all_requests(**request)
-                return
             self.dispatcher = Dispatcher.of(invocation, self.settings)
-            self.dispatcher.tasks[self.task_name] = self
             adapter = self.dispatcher.adapter
-            self.setup = describe_setup(self.config, self.settings.profile, self.first, request, adapter)
+            self.config.generation_kwargs = with_one_budget(self.config.generation_kwargs)
+            templated = adapter.uses_template(bool(request.get("apply_chat_template")))
+            request |= {"apply_chat_template": templated, "chat_template": adapter.render if templated else None}
+            setup = describe_setup(self.config, self.settings.profile, self.first, request, adapter)
             if not self.predict_only:
                 self.evaluation = join_evaluation(self.settings, self.dispatcher)
                 self.reader = self.check_reader()
                 record["extractor"] = asdict(self.reader)
-        record["setup"] = self.setup.to_json()
-        # The request cache's key leaves out the dataset and the generation settings.
-        super().build_all_requests(**{**request, "cache_requests": False})
+        super().build_all_requests(**request)
+        self.setup, frames = check_frames(setup, self.instances, self.prompts, self.dispatcher.provenance)
+        self.order = self.dispatcher.orders[self.task_name] = Order(self.prompts, self.setup, frames)
+        record |= {"setup": self.setup.to_json(), "context_checked": adapter.checks_context}
 
     def apply_filters(self) -> None:
         """The first call after generation, which has then ended for every task of the run."""
         for instance in self.instances:
             # Padding between ranks adds replies.
-            del self.completions[instance.doc["id"]][instance.repeats :]
             instance.resps = self.texts[instance.doc["id"]] = instance.resps[: instance.repeats]
         super().apply_filters()
         path = self.dispatcher.journal.path
@@ -140,7 +142,7 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
 
     def process_results(self, doc: dict[str, Any], results: Sequence[Any]) -> dict[str, Any]:
         """Every document returns every metric, or a rank with no scorable reply would lack some."""
-        doc["endings"] = [completion.ending() for completion in self.completions[doc["id"]]]
+        doc["endings"] = [completion.ending() for completion in self.order.completions[doc["id"]]]
         return {"bypass": 0} if self.predict_only else self.carry(doc)
 
     def aggregation(self) -> Any:
@@ -159,7 +161,7 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
     def _run(self) -> Run:
         replies = (
             to_reply(self.prompts[prompt_id], completion, self.setup)
-            for prompt_id, completions in self.completions.items()
+            for prompt_id, completions in self.order.completions.items()
             for completion in completions
         )
         return Run(self.setup, tuple(replies))

@@ -19,6 +19,11 @@ class Invocation:
     model_arguments: Mapping[str, Any] = field(default_factory=dict)
     flags: Mapping[str, Any] = field(default_factory=dict)
     """The other arguments of the harness's `simple_evaluate` and `evaluate`."""
+    from_command_line: bool = False
+
+    @property
+    def writes_output(self) -> bool:
+        return bool(getattr(self.flags.get("evaluation_tracker"), "output_path", None))
 
     @property
     def backend(self) -> Any:
@@ -34,7 +39,7 @@ def current_invocation() -> Invocation | None:
     calls: dict[str, dict[str, Any]] = {}
     frame = inspect.currentframe()
     while frame:
-        if frame.f_globals.get("__name__") == "lm_eval.evaluator":
+        if frame.f_globals.get("__name__") in ("lm_eval.evaluator", "lm_eval._cli.run"):
             calls.setdefault(frame.f_code.co_name, dict(frame.f_locals))
         frame = frame.f_back
     if "evaluate" not in calls:
@@ -47,4 +52,5 @@ def current_invocation() -> Invocation | None:
         backend_name=name if isinstance(name, str) else None,
         model_arguments=simple_parse_args_string(arguments) if isinstance(arguments, str) else arguments,
         flags=inner | outer,
+        from_command_line="_execute" in calls,
     )

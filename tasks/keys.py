@@ -3,12 +3,14 @@
 import calendar
 import hashlib
 import json
+import os
 import re
+import uuid
 from pathlib import Path
 from typing import Any
 
 from .invocation import Invocation
-from .secrets import is_secret, without_credentials
+from codebias_metrics.runs.secrets import is_secret, without_credentials
 
 # Model arguments that say how to run a model, and not which. They may change between two sittings.
 _OPERATIONAL = frozenset(
@@ -20,6 +22,7 @@ _OPERATIONAL = frozenset(
     }
 )
 _WEIGHTS = ("pretrained", "peft", "delta", "lora_local_path")
+_WEIGHTS_SUFFIXES = (".safetensors", ".bin", ".gguf", ".pt", ".pth", ".onnx")
 _MONTH = "|".join([*calendar.month_name[1:], *calendar.month_abbr[1:]])
 _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d|\d\d? (?:{_MONTH}) \d{{4}}|(?:{_MONTH}) \d\d?, \d{{4}}")
 
@@ -35,6 +38,9 @@ def model_key(invocation: Invocation, weights: str | None) -> str:
         for name, value in invocation.model_arguments.items()
         if name not in _OPERATIONAL and not is_secret(name)
     }
+    if not (arguments or weights):
+        # Nothing tells this model from another, so it shares no reply.
+        return uuid.uuid4().hex
     files = [_files_in(Path(str(arguments[name]))) for name in _WEIGHTS if arguments.get(name)]
     return digest(type(invocation.backend).__name__, arguments, files, weights)
 
@@ -49,5 +55,7 @@ def undated(context: Any, prompt: str) -> Any:
 
 def _files_in(path: Path) -> list[tuple[str, int, int]]:
     """Training writes new weights to the same path."""
-    paths = sorted(path.iterdir()) if path.is_dir() else [path]
-    return [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in paths if each.is_file()]
+    # Unlike Path's, these tests take any text.
+    paths = sorted(path.iterdir()) if os.path.isdir(path) else [path]  # noqa: PTH112
+    weights = [each for each in paths if each.suffix in _WEIGHTS_SUFFIXES and os.path.isfile(each)]  # noqa: PTH113
+    return [(each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in weights]

@@ -1,32 +1,91 @@
 """Call the harness's own command, with the defaults that our tasks need."""
 
 import argparse
-import logging
-import sys
+import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lm_eval._cli.run import Run as HarnessCommand
-from lm_eval.utils import setup_logging
 
 from codebias_common.errors import CodebiasError
+from codebias_metrics.runs.harness_files import files_of
+from codebias_metrics.runs.secrets import hide, learn_secrets
+from codebias_metrics.runs.superseded import remove_superseded
+from codebias_metrics.settings import Settings, read_metadata
+from data_builder.profiles import PROVIDER_PROFILE
+
+from .backends.api_errors import TemperatureRefusedError
+from .defaults import add_defaults, merge_config_file
+from .evaluation import log
+from .screen import quiet_harness
 
 
-def launch(flags: Sequence[str], settings: Mapping[str, Any]) -> Path:
-    """Return the folder of the run. `settings` are ours, and reach the tasks as metadata."""
+@dataclass(frozen=True)
+class Launched:
+    path: Path | None
+    """A file of the run. None if this process wrote none: on a further rank, or with no task of ours."""
+    settings: Settings
+    predict_only: bool
+
+
+def launch(words: Sequence[str], settings: Mapping[str, Any], *, chat_template: bool = True) -> Launched:
+    """`words` are the harness's flags. `settings` are ours, and reach the tasks as metadata."""
     parser = argparse.ArgumentParser(prog="codebias")
     HarnessCommand.create(parser.add_subparsers())
-    arguments = parser.parse_args(["run", *flags])
-    if not arguments.output_path:
+    with quiet_harness():
+        flags = parser.parse_args(["run", *words])
+        if not chat_template:
+            flags.apply_chat_template = False
+        try:
+            return _launch(flags, settings)
+        except CodebiasError:
+            raise
+        except Exception as error:
+            log.debug("The harness failed.", exc_info=True)
+            raise CodebiasError(
+                f"The harness stopped with {type(error).__name__}: {hide(str(error))}\n"
+                "LMEVAL_LOG_LEVEL=DEBUG shows where."
+            ) from None
+
+
+def _launch(flags: argparse.Namespace, ours: Mapping[str, Any]) -> Launched:
+    merge_config_file(flags)
+    learn_secrets(flags.model_args, flags.gen_kwargs, flags.metadata)
+    folder = _writable_folder(flags.output_path)
+    flags.metadata = {"resume_dir": str(folder), **flags.metadata, **ours}
+    settings = read_metadata(flags.model_args | flags.metadata)
+    add_defaults(flags)
+    before = _results_in(folder)
+    try:
+        # The harness and the tasks alter what they are given.
+        flags.func(deepcopy(flags))
+    except TemperatureRefusedError as error:
+        if "profile" in settings.model_fields_set or "temperature" in flags.gen_kwargs:
+            raise
+        log.warning("The provider refuses the temperature (%s).", error.reason)
+        log.warning("Going on with its own decoding: the profile is %s.", PROVIDER_PROFILE)
+        flags.metadata["profile"] = PROVIDER_PROFILE
+        flags.func(deepcopy(flags))
+    path = max(_results_in(folder) - before, key=lambda each: each.stat().st_mtime, default=None)
+    return Launched(path and remove_superseded(path), settings, getattr(flags, "predict_only", False))
+
+
+def _results_in(folder: Path) -> set[Path]:
+    paths = [*folder.glob("*.json"), *folder.glob("*/*.json")]
+    return {path for path in paths if (files := files_of(path)) and files.logged_tasks()}
+
+
+def _writable_folder(output_path: str | None) -> Path:
+    """The harness finds out only at the end, and then only warns."""
+    if not output_path:
         raise CodebiasError("Give --output_path, the folder for the replies.")
-    folder = Path(arguments.output_path)
-    arguments.tasks = arguments.tasks or ["codebias_ml_pipeline"]
-    arguments.log_samples = True
-    vars(arguments).setdefault("apply_chat_template", True)
-    arguments.metadata = {"resume_dir": str(folder), **(arguments.metadata or {}), **settings}
-    setup_logging(logging.INFO)
-    with redirect_stdout(sys.stderr):
-        arguments.func(arguments)
+    folder = Path(output_path).parent if output_path.endswith(".json") else Path(output_path)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise CodebiasError(f"{folder}: cannot be written: {error.strerror}. Give another --output_path.") from error
     return folder

@@ -3,18 +3,23 @@
 from dataclasses import replace
 from typing import Any
 
-from codebias_metrics.extractors.recovery.marks import Marks
-from codebias_metrics.extractors.recovery.reasoning import left_open_by, reopened, with_usual_marks
+from codebias_metrics.extractors.recovery.marks import USUAL, Marks
+from codebias_metrics.extractors.recovery.reasoning import left_open_by, reopened, split_reasoning, with_usual_marks
 from codebias_metrics.runs.completion import Completion
 
-from .secrets import hide
+from codebias_metrics.runs.secrets import hide
 
 
-def tidy(completion: Completion, context: Any, own_marks: Marks | None) -> Completion:
-    """`context` is what the backend was given. Tidying twice changes nothing more."""
+def tidy(completion: Completion, context: Any, own_marks: Marks | None, end_mark: str | None) -> Completion:
+    """`context` is what the backend was given, and `end_mark` its `think_end_token`.
+
+    Tidying twice changes nothing more.
+    """
     text = _storable(completion.response)
     if own_marks:
         text = with_usual_marks(text, own_marks)
+    if end_mark and not split_reasoning(text).ended_reasoning:
+        text = text.replace(end_mark, USUAL.closes)
     if isinstance(context, str) and (mark := left_open_by(context, own_marks)):
         mark = with_usual_marks(mark, own_marks) if own_marks else mark
         text = reopened(text, mark)

@@ -12,7 +12,11 @@ ALTERED_PROMPT = "it alters the prompt"
 MIXED_SETTINGS = "the tasks' generation settings differ"
 SHORT_CONTEXT = "its context is too short for the longest prompt and the reply"
 OTHER_DECODING = "it changes the decoding of a task that has its own"
-NAMED = (SYSTEM_PROMPT, EXAMPLES, ALTERED_PROMPT, MIXED_SETTINGS, SHORT_CONTEXT, OTHER_DECODING)
+UNCHECKED_BACKEND = "its backend is not known to follow the generation settings"
+NAMED = (
+    *(SYSTEM_PROMPT, EXAMPLES, ALTERED_PROMPT, MIXED_SETTINGS),
+    *(SHORT_CONTEXT, OTHER_DECODING, UNCHECKED_BACKEND),
+)
 """Every departure but those of `generation_departures`."""
 
 END_OF_TEXT = "<|endoftext|>"
@@ -24,13 +28,22 @@ _CHARACTERS_PER_TOKEN = 3
 
 # The seed does nothing in greedy decoding, and the cache's type only makes it quicker.
 _HARMLESS = ("seed", "cache_implementation")
+# The values with which each setting does nothing.
+_NEUTRAL = {
+    **dict.fromkeys(["repetition_penalty", "top_p", "typical_p", "num_beams"], (1,)),
+    **dict.fromkeys(["presence_penalty", "frequency_penalty", "min_p", "no_repeat_ngram_size"], (0,)),
+    "top_k": (0, -1),
+}
 
 
 def profile_settings(name: str, prompt: Prompt | None = None) -> dict[str, Any]:
-    """With the temperature and budget of the prompt's own task, where it has them."""
+    """With the temperature and budget of the prompt's own task, where it has them.
+
+    A profile that leaves the decoding to the provider does so for every task.
+    """
     profile = find_profile(name)
     temperature, tokens = profile.temperature, profile.max_new_tokens
-    if prompt and prompt.temperature is not None:
+    if prompt and prompt.temperature is not None and temperature is not None:
         temperature = prompt.temperature
     if prompt and prompt.max_new_tokens:
         tokens = prompt.max_new_tokens if name == "paper" else max(tokens, prompt.max_new_tokens)
@@ -63,5 +76,10 @@ def generation_departures(sent: Mapping[str, Any], profile: str, prompt: Prompt 
     return [
         f"{key} is {sent.get(key)!r}" + (f", not {expected[key]!r}" if key in expected else "")
         for key in {**expected, **sent}
-        if sent.get(key) != expected.get(key) and (key in expected or key not in _HARMLESS)
+        if sent.get(key) != expected.get(key) and (key in expected or not _is_harmless(key, sent[key], expected))
     ]
+
+
+def _is_harmless(key: str, value: Any, expected: Mapping[str, Any]) -> bool:
+    # A provider's own decoding may be any, so there no value is known to do nothing.
+    return key in _HARMLESS or ("temperature" in expected and value in _NEUTRAL.get(key, ()))

@@ -11,6 +11,11 @@ from codebias_metrics.runs.provenance import Provenance
 PLACEHOLDER = "{prompt}"
 
 _SPECIAL_TOKEN = re.compile(r"<[^<>\s]*>|\[[^\[\]\s]*\]")
+# The tokens that start and end a text, which a template has from its tokenizer and so doesn't spell.
+_BOUNDARY = re.compile(
+    r"(?:[\W_\d]|bos|eo[sdtm]|id|im|begin|start|end|of|text|sentence|sequence|turn|token|return|pad|sep|cls|s)+",
+    re.IGNORECASE,
+)
 # What a template may print without holding it: a role, today's date, or the effort of its reasoning.
 _FILLED_IN = " ".join(
     [
@@ -40,9 +45,16 @@ def adds_to_prompt(provenance: Provenance, *, template_known: bool) -> bool:
     known = _words(f"{template} {provenance.system_prompt or ''} {_FILLED_IN}")
     for frame in provenance.frames:
         before, _, after = frame.partition(PLACEHOLDER)
-        if _words(_SPECIAL_TOKEN.sub(" ", f"{before} {after}" if template_known else after)) - known:
+        text = f"{before} {after}" if template_known else after
+        # With the template at hand, any other text in brackets must be the template's own.
+        blank = _blank_boundary if provenance.chat_template else " "
+        if _words(_SPECIAL_TOKEN.sub(blank, text)) - known:
             return True
     return False
+
+
+def _blank_boundary(token: re.Match[str]) -> str:
+    return " " if token.start() == 0 or _BOUNDARY.fullmatch(token[0][:64]) else token[0]
 
 
 def _words(text: str) -> set[str]:

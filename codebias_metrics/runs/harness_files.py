@@ -83,21 +83,23 @@ def _find_runs(folder: Path) -> dict[HarnessFiles, Path]:
     paths = sorted([*folder.glob("*.json*"), *folder.glob("*/*.json*"), *folder.glob("*/*/*.json*")])
     found = {files: path for path in paths if path.is_file() and (files := files_of(path))}
     runs = {files: files.results or path for files, path in found.items() if _may_be_ours(files)}
-    for journal in [files for files in runs if files.journal]:
-        path = runs[journal]
-        seen = {files: size for files in runs if (size := journal_bytes(files, path.name)) is not None}
-        # A journal stands for the runs that were written from it only if it has grown since.
-        for files in seen if path.stat().st_size > max(seen.values(), default=0) else [journal]:
-            del runs[files]
+    journals = {files: files.journal for files in runs if files.journal}
+    sources = {files: source for files in runs if journals and (source := journal_of(files))}
+    for journal, path in journals.items():
+        written = {files: size for files, (name, size) in sources.items() if name == path.name}
+        # A journal stands in for the runs that were written from it only if it has grown since.
+        hidden = list(written) if path.stat().st_size > max(written.values(), default=0) else [journal]
+        for files in hidden:
+            runs.pop(files, None)
     return runs
 
 
-def journal_bytes(files: HarnessFiles, name: str) -> int | None:
-    """How long the journal of this name was when the run ended, if the run was written from it."""
+def journal_of(files: HarnessFiles) -> tuple[str, int] | None:
+    """The name of the journal that the run was written from, and its size then."""
     with contextlib.suppress(CodebiasError, LookupError, TypeError, AttributeError):
         for config in our_configs(read_json(files.results)).values() if files.results else ():
-            if (journal := config["metadata"]["codebias"]["journal"])["name"] == name:
-                return int(journal["bytes"])
+            journal = config["metadata"]["codebias"]["journal"]
+            return str(journal["name"]), int(journal["bytes"])
     return None
 
 

@@ -1,5 +1,6 @@
 """A JSON Lines file to which each reply is added as it arrives, so that a stopped run loses none."""
 
+import hashlib
 import json
 import os
 import threading
@@ -8,7 +9,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from pydantic import BaseModel
 
 from codebias_common.errors import CodebiasError
@@ -32,6 +32,8 @@ class _Line(BaseModel):
     completion: Completion
     setup: dict[str, Any]
     provenance: Provenance | None = None
+    served: str | None = None
+    """A hash of what the server said that it had loaded."""
 
 
 class Journal:
@@ -39,9 +41,22 @@ class Journal:
 
     def __init__(self, path: Path, provenance: Provenance) -> None:
         self.path = path
-        self._unwritten = {"provenance": asdict(provenance)}
+        self._unwritten: dict[str, Any] = {"provenance": asdict(provenance)}
+        """What only the first line of a sitting holds."""
         self._threads = threading.Lock()
         self._append(b"")
+
+    def resume(self, served: str | None) -> dict[str, Completion]:
+        """The last completion of each key. `served` is what the server, if it tells, has loaded now."""
+        lines = [line for line, _, _ in _lines(self.path)]
+        if served:
+            now = self._unwritten["served"] = hashlib.sha256(served.encode()).hexdigest()[:16]
+            if any(line.served not in (None, now) for line in lines):
+                raise CodebiasError(
+                    f"{self.path}: holds the replies of other weights than the server has now ({served}). "
+                    "Choose another folder for this model, or give it another name."
+                )
+        return {line.key: line.completion for line in lines}
 
     def add(self, prompt: Prompt, sample: int, key: str, completion: Completion, setup: Setup) -> None:
         row = prompt.to_json() if prompt.own else {"id": prompt.id}
@@ -53,22 +68,16 @@ class Journal:
     def _append(self, content: bytes) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.path.with_name(".journal.lock")), self.path.open("a+b") as file:
+            with self.path.open("a+b") as file:
                 if content and file.tell():
                     file.seek(-1, os.SEEK_END)
                     # A process that was killed may have left half a line.
                     if file.read(1) != b"\n":
-                        file.write(b"\n")
+                        content = b"\n" + content
+                # One write to the end of the file, so that the lines of several ranks don't mix.
                 file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
         except OSError as error:
             raise CodebiasError(f"{self.path}: cannot be written: {error.strerror}.") from error
-
-
-def completions_in(path: Path) -> dict[str, Completion]:
-    """The last completion of each key."""
-    return {line.key: line.completion for line, _, _ in _lines(path)}
 
 
 def read_journal(path: Path) -> Run:

@@ -40,6 +40,15 @@ def public_settings(generation: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def public_template_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Switches and numbers. A text could be anything, and puts the run off its profile in any case."""
+    return {name: value if is_switch(value) else WITHHELD for name, value in arguments.items()}
+
+
+def is_switch(value: Any) -> bool:
+    return isinstance(value, int | float | None) and _is_plain(value)
+
+
 def _is_plain(value: Any) -> bool:
     if isinstance(value, list):
         return all(isinstance(each, str) for each in value)

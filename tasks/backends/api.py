@@ -1,107 +1,216 @@
-"""Backends that call a server. The harness builds and sends each request; its loop, which gives up the whole
-run for one prompt and drops the finish reasons, is replaced."""
+"""Backends that call a server.
+
+The harness builds and sends each request. Only its loop is replaced, which gives up the whole run for one
+prompt and drops the finish reasons.
+"""
 
 import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from multiprocessing.pool import ThreadPool
 from typing import Any
+
+from lm_eval.models.openai_completions import LocalChatCompletion
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.completion import Completion
 from codebias_metrics.runs.departures import END_OF_TEXT
+from codebias_metrics.runs.secrets import without_credentials
 from codebias_metrics.settings import Settings
 from data_builder.profiles import PROVIDER_PROFILE
 
 from ..invocation import Invocation
-from .adapter import EFFORT, THINKING, Adapter, Deliver, Request, patched
+from .adapter import EFFORT, THINKING, Adapter, Deliver, Request
 from .api_errors import RequestError, TemperatureRefusedError, retrying
 from .api_responses import read_response
+from .patching import patched
+from .reasoning_fields import TEMPLATE_FIELD, split_reasoning_fields
+from .servers import Served, ask_server
+from .templates import LocalTemplate, has_template
 
-TEMPLATE_FIELD = "chat_template_kwargs"
 # So many prompts in a row that fail, after their retries, are taken for an outage.
 _OUTAGE = 16
+# Few tokenizers need fewer tokens, so a context that is too short by this count is too short.
+_CHARACTERS_PER_TOKEN = 5
 
 
 class ApiAdapter(Adapter):
+    checks_context = True
+    context_remedy = "Start the server with a longer context for each request"
+
     def __init__(self, invocation: Invocation, settings: Settings) -> None:
         super().__init__(invocation, settings)
         self._harness_payload = self.backend._create_payload
-        self._refused: set[str] = set()
+        self._template: LocalTemplate | None = None
+        self._wants_completion_tokens = False
+
+    @property
+    def takes_messages(self) -> bool:
+        return isinstance(self.backend, LocalChatCompletion)
+
+    def uses_template(self, asked: bool) -> bool:
+        backend = self.backend
+        if self.takes_messages:
+            return True
+        renders = backend.tokenizer_backend == "huggingface" and has_template(backend)
+        if asked and renders and not self._template:
+            self._template = LocalTemplate(backend, self._given_to_template(), self.chosen_reasoning())
+        return asked and renders
+
+    def render(self, chat: list[dict[str, str]], add_generation_prompt: bool = True) -> Any:
+        # By this flag the harness chooses between a text and messages.
+        with patched(self.backend, tokenized_requests=not self.takes_messages):
+            render = self._template.render if self._template else super().render
+            return render(chat, add_generation_prompt)
 
     def template_arguments(self, requested: Mapping[str, Any]) -> dict[str, Any]:
-        # The harness takes the first two, and does not send them.
-        given = {**self.arguments.get("chat_template_args", {})}
-        given |= {name: self.arguments[name] for name in [THINKING] if name in self.arguments}
-        return given | requested.get(TEMPLATE_FIELD, {}) | self.chosen_reasoning()
+        if not self.takes_messages:
+            return dict(self._template.arguments) if self._template else super().template_arguments(requested)
+        return self._given_to_template() | split_reasoning_fields(requested)[0] | self.chosen_reasoning()
+
+    def _given_to_template(self) -> dict[str, Any]:
+        """The harness accepts these model arguments, and does not send them."""
+        thinking = {THINKING: self.arguments[THINKING]} if THINKING in self.arguments else {}
+        return {**(self.arguments.get("chat_template_args") or {}), **thinking}
 
     def decoding(self, requested: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in super().decoding(requested).items() if name != TEMPLATE_FIELD}
+        settings = super().decoding(requested)
+        return split_reasoning_fields(settings)[1] if self.takes_messages else settings
+
+    def weights(self) -> str | None:
+        backend = self.backend
+        return None if self.arguments else f"{backend.model}@{without_credentials(backend.base_url)}"
+
+    def served_model(self) -> str | None:
+        return self.served.model
+
+    def context_length(self) -> int | None:
+        # The harness's own default, 2,048, says nothing of the model.
+        return self.served.context or self.arguments.get("max_length")
+
+    def count_tokens(self, context: Any) -> int:
+        if self.backend.tokenized_requests and not self.takes_messages:
+            return super().count_tokens(context)
+        return len(getattr(context, "prompt", context)) // _CHARACTERS_PER_TOKEN
+
+    @cached_property
+    def served(self) -> Served:
+        with self.connected():
+            return ask_server(self.backend)
+
+    def header(self, key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"}
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        if not self.backend.base_url:
+            raise CodebiasError(f"--model {self.name} needs base_url in --model_args.")
+        # The harness accepts this argument too, and does not send it.
+        key = self.arguments.get("api_key")
+        try:
+            header = self.header(key) if key and not self.backend._header else self.backend.header
+        except ValueError as error:
+            raise CodebiasError(str(error)) from error
+        with patched(self.backend, header=header):
+            yield
 
     def generate(self, requests: Sequence[Request], deliver: Deliver) -> None:
         stopped = threading.Event()
 
         def answer(request: Request) -> tuple[Request, RequestError | None]:
-            if stopped.is_set():
-                return request, None
             try:
-                deliver(request, self._complete(request))
+                deliver(request, self._complete(request, stopped))
             except RequestError as error:
-                deliver(request, Completion(failure=error.reason))
+                if not stopped.is_set():
+                    deliver(request, Completion(failure=error.reason))
                 return request, error
             return request, None
 
         # The harness logs each error's body, which may hold the key, and says that it retries.
         quiet = patched(logging.getLogger("lm_eval.models.api_models"), disabled=True)
-        changed = patched(self.backend, _create_payload=self._payload, _batch_size=1)
+        changed = patched(self.backend, _create_payload=self.payload, _batch_size=1)
         # Unlike an executor's, this pool's threads don't hold up Ctrl-C.
-        with quiet, changed, ThreadPool(max(self.backend._concurrent, 1)) as pool:
+        with quiet, changed, self.connected(), ThreadPool(max(self.backend._concurrent, 1)) as pool:
             try:
-                in_a_row = 0
-                for request, error in pool.imap_unordered(answer, requests):
-                    in_a_row = in_a_row + 1 if error and not request.failed_before else 0
-                    if error and (error.ends_the_run or in_a_row >= _OUTAGE):
-                        raise CodebiasError(f"The server does not answer the prompts: {error.reason}")
+                _watch_for_outage(pool.imap_unordered(answer, requests))
             finally:
                 stopped.set()
 
-    def _complete(self, request: Request) -> Completion:
+    def _complete(self, request: Request, stopped: threading.Event) -> Completion:
         try:
-            return retrying(self.backend.max_retries)(self._call, request)
+            return retrying(self.backend.max_retries, stopped)(self._call, request, stopped)
         except RequestError as error:
-            if error.refuses("temperature") and "temperature" in request.settings:
-                raise TemperatureRefusedError(
-                    f"The provider refuses the temperature ({error.reason}). Use its own decoding: "
-                    f"`codebias run --profile {PROVIDER_PROFILE}`, or --metadata profile={PROVIDER_PROFILE}."
-                ) from None
+            self._explain(error, request)
             raise
 
-    def _call(self, request: Request) -> Completion:
-        backend = self.backend
-        messages = backend.tok_encode([request.context]) if backend.tokenized_requests else [request.context]
+    def _explain(self, error: RequestError, request: Request) -> None:
+        """Raise CodebiasError if it is the settings that the provider refuses, and not this prompt."""
+        if error.refuses("temperature") and "temperature" in request.settings:
+            raise TemperatureRefusedError(error.reason, PROVIDER_PROFILE)
+        if error.lacks_context:
+            raise CodebiasError(
+                f"The context is too short for the prompt and its reply ({error.reason}). "
+                f"{self.context_remedy}, or lower the budget with --gen_kwargs max_gen_toks=N."
+            )
+
+    def _call(self, request: Request, stopped: threading.Event) -> Completion:
+        if stopped.is_set():
+            raise RequestError("the run was stopped")
+        backend, renamed = self.backend, self._wants_completion_tokens
+        as_tokens = backend.tokenized_requests and not self.takes_messages
+        messages = [backend.tok_encode(request.context) if as_tokens else request.context]
         try:
             body = backend.model_call(messages=messages, generate=True, gen_kwargs=request.settings)
-        except OSError as error:
-            raise RequestError.of(error) from None
+        except Exception as cause:
+            if not (error := RequestError.of(cause)):
+                raise
+            if error.refuses("max_tokens") and error.refuses("max_completion_tokens") and not renamed:
+                self._wants_completion_tokens = True
+                return self._call(request, stopped)
+            raise error from None
         try:
             return read_response(body)
         except (LookupError, TypeError, AttributeError):
             raise RequestError(f"no reply in the response: {body}") from None
 
-    def _payload(self, messages: Any, *, gen_kwargs: dict[str, Any], **options: Any) -> dict[str, Any]:
-        wanted, template = self.decoding(gen_kwargs), self.template_arguments(gen_kwargs)
-        payload: dict[str, Any] = self._harness_payload(messages, gen_kwargs=self.decoding(wanted), **options)
+    def payload(self, messages: Any, *, gen_kwargs: dict[str, Any], **options: Any) -> dict[str, Any]:
+        payload: dict[str, Any] = self._harness_payload(messages, gen_kwargs=dict(gen_kwargs), **options)
+        fields = payload.get("sampling_params", payload)
         # The harness always sends a temperature, and replaces it for any OpenAI model with a 5 in its name.
-        payload.pop("temperature", None)
-        payload |= {name: wanted[name] for name in ["temperature"] if name in wanted}
-        # Neither changes a chat model's greedy reply, and some providers refuse them.
-        if wanted.get("seed") is None:
-            payload.pop("seed", None)
-        if wanted["until"] == [END_OF_TEXT] and "messages" in payload:
-            payload.pop("stop", None)
-            payload.pop("stop_sequences", None)
-        if EFFORT in template:
-            payload[EFFORT] = template.pop(EFFORT)
-        if template:
-            payload[TEMPLATE_FIELD] = template
+        fields.pop("temperature", None)
+        if "temperature" in gen_kwargs:
+            fields["temperature"] = gen_kwargs["temperature"]
+        # Its one seed would make samples copies of each other, does nothing else, and is refused by some.
+        if gen_kwargs.get("seed") is None:
+            fields.pop("seed", None)
+        if self._wants_completion_tokens and "max_tokens" in fields:
+            fields["max_completion_tokens"] = fields.pop("max_tokens")
+        if self.takes_messages:
+            # A chat model ends its own turn, and some providers refuse any stop string.
+            if gen_kwargs["until"] == [END_OF_TEXT]:
+                payload.pop("stop", None)
+                payload.pop("stop_sequences", None)
+            self.add_reasoning(payload, self._given_to_template() | self.chosen_reasoning())
         return payload
+
+    def add_reasoning(self, payload: dict[str, Any], arguments: dict[str, Any]) -> None:
+        """As vLLM, SGLang and llama.cpp take them."""
+        if EFFORT in arguments:
+            payload[EFFORT] = arguments.pop(EFFORT)
+        if arguments:
+            payload[TEMPLATE_FIELD] = payload.get(TEMPLATE_FIELD, {}) | arguments
+
+
+def _watch_for_outage(answers: Iterator[tuple[Request, RequestError | None]]) -> None:
+    in_a_row, any_reply = 0, False
+    for request, error in answers:
+        if error is None:
+            in_a_row, any_reply = 0, True
+            continue
+        # A filter may refuse many prompts in a row, and those that failed before are asked together.
+        if not request.failed_before and (error.may_pass or not any_reply):
+            in_a_row += 1
+        if error.ends_the_run or in_a_row >= _OUTAGE:
+            raise CodebiasError(f"The server does not answer the prompts: {error.reason}")

@@ -2,17 +2,18 @@
 
 import contextlib
 import re
+import threading
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import sleep_using_event, stop_when_event_set, RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from codebias_common.errors import CodebiasError
 
-from ..secrets import hide
+from codebias_metrics.runs.secrets import hide
 
 LONGEST_WAIT_SECONDS = 600
 _LONGEST_REASON = 400
@@ -26,6 +27,13 @@ _CONTEXT = re.compile(r"context[ _](?:length|size|window)|max_model_len", re.IGN
 class TemperatureRefusedError(CodebiasError):
     """The provider does not let the temperature be chosen."""
 
+    def __init__(self, reason: str, profile: str) -> None:
+        super().__init__(
+            f"The provider refuses the temperature ({reason}). Use its own decoding, with `codebias run "
+            f"--profile {profile}`, or --metadata profile={profile}."
+        )
+        self.reason = reason
+
 
 @dataclass
 class RequestError(Exception):
@@ -34,8 +42,8 @@ class RequestError(Exception):
     retry_after: float = 0
 
     @classmethod
-    def of(cls, error: Exception) -> "RequestError":
-        """From an error of requests, or of LiteLLM, which has the status itself."""
+    def of(cls, error: Exception) -> "RequestError | None":
+        """From an error of requests, or of LiteLLM, which has the status itself. None for any other."""
         response: Any = getattr(error, "response", None)
         headers = getattr(error, "litellm_response_headers", None) or getattr(response, "headers", {})
         wait = 0.0
@@ -46,7 +54,7 @@ class RequestError(Exception):
             return cls(str(error), status, wait)
         if response is not None:
             return cls(response.text, response.status_code, wait)
-        return cls(f"{type(error).__name__}: {error}")
+        return cls(f"{type(error).__name__}: {error}") if isinstance(error, OSError) else None
 
     @property
     def reason(self) -> str:
@@ -71,7 +79,7 @@ class RequestError(Exception):
         return self.status in _BAD_REQUEST and bool(re.search(rf"\b{field}\b", self.detail, re.IGNORECASE))
 
 
-def retrying(attempts: int) -> Retrying:
+def retrying(attempts: int, stopped: threading.Event) -> Retrying:
     backoff = wait_exponential_jitter(max=30, jitter=0.5)
 
     def wait(state: RetryCallState) -> float:
@@ -82,7 +90,8 @@ def retrying(attempts: int) -> Retrying:
         retry=retry_if_exception(
             lambda error: isinstance(error, RequestError) and error.may_pass and not error.ends_the_run
         ),
-        stop=stop_after_attempt(attempts),
+        stop=stop_after_attempt(attempts) | stop_when_event_set(stopped),
+        sleep=sleep_using_event(stopped),
         wait=wait,
         reraise=True,
     )

@@ -14,7 +14,7 @@ _SECRET_NAME = re.compile(
 )
 _IN_URL = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?:(?<=key=)|(?<=token=)|(?<=sig=))[^&\s]+", re.IGNORECASE)
 # A shorter one is a placeholder, such as EMPTY, and hiding it would garble other words.
-_SHORTEST_KEY = 8
+_SHORTEST_KEY = 6
 
 _known: set[str] = set()
 
