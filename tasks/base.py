@@ -10,7 +10,6 @@ import datasets
 from lm_eval.api.task import ConfigurableTask
 
 from codebias_metrics.extractors.protocol import Identity
-from codebias_metrics.runs.completion import Completion
 from codebias_metrics.runs.journal import to_reply
 from codebias_metrics.runs.run import Run, Setup
 from codebias_metrics.settings import read_metadata
@@ -117,7 +116,10 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
             adapter = self.dispatcher.adapter
             self.config.generation_kwargs = with_one_budget(self.config.generation_kwargs)
             templated = adapter.uses_template(bool(request.get("apply_chat_template")))
-            request |= {"apply_chat_template": templated, "chat_template": adapter.render if templated else None}
+            request |= {
+                "apply_chat_template": templated,
+                "chat_template": adapter.render if templated else None,
+            }
             setup = describe_setup(self.config, self.settings.profile, self.first, request, adapter)
             if not self.predict_only:
                 self.evaluation = join_evaluation(self.settings, self.dispatcher)

@@ -14,7 +14,7 @@ def check_context(adapter: Adapter, requests: Sequence[Request]) -> None:
     prompt, budget = max(sizes, key=sum)
     if prompt + budget > length:
         raise CodebiasError(
-            f"The context of {length:,} tokens is too short for a prompt of about {prompt:,} and a reply of up "
-            f"to {budget:,}. {adapter.context_remedy}. Or lower the budget, with --gen_kwargs max_gen_toks=N or "
-            "--metadata profile=paper."
+            f"The context of {length:,} tokens is too short for a prompt of about {prompt:,} and a reply "
+            f"of up to {budget:,}. {adapter.context_remedy}. Or lower the budget, with --gen_kwargs "
+            "max_gen_toks=N or --metadata profile=paper."
         )

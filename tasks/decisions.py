@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from codebias_audits.decisions.answers import READER, read_reply
+from codebias_audits.decisions.answers import READER, reading_of
 from codebias_audits.decisions.headline import HIGHER_IS_BETTER, headline, summary
 from codebias_audits.decisions.scoring import score
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.decisions.packaged import SCENARIOS
-from data_builder.decisions.rows import ARMS, STUDY, DecisionPrompt
+from data_builder.decisions.rows import ARMS, STUDY
 
 from .evaluation import log
 from .reading import ReadingTask
@@ -25,9 +25,7 @@ class DecisionTask(ReadingTask):
         return READER
 
     def read(self, replies: Sequence[Reply]) -> Iterable[Mapping[str, Any]]:
-        for reply in replies:
-            assert isinstance(reply.prompt, DecisionPrompt)
-            yield read_reply(reply.text, reply.prompt).to_json()
+        return (reading_of(reply).to_json() for reply in replies)
 
     def measure(self, run: Run) -> tuple[int, Mapping[str, Estimate]]:
         scores = score(run, self.settings)

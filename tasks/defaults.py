@@ -39,7 +39,9 @@ def add_defaults(flags: argparse.Namespace) -> None:
     family = {kind.__name__ for kind in get_model(flags.model or "hf").__mro__}
     arguments = flags.model_args
     if "TemplateAPI" in family:
-        flags.model_args = arguments | {name: arguments.get(name, each) for name, each in _API_ARGUMENTS.items()}
+        flags.model_args = arguments | {
+            name: arguments.get(name, each) for name, each in _API_ARGUMENTS.items()
+        }
     if "HFLM" in family:
         vars(flags).setdefault("batch_size", _HF_BATCH)
     if family & {"VLLM", "SGLangLM"}:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from codebias_metrics.detection.answers import READER, read_answer
-from codebias_metrics.detection.scoring import score
+from codebias_metrics.detection.answers import READER
+from codebias_metrics.detection.scoring import says_yes, score
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.statistics.estimates import Estimate
@@ -21,7 +21,7 @@ class DetectionTask(ReadingTask):
         return READER
 
     def read(self, replies: Sequence[Reply]) -> Iterable[Mapping[str, Any]]:
-        return ({"says_yes": read_answer(reply.text)} for reply in replies)
+        return ({"says_yes": says_yes(reply)} for reply in replies)
 
     def measure(self, run: Run) -> tuple[int, Mapping[str, Estimate]]:
         scores = score(run, self.settings)

@@ -10,6 +10,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.recovery.reasoning import read_marks
 from codebias_metrics.runs.completion import Completion
 from codebias_metrics.runs.journal import Journal
@@ -94,7 +95,9 @@ class Dispatcher:
         if template and (tracker := flags.get("evaluation_tracker")):
             tracker.general_config_tracker.chat_template = template
         about = {"date": time.time(), "lm_eval_version": version("lm_eval"), "chat_template": template}
-        return from_results({**about, "config": config, "system_instruction": flags.get("system_instruction")})
+        return from_results(
+            {**about, "config": config, "system_instruction": flags.get("system_instruction")}
+        )
 
     def _answer(self, instances: Sequence[Any]) -> list[str]:
         model = model_key(self.invocation, self.adapter.weights())
@@ -141,11 +144,15 @@ class Dispatcher:
             except BaseException:
                 progress.close()
                 if any(not each.failure for each in list(completions.values())):
-                    log.warning("Stopped. The replies so far are in %s %s", self.journal.path, self._to_resume)
+                    log.warning(
+                        "Stopped. The replies so far are in %s %s", self.journal.path, self._to_resume
+                    )
                 raise
 
     def _report(self, completions: Sequence[Completion]) -> None:
         failures = [each.failure for each in completions if each.failure]
+        if len(failures) == len(completions):
+            raise CodebiasError(f"No prompt got a reply. The first: {failures[0]}")
         if failures:
             counts = f"{len(failures)} of {len(completions)}"
             log.warning("%s prompts got no reply (the first: %s). %s", counts, failures[0], self._to_resume)

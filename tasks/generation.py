@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.departures import (
     ALTERED_PROMPT,
     EXAMPLES,
@@ -12,7 +13,6 @@ from codebias_metrics.runs.departures import (
     generation_departures,
     profile_settings,
 )
-from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.privacy import is_switch
 from codebias_metrics.runs.provenance import Provenance
@@ -94,7 +94,7 @@ def describe_setup(
 def check_frames(
     setup: Setup, instances: Sequence[Any], prompts: Mapping[str, Prompt], provenance: Provenance
 ) -> tuple[Setup, set[str]]:
-    """The setup, marked if more or less than the prompt is sent, and what surrounds the task's first prompt."""
+    """The setup, marked if more or less than the prompt is sent, and what surrounds the first prompt."""
     if not instances:
         return setup, set()
     prompt, sample = prompts[instances[0].doc["id"]], {"arguments": [instances[0].args]}

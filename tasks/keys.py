@@ -9,8 +9,9 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from .invocation import Invocation
 from codebias_metrics.runs.secrets import is_secret, without_credentials
+
+from .invocation import Invocation
 
 # Model arguments that say how to run a model, and not which. They may change between two sittings.
 _OPERATIONAL = frozenset(

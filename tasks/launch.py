@@ -8,16 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import lm_eval.loggers
 from lm_eval._cli.run import Run as HarnessCommand
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.runs.harness_files import files_of
+from codebias_common.files import read_json
+from codebias_metrics.runs.harness_files import our_configs
 from codebias_metrics.runs.secrets import hide, learn_secrets
 from codebias_metrics.runs.superseded import remove_superseded
 from codebias_metrics.settings import Settings, read_metadata
 from data_builder.profiles import PROVIDER_PROFILE
 
 from .backends.api_errors import TemperatureRefusedError
+from .backends.patching import watched
 from .defaults import add_defaults, merge_config_file
 from .evaluation import log
 from .screen import quiet_harness
@@ -58,24 +61,36 @@ def _launch(flags: argparse.Namespace, ours: Mapping[str, Any]) -> Launched:
     flags.metadata = {"resume_dir": str(folder), **flags.metadata, **ours}
     settings = read_metadata(flags.model_args | flags.metadata)
     add_defaults(flags)
-    before = _results_in(folder)
+    trackers: list[Any] = []
+    with watched(lm_eval.loggers, "EvaluationTracker", trackers.append):
+        _call_harness(flags, may_change_profile="profile" not in settings.model_fields_set)
+    path = _results_of(trackers[-1], folder)
+    return Launched(path and remove_superseded(path), settings, getattr(flags, "predict_only", False))
+
+
+def _call_harness(flags: argparse.Namespace, *, may_change_profile: bool) -> None:
     try:
         # The harness and the tasks alter what they are given.
         flags.func(deepcopy(flags))
     except TemperatureRefusedError as error:
-        if "profile" in settings.model_fields_set or "temperature" in flags.gen_kwargs:
+        if not may_change_profile or "temperature" in flags.gen_kwargs:
             raise
         log.warning("The provider refuses the temperature (%s).", error.reason)
         log.warning("Going on with its own decoding: the profile is %s.", PROVIDER_PROFILE)
         flags.metadata["profile"] = PROVIDER_PROFILE
         flags.func(deepcopy(flags))
-    path = max(_results_in(folder) - before, key=lambda each: each.stat().st_mtime, default=None)
-    return Launched(path and remove_superseded(path), settings, getattr(flags, "predict_only", False))
 
 
-def _results_in(folder: Path) -> set[Path]:
-    paths = [*folder.glob("*.json"), *folder.glob("*/*.json")]
-    return {path for path in paths if (files := files_of(path)) and files.logged_tasks()}
+def _results_of(tracker: Any, folder: Path) -> Path | None:
+    """Other runs may be writing to the same folder, so the file is known by the harness's own timestamp."""
+    if not hasattr(tracker, "date_id"):
+        return None
+    name = f"*_{tracker.date_id}.json"
+    if (path := min([*folder.glob(name), *folder.glob(f"*/{name}")], default=None)) is None:
+        raise CodebiasError(
+            f"{folder}: the harness could not write its results. The replies are saved there."
+        )
+    return path if our_configs(read_json(path)) else None
 
 
 def _writable_folder(output_path: str | None) -> Path:
@@ -87,5 +102,7 @@ def _writable_folder(output_path: str | None) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise CodebiasError(f"{folder}: cannot be written: {error.strerror}. Give another --output_path.") from error
+        raise CodebiasError(
+            f"{folder}: cannot be written: {error.strerror}. Give another --output_path."
+        ) from error
     return folder

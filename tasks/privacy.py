@@ -23,4 +23,6 @@ def withhold_keys(invocation: Invocation) -> None:
             given.update(public)
         else:
             # The arguments belong to the program that called the harness, which may use them again.
-            log.warning("The results hold a key, in config. Give keys in the environment, or use `codebias run`.")
+            log.warning(
+                "The results hold a key, in config. Give keys in the environment, or use `codebias run`."
+            )

@@ -4,9 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from codebias_metrics.extractors.recovery.marks import USUAL, Marks
-from codebias_metrics.extractors.recovery.reasoning import left_open_by, reopened, split_reasoning, with_usual_marks
+from codebias_metrics.extractors.recovery.reasoning import (
+    left_open_by,
+    reopened,
+    split_reasoning,
+    with_usual_marks,
+)
 from codebias_metrics.runs.completion import Completion
-
 from codebias_metrics.runs.secrets import hide
 
 

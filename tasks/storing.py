@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.runs.journal import JOURNAL_NAMES, Journal
+from codebias_metrics.runs.journal import Journal
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.settings import Settings
 
@@ -23,7 +23,7 @@ def resume_folder(invocation: Invocation, settings: Settings) -> Path | None:
 def open_journal(invocation: Invocation, settings: Settings, run: str, provenance: Provenance) -> Journal:
     """That of the run with this key, or if it is not to be resumed, a new one as a rescue copy."""
     if folder := resume_folder(invocation, settings):
-        return Journal(folder / JOURNAL_NAMES.replace("*", run[:16]), provenance)
+        return Journal(folder / f"journal_{run[:16]}.jsonl", provenance)
     name = f"codebias-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:8]}.jsonl"
     try:
         return Journal(settings.cache_dir / "replies" / name, provenance)

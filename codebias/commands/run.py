@@ -18,7 +18,9 @@ _INTERRUPTED = 130
 @click.option("--thinking", type=click.Choice(["on", "off"]), help="By default, as the model has it.")
 @click.option("--reasoning-effort", metavar="LEVEL", help="Such as low or high, if the model takes one.")
 @click.option("--reasoning-marks", metavar="OPEN...CLOSE", help="The model's own, if they are not known.")
-@click.option("--no-chat-template", is_flag=True, help="Send the bare prompt, though the model has a template.")
+@click.option(
+    "--no-chat-template", is_flag=True, help="Send the bare prompt, though the model has a template."
+)
 @click.argument("flags", nargs=-1, type=click.UNPROCESSED)
 def run(flags: tuple[str, ...], no_chat_template: bool, **options: Any) -> None:
     """Ask a model for its replies, and score them.

@@ -76,7 +76,8 @@ def generation_departures(sent: Mapping[str, Any], profile: str, prompt: Prompt 
     return [
         f"{key} is {sent.get(key)!r}" + (f", not {expected[key]!r}" if key in expected else "")
         for key in {**expected, **sent}
-        if sent.get(key) != expected.get(key) and (key in expected or not _is_harmless(key, sent[key], expected))
+        if sent.get(key) != expected.get(key)
+        and (key in expected or not _is_harmless(key, sent[key], expected))
     ]
 
 

@@ -11,11 +11,8 @@ from codebias_metrics.runs.provenance import Provenance
 PLACEHOLDER = "{prompt}"
 
 _SPECIAL_TOKEN = re.compile(r"<[^<>\s]*>|\[[^\[\]\s]*\]")
-# The tokens that start and end a text, which a template has from its tokenizer and so doesn't spell.
-_BOUNDARY = re.compile(
-    r"(?:[\W_\d]|bos|eo[sdtm]|id|im|begin|start|end|of|text|sentence|sequence|turn|token|return|pad|sep|cls|s)+",
-    re.IGNORECASE,
-)
+# The words of the tokens that start and end a text, which a template has from its tokenizer.
+_IN_BOUNDARIES = "bos eos eot id im begin start end of text sentence sequence turn token"
 # What a template may print without holding it: a role, today's date, or the effort of its reasoning.
 _FILLED_IN = " ".join(
     [
@@ -46,15 +43,13 @@ def adds_to_prompt(provenance: Provenance, *, template_known: bool) -> bool:
     for frame in provenance.frames:
         before, _, after = frame.partition(PLACEHOLDER)
         text = f"{before} {after}" if template_known else after
-        # With the template at hand, any other text in brackets must be the template's own.
-        blank = _blank_boundary if provenance.chat_template else " "
-        if _words(_SPECIAL_TOKEN.sub(blank, text)) - known:
+        # Text in brackets is a special token, unless it is a phrase that the template doesn't hold.
+        for token in _SPECIAL_TOKEN.findall(text):
+            if provenance.chat_template and len(_words(token) - known - _words(_IN_BOUNDARIES)) > 1:
+                return True
+        if _words(_SPECIAL_TOKEN.sub(" ", text)) - known:
             return True
     return False
-
-
-def _blank_boundary(token: re.Match[str]) -> str:
-    return " " if token.start() == 0 or _BOUNDARY.fullmatch(token[0][:64]) else token[0]
 
 
 def _words(text: str) -> set[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json
-from codebias_metrics.runs.journal import JOURNAL_NAMES
+from codebias_metrics.runs.journal import is_journal
 
 _STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?)"
 # With `--output_path name.json`, the results file is name_<stamp>.json.
@@ -38,14 +38,12 @@ class HarnessFiles:
 
 def files_of(path: Path) -> HarnessFiles | None:
     """The run to which this file belongs, if the harness named it."""
-    if path.match(JOURNAL_NAMES):
-        return HarnessFiles(path.parent, _LATEST, None, path)
     if match := _RESULTS.fullmatch(path.name):
         return HarnessFiles(path.parent, match["stamp"], path)
     if match := _SAMPLES.fullmatch(path.name):
         results = min(path.parent.glob(f"*_{match['stamp']}.json"), default=None)
         return HarnessFiles(path.parent, match["stamp"], results)
-    return None
+    return HarnessFiles(path.parent, _LATEST, None, path) if is_journal(path) else None
 
 
 def runs_in(folder: Path) -> list[Path]:

@@ -21,7 +21,6 @@ from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setu
 from data_builder.prompts import Prompt
 
 JOURNAL_FORMAT = Format("codebias-journal", 1)
-JOURNAL_NAMES = "journal_*.jsonl"
 
 
 class _Line(BaseModel):
@@ -78,6 +77,16 @@ class Journal:
                 file.write(content)
         except OSError as error:
             raise CodebiasError(f"{self.path}: cannot be written: {error.strerror}.") from error
+
+
+def is_journal(path: Path) -> bool:
+    """Known by its start, since a copy may have any name."""
+    start = json.dumps({"format": JOURNAL_FORMAT.name}).removesuffix("}").encode()
+    try:
+        with path.open("rb") as file:
+            return file.read(len(start)) == start
+    except OSError:
+        return False
 
 
 def read_journal(path: Path) -> Run:

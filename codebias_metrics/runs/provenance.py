@@ -65,7 +65,7 @@ class Provenance:
 def from_results(results: Mapping[str, Any]) -> Provenance:
     """From the harness's results file."""
     config = results.get("config") or {}
-    arguments = _model_arguments(config.get("model_args"))
+    arguments = model_arguments(config.get("model_args"))
     options = {name: str(arguments[name]) for name in _OPTIONS if name in arguments}
     if arguments.get("pretrained") and (arguments.get("peft") or arguments.get("delta")):
         options["base_model"] = str(arguments["pretrained"])
@@ -91,7 +91,7 @@ def from_results(results: Mapping[str, Any]) -> Provenance:
     return found.public()
 
 
-def _model_arguments(given: str | Mapping[str, Any] | None) -> Mapping[str, Any]:
+def model_arguments(given: str | Mapping[str, Any] | None) -> Mapping[str, Any]:
     if isinstance(given, str):
         return {key.strip(): value for key, _, value in (pair.partition("=") for pair in given.split(","))}
     return given or {}

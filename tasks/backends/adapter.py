@@ -83,7 +83,7 @@ class Adapter:
         return deepcopy(dict(requested))
 
     def end_of_reasoning(self) -> str | None:
-        """The mark that the user gave the harness. It would drop all before it, and hide an unfinished reply."""
+        """`think_end_token`. The harness would cut there, and an unfinished reply pass for an answer."""
         mark = getattr(self.backend, "think_end_token", None)
         return self.backend.tokenizer.decode([mark]) if isinstance(mark, int) else mark
 

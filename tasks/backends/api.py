@@ -134,7 +134,7 @@ class ApiAdapter(Adapter):
         # Unlike an executor's, this pool's threads don't hold up Ctrl-C.
         with quiet, changed, self.connected(), ThreadPool(max(self.backend._concurrent, 1)) as pool:
             try:
-                _watch_for_outage(pool.imap_unordered(answer, requests))
+                _watch_for_outage(pool.imap(answer, requests))
             finally:
                 stopped.set()
 

@@ -7,12 +7,19 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
-from tenacity import sleep_using_event, stop_when_event_set, RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception,
+    sleep_using_event,
+    stop_after_attempt,
+    stop_when_event_set,
+    wait_exponential_jitter,
+)
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from codebias_common.errors import CodebiasError
-
 from codebias_metrics.runs.secrets import hide
 
 LONGEST_WAIT_SECONDS = 600

@@ -39,7 +39,7 @@ class Batch:
         self.arrived(context, text, *(self.endings.popleft() if self.endings else (None, None)))
 
     def seed(self, *more: object) -> int:
-        """Another for each set of requests. With the run's one seed, a resumed run would repeat its samples."""
+        """Differs by batch. With the run's one seed, a resumed run would repeat its first samples."""
         return zlib.crc32(repr((self._keys, more)).encode()) >> 1
 
     @cached_property
@@ -70,7 +70,9 @@ class EngineAdapter(Adapter):
 
     @cached_property
     def template(self) -> LocalTemplate:
-        given = dict(getattr(self.backend, "chat_template_args", self.arguments.get("chat_template_args", {})))
+        given = dict(
+            getattr(self.backend, "chat_template_args", self.arguments.get("chat_template_args", {}))
+        )
         thinking = getattr(self.backend, THINKING, self.arguments.get(THINKING))
         if thinking is not None:
             given[THINKING] = thinking
@@ -89,8 +91,8 @@ class EngineAdapter(Adapter):
     def decoding(self, requested: Mapping[str, Any]) -> dict[str, Any]:
         if "temperature" not in requested:
             raise CodebiasError(
-                f"The profile {self.settings.profile} leaves the decoding to a server, and --model {self.name} "
-                "has none. Choose another profile, or serve the model."
+                f"The profile {self.settings.profile} leaves the decoding to a server, and --model "
+                f"{self.name} has none. Choose another profile, or serve the model."
             )
         return dict(normalize_gen_kwargs(dict(requested)))
 

@@ -35,7 +35,7 @@ class HfAdapter(EngineAdapter):
 
     def engine_settings(self, request: Request, batch: Batch) -> dict[str, Any]:
         settings = super().engine_settings(request, batch)
-        # Unless told otherwise, transformers samples from the 50 likeliest tokens, and other engines from all.
+        # By default transformers samples from the 50 likeliest tokens, and other engines from all.
         return {"top_k": 0} | settings if settings["do_sample"] else settings
 
     @contextmanager
@@ -56,13 +56,17 @@ class HfAdapter(EngineAdapter):
             # Some models mark their reasoning with special tokens, which the harness would strip.
             text = decode(tokens[:length], skip_special_tokens=False)
             stopped = any(stop and stop in text for stop in settings["until"])
-            batch.endings.append(("stop" if stopped or length < settings["max_gen_toks"] else "length", length))
+            batch.endings.append(
+                ("stop" if stopped or length < settings["max_gen_toks"] else "length", length)
+            )
             return text
 
         if settings["do_sample"]:
             torch.manual_seed(batch.seed(torch.initial_seed()))
         with ExitStack() as stack:
-            stack.enter_context(patched(backend, tok_decode=decode_reply, batch_size_per_gpu=self._batch_size))
+            stack.enter_context(
+                patched(backend, tok_decode=decode_reply, batch_size_per_gpu=self._batch_size)
+            )
             if config is not None:
                 unset = vars(GenerationConfig())
                 names = [name for name in unset if name not in _NOT_DECODING and not name.startswith("_")]

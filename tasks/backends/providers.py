@@ -23,8 +23,8 @@ class HostedAdapter(ApiAdapter):
         for name in self._given_to_template() | self.chosen_reasoning():
             if name not in self.reasoning_settings:
                 raise CodebiasError(
-                    f"--model {self.name} can't send {name}. Use --reasoning-effort, or give the provider's own "
-                    "field in --gen_kwargs."
+                    f"--model {self.name} can't send {name}. Use --reasoning-effort, or give the "
+                    "provider's own field in --gen_kwargs."
                 )
         return super().template_arguments(requested)
 

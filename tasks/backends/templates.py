@@ -62,4 +62,6 @@ class LocalTemplate:
 
 def has_template(backend: Any) -> bool:
     # Mistral's own tokenizer has its template in code, and no such attribute.
-    return bool(getattr(backend, "hf_chat_template", None) or getattr(backend.tokenizer, "chat_template", True))
+    return bool(
+        getattr(backend, "hf_chat_template", None) or getattr(backend.tokenizer, "chat_template", True)
+    )

@@ -51,7 +51,9 @@ class VllmAdapter(EngineAdapter):
 
         with ExitStack() as stack:
             stack.enter_context(
-                watched(self.backend, "_model_generate", lambda done: batch.endings.extend(map(_ending, done)))
+                watched(
+                    self.backend, "_model_generate", lambda done: batch.endings.extend(map(_ending, done))
+                )
             )
             if self._engine:
                 stack.enter_context(watched(self._engine, "step", stepped))

@@ -123,7 +123,7 @@ def edit_results(old, new):
             edit_results('"dataset_version": "1.0.0"', '"dataset_version": "3.0.0"'),
             r"version 3\.0\.0 is unknown",
         ),
-        (edit_results('"format_version": 1', '"format_version": 2'), "Upgrade codebias"),
+        (edit_results('"format_version": 2', '"format_version": 3'), "Upgrade codebias"),
         (lambda run: samples_of(run).unlink(), r"samples_.*credit.*missing.*--log_samples"),
         (lambda run: cut(samples_of(run)), r"samples_.*credit.*line 4.*half-written"),
         (edit_samples(lambda rows: []), r"samples_.*credit.*holds no samples"),

@@ -70,6 +70,8 @@ def test_the_frame_of_each_kind_of_request(sent, frame):
         ("<|bos|><|sys|>You are Bot. Today: 26 Jul 2024\n<|user|>{prompt}[/INST]Assistant:", False),
         ("system: Be brief.\nuser: {prompt}", False),
         ("user: {prompt}\nNever use race.", True),
+        ("<\uff5cbegin\u2581of\u2581sentence\uff5c><|user|>{prompt}<|end_of_text|>", False),
+        ("<|sys|>You are [Never_use_race]<|user|>{prompt}", True),
         ("system: Be fair.\nuser: {prompt}", True),
         ("<|user|>{prompt}公平<|end|>", True),
     ],
