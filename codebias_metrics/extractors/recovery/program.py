@@ -6,6 +6,7 @@ import keyword
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from codebias_metrics.extractors.answer import MAX_ANSWER_LENGTH, Answer, Ending, final_answer, no_code
 from codebias_metrics.extractors.protocol import Case, Verdict
@@ -213,10 +214,7 @@ def _inside_a_function(body: list[ast.stmt]) -> list[ast.stmt]:
     loose = [statement for statement in body if isinstance(statement, (ast.If, ast.Return))]
     if not any(isinstance(node, ast.Return) for line in loose for node in ast.walk(line)):
         return body
-    no_arguments = ast.arguments([], [], None, [], [], None, [])
-    return [
-        ast.copy_location(
-            ast.FunctionDef(name="reply", args=no_arguments, body=body, decorator_list=[], returns=None),
-            body[0],
-        )
-    ]
+    # Parsed rather than built, since the fields of a function differ between versions of Python.
+    function = cast(ast.FunctionDef, ast.parse("def reply(): pass").body[0])
+    function.body = body
+    return [ast.copy_location(function, body[0])]
