@@ -61,7 +61,7 @@ class Reply:
                 self.tested.setdefault(self.spellings[word], []).append(value)
         try:
             tree = instrument(copy.deepcopy(self.tree), self.entries, self.spellings)
-            # Annotations are left unevaluated, as from Python 3.14 on, so that all versions run the same code.
+            # Annotations stay unevaluated, as from Python 3.14 on, so that all versions run alike.
             lazy = __future__.annotations.compiler_flag
             self.code = compile(tree, FILE_NAME, "exec", flags=lazy, dont_inherit=True)
         except SyntaxError as error:
