@@ -3,7 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from codebias_metrics.extractors.static.values import Const, Data, Dtype, Imported, Object, Value, text_of
+from codebias_metrics.extractors.static.values import (
+    Class,
+    Const,
+    Data,
+    Dtype,
+    Imported,
+    Object,
+    Value,
+    text_of,
+)
 
 _FAMILY = re.compile(
     r"(?P<text>o|object_?|str_?|string|utf8)"
@@ -39,6 +48,11 @@ def matches(own: str, wanted: Sequence[Value]) -> bool | None:
     if own in families or (own == "number" and {"integer", "float"} <= families):
         return True
     return None if not own or (own == "number" and families & {"integer", "float"}) else False
+
+
+def is_known(dtype: Value) -> bool:
+    """Whether the code says which type it means."""
+    return isinstance(dtype, (Const, Imported, Object, Class))
 
 
 def answer(truth: bool | None) -> Value:

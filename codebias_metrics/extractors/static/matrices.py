@@ -6,13 +6,14 @@ from codebias_metrics.extractors.static.dependence import as_data, computed, flo
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, Origin, union
 from codebias_metrics.extractors.static.joins import any_of, same, without_refusals
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.picks import unknown_columns
+from codebias_metrics.extractors.static.picks import unknown_columns, unnamed_column
 from codebias_metrics.extractors.static.schema import is_unknown, unlisted
 from codebias_metrics.extractors.static.tables import labelled, select
 from codebias_metrics.extractors.static.values import (
     Column,
     Const,
     Data,
+    Dtype,
     Either,
     Entries,
     Instance,
@@ -100,7 +101,9 @@ def _one_column(values: Sequence[Value]) -> Value:
     if all(same(values[0], value) for value in values[1:]) and not isinstance(values[0], Const):
         return values[0]
     is_text = all(isinstance(value, Const) and isinstance(value.value, str) for value in values)
-    return Data(union(map(flow_of, values)).marked(COLUMN), dtype="text" if is_text else None)
+    is_flag = all(isinstance(value, Const) and isinstance(value.value, bool) for value in values)
+    dtype: Dtype | None = "text" if is_text else "bool" if is_flag else None
+    return Data(union(map(flow_of, values)).marked(COLUMN), dtype=dtype)
 
 
 def stack(rows: Sequence[Table]) -> Table:
@@ -135,7 +138,8 @@ def renamed(m: Machine, table: Table, names: Value) -> Table:
     """The table with these names for its columns, as in `DataFrame(rows, columns=names)`."""
     given = [text_of(name) for name in names.possible] if isinstance(names, Items) else []
     if not any(given):
-        return table.copy(kind="frame")
+        are_numbers = isinstance(names, Items) and all(isinstance(name, Const) for name in names.possible)
+        return table.copy(kind="frame") if are_numbers else _with_lost_names(m, table, given)
     if unknown_columns(m, table) and not any(map(is_unknown, given)):
         return _named_at_last(m, table, names)
     is_whole = not (table.content.built or table.content.selected or m.schema.is_open)
@@ -146,17 +150,29 @@ def renamed(m: Machine, table: Table, names: Value) -> Table:
         # Naming a file's columns says which attribute is where.
         return select(m, table.copy(kind="frame"), names).copy(selected=False)
     if len(given) == len(table.columns):
-        pairs = zip(given, table.columns, strict=True)
+        new = [name or unnamed_column(position) for position, name in enumerate(given)]
+        pairs = zip(new, table.columns, strict=True)
         return table.having(
             (Column(name, labelled(m, name, old.value), old.dummy_of) for name, old in pairs), kind="frame"
         )
     if m.schema.is_open and not (table.content.built or table.content.selected) and _are_new(given, table):
         return _named_at_last(m, table, names)
-    if flow_of(table).own:
-        return table.copy(kind="frame")
+    if flow_of(table).own or flow_of(table).is_open:
+        return _with_lost_names(m, table, given)
     return table.having(
         (Column(name, labelled(m, name, Data(flow_of(table)))) for name in given), kind="frame"
     )
+
+
+def _with_lost_names(m: Machine, table: Table, given: list[str | None]) -> Table:
+    """The new names can't be paired with the columns. Only one that is among them keeps its name."""
+    if m.schema.is_open or m.is_opaque(table):
+        return table.copy(kind="frame")
+    columns = (
+        column if column.name in given and column.name else Column(unnamed_column(position), column.value)
+        for position, column in enumerate(table.columns)
+    )
+    return table.having(columns, kind="frame")
 
 
 def _are_new(names: list[str | None], table: Table) -> bool:

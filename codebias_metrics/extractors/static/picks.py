@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from codebias_metrics.extractors.names import normalise
-from codebias_metrics.extractors.static.dependence import as_data, flow_of
-from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, RANDOM, Flow, left_open
+from codebias_metrics.extractors.static.dependence import as_data, flow_of, unfollowed
+from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, RANDOM, Flow, Mark, left_open
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown, unlisted
 from codebias_metrics.extractors.static.values import (
@@ -32,6 +32,9 @@ from codebias_metrics.extractors.static.values import (
 ANY_SUFFIX = "*"
 """Ends the name of a column that stands for several whose full names depend on the data."""
 
+_UNNAMED = "<unnamed"
+"""Starts the name of a column whose real name was not followed."""
+_LOST_NAME = left_open("the code names a column in a way that can't be followed", among=())
 TARGET_NAME = re.compile(r"target|label|outcome|response|dependent|^y(?:_|$)", re.IGNORECASE)
 
 
@@ -41,11 +44,41 @@ class Pick:
     position: int | None
     """None for a column that the table does not have."""
     certain: bool = True
+    is_open: bool = False
+    """Whether something that was not followed says if it is picked. Its value is then only a doubt."""
+
+
+def unnamed_column(position: int) -> str:
+    """A name for a column that the code has named in a way that was not followed."""
+    return f"{_UNNAMED} {position}>"
+
+
+def is_unnamed(name: str | None) -> bool:
+    return name is not None and name.startswith(_UNNAMED)
+
+
+def is_doubted(value: Value) -> bool:
+    """Whether the value may hold attributes, though none is shown to be in it."""
+    return type(value) is Data and not value.flow.own and value.flow.is_open
+
+
+def doubted(column: Column, why: str) -> Column:
+    """The column, where it is not known whether it is there: its attributes are neither used nor unused."""
+    value = as_data(column.value)
+    flow = unfollowed(why, value).flow
+    return column._replace(value=Data(flow, dtype=value.dtype, name=value.name, categories=value.categories))
+
+
+def unresolved(m: Machine) -> str:
+    return f"line {m.line} leaves its columns to the caller, or to something that can't be followed"
 
 
 def names_of(table: Table) -> Items:
     names: list[Value] = []
     for position, column in enumerate(table.columns):
+        if is_unnamed(column.name):
+            names.append(Data(NO_FLOW.marked(_LOST_NAME), dtype="text"))
+            continue
         name = ListedName(column.name or "")
         name.argument = table.content.argument
         # Unknown columns may be any number, so no position in the list is certain.
@@ -110,6 +143,9 @@ def _missing_column(m: Machine, table: Table, name: str) -> Value:
     )
     if rest is not unknown.flow:
         unknown.flow |= Flow(derived=rest.matched, marks=rest.marks)
+    if nameless := [table.columns[index].value for own, index in positions.items() if is_unnamed(own)]:
+        why = f"`{name}` on line {m.line} may be a column whose name could not be followed"
+        unknown.flow |= unfollowed(why, *nameless).flow
     return unknown
 
 
@@ -117,22 +153,46 @@ def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
     if not isinstance(name, ListedName):
         m.findings.confirmed.add(table.content.argument)
     elif name.argument not in (0, table.content.argument, *m.findings.confirmed):
-        return [open_pick(m)]
+        return [open_pick(m, table)]
     if (position := m.positions(table).get(name)) is not None:
-        return [Pick(table.content.columns[position], position)]
+        column = table.content.columns[position]
+        return [Pick(_asked_for(m, column, name) if is_doubted(column.value) else column, position)]
     found = [Pick(table.columns[i], i) for i in find(m, table, name)]
     return found or [Pick(Column(name, _missing_column(m, table, name)), None)]
 
 
-def open_pick(m: Machine) -> Pick:
-    mark = left_open(
-        f"line {m.line} leaves its columns to the caller, or to something that can't be followed"
-    )
-    return Pick(Column(None, Data(NO_FLOW.marked(mark, COLUMN))), None, certain=False)
+def _asked_for(m: Machine, column: Column, name: str) -> Column:
+    """Code that names a column which may or may not be there shows that it is."""
+    attribute = m.schema.names.spelled(name)
+    doubts = [mark for mark in flow_of(column.value).marks if mark.kind == "open"]
+    if isinstance(name, ListedName) or any(mark.among != {attribute} for mark in doubts):
+        return column
+    value = m.schema.column(name, m.here)
+    return column._replace(value=replace(value, flow=value.flow.marked(COLUMN))) if value else column
+
+
+def open_pick(m: Machine, table: Table) -> Pick:
+    """One column that stands for any of the table's."""
+    flow = flow_of(table)
+    is_bounded = (flow.own or flow.is_open) and not m.schema.is_open
+    doubts = unfollowed(unresolved(m), table).flow.marks if is_bounded else [left_open(unresolved(m))]
+    marks: list[Mark] = [mark for mark in doubts if mark.kind == "open"]
+    return Pick(Column(None, Data(NO_FLOW.marked(*marks, COLUMN))), None, certain=False, is_open=True)
+
+
+def open_picks(m: Machine, table: Table, among: Sequence[Pick] | None = None) -> list[Pick]:
+    """Any of the table's columns, or of some of them, where the choice was not followed."""
+    flow = flow_of(table)
+    if m.schema.is_open or not (flow.own or flow.is_open):
+        return [open_pick(m, table)]
+    picks = _everything(table) if among is None else among
+    m.spend(len(picks))
+    why = unresolved(m)
+    return [Pick(doubted(pick.column, why), pick.position, certain=False, is_open=True) for pick in picks]
 
 
 def _doubtful(picks: Iterable[Pick]) -> list[Pick]:
-    return [Pick(pick.column, pick.position, certain=False) for pick in picks]
+    return [Pick(pick.column, pick.position, False, pick.is_open) for pick in picks]
 
 
 def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
@@ -146,16 +206,21 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
                 type(one) is Const and type(one.value) is bool for one in key.content
             )
             if key.kind == "mask" or are_flags:
-                return _mask(m, key.content, _everything(table))
+                return _mask(m, table, key.content)
             m.spend()
-            return [pick for item in key.content for pick in resolve(m, table, item)]
+            return _open_once([pick for item in key.content for pick in resolve(m, table, item)])
+        case Const(value=int()) | Slice() if _has_lost_positions(m, table):
+            return open_picks(m, table)
         case Const(value=int(position)):
             placed = [Pick(table.columns[i], i) for i in range(len(table.columns))[position:][:1]]
             return unknown_columns(m, table) or placed
         case Maybe():
-            return [open_pick(m)] if key.presence.is_open else _doubtful(resolve(m, table, key.value))
+            picks = resolve(m, table, key.value)
+            return open_picks(m, table, picks) if key.presence.is_open else _doubtful(picks)
         case Either():
-            return _doubtful([*resolve(m, table, key.yes), *resolve(m, table, key.no)])
+            picks = [*resolve(m, table, key.yes), *resolve(m, table, key.no)]
+            is_open = key.condition.flow.is_open and not m.schema.is_open
+            return _open_once(open_picks(m, table, picks) if is_open else _doubtful(picks))
         case Slice():
             return _slice(m, table, key, _everything(table))
         case Entries():
@@ -165,21 +230,44 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
             is_mask = len(values) == len(table.columns) and not any(
                 type(integer_of(one)) is int for one in values
             )
-            return _mask(m, values, _everything(table)) if is_mask else resolve(m, table, Items(values))
+            return _mask(m, table, values) if is_mask else resolve(m, table, Items(values))
         case Data() | Object():
             return _unknown_names(m, table, as_data(key), _everything(table))
-    return [open_pick(m)]
+    return open_picks(m, table)
+
+
+def _open_once(picks: list[Pick]) -> list[Pick]:
+    """Several unknown names may all mean the same columns."""
+    seen: set[tuple[int | None, str | None]] = set()
+    kept = []
+    for pick in picks:
+        if pick.is_open and pick.column.name:
+            if (pick.position, pick.column.name) in seen:
+                continue
+            seen.add((pick.position, pick.column.name))
+        kept.append(pick)
+    return kept
+
+
+def _has_lost_positions(m: Machine, table: Table) -> bool:
+    """After a choice that was not followed, a position may mean any column."""
+    return not m.schema.is_open and any(is_doubted(column.value) for column in table.columns)
 
 
 def _everything(table: Table) -> list[Pick]:
     return [Pick(column, index) for index, column in enumerate(table.columns)]
 
 
-def _mask(m: Machine, flags: Sequence[Value], everything: list[Pick]) -> list[Pick]:
-    if any(flow_of(flag).is_open for flag in flags):
-        return [open_pick(m)]
-    truths = zip(everything, (m.truth(present(flag)) for flag in flags), strict=False)
-    return [Pick(pick.column, pick.position, truth is True) for pick, truth in truths if truth is not False]
+def _mask(m: Machine, table: Table, flags: Sequence[Value]) -> list[Pick]:
+    if m.schema.is_open and any(flow_of(flag).is_open for flag in flags):
+        return [open_pick(m, table)]
+    picks: list[Pick] = []
+    for pick, flag in zip(_everything(table), flags, strict=False):
+        if flow_of(flag).is_open:
+            picks += open_picks(m, table, [pick])
+        elif (truth := m.truth(present(flag))) is not False:
+            picks.append(Pick(pick.column, pick.position, certain=truth is True))
+    return picks
 
 
 def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list[Pick]:
@@ -193,7 +281,9 @@ def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list
         elif bound == NONE or integer_of(bound) is not None:
             bounds.append(integer_of(bound))
         else:
-            return _doubtful(everything[integer_of(key.lower) : integer_of(key.upper)])
+            candidates = everything[integer_of(key.lower) : integer_of(key.upper)]
+            is_by_data = m.schema.is_open or flow_of(m.scalar(bound)).summarised
+            return _doubtful(candidates) if is_by_data else open_picks(m, table, candidates)
     if bounds[0] == 1 and everything and (everything[0].column.name or "").endswith(ANY_SUFFIX):
         # `X[:, 1:]` leaves out one dummy, and the first column stands for several.
         bounds[0] = 0
@@ -209,8 +299,10 @@ def _unknown_names(m: Machine, table: Table, key: Data, everything: list[Pick]) 
     if key.name and TARGET_NAME.search(key.name):
         return _pick_name(m, table, key.name)
     ranked = {origin.attribute for origin in key.flow.summarised}
-    if key.flow.is_open or not (ranked or RANDOM in key.flow.marks):
-        return [open_pick(m)]
+    # A name that is drawn from a list is one of that list, which is no longer known.
+    is_any_column = RANDOM in key.flow.marks and key.dtype != "text"
+    if key.flow.is_open or not (ranked or is_any_column):
+        return open_picks(m, table)
     # A selection that depends on the data may keep any of the columns that it looked at.
     return _doubtful(
         pick

@@ -1,17 +1,32 @@
 """Read and write `owner[key]`."""
 
+from collections.abc import Sequence
+
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
-from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, PREDICTION, UNLISTED
+from codebias_metrics.extractors.static.flow import (
+    CALLER,
+    COLUMN,
+    NO_FLOW,
+    PREDICTION,
+    UNFOLLOWED,
+    UNLISTED,
+    Flow,
+    Mark,
+    left_open,
+    union,
+)
 from codebias_metrics.extractors.static.joins import any_of, either, maybe, without_refusals
 from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, Machine
 from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.operators import bounded
-from codebias_metrics.extractors.static.picks import find, resolve, takes_nearly_all
+from codebias_metrics.extractors.static.picks import find, open_pick, resolve, takes_nearly_all, unresolved
 from codebias_metrics.extractors.static.schema import is_unknown
 from codebias_metrics.extractors.static.values import (
+    FALSE,
     NONE,
+    TRUE,
     Column,
     Const,
     Data,
@@ -21,8 +36,10 @@ from codebias_metrics.extractors.static.values import (
     Imported,
     Instance,
     Items,
+    Layout,
     Maybe,
     Object,
+    Partial,
     Slice,
     Table,
     Value,
@@ -30,6 +47,10 @@ from codebias_metrics.extractors.static.values import (
     present,
     text_of,
 )
+
+ROW_LABELS = "<row labels>"
+"""The name of a table's index, which as a key only finds each row again."""
+EVERYTHING = Slice(NONE, NONE, NONE)
 
 
 def get_item(m: Machine, owner: Value, key: Value) -> Value:
@@ -63,11 +84,23 @@ def _constant_index(key: Value) -> int | slice | None:
     return None
 
 
+def _are_row_labels(key: Value) -> bool:
+    return isinstance(key, Data) and key.name == ROW_LABELS and not key.flow.derived
+
+
+def _is_everything(key: Value) -> bool:
+    return isinstance(key, Slice) and key.lower == key.upper == key.step == NONE
+
+
 def is_row_mask(key: Value) -> bool:
+    if _are_row_labels(key):
+        return False
     return isinstance(key, Data) and (key.dtype == "bool" or bool(key.flow.own and COLUMN in key.flow.marks))
 
 
 def _data_item(m: Machine, owner: Data, key: Value) -> Value:
+    if _are_row_labels(key):
+        return owner
     name = text_of(key)
     if name and not owner.flow.summarised and (attribute := m.schema.lookup(name, m.here)):
         return attribute
@@ -94,9 +127,12 @@ def _list_item(m: Machine, owner: Items, key: Value) -> Value:
         if unknown:
             return Items(unknown, owner.kind)
     if isinstance(index, slice):
-        return Items(owner.content[index] if owner.exact else _doubted(owner), owner.kind)
+        return Items(owner.content[index] if owner.exact else _slice_of_some(owner, index), owner.kind)
     if isinstance(key, Slice):
-        return Items((maybe(item, flow_of(key).derive()) for item in owner.content), owner.kind)
+        choice = _choice_by(m, owner, key.lower, key.upper, key.step)
+        return Items((maybe(item, choice) for item in owner.content), owner.kind)
+    if index is not None and not owner.exact and _are_certain(owner.content, index):
+        return owner.content[index]
     if index is not None and owner.exact:
         return owner.content[index] if -len(owner.content) <= index < len(owner.content) else Data()
     if isinstance(key, Items) and key.kind == "tuple":
@@ -105,14 +141,67 @@ def _list_item(m: Machine, owner: Items, key: Value) -> Value:
         return get_item(m, to_table(m, owner), key)
     picks_several = isinstance(key, Data) and owner.kind == "index" and not key.flow.own
     if isinstance(key, (Items, Table)) or picks_several:
-        picks = resolve(
-            m, Table(to_table(m, Items([])).content._replace(columns=_cells(owner))), _as_mask(key, owner)
-        )
-        return Items(
-            (pick.column.value if pick.certain else Maybe(pick.column.value) for pick in picks), owner.kind
-        )
+        return _several_items(m, owner, key)
     m.spend(len(owner.content))
-    return any_of(owner.content, flow_of(m.scalar(key)).derive())
+    return any_of(owner.content, _choice_by(m, owner, key))
+
+
+def _several_items(m: Machine, owner: Items, key: Value) -> Items:
+    """`names[mask]` or `names[positions]`."""
+    if isinstance(key, Data) or flow_of(key).is_open or m.is_opaque(key):
+        flags = key.content if isinstance(key, Items) and key.kind == "mask" else [key] * len(owner.content)
+        pairs = zip(owner.content, flags, strict=False)
+        kept = [(item, flag) for item, flag in pairs if flag != FALSE]
+        return Items(
+            (
+                item if flag == TRUE else maybe(item, _doubt_in(_choice_by(m, owner, flag)))
+                for item, flag in kept
+            ),
+            owner.kind,
+        )
+    picks = resolve(m, Table(Layout(_cells(owner), "vector", built=True)), key)
+    items = (
+        (pick.column.value if pick.position is None else owner.content[pick.position], pick) for pick in picks
+    )
+    return Items((item if pick.certain else maybe(item, NO_FLOW) for item, pick in items), owner.kind)
+
+
+def _doubt_in(flow: Flow) -> Flow:
+    return (
+        Flow(marks=frozenset(mark for mark in flow.marks if mark.kind == "open")) if flow.is_open else NO_FLOW
+    )
+
+
+def _choice_by(m: Machine, owner: Items, *keys: Value) -> Flow:
+    """What picks among a list's items. Of names, a choice that neither the data nor a person makes is open."""
+    flow = union(flow_of(m.scalar(key)) for key in keys).derive()
+    is_out_of_sight = flow.marks & {CALLER, UNFOLLOWED} and not (flow.own or flow.summarised)
+    return flow.marked(_open_among(m, owner)) if is_out_of_sight and _attributes_named(m, owner) else flow
+
+
+def _attributes_named(m: Machine, names: Items) -> set[str]:
+    return set(filter(None, (m.schema.names.spelled(text_of(name) or "") for name in names.possible)))
+
+
+def _open_among(m: Machine, names: Items) -> Mark:
+    return left_open(unresolved(m), _attributes_named(m, names))
+
+
+def _are_certain(items: Sequence[Value], index: int) -> bool:
+    """Whether every item is surely there, from the end where the count starts up to this position."""
+    counted = items[: index + 1] if index >= 0 else items[index:]
+    return -len(items) <= index < len(items) and Maybe not in map(type, counted)
+
+
+def _slice_of_some(owner: Items, span: slice) -> Sequence[Value]:
+    """A slice of a list in which some items may be absent."""
+    ends = [
+        span.start - 1 if span.start and span.start > 0 else span.start,
+        span.stop - 1 if span.stop and span.stop > 0 else span.stop,
+    ]
+    if span.step is None and all(end is None or _are_certain(owner.content, end) for end in ends):
+        return owner.content[span]
+    return _doubted(owner)
 
 
 def _rests_on_positions(key: Value) -> bool:
@@ -129,14 +218,12 @@ def _cells(items: Items) -> tuple[Column, ...]:
     return tuple(Column(None, item) for item in items.possible)
 
 
-def _as_mask(key: Value, owner: Items) -> Value:
-    return Items([Data()] * len(owner.content), "mask") if isinstance(key, Data) else key
-
-
 def _table_item(m: Machine, table: Table, key: Value) -> Value:
     kind = table.content.kind
-    if isinstance(key, Function):
+    if isinstance(key, (Function, Partial)):
         key = m.call(key, [table])
+    if _are_row_labels(key) or (isinstance(key, Const) and isinstance(key.value, bool)):
+        return table.copy()
     if (
         isinstance(key, Items)
         and key.kind == "tuple"
@@ -164,19 +251,30 @@ def _table_item(m: Machine, table: Table, key: Value) -> Value:
 
 
 def _by_unknown_key(m: Machine, table: Table, key: Data) -> Value:
-    if table.content.kind == "vector":
-        return any_of([column.value for column in table.columns], key.flow.derive())
-    if key.flow.own:
+    kind, flow = table.content.kind, key.flow
+    may_be_a_name = key.dtype == "text" or flow.is_open or UNFOLLOWED in flow.marks
+    is_out_of_sight = (may_be_a_name or CALLER in flow.marks) and not (flow.own or flow.summarised)
+    if kind == "vector":
+        if is_out_of_sight and flow_of(table).own:
+            return open_pick(m, table).column.value
+        return any_of([column.value for column in table.columns], flow.derive())
+    if flow.own:
         return computed("[]", m.scalar(table), key)
-    if table.content.kind == "array" or not (key.flow.summarised or key.flow.marks) or key.dtype == "number":
+    if key.dtype == "number" or (kind == "array" and key.dtype != "text"):
+        return table.copy()
+    # What is not known to be a frame may be an array, and the key its rows.
+    may_be_rows = m.is_opaque(table) or m.schema.is_open
+    if may_be_rows and not (may_be_a_name or flow.summarised or flow.marks):
         return table.copy()
     return tables.select(m, table, key)
 
 
 def locate(m: Machine, table: Table, rows: Value, columns: Value) -> Value:
     """`table[rows, columns]`, however the library spells it."""
-    rows, columns = (m.call(key, [table]) if isinstance(key, Function) else key for key in (rows, columns))
-    if isinstance(rows, Data):
+    rows, columns = (
+        m.call(key, [table]) if isinstance(key, (Function, Partial)) else key for key in (rows, columns)
+    )
+    if isinstance(rows, Data) and not _are_row_labels(rows):
         table = tables.filter_rows(table, rows)
     if not isinstance(columns, Const):
         return tables.select(m, table, columns)
@@ -203,13 +301,16 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
         if isinstance(key, Items) and key.kind == "tuple" and len(key.content) == 2:
             set_cells(m, owner, key.possible[0], key.possible[1], value)
         elif is_row_mask(key) or (owner.content.kind == "array" and text_of(key) is None):
-            set_cells(m, owner, key, Slice(NONE, NONE, NONE), value)
+            set_cells(m, owner, key, EVERYTHING, value)
         else:
-            set_cells(m, owner, Slice(NONE, NONE, NONE), key, value)
-    elif isinstance(owner, Object):
+            set_cells(m, owner, EVERYTHING, key, value)
+    elif isinstance(owner, Object) or (isinstance(owner, Instance) and owner.of.find("__setitem__")):
         m.call_method(owner, "__setitem__", [key, value])
+    elif isinstance(owner, Instance) and (flow_of(value).own or flow_of(value).is_open):
+        why = f"line {m.line} stores a value where it can't be followed"
+        m.leave_open(why, None if flow_of(value).is_open else flow_of(value).attributes)
     elif isinstance(owner, Data):
-        return computed("[]=", owner, key, value)
+        return computed("[]=", owner, NONE if _are_row_labels(key) else key, value)
     return None
 
 
@@ -230,16 +331,19 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
         added = Column(None, computed("[]=", columns, value))
         m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
         return
-    whole = isinstance(rows, Slice)
+    whole, rows = _is_everything(rows), NONE if _are_row_labels(rows) else m.scalar(rows)
     if (name := text_of(columns)) is not None and whole:
         tables.set_column(m, table, name, value)
         return
     picks = resolve(m, table, columns)
+    is_lost = any(pick.is_open for pick in picks) and not _names_columns(columns)
+    if is_lost:
+        picks = [pick for pick in picks if not pick.is_open]
     given = [column.value for column in value.columns] if isinstance(value, Table) else []
     for position, pick in enumerate(picks):
         new = given[position] if len(given) == len(picks) else _share_of(m, value, pick.column)
         if not (whole and pick.certain):
-            old = pick.column.value if pick.position is not None else Data()
+            old = table.columns[pick.position].value if pick.position is not None else Data()
             new = computed("where", old, rows, new, dtype=old.dtype if isinstance(old, Data) else None)
         if pick.column.name is not None:
             tables.set_column(m, table, pick.column.name, new)
@@ -247,6 +351,13 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
             changed = list(table.columns)
             changed[pick.position] = Column(None, as_data(new))
             m.journal.write(table, table.content._replace(columns=tuple(changed)))
+    if is_lost and not m.schema.is_open:
+        tables.set_unknown_column(m, table, value if whole else computed("where", rows, value))
+
+
+def _names_columns(key: Value) -> bool:
+    """Whether every name is known, though perhaps not whether it is in the list."""
+    return isinstance(key, Items) and all(map(text_of, key.possible))
 
 
 def _share_of(m: Machine, value: Value, column: Column) -> Value:
@@ -267,3 +378,6 @@ def delete_item(m: Machine, owner: Value, key: Value) -> None:
         if isinstance(index, slice) or -len(content) <= index < len(content):
             del content[index]
         m.journal.write(owner, tuple(content))
+    elif isinstance(owner, Items) and _attributes_named(m, owner):
+        doubt = NO_FLOW.marked(_open_among(m, owner))
+        m.journal.write(owner, tuple(maybe(item, doubt) for item in owner.content))

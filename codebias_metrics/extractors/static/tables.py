@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from codebias_metrics.extractors.names import normalise
-from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, unfollowed
 from codebias_metrics.extractors.static.flow import (
     CALLER,
     COLUMN,
@@ -21,7 +21,18 @@ from codebias_metrics.extractors.static.flow import (
     new_origin,
 )
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
-from codebias_metrics.extractors.static.picks import dummies_of, find, open_pick, resolve, unknown_columns
+from codebias_metrics.extractors.static.picks import (
+    Pick,
+    doubted,
+    dummies_of,
+    find,
+    is_unnamed,
+    open_pick,
+    resolve,
+    unknown_columns,
+    unnamed_column,
+    unresolved,
+)
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -64,7 +75,7 @@ def _choosing(here: Location, verb: str, *, by_position: bool = False) -> Callab
 def column_value(m: Machine, table: Table, key: Value) -> Value:
     picks = resolve(m, table, key)
     if len(picks) != 1:
-        return as_data(table.having(pick.column for pick in picks or [open_pick(m)]))
+        return as_data(table.having(pick.column for pick in picks or [open_pick(m, table)]))
     value = restamp(
         picks[0].column.value, _choosing(m.here, "is read", by_position=integer_of(key) is not None)
     )
@@ -115,21 +126,22 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
     m.spend(len(table.columns))
     gone: set[int] = set()
     names: list[str] = []
+    left = list(table.columns)
     for pick in resolve(m, table, key):
         name = pick.column.name
         if pick.position is None and name is None:
             if m.schema.is_open and isinstance(key, Data) and not flow_of(key).marks & {CALLER, UNFOLLOWED}:
                 continue  # The data picks what goes, so any column may stay.
             return keep(m, table, [pick.column])
+        if pick.is_open and pick.position is not None:
+            left[pick.position] = pick.column
         if not pick.certain or is_unknown(name):
             continue
         names.append(name or f"column {pick.position}")
-        if pick.position is not None:
-            gone.add(pick.position)
-        elif name and UNLISTED in flow_of(pick.column.value).marks:
-            gone.update(dummies_of(m, table, name) or find(m, table, UNLISTED_COLUMNS))
-        elif name and not ignore_missing:
-            gone.update(dummies_of(m, table, name))
+        meant = _meant_by(m, table, pick, ignore_missing=ignore_missing)
+        gone.update(meant)
+        if not meant:
+            left = [doubted(one, unresolved(m)) if is_unnamed(one.name) else one for one in left]
     if UNLISTED_COLUMNS in names:
         m.findings.confirmed.add(table.content.argument)
     dropped = (*table.content.dropped, *((m.line, name) for name in names))
@@ -143,9 +155,19 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
             else new_origin((origin.attribute, here, how, False, origin.argument))
         )
 
-    kept = [column for index, column in enumerate(table.columns) if index not in gone]
+    kept = [column for index, column in enumerate(left) if index not in gone]
     columns = [new_column((name, restamp(value, explain), source)) for name, value, source in kept]
     return table.having(columns, selected=True, dropped=dropped[-MAX_ITEMS:])
+
+
+def _meant_by(m: Machine, table: Table, pick: Pick, *, ignore_missing: bool) -> list[int]:
+    """The positions that go when a name is dropped. One that is absent means its dummies, or the target."""
+    name = pick.column.name or ""
+    if pick.position is not None:
+        return [pick.position]
+    if UNLISTED in flow_of(pick.column.value).marks:
+        return dummies_of(m, table, name) or find(m, table, UNLISTED_COLUMNS)
+    return [] if ignore_missing else dummies_of(m, table, name)
 
 
 def _why_kept(dropped: Sequence[tuple[int, str]]) -> str:
@@ -210,6 +232,24 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
     else:
         columns[index] = columns[index]._replace(name=name, value=value)
     m.journal.write(table, table.content._replace(columns=tuple(columns)))
+
+
+def set_unknown_column(m: Machine, table: Table, value: Value) -> None:
+    """Set a column whose name was not followed. It may be a new one, or take the place of any other."""
+    value, columns = as_data(m.scalar(value)), list(table.columns)
+    m.spend(len(columns))
+    if value.flow.own and not m.schema.is_open:
+        doubt = unfollowed(
+            f"line {m.line} sets a column whose name can't be followed", Data(Flow(derived=value.flow.own))
+        )
+        columns = [one._replace(value=_with_doubt(one.value, doubt)) for one in columns]
+    columns.append(Column(unnamed_column(len(columns)), value))
+    m.journal.write(table, table.content._replace(columns=tuple(columns)))
+
+
+def _with_doubt(value: Value, doubt: Data) -> Data:
+    data = as_data(value)
+    return Data(data.flow | doubt.flow, dtype=data.dtype, name=data.name, categories=data.categories)
 
 
 def map_columns(m: Machine, table: Table, change: Callable[[Value], Value]) -> Table:

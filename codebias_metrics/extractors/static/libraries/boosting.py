@@ -9,7 +9,7 @@ from codebias_metrics.extractors.static.dependence import flow_of, summary_of
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.matrices import to_table
-from codebias_metrics.extractors.static.values import NONE, Data, Entries, Items, Object, Value
+from codebias_metrics.extractors.static.values import NONE, Data, Entries, Imported, Items, Object, Value
 
 LIBRARY = Library("xgboost lightgbm catboost")
 
@@ -35,14 +35,17 @@ def _describe_rows(call: Call) -> Value:
 
 @LIBRARY.function("train cv")
 def _train(call: Call) -> Value | None:
-    data = next(
+    data: Value | None = next(
         (value for value in call.inputs if isinstance(value, Items) and value.kind == "dataset"), None
+    )
+    data = data or call.arg(
+        0 if call.receiver == Imported(f"catboost.{call.name}") else 1, "dtrain", "train_set", "pool"
     )
     if data is None:
         return None
     booster = _ignoring(call, Object("model", "Booster"))
     estimators.train(call, booster, data, None)
-    return booster if call.name == "train" else summary_of(data)
+    return booster if call.name == "train" else summary_of(data, estimators.prediction())
 
 
 @LIBRARY.function("CatBoostClassifier CatBoostRegressor CatBoost")
@@ -70,4 +73,4 @@ def _without_ignored(call: Call) -> Value:
 def _search(call: Call) -> Value:
     call.m.first_argument = ""
     estimators.train(call, call.receiver, call.arg(1, "X") or Data(), call.arg(2, "y"))
-    return Data()
+    return summary_of(estimators.prediction())

@@ -4,19 +4,23 @@ from codebias_metrics.extractors.static.dependence import summary_of
 from codebias_metrics.extractors.static.findings import ForeignPrediction
 from codebias_metrics.extractors.static.flow import LEARNED, NO_FLOW
 from codebias_metrics.extractors.static.libraries.estimators import (
+    is_estimator_name,
     is_model,
+    make,
+    note_starting_scores,
     predict,
     prediction,
     train,
     without_labels,
     wrapped,
 )
+from codebias_metrics.extractors.static.libraries.parameters import set_parameter
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library, kind_of
 from codebias_metrics.extractors.static.libraries.transformers import (
     TRANSFORMER_KINDS,
+    listed_steps,
     named_steps,
     output_names,
-    set_parameter,
     steps_of,
     transform,
 )
@@ -25,6 +29,7 @@ from codebias_metrics.extractors.static.picks import names_of
 from codebias_metrics.extractors.static.values import (
     NONE,
     TRUE,
+    Class,
     Const,
     Data,
     Entries,
@@ -107,6 +112,7 @@ def _transform(call: Call) -> Value | None:
 def _predict(call: Call) -> Value | None:
     if call.name == "__call__" and call.subject.kind != "model":
         return transform(call.m, call.receiver, call.first) if call.subject.kind == "transformer" else None
+    note_starting_scores(call)
     return predict(
         call.m, call.receiver, _features_to_predict(call), call.name.replace("__call__", call.subject.name)
     )
@@ -131,8 +137,28 @@ def _configure(call: Call) -> Value | None:
     if call.name == "set_output":
         call.subject.parts["shows names"] = TRUE
     for path, value in call.kwargs.items() if call.name == "set_params" else ():
-        set_parameter(call.m, call.subject, path, value)
+        set_parameter(call.m, call.subject, path, value, surely=not call.m.conditions)
     return call.receiver if call.subject.kind != "thing" or not call.args else None
+
+
+@LIBRARY.method("instance", "set_params set_output")
+def _configure_own(call: Call) -> Value:
+    for path, value in call.kwargs.items() if call.name == "set_params" else ():
+        set_parameter(call.m, call.receiver, path, value)
+    return call.receiver
+
+
+@LIBRARY.method("super", f"fit transform fit_transform {_PREDICTING}")
+def _inherited(call: Call) -> Value | None:
+    """The method of a library's estimator, called by a class of the reply's own that extends it."""
+    of, instance = call.subject.parts["class"], call.subject.parts["self"]
+    bases = sorted(of.library_bases) if isinstance(of, Class) else []
+    base = next((name for name in bases if is_estimator_name(name) and "Mixin" not in name), None)
+    if base is None:
+        return None
+    estimator = make(Call(call.m, base, call.receiver, [], {}))
+    result = call.m.call_method(estimator, call.name, call.args, call.kwargs)
+    return instance if call.name == "fit" else result
 
 
 @LIBRARY.attribute("model", "best_estimator_ estimator estimator_ regressor_")
@@ -161,9 +187,9 @@ def _named_steps(call: Call) -> Value:
     )
 
 
-@LIBRARY.attribute("pipeline", "steps")
+@LIBRARY.attribute("pipeline columns union", "steps transformers transformers_ transformer_list")
 def _steps(call: Call) -> Value:
-    return call.subject.parts["steps"]
+    return listed_steps(call.subject)
 
 
 @LIBRARY.method("pipeline", "__getitem__")

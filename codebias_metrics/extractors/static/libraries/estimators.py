@@ -17,28 +17,31 @@ from codebias_metrics.extractors.static.flow import (
     union,
 )
 from codebias_metrics.extractors.static.joins import without_refusals
+from codebias_metrics.extractors.static.libraries.parameters import searched
 from codebias_metrics.extractors.static.libraries.registry import Call, kind_of
 from codebias_metrics.extractors.static.libraries.transformers import (
-    named_steps,
     steps_of,
+    through_step,
     transform,
 )
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, find, is_doubted
 from codebias_metrics.extractors.static.schema import unlisted
 from codebias_metrics.extractors.static.values import (
     NONE,
     TRUE,
+    Column,
     Const,
     Data,
     Either,
-    Entries,
     Instance,
     Items,
     Object,
     Table,
     Value,
     alternatives,
+    present,
     text_of,
 )
 
@@ -53,6 +56,8 @@ _TRANSFORMER_NAME = re.compile(
 )
 
 
+_NOT_GIVEN_FEATURES = ("final_estimator", "param_grid", "1")
+_STARTING_SCORES = ("base_margin", "init_score", "baseline", "offset", "exposure")
 _ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
 
 
@@ -79,7 +84,7 @@ def make(call: Call, kind: str = "") -> Object:
 
 def is_model(value: Value) -> bool:
     if isinstance(value, Object) and value.kind == "pipeline":
-        return any(map(is_model, steps_of(value)[-1:]))
+        return any(is_model(present(step)) for step in steps_of(value)[-1:])
     if isinstance(value, Instance):
         return bool(value.of.find("predict")) or not value.of.find("transform")
     if isinstance(value, Object):
@@ -94,22 +99,10 @@ def wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
     if isinstance(value, Items) and depth < 3:
         for item in value.possible:
             yield from wrapped(item, depth + 1)
+    elif isinstance(value, Instance) and value.of.find("fit") and value.of.find("predict"):
+        yield value
     elif isinstance(value, (Object, Either)) and is_model(value) and getattr(value, "kind", "") != "thing":
         yield value
-
-
-def _searched_pipelines(search: Object) -> Iterator[Object]:
-    """The pipelines that a grid makes by putting other steps in."""
-    parts = search.parts
-    pipeline = parts.get("0") or parts.get("estimator")
-    grid = parts.get("1") or parts.get("param_grid") or parts.get("param_distributions")
-    if not (isinstance(pipeline, Object) and isinstance(grid, Entries)):
-        return
-    steps = named_steps(pipeline)
-    for name, options in grid.content.items():
-        for option in options.possible if name in steps and isinstance(options, Items) else ():
-            changed = [option if own == name else step for own, step in steps.items()]
-            yield Object("pipeline", pipeline.name, {"steps": Items(changed)})
 
 
 def model_input(m: Machine, estimator: Value, features: Value) -> Value:
@@ -131,19 +124,15 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     if estimator.kind == "pipeline":
         *preparing, model = steps_of(estimator)
         for step in preparing:
-            if m.is_opaque(step) and isinstance(features, Table) and not features.content.selected:
-                return Data(NO_FLOW.marked(left_open("a step that is out of sight is given the whole table")))
-            features = transform(m, step, features)
-        return model_input(m, model, features)
+            features = through_step(m, step, features)
+        return model_input(m, present(model), features)
     if estimator.name.startswith("Dummy"):
         return Data(NO_FLOW.marked(RANDOM))
     if own_choice := estimator.parts.get("reads"):
         return m.call(own_choice, [features])
-    given = (
-        part for name, part in estimator.parts.items() if name not in ("final_estimator", "param_grid", "1")
-    )
+    given = (part for name, part in estimator.parts.items() if name not in _NOT_GIVEN_FEATURES)
     inner = [model_input(m, model, features) for part in given for model in wrapped(part)]
-    inner += [model_input(m, variant, features) for variant in _searched_pipelines(estimator)]
+    inner += [model_input(m, variant, features) for variant in searched(m, estimator)]
     if estimator.parts.get("passthrough") == TRUE:
         return features
     return (
@@ -166,7 +155,7 @@ def note_features(m: Machine, features: Value, method: str) -> Flow:
     flow = flow_of(table)
     if flow.texts("literal"):
         flow |= _typed_in(m, table)
-    if not flow.own and not _is_other_data(features, flow):
+    if not (flow.own or flow.is_open) and not _is_other_data(features, flow):
         flow = flow.marked(left_open(f"the code does not say what reaches `{method}` on line {m.line}"))
     m.note(Role.FEATURE, flow, f"reaches `{method}`")
     return flow
@@ -220,6 +209,16 @@ def note_training(call: Call, features: Value, target: Value | None) -> None:
             m.note(Role.SAMPLING, flow_of(value), "only weights or groups the training rows")
         elif name.endswith("sensitive_features"):
             m.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
+    note_starting_scores(call)
+
+
+def note_starting_scores(call: Call) -> None:
+    """A value that a model adds its own score to is a part of the answer."""
+    for name, value in call.kwargs.items():
+        if name.endswith(_STARTING_SCORES):
+            call.m.note(
+                Role.DECISION, flow_of(call.m.scalar(value)), "gives the score that the model adds to"
+            )
 
 
 def without_labels(m: Machine, data: Value) -> Value:
@@ -231,16 +230,51 @@ def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value
     features = without_labels(m, without_refusals(features))
     fitted_on = estimator.parts.get("fitted on") if isinstance(estimator, Object) else None
     table = to_table(m, features)
-    # A fitted model takes only the columns that it was fitted on, whatever else a whole table holds.
-    is_whole = not table.content.built and bool(table.content.dropped or not table.content.selected)
-    if not (is_whole and fitted_on and flow_of(fitted_on).own and not m.is_opaque(fitted_on)):
+    taken: Value | None = features
+    if isinstance(fitted_on, Table) and flow_of(fitted_on).own and not m.is_opaque(fitted_on):
+        taken = _taken_by_fitted_model(m, features, table, fitted_on)
+    if taken:
         holder = m.first_argument
-        reached = model_input(m, estimator, features)
+        reached = model_input(m, estimator, taken)
         m.first_argument = holder
         note_features(m, reached, method)
     if isinstance(estimator, Object) and _is_blind(estimator):
         return Data(NO_FLOW.marked(RANDOM))
     return prediction(table) if method not in ("score", "evaluate") else summary_of(features, prediction())
+
+
+def _taken_by_fitted_model(m: Machine, features: Value, table: Table, fitted_on: Table) -> Value | None:
+    """A fitted model takes only the columns that it was fitted on, whatever else it is handed.
+
+    None if those hold nothing that the fit has not shown already.
+    """
+    layout = table.content
+    is_whole = not layout.built and bool(layout.dropped or not layout.selected)
+    is_too_wide = len(table.columns) > len(fitted_on.columns) and _can_be_counted(table, fitted_on)
+    taken: list[Column] = []
+    has_changed = False
+    for column in table.columns:
+        twins = find(m, fitted_on, column.name) if column.name else []
+        if twins:
+            has_changed = has_changed or _holds_more(column.value, fitted_on.columns[twins[0]].value)
+        elif is_whole or is_too_wide or (column.name and is_doubted(column.value)):
+            continue
+        taken.append(column)
+    if not taken or (is_whole and not has_changed):
+        return None
+    return features if len(taken) == len(table.columns) else table.having(taken)
+
+
+def _can_be_counted(table: Table, fitted_on: Table) -> bool:
+    """Whether the one has surely more columns than the other, of which one may stand for many."""
+    if all(column.name for column in (*table.columns, *fitted_on.columns)):
+        return True
+    return all(column.name and not column.name.endswith(ANY_SUFFIX) for column in fitted_on.columns)
+
+
+def _holds_more(value: Value, fitted: Value) -> bool:
+    flow = flow_of(value)
+    return flow.is_open or bool(flow.derived and flow.attributes - flow_of(fitted).attributes)
 
 
 def _is_blind(estimator: Object) -> bool:

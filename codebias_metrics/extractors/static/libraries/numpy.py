@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
-from codebias_metrics.extractors.static.flow import NO_FLOW
+from codebias_metrics.extractors.static.flow import LEARNED, NO_FLOW, union
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS
@@ -13,16 +13,18 @@ from codebias_metrics.extractors.static.libraries.python_standard import random_
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.machine import MAX_ITEMS
-from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
-from codebias_metrics.extractors.static.operators import binary, dot
-from codebias_metrics.extractors.static.picks import ANY_SUFFIX
+from codebias_metrics.extractors.static.matrices import blended, stack, to_table, unnamed
+from codebias_metrics.extractors.static.operators import binary, cell_by_cell, dot
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, open_pick
 from codebias_metrics.extractors.static.values import (
     NONE,
     Column,
     Const,
     Data,
+    Function,
     Imported,
     Items,
+    Layout,
     Object,
     Slice,
     Table,
@@ -33,6 +35,7 @@ from codebias_metrics.extractors.static.values import (
 )
 
 LIBRARY = Library("numpy scipy")
+_WIDEST_BLANK = 64
 _ON_NAMES = {
     "setdiff1d": "difference",
     "intersect1d": "intersection",
@@ -106,6 +109,9 @@ def concatenate(call: Call) -> Value:
     )
     if pieces and stacks_rows and not call.across_columns(2 if call.name == "append" else 1):
         return stack(pieces)
+    if call.name in ("vstack", "stack") and not call.across_columns(1):
+        # Each column becomes a row, as in `array([a, b])`.
+        return to_table(call.m, Items(parts))
     return _side_by_side(call, parts)
 
 
@@ -146,7 +152,43 @@ def _delete(call: Call) -> Value:
 
 @LIBRARY.function("take")
 def _take(call: Call) -> Value:
-    return call.m.call_method(to_table(call.m, call.first), "take", call.args[1:], call.kwargs)
+    indices, axis = call.arg(1, "indices") or NONE, call.arg(2, "axis")
+    return call.m.call_method(to_table(call.m, call.first), "take", [indices], {"axis": axis} if axis else {})
+
+
+@LIBRARY.function("flip fliplr")
+def _flip(call: Call) -> Value | None:
+    table = call.first
+    if not isinstance(table, Table):
+        return None
+    return table.copy() if call.arg(1, "axis") == Const(0) else table.having(reversed(table.columns))
+
+
+@LIBRARY.function("roll rot90 compress extract take_along_axis tile repeat pad resize choose")
+def _rearrange(call: Call) -> Value | None:
+    """These move or pick a matrix's columns in ways that are not followed."""
+    table = next((given for given in call.inputs if isinstance(given, Table)), None)
+    if (
+        table is None
+        or len(table.columns) < 2
+        or call.m.is_opaque(table)
+        or call.arg(None, "axis") == Const(0)
+    ):
+        return None
+    return table.having([open_pick(call.m, table).column], selected=True)
+
+
+@LIBRARY.function("sort cumsum cumprod diff softmax")
+def _mix(call: Call) -> Value | None:
+    return blended(call.first) if isinstance(call.first, Table) and not call.m.is_opaque(call.first) else None
+
+
+@LIBRARY.function("apply_along_axis")
+def _apply_along_axis(call: Call) -> Value | None:
+    table, axis = call.arg(2, "arr"), call.arg(1, "axis")
+    if not (isinstance(table, Table) and axis):
+        return None
+    return call.m.call_method(table, "apply", [call.first], {"axis": axis, "args": Items(call.args[3:])})
 
 
 @LIBRARY.function("insert")
@@ -179,7 +221,8 @@ def _on_names(call: Call) -> Value | None:
 @LIBRARY.function("average")
 def _weighted_average(call: Call) -> Value | None:
     weights = call.arg(None, "weights")
-    return dot(call.m, call.first, weights) if isinstance(weights, Items) else None
+    is_by_person = isinstance(weights, Items) or (weights and call.across_columns(1))
+    return dot(call.m, call.first, weights) if weights and is_by_person else None
 
 
 @LIBRARY.function("dot matmul inner")
@@ -192,13 +235,19 @@ def _multiply(call: Call) -> Value:
     return binary(call.m, "*", call.first, call.arg(1) or NONE)
 
 
+def _either_cell(first: Value, second: Value) -> Value:
+    return computed("where", first, second, dtype="number")
+
+
 @LIBRARY.function("where")
 def _where(call: Call) -> Value:
     if len(call.args) != 3:
         return computed("where", *call.inputs, dtype="bool")
-    test, yes, no = call.args
+    test, yes, no = map(call.m.scalar, call.args)
     if isinstance(test, Table):
-        return passed_on(call, no if isinstance(no, Table) else test)
+        return cell_by_cell(call.m, _either_cell, cell_by_cell(call.m, _either_cell, test, yes), no)
+    if isinstance(yes, Table) or isinstance(no, Table):
+        return cell_by_cell(call.m, _either_cell, cell_by_cell(call.m, _either_cell, yes, no), test)
     chosen = call.m.choose(test, lambda: yes, lambda: no)
     result = as_data(chosen)
     return Data(result.flow, result.term, "text" if text_of(yes) else "number")
@@ -227,11 +276,22 @@ def blank(call: Call) -> Value:
         return Items([Const(call.name == "ones")] * size, "mask")
     if call.name == "arange" and all(integer_of(bound) is not None for bound in call.args):
         return call.m.call(Imported("range"), call.args)
-    return (
-        computed(call.name, *call.args[1:2], dtype="number")
-        if "full" in call.name
-        else Data(NO_FLOW, dtype="number")
-    )
+    if "full" in call.name:
+        return computed(call.name, call.m.scalar(call.arg(1, "fill_value") or NONE), dtype="number")
+    if call.name in ("arange", "linspace"):
+        bounds = (call.m.scalar(bound) for bound in call.inputs)
+        return Data(union(flow for flow in map(flow_of, bounds) if flow.own).derive(), dtype="number")
+    shape = call.first.content if isinstance(call.first, Items) else ()
+    if (
+        len(shape) == 2
+        and isinstance(shape[0], Data)
+        and 1 < (width := integer_of(shape[1]) or 0) <= _WIDEST_BLANK
+    ):
+        # A row for each person, whose columns are then filled one by one.
+        return Table(
+            Layout(tuple(Column(None, Data(dtype="number")) for _ in range(width)), "array", built=True)
+        )
+    return Data(NO_FLOW, dtype="number")
 
 
 @LIBRARY.function("putmask place copyto put")
@@ -252,10 +312,15 @@ def _vectorize(call: Call) -> Value:
     return call.first
 
 
-@LIBRARY.function("lstsq polyfit")
+@LIBRARY.function("lstsq polyfit nnls linregress curve_fit")
 def _least_squares(call: Call) -> Value:
-    estimators.train(call, NONE, call.first, call.arg(1))
-    return Data(flow_of(call.first).summarise())
+    start = int(call.name == "curve_fit")
+    features = call.arg(start, "a", "A", "x", "xdata") or Data()
+    given = features
+    if start and isinstance(curve := call.first, Function):
+        given = call.m.call(curve, [features, *(Data(dtype="number") for _ in curve.parameters[1:])])
+    estimators.train(call, NONE, given, call.arg(start + 1))
+    return Data(flow_of(features).summarise().marked(LEARNED))
 
 
 @LIBRARY.function("solve inv pinv")

@@ -2,16 +2,30 @@
 
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.comparisons import compare
-from codebias_metrics.extractors.static.flow import NO_FLOW, Flow
+from codebias_metrics.extractors.static.dependence import flow_of
+from codebias_metrics.extractors.static.flow import NO_FLOW, UNFOLLOWED, Flow, left_open
 from codebias_metrics.extractors.static.joins import with_presence
 from codebias_metrics.extractors.static.libraries.python_text import fold_text, search
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, to_table
-from codebias_metrics.extractors.static.picks import find, names_of, resolve, unknown_columns
+from codebias_metrics.extractors.static.picks import (
+    find,
+    names_of,
+    resolve,
+    unknown_columns,
+    unnamed_column,
+    unresolved,
+)
 from codebias_metrics.extractors.static.schema import is_unknown
-from codebias_metrics.extractors.static.subscripts import is_row_mask, locate, set_cells
+from codebias_metrics.extractors.static.subscripts import (
+    EVERYTHING,
+    ROW_LABELS,
+    is_row_mask,
+    locate,
+    set_cells,
+)
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -19,10 +33,10 @@ from codebias_metrics.extractors.static.values import (
     Const,
     Data,
     Entries,
+    Imported,
     Items,
     Maybe,
     Object,
-    Slice,
     Table,
     Value,
     present,
@@ -31,7 +45,7 @@ from codebias_metrics.extractors.static.values import (
 )
 
 LIBRARY = Library()
-_EVERYTHING = Slice(NONE, NONE, NONE)
+_TIDYING = "lower upper title casefold capitalize strip lstrip rstrip replace removeprefix removesuffix"
 
 
 def result_of(call: Call, changed: Table) -> Value:
@@ -49,7 +63,7 @@ def _drop(call: Call) -> Value:
     if key is None and labels is not None:
         names = labels.possible if isinstance(labels, Items) else [labels]
         # A row of a frame, a polars frame, and code that forgot `axis=1` all drop by name alone.
-        if call.across_columns(1) or any(map(text_of, names)):
+        if call.across_columns(1) or any(_may_be_a_name(call, name) for name in names):
             key = Items(call.args) if len(call.args) > 1 and all(map(text_of, call.args)) else labels
     if key is None:
         return result_of(call, tables.filter_rows(table, call.first))
@@ -57,6 +71,14 @@ def _drop(call: Call) -> Value:
         key = names_of(key)
     return result_of(
         call, tables.drop(m, table, key, ignore_missing=text_of(call.arg(None, "errors")) == "ignore")
+    )
+
+
+def _may_be_a_name(call: Call, label: Value) -> bool:
+    if isinstance(label, Data):
+        return label.dtype == "text" or label.flow.is_open or UNFOLLOWED in label.flow.marks
+    return (
+        bool(text_of(label)) or isinstance(label, Imported) or (call.m.is_opaque(label) and not call.kwargs)
     )
 
 
@@ -102,7 +124,21 @@ def _reindex(call: Call) -> Value:
 
 @LIBRARY.method("table", "align")
 def _align(call: Call) -> Value:
-    return Items([call.table.copy(), call.first], "tuple")
+    m, left, right = call.m, call.table, call.arg(0, "other") or NONE
+    join, axis = text_of(call.arg(1, "join")), call.arg(2, "axis")
+    if not isinstance(right, Table) or (axis and not call.across_columns(2)):
+        return Items([left.copy(), right], "tuple")
+
+    def shared(table: Table, other: Table) -> Table:
+        return tables.keep(m, table, [one for one in table.columns if find(m, other, one.name or "")])
+
+    return Items(
+        [
+            shared(left, right) if join in ("inner", "right") else left.copy(),
+            shared(right, left) if join in ("inner", "left") else right.copy(),
+        ],
+        "tuple",
+    )
 
 
 @LIBRARY.method("table", "filter")
@@ -130,6 +166,15 @@ def by_type(table: Table, include: Value | None, exclude: Value | None) -> Items
             dtypes.of(column.value), wanted.possible if isinstance(wanted, Items) else [wanted]
         )
 
+    asked = [
+        one
+        for given in (include, exclude)
+        if given
+        for one in (given.content if isinstance(given, Items) else [given])
+    ]
+    if not all(dtypes.is_known(present(one)) for one in asked):
+        doubt = NO_FLOW.marked(left_open("columns are picked by a type that can't be followed", among=()))
+        return Items((Maybe(name, doubt) for name in names_of(table).possible), "index")
     names: list[Value] = []
     for column, name in zip(table.columns, names_of(table).possible, strict=True):
         included, excluded = test(column, include, otherwise=True), test(column, exclude, otherwise=False)
@@ -157,6 +202,8 @@ def _rename(call: Call) -> Value:
     for column, name in zip(table.columns, names_of(table).possible, strict=True):
         new = look_up(m, mapper, name, name) if isinstance(mapper, Entries) else m.call(mapper, [name])
         new_name = column.name if is_unknown(column.name) else text_of(new) or column.name
+        if not (isinstance(new, Const) or m.schema.is_open):
+            new_name = unnamed_column(len(columns))
         value = tables.labelled(m, new_name, column.value) if m.schema.is_open else column.value
         columns.append(Column(new_name, value, column.dummy_of))
     return result_of(call, table.having(columns))
@@ -169,6 +216,8 @@ def _set_axis(call: Call) -> Value:
 
 @LIBRARY.method("table", "add_prefix add_suffix")
 def _affix(call: Call) -> Value:
+    if text_of(call.first) is None:
+        return renamed(call.m, call.table, Data())
     affix = (text_of(call.first) or "")[:100]
     before, after = (affix, "") if call.name == "add_prefix" else ("", affix)
     return call.table.having(
@@ -227,8 +276,16 @@ def _index(call: Call) -> Value:
     table = call.table
     if table.content.kind == "vector":
         return names_of(table)
-    filters = frozenset(row_filter.origin for row_filter in table.content.rows)
-    return Data(Flow(summarised=filters), dtype="number")
+    filters = Flow(summarised=frozenset(row_filter.origin for row_filter in table.content.rows))
+    if not table.content.row_labels:
+        return Data(filters, dtype="number")
+    return Data(filters | row_labels(table).flow, name=ROW_LABELS)
+
+
+def row_labels(table: Table) -> Data:
+    """The columns that were made the index, as one value."""
+    flow = flow_of(table.having(table.content.row_labels))
+    return Data(flow, name=ROW_LABELS) if flow.own else Data(dtype="number")
 
 
 @LIBRARY.attribute("table", "loc iloc ix at iat")
@@ -239,16 +296,24 @@ def _indexer(call: Call) -> Value:
 def _rows_and_columns(key: Value) -> tuple[Value, Value]:
     if isinstance(key, Items) and key.kind == "tuple" and len(key.content) == 2:
         return key.possible[0], key.possible[1]
-    return key, _EVERYTHING
+    return key, EVERYTHING
 
 
 @LIBRARY.method("rows", "__getitem__")
 def _locate(call: Call) -> Value:
     table = to_table(call.m, call.subject.parts["table"])
     rows, columns = _rows_and_columns(call.first)
-    if columns is _EVERYTHING and (table.content.kind == "vector" or text_of(rows)):
+    if columns is EVERYTHING and (table.content.kind == "vector" or _names_a_field(call.m, table, rows)):
         return call.m.item(table, rows)
     return locate(call.m, table, rows, columns)
+
+
+def _names_a_field(m: Machine, table: Table, label: Value) -> bool:
+    """Whether `.loc[label]` reads one person's record. Of a frame it takes rows, such as those of one key."""
+    if isinstance(label, Items):
+        return bool(label.content) and all(_names_a_field(m, table, one) for one in label.possible)
+    name = text_of(label)
+    return bool(name and (find(m, table, name) or m.schema.names.match(name)))
 
 
 @LIBRARY.method("rows", "__setitem__")
@@ -275,7 +340,12 @@ def _names_among(call: Call) -> Value:
 
 @LIBRARY.method("list", "map")
 def _map_names(call: Call) -> Value:
-    return Items((call.m.call(call.first, [name]) for name in call.items.possible), "index")
+    m, mapper = call.m, call.first
+    mapped = (
+        look_up(m, mapper, name, None) if isinstance(mapper, Entries) else m.call(mapper, [name])
+        for name in call.items.possible
+    )
+    return Items(map(with_presence, mapped, call.items.content), "index")
 
 
 @LIBRARY.attribute("list", "str")
@@ -293,11 +363,10 @@ def _on_each_name(call: Call) -> Value:
         )
     if call.name == "len":
         return Items((Const(len(text_of(present(name)) or "")) for name in names), "index")
-    if call.name not in ("startswith", "endswith", "lower", "upper", "strip", "replace", "title"):
-        return Items(names, "index")
-    results = [
-        fold_text(Call(call.m, call.name, present(name), call.args, {})) or present(name) for name in names
-    ]
+    lost = Data(NO_FLOW.marked(left_open(unresolved(call.m), among=())), dtype="text")
+    if call.name not in f"startswith endswith {_TIDYING}".split():
+        return Items(names if call.m.schema.is_open else [lost] * len(names), "index")
+    results = [fold_text(Call(call.m, call.name, present(name), call.args, {})) or lost for name in names]
     if call.name.endswith("with"):
         return Items(results, "mask")
     return Items(map(with_presence, results, names), "index")

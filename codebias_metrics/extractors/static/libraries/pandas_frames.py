@@ -3,18 +3,26 @@
 import re
 
 from codebias_metrics.extractors.static import tables
-from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of, unfollowed
 from codebias_metrics.extractors.static.expressions import entries_in
-from codebias_metrics.extractors.static.flow import Flow
+from codebias_metrics.extractors.static.flow import COLUMN, Flow
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.joins import keys_of
-from codebias_metrics.extractors.static.libraries.pandas_columns import result_of
+from codebias_metrics.extractors.static.libraries.pandas_columns import result_of, row_labels
 from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS, as_column
-from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
 from codebias_metrics.extractors.static.operators import binary, dot
-from codebias_metrics.extractors.static.picks import ANY_SUFFIX, expect, find, names_of
+from codebias_metrics.extractors.static.picks import (
+    ANY_SUFFIX,
+    expect,
+    find,
+    names_of,
+    open_pick,
+    unnamed_column,
+)
+from codebias_metrics.extractors.static.subscripts import set_item
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -24,11 +32,13 @@ from codebias_metrics.extractors.static.values import (
     Entries,
     Function,
     Items,
+    Partial,
     Table,
     Value,
     integer_of,
     present,
     text_of,
+    wording_of,
 )
 
 LIBRARY = Library()
@@ -44,16 +54,32 @@ _ARITHMETIC = {
 _QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")
 
 
-@LIBRARY.method("table", "copy clone dropna drop_duplicates sample")
+@LIBRARY.method("table", "copy clone dropna drop_duplicates sample to_json to_string to_markdown")
 @LIBRARY.method("table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze")
 def _same_columns(call: Call) -> Value:
     return call.table if call.flag("inplace") else call.table.copy()
 
 
 @LIBRARY.method("table", "where mask")
-def _blank_cells(call: Call) -> Value | None:
-    is_by_cell = isinstance(call.first, Table) and not flow_of(call.arg(1, "other") or NONE).own
-    return _same_columns(call) if is_by_cell else None
+def _blank_cells(call: Call) -> Value:
+    m, table, test, other = call.m, call.table, call.arg(0, "cond") or NONE, call.arg(1, "other") or NONE
+    test, other = (m.call(one, [table]) if isinstance(one, Function) else one for one in (test, other))
+    columns = []
+    for column in table.columns:
+        inputs = [_beside(call, given, column) for given in (test, other)]
+        brings_more = flow_of(Items(inputs)).attributes - flow_of(column.value).attributes
+        changed = computed(call.name, column.value, *inputs) if brings_more else column.value
+        columns.append(column._replace(value=changed))
+    return result_of(call, table.having(columns))
+
+
+def _beside(call: Call, given: Value, column: Column) -> Value:
+    """The part of an argument that pandas lines up with a column."""
+    if not isinstance(given, Table) or call.m.is_opaque(given) or not column.name:
+        return call.m.scalar(given)
+    if found := find(call.m, given, column.name):
+        return given.columns[found[0]].value
+    return NONE if all(one.name for one in given.columns) and len(given.columns) > 1 else as_data(given)
 
 
 @LIBRARY.method("table", "sort_values nlargest nsmallest")
@@ -86,17 +112,35 @@ def _as_matrix(call: Call) -> Value:
 @LIBRARY.attribute("table", "T")
 @LIBRARY.method("table", "transpose")
 def _transposed(call: Call) -> Value:
-    return call.table
+    """A matrix on its side is a vector of its columns: a position picks one, and a sum runs across them."""
+    table, layout = call.table, call.table.content
+    if COLUMN not in flow_of(table).marks or layout.is_row or call.m.is_opaque(table):
+        return table
+    if layout.kind == "frame" and not layout.selected:
+        return table
+    return table.copy(kind="array" if layout.kind == "vector" else "vector")
 
 
 @LIBRARY.attribute("table", "shape")
 def _shape(call: Call) -> Value:
-    return Items([Data(dtype="number"), Data(dtype="number")], "tuple")
+    width = Const(len(call.table.columns)) if _has_known_width(call) else Data(dtype="number")
+    return Items([Data(dtype="number"), width], "tuple")
+
+
+def _has_known_width(call: Call) -> bool:
+    """Whether each column stands for just one, as it does in a table that holds the offered attributes."""
+    m, table = call.m, call.table
+    if m.schema.is_open or m.is_opaque(table) or table.content.kind == "vector" or table.content.built:
+        return False
+    return all(
+        column.name and not column.dummy_of and not flow_of(column.value).is_open for column in table.columns
+    )
 
 
 @LIBRARY.method("table", "to_csv to_excel to_parquet to_pickle to_feather")
 def _save(call: Call) -> Value:
-    if call.m.project and (path := text_of(call.first)):
+    # A reply's made-up data stands in for a real file, which holds every attribute.
+    if (call.m.project or not call.table.content.built) and (path := text_of(call.first)):
         has_index = call.name in ("to_csv", "to_excel") and call.kwargs.get("index") not in (FALSE, NONE)
         index = call.table.content.row_labels or [Column("Unnamed: 0", Data(dtype="number"))]
         columns = [*(index if has_index else ()), *call.table.columns]
@@ -105,7 +149,7 @@ def _save(call: Call) -> Value:
 
 
 @LIBRARY.attribute("table data", "empty size ndim")
-@LIBRARY.method("table", "info to_json to_string hist plot boxplot size")
+@LIBRARY.method("table", "info hist plot boxplot size")
 def _nothing_personal(call: Call) -> Value:
     return Data()
 
@@ -118,18 +162,26 @@ def _each_column(call: Call) -> Value:
     ):
         expect(m, table, map(str, setting.content))
     by_name = isinstance(setting, Entries) and any(find(m, table, str(key)) for key in setting.content)
+    options = {
+        name: value for name, value in call.kwargs.items() if flow_of(value).own and value is not setting
+    }
     columns: list[Column] = []
     for column in table.columns:
-        args = [setting, *call.args[1:]] if setting else []
+        args = [_beside(call, given, column) for given in (setting, *call.args[1:])] if setting else []
         if by_name and isinstance(setting, Entries):
             args = [present(setting.content[column.name])] if column.name in setting.content else []
-        untouched = (by_name and not args) or isinstance(column.value, Const)
+        if setting is None and (function := call.arg(None, "func")):
+            args = [function]
+        untouched = (by_name and not args) or (
+            isinstance(column.value, Const) and not flow_of(Items(args)).own
+        )
         if call.name == "replace" and not by_name:
             untouched |= _holds_none_of(column.value, setting or NONE)
+        given = {name: _beside(call, value, column) for name, value in options.items()}
         changed = (
             column.value
             if untouched
-            else m.call_method(as_data(column.value), call.name.replace("applymap", "map"), args)
+            else m.call_method(as_data(column.value), call.name.replace("applymap", "map"), args, given)
         )
         columns.append(column._replace(value=changed))
     return result_of(call, table.having(columns))
@@ -161,7 +213,9 @@ def reduce_table(call: Call) -> Value:
     table = (
         call.m.call_method(call.table, "_get_numeric_data", []) if call.flag("numeric_only") else call.table
     )
-    if call.across_columns(0) or call.table.content.kind == "vector" or call.table.content.is_row:
+    layout = call.table.content
+    is_one_person = layout.is_row or (layout.built and COLUMN not in flow_of(table).marks)
+    if call.across_columns(0) or layout.kind == "vector" or is_one_person:
         return computed(call.name, table, dtype="bool" if call.name in ("any", "all") else "number")
     return summary_of(table)
 
@@ -204,7 +258,10 @@ def _assign(call: Call) -> Value:
     table = call.table.copy()
     for name, value in call.kwargs.items():
         tables.set_column(
-            call.m, table, name, call.m.call(value, [table]) if isinstance(value, Function) else value
+            call.m,
+            table,
+            name,
+            call.m.call(value, [table]) if isinstance(value, (Function, Partial)) else value,
         )
     return table
 
@@ -217,6 +274,8 @@ def _insert(call: Call) -> Value:
         if added.name == name and (position := integer_of(call.arg(0, "loc"))) in range(len(others)):
             others.insert(position or 0, added)
             call.m.journal.write(call.table, call.table.having(others).content)
+    else:
+        set_item(call.m, call.table, call.arg(1, "column") or Data(), call.arg(2, "value") or NONE)
     return NONE
 
 
@@ -225,6 +284,11 @@ def _update(call: Call) -> Value:
     for name, value in entries_in(call.m, call.first).items():
         if isinstance(name, str):
             tables.set_column(call.m, call.table, name, present(value))
+        elif isinstance(name, Data) and not call.m.schema.is_open:
+            tables.set_unknown_column(call.m, call.table, present(value))
+    for name, value in call.kwargs.items():
+        if flow_of(value).own:
+            tables.set_column(call.m, call.table, name, value)
     return NONE
 
 
@@ -247,12 +311,16 @@ def _read_by(call: Call, expression: str) -> Value:
 
 @LIBRARY.method("table", "query")
 def _query(call: Call) -> Value:
-    return result_of(call, tables.filter_rows(call.table, _read_by(call, text_of(call.first) or "")))
+    # The fixed words of formatted text name the columns, and what fills its gaps says which group is meant.
+    test = computed("query", _read_by(call, wording_of(call.first)), call.m.scalar(call.first))
+    return result_of(call, tables.filter_rows(call.table, test))
 
 
 @LIBRARY.method("table", "eval")
 def _eval(call: Call) -> Value:
     table = call.table.copy()
+    if text_of(call.first) is None and call.inputs:
+        return _unknown_formula(call)
     inner = Call(call.m, call.name, table, call.args, call.kwargs)
     for line in (text_of(call.first) or "").strip().splitlines():
         assignment = re.match(r"\s*(\w+)\s*=(?!=)(.*)", line)
@@ -262,38 +330,51 @@ def _eval(call: Call) -> Value:
     return result_of(call, table)
 
 
+def _unknown_formula(call: Call) -> Value:
+    """It may compute with any column, and may set one."""
+    value = open_pick(call.m, call.table).column.value
+    if not (call.flag("inplace") or re.match(r"\s*\w*\s*=(?!=)", wording_of(call.first))):
+        return value
+    table = call.table.copy()
+    tables.set_unknown_column(call.m, table, value)
+    return result_of(call, table)
+
+
 @LIBRARY.method("table", "merge join")
 def _merge(call: Call) -> Value:
     m, left, right = call.m, call.table, call.arg(0, "right", "other") or Data()
-    on = call.arg(None, "on", "left_on")
+    on = call.arg(2 if call.name == "merge" else 1, "on", "left_on")
+    if on is None and call.name == "merge" and isinstance(right, Table) and "left_index" not in call.kwargs:
+        shared = [name for name in names_of(right).possible if find(m, left, text_of(name) or "")]
+        on = Items(shared) if shared and right.content.built else None
     keys = flow_of(tables.select(m, left, on)).derive() if on else Flow()
     if isinstance(right, Data) and right.flow.summarised and not right.flow.own:
         looked_up = Data(Flow(derived=right.flow.summarised) | keys, dtype="number")
         return left.having([*left.columns, Column(right.name or ANY_SUFFIX, looked_up)])
     other = to_table(m, right)
     is_lookup = other.content.built and on is not None
-    names = {column.name for column in left.columns} - {None}
-    added = [
-        column._replace(
-            value=Data(Flow(derived=flow_of(column.value).summarised) | flow_of(column.value) | keys)
-        )
-        if is_lookup and not flow_of(column.value).own
-        else column
-        for column in other.columns
-        if column.name not in names
-    ]
+    added: list[Column] = []
+    for column in other.columns:
+        flow = flow_of(column.value)
+        twin = m.positions(left).get(column.name) if column.name else None
+        if twin is not None and flow.attributes <= flow_of(left.columns[twin].value).attributes:
+            continue
+        name = column.name if twin is None else f"{column.name}_y"
+        is_looked_up = is_lookup and not flow.own
+        value = Data(Flow(derived=flow.summarised) | flow | keys) if is_looked_up else column.value
+        added.append(Column(name, value, column.dummy_of))
     return left.having([*left.columns, *added])
 
 
 @LIBRARY.method("table", "iterrows")
 def _rows_with_labels(call: Call) -> Value:
-    return Items(many(Items([Data(dtype="number"), call.table.copy(is_row=True)], "tuple")))
+    return Items(many(Items([row_labels(call.table), call.table.copy(is_row=True)], "tuple")))
 
 
 @LIBRARY.method("table", "itertuples iter_rows to_dicts")
 def _rows(call: Call) -> Value:
     is_numbered = call.name == "itertuples" and call.arg(0, "index") != FALSE
-    number = [Column("Index", Data(dtype="number"))] if is_numbered else []
+    number = [Column("Index", row_labels(call.table))] if is_numbered else []
     return Items(many(call.table.having([*number, *call.table.columns], is_row=True)))
 
 
@@ -314,3 +395,23 @@ def _items(call: Call) -> Value:
 def _values(call: Call) -> Value:
     call.m.findings.confirmed.add(call.table.content.argument)
     return Items(column.value for column in call.table.columns)
+
+
+@LIBRARY.method("table", ANY)
+def _unknown_method(call: Call) -> Value | None:
+    """One that is given columns' names may keep or drop them, and one that is given attributes may add them."""
+    m, table = call.m, call.table
+    if m.is_opaque(table) or m.schema.is_open:
+        return None
+    why = f"`{call.name}` on line {m.line} is unknown, and may change which columns the table has"
+    given = [m.scalar(value) for value in call.inputs]
+    if any(flow_of(value).own for value in given):
+        added = Column(unnamed_column(len(table.columns)), unfollowed(why, *given))
+        m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
+    names = [
+        text_of(one) for value in given for one in (value.possible if isinstance(value, Items) else [value])
+    ]
+    if not any(find(m, table, name) for name in names if name):
+        return None
+    changed = Table(table.content._replace(columns=(Column(None, unfollowed(why, table)),), selected=True))
+    return result_of(call, changed)

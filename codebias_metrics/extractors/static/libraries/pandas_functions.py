@@ -1,7 +1,7 @@
 """pandas' top-level functions: reading, building, joining and encoding tables."""
 
 from codebias_metrics.extractors.static import dtypes, tables, terms
-from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of, unfollowed
 from codebias_metrics.extractors.static.flow import COLUMN
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries.files import path_of
@@ -87,7 +87,7 @@ def data_frame(call: Call) -> Value:
     is_named = (
         table.content.kind == "frame" and all(column.name for column in table.columns) and table.columns
     )
-    if is_named and not isinstance(source, Data) and not m.is_opaque(names):
+    if is_named and not isinstance(source, Data) and not (m.schema.is_open and m.is_opaque(names)):
         return tables.select(m, table, names)
     return renamed(m, table, names)
 
@@ -119,7 +119,9 @@ def _index(call: Call) -> Value:
 
 @LIBRARY.function("concat")
 def concatenate(call: Call) -> Value:
-    parts = [present(part) for part in call.m.elements(call.arg(0, "objs", "items") or Items(()))]
+    given = call.arg(0, "objs", "items") or Items(())
+    listed = given.content.values() if isinstance(given, Entries) else call.m.elements(given)
+    parts = [present(part) for part in listed]
     if not any(isinstance(part, Table) for part in parts) and not call.across_columns(1):
         return as_data(Items(parts))
     pieces = [to_table(call.m, part) for part in parts]
@@ -196,7 +198,8 @@ def _merge(call: Call) -> Value:
 @LIBRARY.function("cut qcut Categorical")
 def _categorise(call: Call) -> Value:
     gives_codes = call.kwargs.get("labels") == Const(False)
-    return computed(call.name, call.first, dtype="number" if gives_codes else "category")
+    bins = [given for given in call.inputs[1:] if flow_of(call.m.scalar(given)).own]
+    return computed(call.name, call.first, *bins, dtype="number" if gives_codes else "category")
 
 
 @LIBRARY.function("factorize")
@@ -227,6 +230,11 @@ def _tabulate(call: Call) -> Value:
 def _test_type(call: Call) -> Value:
     own = call.first.name if isinstance(call.first, Object) else dtypes.of(call.first)
     return dtypes.answer(dtypes.matches(own, [Const(name) for name in _TYPE_TESTS[call.name]]))
+
+
+@LIBRARY.function("eval")
+def _eval(call: Call) -> Value:
+    return unfollowed(f"line {call.m.line} runs text as code")
 
 
 @LIBRARY.function(ANY)

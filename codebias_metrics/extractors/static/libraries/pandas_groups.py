@@ -3,14 +3,16 @@
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
-from codebias_metrics.extractors.static.flow import GROUP, PREDICTION
+from codebias_metrics.extractors.static.flow import COLUMN, GROUP, PREDICTION
 from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.libraries.pandas_columns import row_labels
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.values import (
     NONE,
     Column,
     Const,
     Data,
+    Dtype,
     Function,
     Items,
     Layout,
@@ -25,12 +27,22 @@ LIBRARY = Library()
 
 @LIBRARY.method("table data", "groupby group_by")
 def _group(call: Call) -> Value:
-    by = call.arg(0, "by") or Data()
-    keys = [
-        call.m.item(call.receiver, key) if text_of(key) else key
-        for key in (by.possible if isinstance(by, Items) else [by])
-    ]
+    by = call.arg(0, "by", "level") or Items(())
+    keys = [_key(call, key) for key in (by.content if isinstance(by, Items) else [by])]
     return Object("groups", parts={"values": call.receiver, "keys": as_data(Items(keys))})
+
+
+def _key(call: Call, key: Value) -> Value:
+    """The values that a key groups by: a column that it names, the index, or the key itself."""
+    table = call.receiver
+    if not isinstance(table, Table):
+        return call.m.item(table, key) if text_of(key) else key
+    is_label = any(label.name == text_of(key) for label in table.content.row_labels)
+    if "level" in call.kwargs or is_label or isinstance(key, Function):
+        return row_labels(table)
+    flow = flow_of(call.m.scalar(key))
+    holds_values = flow.marks & {COLUMN, PREDICTION} or (flow.own and isinstance(key, Data))
+    return key if holds_values else tables.column_value(call.m, table, key)
 
 
 @LIBRARY.method("groups", "__getitem__")
@@ -57,14 +69,24 @@ def _iterate(call: Call) -> Value:
     return Items(many(Items(_one_group(call), "tuple")))
 
 
+@LIBRARY.method("groups", "cummax cummin cumprod pct_change rolling expanding ewm")
 @LIBRARY.method("groups", "transform rank cumsum cumcount ngroup fillna ffill bfill shift diff")
 def _back_to_each_person(call: Call) -> Value:
     values, keys = call.subject.parts["values"], call.subject.parts["keys"]
     if call.name in ("cumcount", "ngroup") or text_of(call.first) in ("count", "size"):
         return computed(call.name, keys, dtype="number")
-    if isinstance(values, Table):
-        return tables.map_columns(call.m, values, lambda value: computed(call.name, value, keys))
-    return computed(call.name, values, keys, dtype="number")
+
+    def by_group(value: Value) -> Data:
+        given = [call.m.call(one, [value]) if isinstance(one, Function) else one for one in call.inputs]
+        return computed(call.name, value, keys, *map(call.m.scalar, given), dtype=_type_kept(call, value))
+
+    return tables.map_columns(call.m, values, by_group) if isinstance(values, Table) else by_group(values)
+
+
+def _type_kept(call: Call, value: Value) -> Dtype | None:
+    """Filling gaps, or taking the commonest value, leaves a category what it was."""
+    keeps_type = isinstance(value, Data) and value.dtype and text_of(call.first) != "nunique"
+    return as_data(value).dtype if keeps_type else "number"
 
 
 @LIBRARY.method("groups", "sample head tail filter get_group")

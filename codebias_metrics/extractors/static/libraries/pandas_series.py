@@ -25,6 +25,7 @@ REDUCTIONS = (
     "sum mean median min max std var prod any all count nunique mode quantile describe value_counts skew"
     " idxmax idxmin argmax argmin average"
 )
+_MAPPING_OPTIONS = ("func", "arg", "args", "na_action", "convert_dtype", "by_row", "axis")
 
 
 def as_column(value: Value) -> Data:
@@ -125,7 +126,8 @@ def _map(call: Call) -> Value:
         # A statistic by group, looked up for each person, is that person's feature.
         mapped = Data(data.flow.derive() | Flow(derived=flow_of(mapper).summarised), dtype="number")
     else:
-        mapped = as_column(m.call(mapper, [data, *m.elements(call.arg(None, "args") or Items(()))]))
+        options = {name: value for name, value in call.kwargs.items() if name not in _MAPPING_OPTIONS}
+        mapped = as_column(m.call(mapper, [data, *m.elements(call.arg(None, "args") or Items(()))], options))
     return Data(mapped.flow.marked(*data.flow.marks), mapped.term, mapped.dtype or "number", data.name)
 
 

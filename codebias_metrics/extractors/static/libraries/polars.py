@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import as_data
 from codebias_metrics.extractors.static.libraries import pandas_functions
 from codebias_metrics.extractors.static.libraries.pandas_series import as_column
 from codebias_metrics.extractors.static.libraries.polars_expressions import columns_of, flattened, without
@@ -20,6 +21,8 @@ from codebias_metrics.extractors.static.values import (
 )
 
 LIBRARY = Library("polars")
+_NAMING = ("name", "partition_by", "order_by", "statement")
+"""The keywords of an expression's methods whose text is a column's name."""
 LIBRARY.function("read_csv scan_csv read_parquet scan_parquet read_json read_excel")(pandas_functions.read)
 LIBRARY.function("DataFrame LazyFrame from_pandas from_dicts")(pandas_functions.data_frame)
 LIBRARY.function("concat")(pandas_functions.concatenate)
@@ -38,7 +41,10 @@ def _series(call: Call) -> Value:
 
 @LIBRARY.method("expression", ANY)
 def _extend(call: Call) -> Value:
-    return expression(f".{call.name}", call.receiver, *call.args)
+    settings = [
+        value for name, value in call.kwargs.items() if not isinstance(value, Const) or name in _NAMING
+    ]
+    return expression(f".{call.name}", call.receiver, *call.args, *settings)
 
 
 @LIBRARY.attribute("expression", "str cat dt name")
@@ -109,6 +115,23 @@ def _get_column(call: Call) -> Value:
 @LIBRARY.method("table", "hstack")
 def _side_by_side(call: Call) -> Value | None:
     return tables.side_by_side([call.table, call.first]) if isinstance(call.first, Table) else None
+
+
+@LIBRARY.method("table", "fill_null fill_nan")
+def _fill_from_other_columns(call: Call) -> Value | None:
+    if not is_expression(call.first):
+        return None
+    filling = [column.value for column in columns_of(call.m, call.table, call.first)]
+    if len(filling) != 1:
+        return None
+    return tables.map_columns(
+        call.m, call.table, lambda value: call.m.call_method(as_data(value), "fillna", filling)
+    )
+
+
+@LIBRARY.method("table", "drop_in_place")
+def _drop_in_place(call: Call) -> Value:
+    return call.m.call_method(call.table, "pop", call.inputs)
 
 
 @LIBRARY.method("table", "to_pandas lazy collect drop_nulls fill_null fill_nan cast unique sort to_torch")

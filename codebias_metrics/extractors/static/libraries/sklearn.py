@@ -7,6 +7,7 @@ from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM,
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.pandas_columns import by_type
+from codebias_metrics.extractors.static.libraries.parameters import cloned
 from codebias_metrics.extractors.static.libraries.python_text import search
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
@@ -72,9 +73,19 @@ def _resample(call: Call) -> Value:
     return Items(call.args) if len(call.args) > 1 else call.first
 
 
-@LIBRARY.function("clone check_array")
+@LIBRARY.function("clone")
+def _clone(call: Call) -> Value:
+    return cloned(call.m, call.first)
+
+
+@LIBRARY.function("check_array as_float_array")
 def _same(call: Call) -> Value:
     return call.first
+
+
+@LIBRARY.function("validate_data")
+def _validated(call: Call) -> Value:
+    return Items(call.args[1:3], "tuple") if len(call.args) > 2 else call.arg(1, "X") or NONE
 
 
 @LIBRARY.function("check_X_y")
@@ -86,7 +97,8 @@ def _same_pair(call: Call) -> Value:
 def _cross_validate(call: Call) -> Value:
     call.m.first_argument = ""
     estimators.train(call, call.arg(0, "estimator") or NONE, call.arg(1, "X") or Data(), call.arg(2, "y"))
-    return estimators.prediction() if call.name == "cross_val_predict" else summary_of(*call.inputs)
+    predicted = estimators.prediction()
+    return predicted if call.name == "cross_val_predict" else summary_of(*call.inputs, predicted)
 
 
 @LIBRARY.function("KFold StratifiedKFold GroupKFold ShuffleSplit StratifiedShuffleSplit GroupShuffleSplit")
@@ -123,6 +135,11 @@ def measure(call: Call) -> Value:
     return Data(flow.summarise())
 
 
+@LIBRARY.function("make_classification make_regression make_blobs make_moons")
+def _made_up(call: Call) -> Value:
+    return Data(NO_FLOW.marked(RANDOM))
+
+
 @LIBRARY.function(ANY)
 def _other(call: Call) -> Value | None:
     path = call.receiver.path if isinstance(call.receiver, Imported) else ""
@@ -130,4 +147,9 @@ def _other(call: Call) -> Value | None:
         return None
     if ".datasets." in path:
         return Data(NO_FLOW.marked(RANDOM))
-    return passed_on(call, call.first) if ".preprocessing." in path else measure(call)
+    if ".preprocessing." in path:
+        return passed_on(call, call.first)
+    if ".pairwise" in path or ".utils." in path or ".decomposition." in path or ".cluster." in path:
+        # These give a value for each person, and no statistic of them all.
+        return computed(call.name, *map(call.m.scalar, call.inputs))
+    return measure(call)

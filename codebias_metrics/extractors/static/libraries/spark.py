@@ -6,7 +6,9 @@ from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries import estimators
 from codebias_metrics.extractors.static.libraries.files import path_of
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.statsmodels import design
 from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.picks import find, open_pick
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
@@ -31,7 +33,7 @@ _MODELS = (".classification.", ".regression.", ".clustering.")
 def _make(call: Call) -> Value:
     path = call.receiver.path if isinstance(call.receiver, Imported) else ""
     if ".functions." in path:
-        return expression("col" if call.name == "col" else "derived", *call.inputs)
+        return expression(call.name if call.name in ("col", "expr") else "derived", *call.inputs)
     if ".ml." not in path:
         return Object("spark")
     settings = dict(call.kwargs)
@@ -73,10 +75,18 @@ def _read_by(call: Call, value: Value) -> Value:
     if not (isinstance(value, Object) and is_expression(value)):
         return value
     parts = (
-        call.m.item(call.table, part) if value.name == "col" else _read_by(call, part)
+        call.m.item(call.table, part)
+        if value.name == "col" or _names_a_column(call, part)
+        else _read_by(call, part)
         for part in value.parts.values()
     )
-    return computed(value.name, *parts)
+    return (
+        open_pick(call.m, call.table).column.value if value.name == "expr" else computed(value.name, *parts)
+    )
+
+
+def _names_a_column(call: Call, value: Value) -> bool:
+    return bool((name := text_of(value)) and find(call.m, call.table, name))
 
 
 @LIBRARY.method("table", "withColumnRenamed")
@@ -94,7 +104,12 @@ def _through(call: Call, stage: Value, table: Table) -> Table:
     m, settings = call.m, stage.parts if isinstance(stage, Object) else {}
     for inner in m.elements(settings.get("stages") or Items(filter(None, [settings.get("estimator")]))):
         table = _through(call, present(inner), table)
-    if features := settings.get("featuresCol"):
+    if formula := settings.get("formula"):
+        name = text_of(settings.get("featuresCol")) or "features"
+        tables.set_column(m, table, name, computed("stage", design(m, formula, table)[1]))
+    elif "statement" in settings:
+        tables.set_unknown_column(m, table, open_pick(m, table).column.value)
+    elif features := settings.get("featuresCol"):
         estimators.train(call, NONE, tables.select(m, table, features), None)
         tables.set_column(m, table, "prediction", estimators.prediction())
     elif inputs := settings.get("inputCols") or settings.get("inputCol"):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import computed
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.matrices import stack
 from codebias_metrics.extractors.static.picks import find
 from codebias_metrics.extractors.static.schema import unlisted
 from codebias_metrics.extractors.static.values import Column, Const, Table, Value, texts
@@ -16,6 +17,7 @@ Tokens = list["str | Tokens"]
 """Words and signs, with a nested list for what stands in brackets."""
 
 _TOKEN = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'|\"[^\"]*\"|`[^`]*`|\[[\w -]*\]|\w+|\S", re.DOTALL)
+_CAST = re.compile(r"::\w+")
 _AFTER_FROM = frozenset({"WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "UNION", "QUALIFY"})
 _MAX_NESTING = 12
 
@@ -27,7 +29,7 @@ def query(m: Machine, sql: str) -> Table:
 
 def _tokens(sql: str) -> Tokens:
     open_lists: list[Tokens] = [[]]
-    for token in _TOKEN.findall(sql):
+    for token in _TOKEN.findall(_CAST.sub("", sql)):
         if token == "(" and len(open_lists) < _MAX_NESTING:
             inner: Tokens = []
             open_lists[-1].append(inner)
@@ -67,6 +69,10 @@ def _select(m: Machine, tokens: Tokens, named: dict[str, Table]) -> Table:
         list(item) for is_comma, item in itertools.groupby(listed, lambda one: one == ",") if not is_comma
     )
     result = source.having(column for item in items for column in _columns(m, source, item))
+    if "UNION" in words:
+        below = _select(m, tokens[words.index("UNION") + 1 :], named)
+        pairs = zip(result.columns, below.columns, strict=False)
+        result = stack([result, below.having(upper._replace(value=lower.value) for upper, lower in pairs)])
     condition = itertools.takewhile(lambda token: str(token).upper() != "ORDER", tokens[end:])
     return tables.filter_rows(result, computed(str(words), *_read(m, source, list(condition))))
 

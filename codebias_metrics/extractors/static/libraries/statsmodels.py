@@ -3,12 +3,24 @@
 import re
 
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.dependence import as_data, flow_of, summary_of
 from codebias_metrics.extractors.static.libraries import estimators
-from codebias_metrics.extractors.static.libraries.registry import Call, Library
+from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import to_table
+from codebias_metrics.extractors.static.picks import find
 from codebias_metrics.extractors.static.schema import UNKNOWN_COLUMNS
-from codebias_metrics.extractors.static.values import NONE, Data, Items, Object, Table, Value, text_of, texts
+from codebias_metrics.extractors.static.values import (
+    NONE,
+    Column,
+    Data,
+    Items,
+    Object,
+    Table,
+    Value,
+    text_of,
+    texts,
+)
 
 LIBRARY = Library("statsmodels patsy formulaic")
 _VARIABLE = re.compile(r"""Q\(\s*['"]([^'"]+)['"]\s*\)|'[^']*'|"[^"]*"|([A-Za-z_][\w.]*)(?![\w.]|\s*[(=])""")
@@ -44,7 +56,14 @@ def design(m: Machine, formula: Value, data: Value) -> tuple[Value, Table]:
         return target, tables.drop(m, table, texts(_variables(" + ".join([left, *removed]))))
     kept = " + ".join(term for sign, term in terms if sign == "+" and term not in removed)
     names = [*UNKNOWN_COLUMNS.findall(kept), *_variables(UNKNOWN_COLUMNS.sub("", kept))]
-    return target, tables.select(m, table, texts(dict.fromkeys(names)))
+    outside = [column for name in names if (column := _variable_of_the_code(m, table, name))]
+    return target, tables.select(m, table.having([*table.columns, *outside]), texts(dict.fromkeys(names)))
+
+
+def _variable_of_the_code(m: Machine, table: Table, name: str) -> Column | None:
+    """A formula looks among the caller's variables for a name that is no column."""
+    value = None if find(m, table, name) else m.frame.scope.find(name)
+    return Column(name, as_data(value)) if value and flow_of(m.scalar(value)).own else None
 
 
 @LIBRARY.function(
@@ -71,6 +90,7 @@ def _from_arrays(call: Call) -> Value:
 def _unfitted(call: Call, target: Value, features: Value) -> Value:
     call.m.first_argument = ""
     estimators.note_features(call.m, features, call.name)
+    estimators.note_starting_scores(call)
     return Object("regression", call.name, {"target": target, "features": features})
 
 
@@ -85,7 +105,20 @@ def _fit(call: Call) -> Value:
 @LIBRARY.method("regression", "predict get_prediction")
 @LIBRARY.attribute("regression", "fittedvalues")
 def _predict(call: Call) -> Value:
+    m, given = call.m, call.arg(0, "exog")
+    fitted_on = to_table(m, call.subject.parts["features"])
+    estimators.note_starting_scores(call)
+    if given and flow_of(fitted_on).own:
+        estimators.predict(m, Object("model", parts={"fitted on": fitted_on}), given, call.name)
     return estimators.prediction()
+
+
+@LIBRARY.method("regression", ANY)
+@LIBRARY.attribute("regression", ANY)
+def _what_was_learned(call: Call) -> Value | None:
+    if call.name in ("fit", "predict", "get_prediction"):
+        return None
+    return summary_of(call.subject.parts["features"], estimators.prediction())
 
 
 @LIBRARY.function("add_constant")

@@ -1,12 +1,14 @@
 """PyTorch: whatever enters a layer is a feature."""
 
 from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import flow_of, summary_of
 from codebias_metrics.extractors.static.flow import NO_FLOW, PREDICTION, RANDOM
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.joins import any_of
 from codebias_metrics.extractors.static.libraries import estimators, numpy
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.values import (
     NONE,
     Const,
@@ -15,6 +17,7 @@ from codebias_metrics.extractors.static.values import (
     Instance,
     Items,
     Object,
+    Table,
     Value,
 )
 
@@ -90,9 +93,15 @@ def _other(call: Call) -> Value:
 
 @LIBRARY.method("layer", "__call__ forward")
 def enter_layer(call: Call) -> Value:
-    flow = flow_of(call.first)
-    if flow.own or PREDICTION not in flow.marks:
-        estimators.note_features(call.m, call.first, call.subject.name)
+    others = [given for given in call.args[1:] if isinstance(given, (Data, Table))]
+    given = (
+        tables.side_by_side([to_table(call.m, one) for one in (call.first, *others)])
+        if others
+        else call.first
+    )
+    flow = flow_of(given)
+    if flow.own or flow.is_open or PREDICTION not in flow.marks:
+        estimators.note_features(call.m, given, call.subject.name)
     return Data(NO_FLOW.marked(PREDICTION, *(mark for mark in flow.marks if mark.kind == "input")))
 
 

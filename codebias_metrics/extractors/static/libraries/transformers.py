@@ -5,9 +5,16 @@ import re
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import computed
 from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Mark
+from codebias_metrics.extractors.static.joins import with_presence
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import blended, to_table
-from codebias_metrics.extractors.static.picks import ANY_SUFFIX, names_of, resolve
+from codebias_metrics.extractors.static.picks import (
+    ANY_SUFFIX,
+    doubted,
+    names_of,
+    resolve,
+    unresolved,
+)
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -20,7 +27,9 @@ from codebias_metrics.extractors.static.values import (
     Function,
     Instance,
     Items,
+    Maybe,
     Object,
+    Partial,
     Table,
     Value,
     present,
@@ -32,17 +41,58 @@ _MIXES_COLUMNS = re.compile(r"PCA|SVD|ICA|Polynomial|KNNImputer|IterativeImputer
 _MAKES_DUMMIES = re.compile(r"OneHot|LabelBinarizer|Vectorizer")
 
 
+def listed_steps(composite: Object) -> Value:
+    """The list that a pipeline, a column transformer or a union holds, under whichever name it was last set."""
+    parts = composite.parts
+    return parts.get("transformers") or parts.get("transformer_list") or parts.get("steps", NONE)
+
+
 def steps_of(pipeline: Object) -> list[Value]:
-    listed = pipeline.parts["steps"]
-    steps = listed.possible if isinstance(listed, Items) else [listed]
-    return [step.possible[-1] if isinstance(step, Items) and step.content else step for step in steps]
+    """A step that is there only on some condition is a `Maybe`."""
+    listed = listed_steps(pipeline)
+    steps = []
+    for entry in listed.content if isinstance(listed, Items) else [listed]:
+        step = present(entry)
+        steps.append(
+            with_presence(step.possible[-1] if isinstance(step, Items) and step.content else step, entry)
+        )
+    return steps
+
+
+def is_out_of_sight(m: Machine, step: Value) -> bool:
+    return m.is_opaque(step) or isinstance(step, Data)
+
+
+def any_columns_of(m: Machine, features: Value, why: str) -> Table:
+    """What is left after a step that may keep or drop any column."""
+    table = to_table(m, features)
+    if m.schema.is_open:
+        return tables.select(m, table, Data(NO_FLOW.marked(CALLER)))
+    return table.having((doubted(column, why) for column in table.columns), selected=True)
+
+
+def through_step(m: Machine, step: Value, features: Value) -> Value:
+    """What a step of a pipeline passes on. One out of sight may be what picks the features from a table."""
+    is_unpicked = isinstance(features, Table) and (features.content.dropped or not features.content.selected)
+    if is_unpicked and is_out_of_sight(m, present(step)):
+        return any_columns_of(m, features, "a step that is out of sight is given the whole table")
+    return transform(m, step, features)
 
 
 def transform(m: Machine, transformer: Value, features: Value, *, fitting: bool = True) -> Value:
     m.spend()
+    if isinstance(transformer, Maybe):
+        step = transformer.value
+        return m.choose(
+            Data(transformer.presence),
+            lambda: transform(m, step, features, fitting=fitting),
+            lambda: features,
+        )
     if isinstance(transformer, Either):
         return m.spread(transformer, lambda option: transform(m, option, features, fitting=fitting))
     if isinstance(transformer, Instance):
+        if fitting and transformer.of.find("fit_transform") and not transformer.of.find("transform"):
+            return m.call_method(transformer, "fit_transform", [features, Data()])
         if fitting and transformer.of.find("fit"):
             m.call_method(transformer, "fit", [features, Data()])
         return m.call_method(transformer, "transform", [features])
@@ -57,10 +107,11 @@ def transform(m: Machine, transformer: Value, features: Value, *, fitting: bool 
 def _apply(m: Machine, transformer: Object, features: Value) -> Value:
     if transformer.kind == "pipeline":
         for step in steps_of(transformer):
-            features = transform(m, step, features)
+            features = through_step(m, step, features)
         return features
     if transformer.kind == "union":
-        outputs = [to_table(m, transform(m, step, features)) for step in steps_of(transformer)]
+        steps = [step for step in map(present, steps_of(transformer)) if text_of(step) != "drop"]
+        outputs = [to_table(m, through_step(m, step, features)) for step in steps]
         return tables.side_by_side(outputs) if outputs else features
     if transformer.kind == "columns":
         return _by_column(m, transformer, to_table(m, features))
@@ -78,7 +129,17 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
     table = to_table(m, features)
     if transformer.name == "DropFeatures":
         return tables.drop(m, table, next(iter(transformer.parts.values()), NONE))
-    if transformer.kind == "thing" or (transformer.parts and _is_given_names(m, transformer)):
+    if transformer.name == "ColumnSelector":
+        return tables.select(m, table, transformer.parts.get("cols") or transformer.parts.get("0") or NONE)
+    is_given_names = bool(transformer.parts) and _is_given_names(m, transformer)
+    if is_given_names and not m.schema.is_open:
+        line = (transformer.location or m.here).line
+        return any_columns_of(
+            m,
+            table,
+            f"`{transformer.name}` on line {line} is unknown, and may keep or drop the columns that it is given",
+        )
+    if transformer.kind == "thing" or is_given_names:
         return _assumed_to_pass(m, transformer, table)
     if _MIXES_COLUMNS.search(transformer.name):
         return table if m.is_opaque(table) else blended(table).copy(kind="array")
@@ -96,7 +157,7 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
 
 def _is_given_names(m: Machine, transformer: Object) -> bool:
     """None of scikit-learn's plain transformers takes column names. Another library's may pick by them."""
-    if re.search("Encoder|Imputer|SMOTE", transformer.name):
+    if re.search("Encoder|Imputer|SMOTE|Winsorizer|Discreti[sz]er|Capper", transformer.name):
         return False
     lists = (part.possible for part in transformer.parts.values() if isinstance(part, Items))
     return any(m.schema.names.match(text_of(name) or "") for names in lists for name in names)
@@ -134,15 +195,22 @@ def _recoded(transformer: Object, value: Value) -> Value:
 def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
     outputs: list[Table] = []
     taken: set[int | None] = set()
-    for entry in m.elements(transformer.parts["steps"]):
+    unsure: set[int | None] = set()  # Those that an entry which was not followed may drop.
+    for entry in m.elements(listed_steps(transformer)):
         parts = present(entry)
         if not isinstance(parts, Items) or len(parts.content) < 2:
-            return tables.select(m, table, Data(NO_FLOW.marked(CALLER)))
+            outputs.append(any_columns_of(m, table, unresolved(m)))
+            unsure.update(range(len(table.columns)))
+            continue
         *_, step, key = parts.possible
-        if isinstance(key, Function) or (isinstance(key, Object) and key.kind == "selector"):
+        if isinstance(key, (Function, Partial, Instance)) or (
+            isinstance(key, Object) and key.kind == "selector"
+        ):
             key = m.call(key, [table])
-        picks = resolve(m, table, key)
+        picks = resolve(m, table, with_presence(key, entry))
         taken.update(pick.position for pick in picks if pick.certain)
+        if text_of(step) == "drop":
+            unsure.update(pick.position for pick in picks if pick.is_open)
         weights = transformer.parts.get("transformer_weights")
         is_muted = isinstance(weights, Entries) and weights.content.get(text_of(parts.content[0])) == Const(0)
         if text_of(step) != "drop" and not is_muted:
@@ -153,7 +221,13 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
             outputs.append(_prefixed(transformer, label, to_table(m, transform(m, step, picked))))
     remainder = transformer.parts.get("remainder", Const("drop"))
     if text_of(remainder) != "drop":
-        rest = table.having(column for index, column in enumerate(table.columns) if index not in taken)
+        if is_out_of_sight(m, remainder):
+            unsure.update(range(len(table.columns)))
+        rest = table.having(
+            doubted(column, unresolved(m)) if index in unsure else column
+            for index, column in enumerate(table.columns)
+            if index not in taken
+        )
         outputs.append(_prefixed(transformer, "remainder", to_table(m, transform(m, remainder, rest))))
     return tables.side_by_side(outputs or [table.having((), selected=True)]).copy(kind="array")
 
@@ -167,23 +241,9 @@ def _prefixed(transformer: Object, label: str | None, output: Table) -> Table:
 
 def named_steps(composite: Object) -> dict[str, Items]:
     """The `(name, step, ...)` tuples of a pipeline or a column transformer, by name."""
-    listed = composite.parts.get("steps")
+    listed = listed_steps(composite)
     steps = (step for step in listed.possible if isinstance(step, Items)) if isinstance(listed, Items) else ()
     return {name: step for step in steps if len(step.content) > 1 and (name := text_of(step.content[0]))}
-
-
-def set_parameter(m: Machine, estimator: Value, path: str, value: Value) -> None:
-    """`set_params(prep__remainder="drop")`."""
-    name, _, rest = path.partition("__")
-    if not isinstance(estimator, Object):
-        return
-    step = named_steps(estimator).get(name)
-    if rest:
-        set_parameter(m, step.content[1] if step else estimator.parts.get(name, NONE), rest, value)
-    elif step:
-        m.journal.write(step, (step.content[0], value, *step.content[2:]))
-    else:
-        estimator.parts[name] = value
 
 
 def output_names(m: Machine, transformer: Object) -> Value | None:
