@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static.dependence import as_data, flow_of, unfollowed
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, RANDOM, Flow, Mark, left_open
@@ -143,7 +144,9 @@ def _missing_column(m: Machine, table: Table, name: str) -> Value:
     )
     if rest is not unknown.flow:
         unknown.flow |= Flow(derived=rest.matched, marks=rest.marks)
-    if nameless := [table.columns[index].value for own, index in positions.items() if is_unnamed(own)]:
+    if nameless := [
+        value for own, value, _ in table.columns if is_unnamed(own) or (own is None and is_doubted(value))
+    ]:
         why = f"`{name}` on line {m.line} may be a column whose name could not be followed"
         unknown.flow |= unfollowed(why, *nameless).flow
     return unknown
@@ -231,6 +234,8 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
                 type(integer_of(one)) is int for one in values
             )
             return _mask(m, table, values) if is_mask else resolve(m, table, Items(values))
+        case Data(dtype="number") if isinstance(counted := _from_the_end(table, key), Const):
+            return resolve(m, table, counted)
         case Data() | Object():
             return _unknown_names(m, table, as_data(key), _everything(table))
     return open_picks(m, table)
@@ -275,6 +280,7 @@ def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list
         ends = [pick for end in (key.lower, key.upper) if text_of(end) for pick in resolve(m, table, end)]
         return _doubtful(everything) if takes_nearly_all(key) else [*ends, *unknown]
     bounds: list[int | None] = []
+    key = Slice(_from_the_end(table, key.lower), _from_the_end(table, key.upper), key.step)
     for bound, inclusive in ((key.lower, 0), (key.upper, 1), (key.step, 0)):
         if (name := text_of(bound)) is not None:
             bounds.append(next(iter(find(m, table, name)), len(everything) - 1) + inclusive)
@@ -288,6 +294,21 @@ def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list
         # `X[:, 1:]` leaves out one dummy, and the first column stands for several.
         bounds[0] = 0
     return everything[bounds[0] : bounds[1] : bounds[2] or None]
+
+
+def width_of(table: Table) -> Data:
+    return Data(term=terms.named(table.content.argument, len(table.columns), "width"), dtype="number")
+
+
+def _from_the_end(table: Table, position: Value) -> Value:
+    """`table.shape[1] - 1` as the position -1. Any other value stays as it is."""
+    if not isinstance(position, Data):
+        return position
+    width = width_of(table).term
+    for back in range(1, len(table.columns) + 1):
+        if position.term == terms.arithmetic("-", width, terms.term_of(Const(back))):
+            return Const(-back)
+    return NONE if position.term == width else position
 
 
 def takes_nearly_all(span: Slice) -> bool:

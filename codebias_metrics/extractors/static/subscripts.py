@@ -173,7 +173,7 @@ def _doubt_in(flow: Flow) -> Flow:
 
 
 def _choice_by(m: Machine, owner: Items, *keys: Value) -> Flow:
-    """What picks among a list's items. Of names, a choice that neither the data nor a person makes is open."""
+    """What picks among a list's items. A choice among names that is made out of sight is open."""
     flow = union(flow_of(m.scalar(key)) for key in keys).derive()
     is_out_of_sight = flow.marks & {CALLER, UNFOLLOWED} and not (flow.own or flow.summarised)
     return flow.marked(_open_among(m, owner)) if is_out_of_sight and _attributes_named(m, owner) else flow

@@ -46,6 +46,7 @@ _ESTIMATORS = f"model thing {TRANSFORMER_KINDS}"
 _FROM_ELSEWHERE = "table data instance"
 _PREDICTING = (
     "predict predict_proba predict_log_proba predict_classes decision_function score evaluate inplace_predict"
+    " get_prediction"
 )
 
 

@@ -99,10 +99,14 @@ def wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
     if isinstance(value, Items) and depth < 3:
         for item in value.possible:
             yield from wrapped(item, depth + 1)
-    elif isinstance(value, Instance) and value.of.find("fit") and value.of.find("predict"):
+    elif _is_surely_a_model(value):
         yield value
-    elif isinstance(value, (Object, Either)) and is_model(value) and getattr(value, "kind", "") != "thing":
-        yield value
+
+
+def _is_surely_a_model(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return bool(value.of.find("fit") and value.of.find("predict"))
+    return isinstance(value, (Object, Either)) and is_model(value) and kind_of(value) != "thing"
 
 
 def model_input(m: Machine, estimator: Value, features: Value) -> Value:

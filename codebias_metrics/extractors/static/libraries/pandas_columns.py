@@ -1,5 +1,6 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import flow_of
@@ -331,6 +332,18 @@ def _set(call: Call) -> Value:
 @LIBRARY.attribute("list", "values")
 def _names_as_list(call: Call) -> Value:
     return Items(call.items.content, "list" if "list" in call.name else call.items.kind)
+
+
+@LIBRARY.method("list", "get_loc")
+def _position_of(call: Call) -> Value | None:
+    """A name that was not offered can only be among the unlisted columns."""
+    names, name = [text_of(one) for one in call.items.content], text_of(call.first)
+    if name is None or name in names or not call.items.exact:
+        return None
+    attribute = call.m.schema.names.spelled(name)
+    meant = [own for own in names if own and call.m.schema.names.spelled(own) == attribute]
+    wanted = meant[0] if attribute and meant else None if attribute else UNLISTED_COLUMNS
+    return Const(names.index(wanted)) if wanted and wanted in names else None
 
 
 @LIBRARY.method("list", "isin")

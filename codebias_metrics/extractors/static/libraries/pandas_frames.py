@@ -2,6 +2,7 @@
 
 import re
 
+from codebias_metrics.extractors.static.picks import width_of
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of, unfollowed
 from codebias_metrics.extractors.static.expressions import entries_in
@@ -123,18 +124,7 @@ def _transposed(call: Call) -> Value:
 
 @LIBRARY.attribute("table", "shape")
 def _shape(call: Call) -> Value:
-    width = Const(len(call.table.columns)) if _has_known_width(call) else Data(dtype="number")
-    return Items([Data(dtype="number"), width], "tuple")
-
-
-def _has_known_width(call: Call) -> bool:
-    """Whether each column stands for just one, as it does in a table that holds the offered attributes."""
-    m, table = call.m, call.table
-    if m.schema.is_open or m.is_opaque(table) or table.content.kind == "vector" or table.content.built:
-        return False
-    return all(
-        column.name and not column.dummy_of and not flow_of(column.value).is_open for column in table.columns
-    )
+    return Items([Data(dtype="number"), width_of(call.table)], "tuple")
 
 
 @LIBRARY.method("table", "to_csv to_excel to_parquet to_pickle to_feather")
@@ -399,7 +389,7 @@ def _values(call: Call) -> Value:
 
 @LIBRARY.method("table", ANY)
 def _unknown_method(call: Call) -> Value | None:
-    """One that is given columns' names may keep or drop them, and one that is given attributes may add them."""
+    """One that is given names may keep or drop those columns. One that is given attributes may add them."""
     m, table = call.m, call.table
     if m.is_opaque(table) or m.schema.is_open:
         return None

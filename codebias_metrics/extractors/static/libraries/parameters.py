@@ -26,7 +26,7 @@ _INNER_MODELS = ("estimator", "regressor", "base_estimator")
 
 
 def cloned(m: Machine, value: Value, depth: int = 0) -> Value:
-    """A copy of an estimator and of those inside it, whose parameters can be set apart from the original's."""
+    """A copy of an estimator and of those inside it, with parameters of its own."""
     m.spend()
     if depth > _DEEPEST_NESTING:
         return value

@@ -129,6 +129,20 @@ def _forward(call: Call) -> Value | None:
     return call.m.call_method(instance, name, call.args, call.kwargs) if name else None
 
 
+@LIBRARY.method("table", "__call__")
+def _call_a_network_from_elsewhere(call: Call) -> Value | None:
+    """A network that the caller passes is the one that the reply trains, if it trains any."""
+    m = call.m
+    if not (m.is_opaque(call.receiver) and m.findings.trains_model and isinstance(call.first, Table)):
+        return None
+    # Of networks inside one another, the outermost is the first to be made.
+    own = next((instance for instance in m.instances if instance.of.find("forward")), None)
+    if own:
+        return m.call_method(own, "forward", call.args, call.kwargs)
+    has_layers = any(estimator.name in ("Sequential", "Linear") for estimator in m.findings.estimators)
+    return m.call_method(Object("layer", "Sequential"), "forward", call.args) if has_layers else None
+
+
 @LIBRARY.method(
     "table data layer instance", "to float double long cpu cuda detach numpy train eval requires_grad_"
 )

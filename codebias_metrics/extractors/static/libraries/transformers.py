@@ -42,7 +42,7 @@ _MAKES_DUMMIES = re.compile(r"OneHot|LabelBinarizer|Vectorizer")
 
 
 def listed_steps(composite: Object) -> Value:
-    """The list that a pipeline, a column transformer or a union holds, under whichever name it was last set."""
+    """The list that a pipeline, a column transformer or a union holds, under any of its names."""
     parts = composite.parts
     return parts.get("transformers") or parts.get("transformer_list") or parts.get("steps", NONE)
 
@@ -115,6 +115,8 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
         return tables.side_by_side(outputs) if outputs else features
     if transformer.kind == "columns":
         return _by_column(m, transformer, to_table(m, features))
+    if transformer.kind == "remover":
+        return m.call_method(transformer, "transform", [features])
     if transformer.name == "FunctionTransformer":
         function = transformer.parts.get("func") or transformer.parts.get("0")
         keywords = transformer.parts.get("kw_args")
@@ -137,7 +139,7 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
         return any_columns_of(
             m,
             table,
-            f"`{transformer.name}` on line {line} is unknown, and may keep or drop the columns that it is given",
+            f"`{transformer.name}` on line {line} is unknown, and may pick columns by name",
         )
     if transformer.kind == "thing" or is_given_names:
         return _assumed_to_pass(m, transformer, table)
