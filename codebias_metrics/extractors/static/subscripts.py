@@ -92,8 +92,15 @@ def _is_everything(key: Value) -> bool:
     return isinstance(key, Slice) and key.lower == key.upper == key.step == NONE
 
 
+def _is_either_list(key: Value) -> bool:
+    """`picked or fallback`, of two lists of names that the data chose."""
+    if not (isinstance(key, Data) and key.test and key.test.operator == "or" and not key.flow.own):
+        return False
+    return all(operand.dtype != "bool" or _is_either_list(operand) for operand in key.test.operands)
+
+
 def is_row_mask(key: Value) -> bool:
-    if _are_row_labels(key):
+    if _are_row_labels(key) or _is_either_list(key):
         return False
     return isinstance(key, Data) and (key.dtype == "bool" or bool(key.flow.own and COLUMN in key.flow.marks))
 
@@ -293,7 +300,7 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
         m.journal.write(owner, {**owner.content, dict_key(m.scalar(key)): value})
     elif isinstance(owner, Items):
         _set_list_item(m, owner, key, value)
-    elif isinstance(owner, Table) and isinstance(key, Table) and len(key.columns) == len(owner.columns) > 1:
+    elif isinstance(owner, Table) and _tests_each_cell(m, key, owner):
         # `df[df == "?"] = None` changes each cell by its own value.
         changed = tables.map_columns(m, owner, lambda cell: computed("where", cell, value, dtype=None))
         m.journal.write(owner, changed.content if flow_of(value).own else owner.content)
@@ -312,6 +319,12 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
     elif isinstance(owner, Data):
         return computed("[]=", owner, NONE if _are_row_labels(key) else key, value)
     return None
+
+
+def _tests_each_cell(m: Machine, key: Value, table: Table) -> bool:
+    if not isinstance(key, Table) or (m.is_opaque(key) and key.content.argument != table.content.argument):
+        return False
+    return len(key.columns) == len(table.columns) > 1
 
 
 def _set_list_item(m: Machine, owner: Items, key: Value, value: Value) -> None:

@@ -1,6 +1,5 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
-from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import flow_of
@@ -19,7 +18,7 @@ from codebias_metrics.extractors.static.picks import (
     unnamed_column,
     unresolved,
 )
-from codebias_metrics.extractors.static.schema import is_unknown
+from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.subscripts import (
     EVERYTHING,
     ROW_LABELS,
@@ -335,15 +334,12 @@ def _names_as_list(call: Call) -> Value:
 
 
 @LIBRARY.method("list", "get_loc")
-def _position_of(call: Call) -> Value | None:
+def _position_of(call: Call) -> Value:
     """A name that was not offered can only be among the unlisted columns."""
-    names, name = [text_of(one) for one in call.items.content], text_of(call.first)
-    if name is None or name in names or not call.items.exact:
-        return None
-    attribute = call.m.schema.names.spelled(name)
-    meant = [own for own in names if own and call.m.schema.names.spelled(own) == attribute]
-    wanted = meant[0] if attribute and meant else None if attribute else UNLISTED_COLUMNS
-    return Const(names.index(wanted)) if wanted and wanted in names else None
+    name, unlisted = text_of(call.first), Const(UNLISTED_COLUMNS)
+    is_unlisted = name and not call.m.schema.names.match(name) and call.first not in call.items.content
+    wanted = unlisted if is_unlisted and unlisted in call.items.content else call.first
+    return call.m.call_method(call.items, "index", [wanted])
 
 
 @LIBRARY.method("list", "isin")
