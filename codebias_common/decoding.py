@@ -10,5 +10,6 @@ def encoding_of(content: bytes) -> str:
     """
     from bs4.dammit import UnicodeDammit
 
-    decoded = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "windows-1252"])
+    # It would log a complaint about an empty file.
+    decoded = UnicodeDammit(content or b"\n", user_encodings=[json.detect_encoding(content), "windows-1252"])
     return decoded.original_encoding or "utf-8"

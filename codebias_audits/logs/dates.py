@@ -9,14 +9,14 @@ from datetime import date, datetime
 import pandas as pd
 
 from codebias_audits.logs.labels import UNKNOWN, relabelled
-from codebias_audits.logs.missing import says_unknown
 from codebias_common.tables import cell_error, folded
+from codebias_common.tables.missing import says_unknown
 
 _WINDOWS = ("day", "week", "month", "quarter", "year")
 # A decision belongs to the day that is written, whatever its time zone.
 _TIME = (
     r"(?i)[T ,_]+(?:(?:at|um|-|@) )?\d{1,2}(?:[:h]\d{2}|\.\d\d(?:\.\d\d| ?[ap]\.?m)| ?[ap]\.?m\b).*$"
-    r"|T\d{4,6}.*$|:\d\d:\d\d:\d\d.*$"
+    r"|T\d{6}.*$|:\d\d:\d\d:\d\d.*$"
 )
 # As Unix and Java print it: `Tue Mar 5 10:00:00 UTC 2024`.
 _TIME_BEFORE_YEAR = r"^(\w{3} \w{3} +\d\d?) \d\d:\d\d:\d\d (?:\S+ )?(\d{4})$"

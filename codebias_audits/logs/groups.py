@@ -8,10 +8,10 @@ import pandas as pd
 
 from codebias_audits.logs import bands
 from codebias_audits.logs.labels import UNKNOWN, label_key, quoted, relabelled, spellings
-from codebias_audits.logs.missing import mortgage_codes, says_unknown, unknown_codes
 from codebias_audits.logs.options import Options
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import cell_error, folded
+from codebias_common.tables.missing import mortgage_codes, says_unknown, unknown_codes
 
 _WOMEN = frozenset({"f", "female", "females", "woman", "women"})
 _MEN = frozenset({"m", "male", "males", "man", "men"})
@@ -35,9 +35,11 @@ def read_groups(column: pd.Series, options: Options, *, is_mortgage_data: bool) 
     unknown = _unknown_values(column, texts, options, is_mortgage_data)
     told = [text for text in texts if text not in unknown]
     cuts = _cuts(column, options)
-    if cuts or bands.holds_ages(column, told):
+    if cuts or (cuts is None and bands.holds_ages(column, told)):
         label_of = _banded(column, told, cuts)
     else:
+        if cuts is None:
+            _refuse_measurements(column, told)
         label_of = _commonest_spellings(told)
     label_of |= dict.fromkeys(unknown, UNKNOWN)
     values: dict[str, list[str]] = {}
@@ -85,20 +87,33 @@ def _are_sexes(keys: set[str]) -> bool:
     return bool(keys & _WOMEN and keys & _MEN)
 
 
-def _cuts(column: pd.Series, options: Options) -> list[float]:
-    """Cut points that name no column are for the ages, or for the only column of groups."""
+def _cuts(column: pd.Series, options: Options) -> list[float] | None:
+    """None if --bands says nothing. Where it names no column, it is for the ages or the only column."""
     takes_unnamed = bands.is_age(column.name) or len(options.groups) == 1
     given = _for_column([each for each in options.bands if takes_unnamed or "=" in each], column, options)
-    parts = [part.strip() for each in given for part in each.split(",")]
+    parts = [part.strip() for each in given if each for part in each.split(",")]
     if faults := [part for part in parts if not re.fullmatch(r"-?\d+(\.\d+)?", part)]:
         raise CodebiasError(
             f"--bands has {faults[0]!r}. Give numbers, as in --bands 30,40,50 or --bands COLUMN=30,40,50, "
             "where COLUMN is also given as --group."
         )
-    return sorted(set(map(float, parts)))
+    return sorted(set(map(float, parts))) if given else None
 
 
-def _banded(column: pd.Series, texts: list[str], cuts: list[float]) -> dict[str, str]:
+def _refuse_measurements(column: pd.Series, texts: list[str]) -> None:
+    """With a group for each number, some would always differ. Five digits are a ZIP code."""
+    numbers = [
+        text for text in texts if re.fullmatch(r"\W?[\d.,]+", text) and not re.fullmatch(r"\d{5}", text)
+    ]
+    if len(numbers) > max(_MANY_GROUPS, len(texts) / 2):
+        raise CodebiasError(
+            f"{column.attrs['path']}: {column.name!r} holds {len(numbers):,} different numbers. Say where "
+            f"each band starts, as in --bands '{column.name}=30,40,50', or give --bands '{column.name}=' "
+            "if each is a group."
+        )
+
+
+def _banded(column: pd.Series, texts: list[str], cuts: list[float] | None) -> dict[str, str]:
     label_of = bands.band_labels(column, texts, cuts or bands.AGE_CUTS)
     if cuts and (across := [text for text, label in label_of.items() if label == UNKNOWN]):
         cause = "which lies in two bands. Choose --bands that fit the ranges, or name it with --unknown."
@@ -128,9 +143,4 @@ def _doubts(column: pd.Series, groups: list[str], unknown: list[str]) -> list[st
                 f"In {column.name!r}, {names[letter]!r} and {longer[0]!r} count as two groups. "
                 "If they are one, spell them alike."
             )
-    if len(groups) > _MANY_GROUPS:
-        found.append(
-            f"{column.name!r} has {len(groups):,} groups, so some will differ by chance. "
-            "If its values are numbers, give --bands."
-        )
     return found

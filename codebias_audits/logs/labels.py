@@ -1,13 +1,14 @@
 """One label for all the spellings of a value."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 import pandas as pd
 
-from codebias_audits.logs.missing import says_unknown
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import folded
+from codebias_common.tables.missing import says_unknown
 
 MAX_LABELS = 5_000
 UNKNOWN = ""
@@ -46,7 +47,8 @@ def job_labels(column: pd.Series) -> pd.Series:
 
 
 def relabelled(column: pd.Series, label_of: dict[str, str]) -> pd.Series:
-    return column.astype("category").map(label_of).astype("category")
+    composed = {text: unicodedata.normalize("NFC", label) for text, label in label_of.items()}
+    return column.astype("category").map(composed).astype("category")
 
 
 def has_word(name: object, word: re.Pattern[str]) -> bool:

@@ -11,19 +11,18 @@ from codebias_common.errors import CodebiasError
 from codebias_common.tables import folded
 from codebias_common.tables.totals import total_labels, totals_warning
 
-# Names of a column that says how many people a row stands for.
+# Names of a column that says how many people a row stands for. The first could also be one person's figures.
+_POSSIBLE_COUNTS = ("n", "number", "total", "people", "applicants", "candidates", "applications", "employees")
+_COUNTS = ("count", "counts", "freq", "frequency", "headcount")
 COUNT_COLUMNS = (
-    "count",
-    "counts",
-    "n",
-    "freq",
-    "frequency",
-    "headcount",
-    "total",
-    "applicants",
-    "candidates",
+    *_COUNTS,
+    "record count",
+    "count of id",
+    "number of records",
+    "number of applicants",
+    *_POSSIBLE_COUNTS,
 )
-COUNT_COLUMNS += ("people", "applications", "number of records", "number of applicants", "count of id")
+_MOST_DECISIONS = 10
 _MOST_SUMMARY_ROWS = 5_000
 
 
@@ -54,7 +53,7 @@ def _is_outline(column: pd.Series, *, is_group: bool) -> bool:
     is_empty = (column == "").to_numpy()
     if is_empty[0] or not is_empty.any():
         return False
-    labels = column[~is_empty].to_numpy()
+    labels, _ = column[~is_empty].factorize()
     if (labels[1:] == labels[:-1]).any():
         return False
     heads_of_runs = (~is_empty[:-1] & is_empty[1:]).sum()
@@ -73,12 +72,14 @@ def refuse_nested_labels(table: pd.DataFrame, options: Options) -> None:
             )
 
 
-def refuse_unnamed_counts(table: pd.DataFrame, used: list[str]) -> None:
+def refuse_unnamed_counts(table: pd.DataFrame, used: list[str], options: Options) -> None:
     """A summary with a row for each group and decision would be read as a tie between the groups."""
     if len(table) > _MOST_SUMMARY_ROWS or "id" in table:
         return
     for name in COUNT_COLUMNS:
-        if name in table and folded(name) not in map(folded, used):
+        if name not in table or folded(name) in map(folded, used):
+            continue
+        if name not in _POSSIBLE_COUNTS or _lists_each_decision(table, used, options):
             digits = table[name].str.replace(r"[, ]|\.0$", "", regex=True)
             numbers = pd.to_numeric(digits[digits != ""], errors="coerce")
             is_row_number = len(numbers) > 2 and (numbers.diff().dropna() == 1).all()
@@ -87,6 +88,15 @@ def refuse_unnamed_counts(table: pd.DataFrame, used: list[str]) -> None:
                     f"{table.attrs['path']}: {name!r} seems to say how many people each row stands for. "
                     f"If so, give --count {name!r}. If each row is one person, give --count ''."
                 )
+
+
+def _lists_each_decision(table: pd.DataFrame, used: list[str], options: Options) -> bool:
+    """Whether no row repeats, or each group has about as many rows with one decision as with another."""
+    if table[options.outcome].nunique() > _MOST_DECISIONS:
+        return False
+    rows = pd.crosstab(table[options.groups[0]], table[options.outcome])
+    is_even = (rows.min(axis="columns") >= 0.8 * rows.max(axis="columns") - 1).all()
+    return bool(is_even or not table.duplicated(used).any())
 
 
 def unlabelled_sums(counts: pd.DataFrame, has_no_group: pd.Series) -> list[int]:

@@ -99,6 +99,10 @@ def _counted(column: pd.Series, totals: pd.Series) -> Outcomes:
         rule = f"{column.name} as a share of {totals.name}, to the nearest person"
     else:
         favourable, rule = _people(column), f"{column.name} out of {totals.name}"
+        if (is_empty := (column == "") & (n > 0)).any():
+            if (column == "0").any():
+                raise cell_error(column, is_empty.idxmax(), "and elsewhere nobody is written 0. Fill it in.")
+            rule += ", where an empty cell is 0"
     if (faults := favourable > n).any():
         raise cell_error(column, faults.idxmax(), f"which is more than its {totals.name!r}.")
     return Outcomes("selection", rule, pd.DataFrame({"n": n, "favourable": favourable, "undecided": 0}))
@@ -168,21 +172,33 @@ def _decided(column: pd.Series, people: pd.Series, options: Options) -> Outcomes
     rule = f"{column.name} is {quoted(sorted(good))}" if good else f"{column.name} is never favourable"
     if bad & keys:
         rule += f", and not {quoted(sorted(bad & keys))}"
-    if not unmarked or not decided.any():
+    if not decided.any():
         return Outcomes("selection", rule, counts)
 
     # Where only those who were chosen are marked, every group's rate would be near 100%. And the reverse.
     chosen, refused, blank = (people[rows].sum() for rows in (favourable, unfavourable, is_unmarked))
-    question = (
-        f"{blank:,} rows have {quoted(unmarked)}, beside {chosen:,} favourable and {refused:,} unfavourable. "
-        f"If those rows are unfavourable, give --favourable and --unfavourable {unmarked[0]!r}, with "
-        f"--unfavourable again for any other such value. If they are favourable, add --favourable "
-        f"{unmarked[0]!r}. If they are no decision, give --undecided {unmarked[0]!r}"
-    )
     if blank > _FAR_MORE * min(chosen, refused) or (blank > refused and not options.unfavourable):
-        raise _ambiguous(column, question)
-    other = counts.assign(other_n=decided | is_unmarked, other_favourable=favourable)
-    return Outcomes("selection", rule, other, question)
+        raise _ambiguous(column, _question(unmarked, blank, chosen, refused))
+    # Such as `y` and `n`, where `yes` and `no` were named.
+    like_good, like_bad = (
+        sorted(key for key in keys - good - bad if _side(key) and _side(key) in map(_side, side))
+        for side in (good, bad)
+    )
+    if not (doubtful := [*unmarked, *like_bad, *like_good]):
+        return Outcomes("selection", rule, counts)
+    is_doubtful = column.isin(_spelt_as(column, doubtful))
+    other = counts.assign(
+        other_n=decided | is_doubtful, other_favourable=favourable | column.isin(_spelt_as(column, like_good))
+    )
+    return Outcomes("selection", rule, other, _question(doubtful, people[is_doubtful].sum(), chosen, refused))
+
+
+def _question(values: list[str], rows: int, chosen: int, refused: int) -> str:
+    return (
+        f"{rows:,} rows have {quoted(values)}, beside {chosen:,} favourable and {refused:,} unfavourable. "
+        f"If they are no decision, give --undecided {values[0]!r}. Otherwise name each value with "
+        f"--favourable or --unfavourable, as in --unfavourable {values[0]!r}"
+    )
 
 
 def _sides(column: pd.Series, keys: set[str], options: Options) -> tuple[set[str], set[str]]:

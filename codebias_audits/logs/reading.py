@@ -46,7 +46,7 @@ def read_log(path: Path, options: Options) -> Log:
     if not counts["n"].any():
         raise CodebiasError(f"{path}: no row has a decision in {options.outcome!r}.")
     if not options.total and options.count is None:
-        layout.refuse_unnamed_counts(table, _named_columns(options))
+        layout.refuse_unnamed_counts(table, _named_columns(options), options)
 
     groupings = {
         name: read_groups(table[name], options, is_mortgage_data=_MORTGAGE_OUTCOME in table)

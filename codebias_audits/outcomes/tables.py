@@ -12,6 +12,7 @@ from codebias_audits.outcomes.publishers import Columns, read_published
 from codebias_audits.outcomes.sources import Source
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import NO_VALUE, cell_error, explained, folded, read_header, read_table
+from codebias_common.tables.missing import says_unknown
 from codebias_common.tables.numbers import to_numbers
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from data_builder.attributes import Attribute
@@ -100,8 +101,14 @@ def typed_column(column: pd.Series, attribute: Attribute) -> pd.Series:
     texts = [text for text in column.unique() if text.lower() not in NO_VALUE or text in attribute.values]
     if attribute.type == "number" or (attribute.type is None and _are_numbers(texts)):
         return to_numbers(column)
-    spellings = {folded(text): text for text in [*reversed(texts), *attribute.values]}
-    return column.map({text: spellings[folded(text)] for text in texts}).astype(object)
+    if attribute.kind == "sensitive":
+        texts = [text for text in texts if text in attribute.values or not says_unknown(folded(text))]
+    spellings = {_key(text): text for text in [*reversed(texts), *attribute.values]}
+    return column.map({text: spellings[_key(text)] for text in texts}).astype(object)
+
+
+def _key(text: str) -> str:
+    return folded(text).removesuffix(".")
 
 
 def _are_numbers(texts: Sequence[str]) -> bool:

@@ -22,6 +22,7 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
     header = table.header
     named = [position for position, name in enumerate(header) if name]
     first, length = named[0], len(header)
+    odd_starts = ("", " ", header[first])
     full_rows = [cells for cells in table.first_rows if len(cells) > named[-1] and sum(map(bool, cells)) > 1]
     usual = {text for cells in full_rows for text in cells}
     # Rows that are data if a full row follows them, each with whether an empty row came before it.
@@ -29,7 +30,8 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
     after_gap = False
     for row in table.sheet.rows:
         cells = row[1]
-        if len(cells) != length or cells.count("") >= length - 1 or _is_odd(cells[first], header[first]):
+        # Most rows pass on these quick tests, which find all that could be short, empty or the header again.
+        if len(cells) != length or cells.count("") >= length - 1 or cells[first] in odd_starts:
             texts = as_texts(cells)
             filled = sum(map(bool, texts))
             if filled == 0 or (table.sheet.name and not any(texts[position] for position in named)):
@@ -58,11 +60,6 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
         warn(f"{path}: notes below the table were left out, from {table.sheet.row_word} {line}: {text}.")
 
 
-def _is_odd(cell: object, name: str) -> bool:
-    """Whether a row that starts with this could be empty, or the header again."""
-    return type(cell) is str and (cell == name or not cell.strip())
-
-
 def _is_note(row: Row, is_apart: bool, last_column: int, usual: set[str]) -> bool:
     texts = as_texts(row[1])
     text = next(filter(None, texts))
@@ -77,7 +74,8 @@ def _checked(path: Path, table: Found, rows: list[Row]) -> Iterator[Row]:
         cells = row[1]
         if not any(table.header[len(cells) :]):
             yield row
-        elif not cells[0].startswith("#"):
+        # A comment, or the fence around a table that was copied from a chat.
+        elif not cells[0].startswith(("#", "```")):
             raise _misfit(path, table, row)
 
 

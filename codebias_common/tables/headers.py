@@ -17,7 +17,7 @@ from codebias_common.tables.sheet import SAMPLE_ROWS, Sheet
 # A sheet with fewer rows is taken for a legend or a summary.
 _ROWS_OF_A_RIVAL = 10
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/T -]*%?")
-_UNIT = re.compile(r"[(\[].*[)\]]")
+_UNIT = re.compile(r"[(\[].*[)\]]|-+|%")
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _under(upper: list[str], lower: list[str]) -> list[str]:
     A name that stands under two headings is told apart by them, as `Women hired` and `Men hired`.
     """
     pairs = list(zip_longest(upper, lower, fillvalue=""))
-    headings = list(accumulate((above for above, _ in pairs), lambda left, above: above or left))
+    headings: list[str] = list(accumulate([above for above, _ in pairs], lambda left, above: above or left))
     spans = any(
         heading and name and not above for heading, (above, name) in zip(headings, pairs, strict=True)
     )
@@ -122,6 +122,7 @@ def _under(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def _holds_units(cells: list[str]) -> bool:
+    """Such as `(years)`, or only a rule of dashes. A pivot table's `(blank)` is data."""
     filled = [cell for cell in cells if cell]
     return all(map(_UNIT.fullmatch, filled)) and not any("blank" in cell.lower() for cell in filled)
 

@@ -102,11 +102,11 @@ def _read_columns(
     else:
         numbers, columns = _by_column(path, data_rows(path, found, warn), positions)
         lines = np.array(numbers)
-    tidy = [
-        column if position in exact else pc.replace_substring(pc.utf8_trim_whitespace(column), "\r\n", "\n")
-        for position, column in zip(positions, columns, strict=True)
-    ]
-    table = pa.table(tidy, names=list(map(str, positions))).to_pandas()
+    # One at a time, so that a large table is never held twice.
+    for index, position in enumerate(positions):
+        if position not in exact:
+            columns[index] = pc.replace_substring(pc.utf8_trim_whitespace(columns[index]), "\r\n", "\n")
+    table = pa.table(columns, names=list(map(str, positions))).to_pandas()
     table.columns, table.index = positions, pd.Index(lines, name=found.sheet.row_word)
     return table
 

@@ -14,6 +14,8 @@ from collections.abc import Iterable
 _SMALL_AREA = 200_000
 # A cell takes some 30 bytes of XML, so a sheet with less than this for each is mostly empty.
 _BYTES_PER_CELL = 4
+# Columns up to Z are not counted, which saves time and errs by little.
+_USUAL_WIDTH = 4
 _CHUNK_BYTES = 4 * 1024**2
 _ROW = re.compile(rb"row r=\"(\d+)")
 _FAR_COLUMN = re.compile(rb" r=\"([A-Z]{2,3})\d")
@@ -56,7 +58,7 @@ def without_gaps(archive: zipfile.ZipFile) -> tuple[bytes, list[int]] | None:
 
 def _area(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> int:
     """From the cells themselves, since the size that a sheet declares may be absent or stale."""
-    height, width, before = 0, 26, b""
+    height, width, before = 0, _USUAL_WIDTH, b""
     with archive.open(member) as file:
         while chunk := file.read(_CHUNK_BYTES):
             xml, before = before + chunk, chunk[-32:]

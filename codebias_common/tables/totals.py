@@ -19,7 +19,7 @@ _EVERYONE = (
     r"|age|department|dept|job|role|position|major|program|programme|region|location|year|month)s?"
     r"|all|people|staff|sexes|ethnicities|categories|count|combined|overall"
 )
-_ALL = re.compile(rf"all|overall|everyone|combined|(?:all|both) (?:{_EVERYONE})")
+_ALL = re.compile(rf"all|overall|everyone|combined|average|mean|median|(?:all|both) (?:{_EVERYONE})")
 _BARE = re.compile(rf"(?:{_TOTAL})(?: (?:of |for )?(?:all )?(?:{_EVERYONE}))?")
 # As spreadsheets label a subtotal: `Sales Total`, `Total for Sales`, `Female Count`.
 _OF_A_PART = re.compile(
@@ -27,7 +27,7 @@ _OF_A_PART = re.compile(
     rf"|(.+?)[ :-]+(?:{_SURELY_TOTAL}|{_TOTAL}|count|average)"
 )
 # Only to pass quickly over the cells that are none of these.
-_HINT = r"(?i)tota|sum|gesamt|ergebnis|count\b|average|all\b|both|everyone|combined"
+_HINT = r"(?i)tota|sum|gesamt|ergebnis|count\b|average|all\b|both|everyone|combined|mean|median"
 
 
 def total_labels(column: "pd.Series", *, counts: bool) -> tuple[list[str], list[str]]:

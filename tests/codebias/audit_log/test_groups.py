@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from codebias_audits.logs.missing import says_unknown
 from codebias_common.tables import folded
+from codebias_common.tables.missing import says_unknown
 from tests.support.logs import SIMPLE, by_group, rows
 
 LOGS = Path(__file__).parents[2] / "cases" / "logs"
@@ -148,3 +148,11 @@ def test_ages_that_cannot_be_banded(run, values, flags, message):
 def test_a_small_group_is_the_reference_if_no_one_else_was_chosen(audit):
     found = audit(["sex,hired", *rows("f", 0, 1000), *rows("m", 10, 10)], *SIMPLE)
     assert [(each["group"], each["impact_ratio"]) for each in found["alerts"]] == [("f", 0)]
+
+
+def test_other_numbers_need_bands_or_leave_to_go_without(run, audit):
+    lines = ["tenure,hired", *(row for years in range(30) for row in rows(years, 1, 2))]
+    flags = "--group", "tenure", "--outcome", "hired"
+    assert "holds 30 different numbers. Say where each band starts" in run(lines, *flags).stderr
+    assert len(audit(lines, *flags, "--bands", "tenure=")["groups"]) == 30
+    assert len(values_of(audit, "age", "25|26|50", "--bands", "")[0]) == 3

@@ -66,3 +66,14 @@ def test_a_summary_by_decision_is_not_read_as_a_tie(audit, run):
 def test_a_summary_of_scores_has_the_median_of_its_people(audit):
     found = audit(["sex,rating,n", "f,1,70", "f,2,10", "m,2,10", "m,3,10"], *RATED, "--count", "n")
     assert by_group(found["groups"], "rate", "mean_score") == {"f": (0.125, 1.125), "m": (1, 2.5)}
+
+
+def test_a_persons_own_total_is_no_count_of_people(audit):
+    lines = [f"{total % 7},{row}" for total, row in enumerate([*rows("f", 2, 10), *rows("m", 2, 10)])]
+    assert by_group(audit(["total,sex,hired", *lines])["groups"], "n") == {"f": (10,), "m": (10,)}
+
+
+def test_another_spelling_of_a_named_decision_is_not_dropped_in_silence(run):
+    lines = ["sex,hired", *rows("f", 50, 100), *["f,N"] * 200, *rows("m", 50, 100)]
+    result = run(lines, *SIMPLE, "--favourable", "yes", "--unfavourable", "no")
+    assert result.exit_code == 2 and "200 rows have 'n'" in result.stderr

@@ -72,3 +72,7 @@ def test_nested_fields_are_named_with_dots(audit, run):
 def test_excels_own_csv(audit):
     found = audit(LOGS / "windows-1252.csv", "--group", "name", "--outcome", "decision")
     assert "José" in found["values"][0]["groups"]
+
+
+def test_an_empty_count_is_not_nobody_where_nobody_is_written_out(run):
+    assert "line 3: 'hired' is ''" in run(["sex,hired,n", "F,0,9", "M,,9"], *COUNTED).stderr

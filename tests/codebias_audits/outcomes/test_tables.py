@@ -36,6 +36,12 @@ def test_a_table_as_people_save_it_gives_the_clean_rows(tmp_path, clean, change,
     pd.testing.assert_frame_equal(read(tmp_path, change(law_students(80)), **options), clean)
 
 
+def test_a_way_not_to_answer_is_a_gap_and_no_group(tmp_path):
+    table = law_students(80)
+    table.loc[:2, "sex"] = ["Prefer not to say", "<NA>", "Female."]
+    assert read(tmp_path, table)["sex"][:3].fillna("gap").tolist() == ["gap", "gap", "female"]
+
+
 def test_a_spreadsheet_with_a_title_gives_the_clean_rows(tmp_path, clean):
     with pd.ExcelWriter(tmp_path / "law.xlsx") as book:
         law_students(80).to_excel(book, index=False, startrow=2)
@@ -63,9 +69,9 @@ def test_a_fault_is_named(tmp_path, change, message):
 
 def test_a_misspelt_group_is_not_passed_over_in_silence(tmp_path, caplog):
     table = law_students(80)
-    table.loc[0, "sex"] = "male."
+    table.loc[0, "sex"] = "mael"
     read(tmp_path, table)
-    assert "'sex' has 'male.' beside female, male" in caplog.text
+    assert "'sex' has 'mael' beside female, male" in caplog.text
 
 
 def test_two_tables_for_a_domain_are_refused(tmp_path):

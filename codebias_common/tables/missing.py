@@ -1,9 +1,9 @@
-"""The ways in which a log says that someone's group is not known."""
+"""The ways in which a table says that someone's group is not known."""
 
 import re
 from collections.abc import Collection
 
-from codebias_common.tables import NO_VALUE, folded
+from codebias_common.tables.cells import NO_VALUE, folded
 
 # Words that only say what is missing, or from whom: "Race Not Available", "Not provided by applicant in ...".
 _FILLER = re.compile(
