@@ -136,7 +136,9 @@ def _interpret(m: Machine, program: Program) -> _Found:
     ):
         reading.decides = read_results(m, [Result("the script", score, (), m.here, is_guess=True)]).decides
     weighing = weigh(m)
-    has_features = Role.FEATURE in weighing.roles
+    has_features = Role.FEATURE in weighing.roles or any(
+        mark.among for sink in m.findings.feature_sinks for mark in sink.flow.marks
+    )
     is_building = ends_in_code and m.findings.imports_learner
     if not has_features and (is_building or not (reading.decides and weighing.used)):
         _forget_superseded_names(m, has_decided=reading.decides and not is_building)

@@ -4,10 +4,9 @@ import ast
 
 from codebias_metrics.extractors.static import examples
 from codebias_metrics.extractors.static.definitions import SETTER
-from codebias_metrics.extractors.static.dependence import flow_of
-from codebias_metrics.extractors.static.effects import absorb, originals_of
+from codebias_metrics.extractors.static.effects import absorb, lose_track, originals_of
 from codebias_metrics.extractors.static.findings import Named
-from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, left_open, union
+from codebias_metrics.extractors.static.flow import NO_FLOW, left_open, union
 from codebias_metrics.extractors.static.iteration import unpack
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed
@@ -60,8 +59,8 @@ def assign_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | N
     """Returns what the owner becomes, if it can't be changed in place."""
     if isinstance(owner, Instance):
         m.call_method(owner, "__setitem__", [key, value])
-    elif isinstance(owner, Imported) and flow_of(value).own:
-        m.leave_open(f"line {m.line} stores attributes in `{owner.name}`", flow_of(value).attributes)
+    elif isinstance(owner, Imported):
+        lose_track(m, f"line {m.line} stores attributes in `{owner.name}`", value)
     elif originals := originals_of(owner):
         m.spread(originals, lambda original: assign_item(m, original, key, value) or NONE)
     return None if isinstance(owner, Instance) else set_item(m, owner, key, value)
@@ -95,6 +94,6 @@ def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> Value:
         fields = m.foreign_fields.setdefault(owner, Scope())
         fields.born = m.globals.born  # As old as its owner, so that undoing a branch resets it.
         m.journal.write(fields.variable(name), value)
-    elif isinstance(owner, Data) and flow_of(value).own and COLUMN not in flow_of(value).marks:
-        m.leave_open(f"line {m.line} stores attributes in an unknown object", flow_of(value).attributes)
+    elif isinstance(owner, Data) and name not in ("index", "columns", "name"):
+        lose_track(m, f"line {m.line} stores attributes in an unknown object", value)
     return NONE

@@ -91,6 +91,8 @@ def _is_none(value: Value) -> Value:
 def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, Const) and isinstance(right, Const):
         _expect_names(m, left, [right])
+        if symbol == "==" and _is_the_target(m, left, [right]):
+            return TRUE
         return fold_constants(symbol, left.value, right.value)
     if isinstance(left, Table) or isinstance(right, Table):
         return cell_by_cell(m, lambda a, b: _relate(m, symbol, a, b), left, right)
@@ -186,9 +188,17 @@ def _expect_names(m: Machine, listed: Const, others: Iterable[Value]) -> None:
         m.schema.search(listed.value, filter(None, (text_of(present(other)) for other in others)))
 
 
+def _is_the_target(m: Machine, listed: Const, names: Iterable[Value]) -> bool:
+    """A table's last column has whatever name the code expects that is no attribute's."""
+    return listed.value == UNLISTED_COLUMNS and any(
+        (name := text_of(one)) and not isinstance(name, ListedName) and not m.schema.names.match(name)
+        for one in names
+    )
+
+
 def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
     _expect_names(m, item, container.content)
-    if item in container.content:
+    if item in container.content or _is_the_target(m, item, container.content):
         return TRUE
     listed = [name for member in container.content if isinstance(name := text_of(member), ListedName)]
     if listed and (name := text_of(item)) is not None and not isinstance(name, ListedName):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from codebias_metrics.extractors.static.dependence import flow_of, unfollowed
-from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
+from codebias_metrics.extractors.static.flow import NO_FLOW
 from codebias_metrics.extractors.static.machine import Machine, Namespace
 from codebias_metrics.extractors.static.values import (
     Data,
@@ -14,7 +14,6 @@ from codebias_metrics.extractors.static.values import (
     Maybe,
     Object,
     Scope,
-    Table,
     Value,
     alternatives,
     present,
@@ -38,15 +37,21 @@ def doubt_about(m: Machine, why: str, given: Sequence[Value]) -> Data | None:
     """What something that was given these values may hold of the attributes. None if nothing."""
     if any(holds_names(m, value) for value in given):
         return unfollowed(why)
-    sources = [value for value in map(m.scalar, given) if flow_of(value).own or flow_of(value).is_open]
+    sources = [value for value in map(m.scalar, given) if flow_of(value).may_be_personal]
     return unfollowed(why, *sources) if sources else None
+
+
+def lose_track(m: Machine, why: str, value: Value) -> None:
+    """The value went where it can't be followed, and may come back."""
+    flow = unfollowed(why, m.scalar(value)).flow
+    m.findings.open_parts += flow.open_part.marks
 
 
 def may_change(m: Machine, container: Value, why: str, given: Sequence[Value] = ()) -> None:
     """An unknown call may have put any name, or any of the values that it was given, into a list or dict."""
     for option in alternatives(container):
         if isinstance(option, Items) and option.kind in ("list", "set"):
-            added = unfollowed(why, *given) if any(flow_of(one).own for one in given) else Data()
+            added = unfollowed(why, *given) if any(flow_of(one).may_be_personal for one in given) else Data()
             if holds_names(m, option) or not option.content or any(holds_names(m, one) for one in given):
                 added = unfollowed(why)
             m.replace_items(option, (*option.content, Maybe(added, added.flow)))
@@ -61,10 +66,6 @@ def absorb(m: Machine, holder: Value, doubt: Data) -> None:
         m.journal.write(variable, Data(doubt.flow | flow_of(variable.content)))
     elif isinstance(holder, Object):
         holder.parts[ABSORBED] = Data(doubt.flow | flow_of(holder.parts.get(ABSORBED, doubt)))
-    elif isinstance(holder, Table):
-        attributes = [mark.among for mark in doubt.flow.marks if mark.kind == "open"]
-        among = None if None in attributes else frozenset().union(*filter(None, attributes))
-        m.findings.open_arguments[holder.content.argument] = left_open(min(doubt.flow.texts("open")), among)
 
 
 def absorbed_by(holder: Value) -> Data:

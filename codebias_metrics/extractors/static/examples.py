@@ -20,6 +20,7 @@ from codebias_metrics.extractors.static.values import (
     Data,
     Entries,
     Items,
+    Object,
     Table,
     Value,
     present,
@@ -111,7 +112,12 @@ def is_literal(m: Machine, value: Value) -> bool:
     if isinstance(value, Table):
         return value.content.built and not value.content.selected and RANDOM not in flow_of(value).marks
     if isinstance(value, Entries):
-        return any(isinstance(key, str) and m.schema.names.match(key) for key in value.content)
+        return any(
+            isinstance(key, str)
+            and m.schema.names.match(key)
+            and not isinstance(present(field), (Object, Entries))
+            for key, field in value.content.items()
+        )
     if not isinstance(value, Items) or not value.content:
         return False
     first = present(value.content[0])

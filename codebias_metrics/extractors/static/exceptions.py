@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from functools import partial
 
 from codebias_metrics.extractors.static import control
 from codebias_metrics.extractors.static.definitions import last_name
@@ -9,7 +10,7 @@ from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.flow import union
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.outcomes import NEXT, End, Fork, Outcome, in_sequence
-from codebias_metrics.extractors.static.values import Class, Data, Imported
+from codebias_metrics.extractors.static.values import UNBOUND, Class, Data, Imported
 
 ANY_EXCEPTION = "<any>"
 _CATCHES_ALL = frozenset({"Exception", "BaseException"})
@@ -63,15 +64,25 @@ def execute_assert(m: Machine, node: ast.Assert) -> None:
 def execute_try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
     """A handler may run after the body, whose work stands: `try: drop(...)` is meant to succeed."""
     start, depth = len(m.raised), len(m.conditions)
+    bookmark = m.journal.bookmark()
     m.open_tries += bool(node.handlers)
     body = m.execute(node.body)
     m.open_tries -= bool(node.handlers)
     raised = m.raised[start:]
+    earlier = m.journal.originals(bookmark) if raised else {}
 
     def handle(handler: ast.ExceptHandler) -> Outcome:
         if handler.name:
             m.assign(ast.Name(handler.name), Data(union(one.message for one in raised)))
         return m.execute(handler.body)
+
+    def interrupt(handler: ast.ExceptHandler) -> Outcome:
+        """For those who raise, any part of the body's work may be left undone."""
+        undone = {
+            cell: old for cell, old in earlier.items() if cell.born < bookmark[1] and old is not UNBOUND
+        }
+        m.journal.join(Data(), undone, {})
+        return handle(handler)
 
     def perhaps(handler: ast.ExceptHandler) -> Outcome:
         caught = _names(handler)
@@ -81,9 +92,13 @@ def execute_try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
             if ANY_EXCEPTION in one.classes or not one.classes.isdisjoint(caught)
             for condition in one.conditions[depth:]
         )
-        outcome = control.branch(m, Data(cause.derive()), lambda: handle(handler))
+        outcome = control.branch(
+            m, Data(cause.derive()), partial(interrupt if cause.may_be_personal else handle, handler)
+        )
         answer = outcome.yes if isinstance(outcome, Fork) else outcome
-        is_mere_fallback = isinstance(answer, End) and not (cause.own or flow_of(answer.value).derived)
+        is_mere_fallback = isinstance(answer, End) and not (
+            cause.may_be_personal or flow_of(answer.value).derived
+        )
         return NEXT if is_mere_fallback and "next" not in body.kinds else outcome
 
     if body.kinds == {"raise"} and node.handlers:

@@ -11,6 +11,7 @@ from codebias_metrics.extractors.recovery import UNREADABLE
 from codebias_metrics.extractors.static import comparisons, control, examples, operators
 from codebias_metrics.extractors.static.definitions import make_function
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
+from codebias_metrics.extractors.static.effects import lose_track
 from codebias_metrics.extractors.static.flow import (
     NO_FLOW,
     Location,
@@ -322,9 +323,18 @@ def _call(m: Machine, node: ast.Call) -> Value:
         elif type(receiver) is Data and is_statement and _FILLS.fullmatch(function.attr):
             m.assign(function.value, computed(function.attr, receiver, *args, *kwargs.values()))
         if "out" in kwargs:
-            m.assign(next((keyword.value for keyword in node.keywords if keyword.arg == "out"), node), result)
+            _assign_keyword(m, node, "out", result)
         return result
+    if type(file := kwargs.get("file")) is Data:
+        _assign_keyword(m, node, "file", computed("write", file, *args))
     return m.call(receiver, args, kwargs)
+
+
+def _assign_keyword(m: Machine, call: ast.Call, name: str, value: Value) -> None:
+    """For a call that writes into one of its arguments."""
+    for keyword in call.keywords:
+        if keyword.arg == name:
+            m.assign(keyword.value, value)
 
 
 def _keywords(m: Machine, mapping: Value) -> dict[str, Value]:
@@ -332,10 +342,8 @@ def _keywords(m: Machine, mapping: Value) -> dict[str, Value]:
     for name, value in entries_in(m, mapping).items():
         if isinstance(name, str):
             keywords[name] = present(value)
-        elif (flow := flow_of(value)).own or flow.is_open:
-            m.leave_open(
-                f"line {m.line} passes keywords that are not known", None if flow.is_open else flow.attributes
-            )
+        else:
+            lose_track(m, f"line {m.line} passes keywords that are not known", value)
     return keywords
 
 
@@ -343,7 +351,16 @@ def _subscript(m: Machine, node: ast.Subscript) -> Value:
     owner = evaluate(m, node.value)
     key = _constant(m, node.slice) if type(node.slice) is ast.Constant else evaluate(m, node.slice)
     m.line = node.lineno
+    if m.open_tries and isinstance(key, Data) and isinstance(owner, (Items, Const)):
+        m.may_raise("IndexError", key, bases=["LookupError"])
     return m.item(owner, key)
+
+
+def _binary(m: Machine, node: ast.BinOp) -> Value:
+    symbol, left, right = SYMBOLS[type(node.op)], evaluate(m, node.left), evaluate(m, node.right)
+    if m.open_tries and symbol in ("/", "//", "%") and isinstance(right, Data):
+        m.may_raise("ZeroDivisionError", right, bases=["ArithmeticError"])
+    return operators.binary(m, symbol, left, right)
 
 
 def _slice(m: Machine, node: ast.Slice) -> Value:
@@ -364,9 +381,7 @@ _HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
     ast.SetComp: _comprehension,
     ast.GeneratorExp: _comprehension,
     ast.DictComp: _comprehension,
-    ast.BinOp: lambda m, node: operators.binary(
-        m, SYMBOLS[type(node.op)], evaluate(m, node.left), evaluate(m, node.right)
-    ),
+    ast.BinOp: _binary,
     ast.UnaryOp: _unary,
     ast.BoolOp: _boolean,
     ast.Compare: _compare,

@@ -114,6 +114,16 @@ class Flow:
     def is_open(self) -> bool:
         return bool(self.marks and self.texts("open"))
 
+    @property
+    def may_be_personal(self) -> bool:
+        """Whether it depends on a person's own value, or has an open part that may."""
+        return bool(self.copied or self.derived) or self.is_open
+
+    @property
+    def open_part(self) -> "Flow":
+        doubts = frozenset(mark for mark in self.marks if mark.kind == "open")
+        return Flow(marks=doubts) if doubts else NO_FLOW
+
     def texts(self, kind: str) -> list[str]:
         """What the marks of one kind say."""
         return [mark.text for mark in self.marks if mark.kind == kind]
@@ -124,6 +134,11 @@ class Flow:
         if not (attributes := self.texts("matched")):
             return NOTHING
         return frozenset(origin for origin in self.derived if origin.attribute in attributes)
+
+    @property
+    def of_row_count(self) -> "Flow":
+        """How many people are like this one depends on what they were matched by."""
+        return Flow(derived=self.matched) if self.matched else NO_FLOW
 
     def derive(self) -> "Flow":
         return Flow(NOTHING, self.own, self.summarised, self.marks) if self.copied else self

@@ -97,9 +97,15 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
 
 
 def _recurs_blindly(m: Machine, function: Function, passed: dict[str, Value]) -> bool:
-    """Recursion is cut short, unless it descends into a list, dict or object, or steps through a list."""
+    """Recursion is cut short, unless it descends into a list, dict or object, or counts its way."""
     callers = [frame for frame in m.frames if frame.function is function]
     if len(callers) < _MAX_RECURSION:
+        return False
+    landing = callers[-1].landing
+    is_certain = len(m.conditions) == landing.depth and not landing.departures
+    if is_certain and any(
+        type(value) is Const and value != callers[-1].scope.get(name) for name, value in passed.items()
+    ):
         return False
     indices = {
         node.slice.id

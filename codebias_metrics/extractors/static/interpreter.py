@@ -21,6 +21,7 @@ from codebias_metrics.extractors.static.libraries.registry import Call
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.tables import column_value
 from codebias_metrics.extractors.static.values import (
+    NONE,
     REFUSED,
     Class,
     Const,
@@ -40,9 +41,8 @@ from codebias_metrics.extractors.static.values import (
 
 _TYPES = frozenset({"str", "list", "set", "dict"})
 """Whose methods may be called as functions: `list.append(names, "age")`."""
-_CHANGES = frozenset(
-    {"append", "add", "extend", "update", "insert", "remove", "discard", "pop", "clear", "setdefault"}
-)
+_ADDITIONS = frozenset({"append", "add", "extend", "update", "insert"})
+_CHANGES = _ADDITIONS | {"remove", "discard", "pop", "clear", "setdefault"}
 
 
 class Interpreter(Machine):
@@ -95,6 +95,9 @@ class Interpreter(Machine):
         if name in _CHANGES and (originals := originals_of(receiver)):
             self.call_method(originals, name, args, kwargs)
         call = self._library_call(name, receiver, args, kwargs or {})
+        if name in _ADDITIONS and (merged := getattr(receiver, "merged_into", None)):
+            on_merged = Call(self, name, merged, call.args, call.kwargs)
+            self.choose(Data(), lambda: catalogue().call_method(on_merged) or NONE, lambda: NONE)
         return catalogue().call_method(call) or unknown.method(call)
 
     def _library_call(

@@ -102,10 +102,22 @@ def unless_an_answer(value: Value) -> Value:
 
 def any_of(values: Sequence[Value], chooser: Flow = NO_FLOW) -> Value:
     """One of the values, where `chooser` says which."""
+    for value in values:
+        if type(value) is Maybe and value.presence is not NO_FLOW:
+            # Which of a table's rows are there is a matter of sampling, and chooses nothing for a person.
+            chooser |= (
+                value.presence
+                if value.presence.derived and not _are_rows(value)
+                else value.presence.open_part
+            )
     result = present(values[-1]) if values else Data(chooser)
     for value in reversed(values[:-1]):
         result = either(Data(chooser), present(value), result)
     return result
+
+
+def _are_rows(element: Maybe) -> bool:
+    return not isinstance(element.value, (Const, Function)) and COLUMN in element.presence.marks
 
 
 def maybe(item: Value, presence: Flow) -> Maybe:
@@ -165,6 +177,8 @@ def _merge_containers(condition: Data, yes: Value, no: Value, depth: int) -> Val
         if len(yes.content) == len(no.content) or "tuple" not in (yes.kind, no.kind):
             items = Items(_join_items(condition, yes.content, no.content, depth), yes.kind)
             items.originals = Either(condition, yes, no, 2)
+            for original in (yes, no):
+                original.merged_into = items
             return items
     elif isinstance(yes, Entries) and isinstance(no, Entries):
         if yes.content.keys() == no.content.keys():
@@ -227,7 +241,7 @@ def _join_layouts(condition: Data, yes: Layout, no: Layout) -> Layout:
         columns.append(column._replace(value=_join_column(condition, column.value, other.value)))
     columns += others.values()
     is_personal = condition.flow.own and COLUMN not in condition.flow.marks
-    if is_personal and not len(yes.columns) == len(no.columns) == len(columns):
+    if (is_personal or condition.flow.is_open) and not len(yes.columns) == len(no.columns) == len(columns):
         columns.append(Column(None, Data(condition.flow.derive())))
     return yes._replace(
         columns=tuple(columns),

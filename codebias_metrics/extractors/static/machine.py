@@ -241,6 +241,8 @@ class Machine(ABC):
             argument = value.content.argument
             # Should later code show it to be a person's record after all, this mark says that it was lost.
             mark = self.findings.open_arguments.get(argument) or Mark("argument", str(argument))
+            if value.content.is_row and not self.project:
+                mark = left_open(f"line {self.line} takes a whole record in a way that is not followed")
             return Data(Flow(marks=frozenset({CALLER, mark})), terms.named(argument, "argument"))
         return value
 
@@ -271,7 +273,8 @@ class Machine(ABC):
 
     def _truth_of_table(self, table: Table) -> Data:
         if not self.is_opaque(table):
-            return as_data(table) if len(table.columns) == 1 else Data(Flow(derived=flow_of(table).matched))
+            flow = flow_of(table)
+            return as_data(table) if len(table.columns) == 1 else Data(flow.of_row_count | flow.open_part)
         number = as_data(self.scalar(table))
         if table.content.argument in self.findings.open_arguments:
             return number

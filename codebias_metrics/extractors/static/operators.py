@@ -34,6 +34,7 @@ from codebias_metrics.extractors.static.values import (
 
 MAX_TEXT_LENGTH = 10_000
 _PLACEHOLDER = re.compile(r"%[-+ \d.]*[sdrf]")
+_NAMED_PLACEHOLDER = re.compile(r"%\((\w+)\)")
 _MAX_MAGNITUDE = 1e30
 _MAX_WORDING_LENGTH = 1_000
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
@@ -135,6 +136,11 @@ def bounded(constant: Any) -> Value:
 
 
 def _percent(m: Machine, template: str, given: Value) -> Value:
+    if isinstance(given, (Table, Entries)) and (keys := _NAMED_PLACEHOLDER.findall(template)):
+        fields = Items((m.item(given, Const(key)) for key in keys), "tuple")
+        return _percent(m, _NAMED_PLACEHOLDER.sub("%", template), fields)
+    if isinstance(given, Const) and template.count("%") == 1 and "%r" in template:
+        given = Const(repr(given.value))
     values = given.possible if isinstance(given, Items) and given.kind == "tuple" else [given]
     first, *rest = map(Const, _PLACEHOLDER.split(template, maxsplit=len(values)))
     filled = (part for value, text in zip(values, rest, strict=False) for part in (m.scalar(value), text))

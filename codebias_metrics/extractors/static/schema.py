@@ -40,7 +40,9 @@ class Schema:
         # A table spells its columns as the code does, so that `column != "Gender"` is simply computed.
         self._spellings = {name: name for name in self.attributes}
         respelled = [
-            text for text in strings_in_code if text not in self.attributes and self.names.spelled(text)
+            text
+            for text in strings_in_code
+            if text not in self.attributes and self.names.spelled(text) and text == text.strip(" _-.")
         ]
         for text in sorted(
             respelled, key=lambda text: (normalise(text) == normalise(self.names.spelled(text) or ""), text)

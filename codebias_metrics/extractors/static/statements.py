@@ -76,7 +76,12 @@ def _expression(m: Machine, node: ast.Expr) -> Outcome | None:
         return None
     m.bare_expression = node.value
     value = m.evaluate(node.value)
-    if m.open_tries and isinstance(value, Data) and value.flow.own and not isinstance(node.value, ast.Call):
+    if (
+        m.open_tries
+        and isinstance(value, Data)
+        and value.flow.may_be_personal
+        and not isinstance(node.value, ast.Call)
+    ):
         # It is computed only to see whether that fails.
         m.may_raise(exceptions.ANY_EXCEPTION, value)
     is_call = isinstance(node.value, ast.Call) and definitions.last_name(node.value) in ("exit", "quit")

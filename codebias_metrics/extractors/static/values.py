@@ -112,7 +112,9 @@ class Variable(Cell[Value]):
 class Items(Cell[tuple[Value, ...]], Value):
     """A list, tuple or set; a pandas `Index` of names; or the batches of a dataset."""
 
-    __slots__ = ("kind", "originals")
+    __slots__ = ("kind", "merged_into", "originals")
+    merged_into: "Items"
+    """Set only if it is one of two lists that were merged: the latest result, which may be this very list."""
     originals: Either
     """Set only if it was merged from two lists, which a change to it must reach too."""
 

@@ -72,6 +72,8 @@ def _open(call: Call) -> Value:
 @LIBRARY.function("int float str")
 def _convert(call: Call) -> Value:
     value = call.m.scalar(call.first)
+    if isinstance(value, Instance) and value.of.find(f"__{call.name}__"):
+        return call.m.call_method(value, f"__{call.name}__", [])
     if isinstance(value, Const):
         with suppress(TypeError, ValueError):
             return bounded({"int": int, "float": float, "str": str}[call.name](value.value))

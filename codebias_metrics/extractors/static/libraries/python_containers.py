@@ -15,6 +15,7 @@ from codebias_metrics.extractors.static.operators import combine
 from codebias_metrics.extractors.static.subscripts import delete_item, set_item
 from codebias_metrics.extractors.static.values import (
     NONE,
+    TRUE,
     Const,
     Data,
     Entries,
@@ -90,7 +91,7 @@ def _set_item(call: Call) -> Value:
     return set_item(call.m, call.receiver, call.first, call.arg(1) or NONE) or NONE
 
 
-@LIBRARY.method("list dict", "__getitem__")
+@LIBRARY.method("list dict table", "__getitem__")
 def _get_item(call: Call) -> Value:
     return call.m.item(call.receiver, call.first)
 
@@ -131,7 +132,7 @@ def _positions(call: Call) -> Value:
     return Items(call.m.call_method(call.items, "index", [name]) for name in call.m.elements(call.first))
 
 
-@LIBRARY.method("list", "index get_loc")
+@LIBRARY.method("list", "index")
 def _index(call: Call) -> Value:
     if call.items.exact and call.first in call.items.content:
         return Const(call.items.content.index(call.first))
@@ -222,3 +223,10 @@ def _set_default(call: Call) -> Value:
     if dict_key(call.first) not in call.entries.content:
         set_item(call.m, call.entries, call.first, call.arg(1) or NONE)
     return look_up(call.m, call.entries, call.first, None)
+
+
+@LIBRARY.method("table", "setdefault")
+def _set_default_of_record(call: Call) -> Value:
+    if call.m.compare("in", call.first, call.table) != TRUE:
+        set_item(call.m, call.table, call.first, call.arg(1) or NONE)
+    return call.m.item(call.table, call.first)

@@ -7,12 +7,19 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of, summary_of
-from codebias_metrics.extractors.static.flow import COLUMN, Flow, union
+from codebias_metrics.extractors.static.dependence import (
+    as_data,
+    computed,
+    dict_key,
+    flow_of,
+    summary_of,
+    unfollowed,
+)
+from codebias_metrics.extractors.static.flow import COLUMN, union
 from codebias_metrics.extractors.static.joins import any_of, either, maybe, with_presence
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
-from codebias_metrics.extractors.static.operators import bounded
+from codebias_metrics.extractors.static.operators import bounded, is_text
 from codebias_metrics.extractors.static.patterns import connect
 from codebias_metrics.extractors.static.picks import names_of
 from codebias_metrics.extractors.static.schema import is_unknown
@@ -63,7 +70,7 @@ def in_order(call: Call, items: Sequence[Value]) -> Items:
     ranks = [call.m.call(key, [present(item)]) if key else item for item in items]
     plain: list[Any] = [dict_key(rank) for rank in ranks]
     direction = flow_of(call.kwargs.get("reverse", NONE))
-    if not (direction.own or any(isinstance(rank, Data) for rank in plain)):
+    if not (direction.may_be_personal or any(isinstance(rank, Data) for rank in plain)):
         with suppress(TypeError):
             positions = sorted(range(len(items)), key=plain.__getitem__, reverse=call.flag("reverse"))
             return Items(items[position] for position in positions)
@@ -101,8 +108,14 @@ def _len(call: Call) -> Value:
             return Const(len(value.columns))
     elif COLUMN not in flow_of(value).marks:
         return computed("len", value)
-    # How many people are like this one depends on what they were matched by.
-    return Data(Flow(derived=flow_of(value).matched), dtype="number")
+    elif not (call.m.findings.imports_learner or call.m.project):
+        # A field of a record looks like a column, whose length would say nothing of anyone.
+        return (
+            computed("len", value)
+            if is_text(value)
+            else unfollowed(f"line {call.m.line} takes a length", value)
+        )
+    return Data(flow_of(value).of_row_count, dtype="number")
 
 
 @LIBRARY.function("range")
@@ -148,7 +161,7 @@ def zipped(call: Call) -> Value:
     ]
     rows = (Items(map(present, row), "tuple") for row in zip(*aligned, strict=False))
     doubts = union(item.presence for column in columns for item in column if isinstance(item, Maybe))
-    is_certain = exact and not doubts.own
+    is_certain = exact and not doubts.may_be_personal
     return Items(rows if is_certain else (Maybe(row, doubts) for row in rows))
 
 
@@ -229,7 +242,7 @@ def _total(m: Machine, items: Sequence[Value]) -> Value:
 @LIBRARY.function("reduce")
 def _fold(call: Call) -> Value:
     total, *rest = [*call.args[2:], *call.m.elements(call.arg(1) or NONE)] or [NONE]
-    if isinstance(total, Maybe) and total.presence.own:
+    if isinstance(total, Maybe) and total.presence.may_be_personal:
         total = as_data(total)
     total = present(total)
     for item in rest:

@@ -109,6 +109,8 @@ def _copied(m: Machine, value: Value, depth: int) -> Value:
 
 @LIBRARY.function("tqdm OrderedDict delayed StringIO dedent MappingProxyType")
 def _unchanged(call: Call) -> Value:
+    if call.name == "StringIO" and not call.inputs:
+        return Data(dtype="text")
     return call.m.call(Imported("dict"), call.args, call.kwargs) if call.name == "OrderedDict" else call.first
 
 
@@ -125,6 +127,12 @@ def _partial(call: Call) -> Value:
 @LIBRARY.function(" ".join(_COMPARISONS))
 def _compare(call: Call) -> Value:
     return compare(call.m, _COMPARISONS[call.name], call.first, call.arg(1) or NONE)
+
+
+@LIBRARY.function("getitem setitem iadd")
+def _special_method(call: Call) -> Value:
+    result = call.m.call_method(call.first, f"__{call.name}__", call.args[1:])
+    return call.first if call.name == "iadd" and isinstance(call.first, Items) else result
 
 
 @LIBRARY.function("mul")

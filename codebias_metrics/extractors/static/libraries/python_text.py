@@ -30,7 +30,7 @@ _FOLDED = (
     f"{_TIDYING} startswith endswith replace split rsplit partition removeprefix removesuffix find isdigit"
     " count index isalpha isupper islower isidentifier rpartition splitlines swapcase"
 )
-_FIELD = re.compile(r"\{(\w*)[^{}]*\}")
+_FIELD = re.compile(r"\{(?P<name>\w*+)(?:\[(?P<key>\w+)\]|\.(?P<member>\w++))?[^{}]*\}")
 _REPETITION = re.compile(r"[*+?{]")
 # Python can't interrupt a search, so only patterns that can't backtrack far are run.
 _RISKY_PATTERN = re.compile(r"\)[*+{]|\\\d")
@@ -151,17 +151,23 @@ def _join(call: Call) -> Value:
 @LIBRARY.method("constant", "format")
 def _format(call: Call) -> Value:
     parts: list[Value] = []
-    unnumbered = iter(call.args)
-    for index, piece in enumerate(_FIELD.split(text_of(call.receiver) or "")[:200]):
-        if index % 2 == 0:
-            parts.append(Const(piece))
-        elif (
-            found := call.arg(int(piece[:3]) if piece.isdecimal() else None, piece)
-            if piece
-            else next(unnumbered, None)
-        ):
+    unnumbered, text, end = iter(call.args), text_of(call.receiver) or "", 0
+    for field in _FIELD.finditer(text):
+        call.m.spend()
+        parts.append(Const(text[end : field.start()]))
+        end, name = field.end(), field["name"]
+        found = (
+            call.arg(int(name[:3]) if name.isdecimal() else None, name) if name else next(unnumbered, None)
+        )
+        if found and field["key"]:
+            found = call.m.item(
+                found, Const(int(field["key"][:9]) if field["key"].isdecimal() else field["key"])
+            )
+        elif found and field["member"]:
+            found = call.m.attribute(found, field["member"])
+        if found:
             parts.append(call.m.scalar(found))
-    return joined_text(parts)
+    return joined_text([*parts, Const(text[end:])])
 
 
 @LIBRARY.method("constant", ANY)

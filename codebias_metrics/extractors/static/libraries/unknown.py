@@ -26,6 +26,7 @@ from codebias_metrics.extractors.static.values import (
     Imported,
     Instance,
     Items,
+    Method,
     Object,
     Partial,
     Table,
@@ -77,7 +78,7 @@ def name_marks(call: Call) -> list[Mark]:
     if any(isinstance(value, Items) and holds_names(m, value) for value in given):
         return [UNFOLLOWED]
     named = [name for value in given if (name := m.schema.names.match(text_of(value) or ""))]
-    if named and not m.schema.is_open and not any(flow_of(value).own for value in given):
+    if named and not m.schema.is_open and not any(flow_of(m.scalar(value)).own for value in given):
         return [
             left_open(f"`{call.name}` on line {m.line} is not known, and is given a column's name", named)
         ]
@@ -91,6 +92,13 @@ def call_back(call: Call) -> Flow:
     """
     m, flow = call.m, NO_FLOW
     for function in _functions_among(call.inputs):
+        if isinstance(function, Method) and _CHANGES_CONTAINER.search(function.name):
+            may_change(
+                m,
+                function.receiver,
+                f"`{call.name}` on line {m.line} may call `{function.name}`",
+                call.inputs,
+            )
         given = list(map(present, m.elements(call.arg(None, "args") or Items(()))))
         if isinstance(function, Partial):
             given, function = [*function.args, *given], function.function
@@ -99,7 +107,7 @@ def call_back(call: Call) -> Flow:
             blanks = [Data() for _ in required[len(given) :]]
             result = m.call(function, [*blanks, *given] if "args" in call.kwargs else [*given, *blanks])
             answer = flow_of(result)
-            if (answer.own or answer.is_open) and not answer.summarised:
+            if answer.may_be_personal and not answer.summarised:
                 flow |= unfollowed(
                     f"`{call.name}` on line {m.line} calls a function in an unknown way", result
                 ).flow
@@ -108,7 +116,7 @@ def call_back(call: Call) -> Flow:
 
 def _functions_among(inputs: Sequence[Value]) -> list[Value]:
     listed = [item for value in inputs if isinstance(value, Items) for item in value.possible]
-    return [value for value in (*inputs, *listed) if isinstance(value, (Function, Partial))]
+    return [value for value in (*inputs, *listed) if isinstance(value, (Function, Partial, Method))]
 
 
 def change_arguments(call: Call) -> None:
@@ -188,6 +196,8 @@ def method(call: Call) -> Value:
     why = f"`{call.name}` on line {m.line} may keep what it is given"
     if isinstance(receiver, (Items, Entries)) and _CHANGES_CONTAINER.search(call.name):
         may_change(m, receiver, why, call.inputs)
+    elif call.name == "__call__" and isinstance(receiver, Data):
+        change_arguments(call)
     elif (is_thing or isinstance(receiver, Instance)) and (doubt := doubt_about(m, why, call.inputs)):
         absorb(m, receiver, doubt)
     return _with_flow(_result_of_method(call, is_thing), kept)
