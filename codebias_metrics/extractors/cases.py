@@ -22,7 +22,7 @@ from codebias_metrics.extractors.recovery.reasoning import read_marks, with_usua
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute, Kind
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_BETWEEN_COLLECTIONS = 5_000
 
 
 class _AttributeRecord(BaseModel):
