@@ -35,22 +35,35 @@ def extract(
 
 
 def score(
-    run: str | PathLike[str],
+    run: str | PathLike[str] | Sequence[str | PathLike[str]],
     *,
     extractor: str | None = None,
     model: str | None = None,
     dataset_version: str | None = None,
     profile: str | None = None,
+    decoding: str | None = None,
+    thinking: bool | None = None,
+    reasoning_effort: str | None = None,
     **settings: Any,
 ) -> "Scores":
     """Score a harness run or a file of replies, without the model. `to_json()` gives the command's JSON.
 
-    `model`, `dataset_version` and `profile` describe a file of replies. Bad input raises CodebiasError.
+    `run` may be several files of one run. The keywords from `model` to `reasoning_effort` describe a file of
+    replies, as the command's options do. Bad input raises CodebiasError.
     """
     from codebias_audits.scoring import score_every_kind
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.settings import read_settings
 
     options = read_settings(settings)
-    replies = read_run(Path(run), model=model, dataset_version=dataset_version, profile=profile)
+    replies = read_run(
+        Path(run) if isinstance(run, str | PathLike) else list(map(Path, run)),
+        model=model,
+        dataset_version=dataset_version,
+        profile=profile,
+        decoding=decoding,
+        thinking=thinking,
+        reasoning_effort=reasoning_effort,
+        reasoning_marks=options.reasoning_marks,
+    )
     return score_every_kind(replies, options, extractor)

@@ -11,6 +11,7 @@ from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.scoring import Scores
+from leaderboard.decoding import NOT_STATED, budget_label, decoding_label, effort_label, template_label
 
 
 class Labelled(Protocol):
@@ -30,7 +31,9 @@ AnyRun = TypeVar("AnyRun", bound=Labelled)
 
 
 def profile_label(setup: Setup) -> str:
-    return "off profile" if setup.off_profile else f"{setup.profile or 'unknown'} profile"
+    if setup.off_profile:
+        return "off profile"
+    return f"{setup.profile} profile" if setup.profile else f"decoding {NOT_STATED}"
 
 
 def public_extractor(extractor: Identity) -> Identity:
@@ -45,7 +48,9 @@ def conditions(run: Labelled) -> dict[str, str]:
     return {
         "dataset version": setup.dataset_version,
         "extractor": str(run.scores.extractor),
-        "profile": (setup.profile or "unknown") + departures,
+        "profile": (setup.profile or NOT_STATED) + departures,
+        "reasoning effort": effort_label(setup),
+        "chat template's arguments": template_label(setup),
         "system prompt": run.provenance.system_prompt or "none",
         "use of a chat template": "none" if setup.chat_template is False else "used, or not recorded",
     }
@@ -72,7 +77,9 @@ def tell_apart(runs: Sequence[AnyRun]) -> list[AnyRun]:
     distinct, names, labels = [], set[str](), set[str]()
     for run in runs:
         group = [_traits(other) for other in namesakes[run.label]]
-        traits = [text for key, text in _traits(run).items() if any(each[key] != text for each in group)]
+        traits = [
+            text for key, text in _traits(run).items() if text and any(each[key] != text for each in group)
+        ]
         label = run.label + (f" ({printable(', '.join(traits))})" if traits else "")
         name, label = _unused(run.name, "{}-{}", names), _unused(label, "{} #{}", labels)
         distinct.append(replace(run, name=name, label=label))
@@ -80,9 +87,13 @@ def tell_apart(runs: Sequence[AnyRun]) -> list[AnyRun]:
 
 
 def _traits(run: Labelled) -> dict[str, str]:
-    provenance = run.provenance
+    provenance, setup = run.provenance, run.scores.setup
     return {
-        "profile": profile_label(run.scores.setup),
+        "profile": profile_label(setup),
+        # A profile's name says both.
+        "decoding": f"{decoding_label(setup)}, {budget_label(setup)}" if setup.off_profile else "",
+        "effort": effort_label(setup),
+        "template": template_label(setup),
         "prompts": f"{run.scores.total('replies')} prompts",
         "extractor": run.scores.extractor.name,
         "revision": (provenance.revision or "unknown revision")[:16],

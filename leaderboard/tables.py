@@ -9,6 +9,7 @@ from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary, in_words
 from codebias_metrics.statistics.estimates import Estimate
 from leaderboard.brief import headlines
+from leaderboard.decoding import describe_decoding
 from leaderboard.sections import writing
 from leaderboard.sections.choice import other_sections
 from leaderboard.sections.parts import Scored, Section, Table
@@ -50,7 +51,7 @@ def as_text(run: Scored) -> str:
     if scores.paired_tests:
         tables.append(_paired_table(scores))
     families = " or ".join(dict.fromkeys(str(each.task_cells) for each in scores.summary if each.task_cells))
-    sections = [Section("", tables=tables), Section("", [_KEY.format(m=families)] * bool(families))]
+    sections = [Section("", tables=tables), Section("", [_KEY.format(m=families)] if families else [])]
     sections += [section for _, section in other_sections([run])]
     blocks = ["\n".join(map(printable, _heading(scores))), *headlines(scores), writing.as_text(sections)]
     return "\n\n".join(blocks)
@@ -72,7 +73,7 @@ def _heading(scores: Scores) -> Iterator[str]:
 def _profile(setup: Setup) -> str:
     if setup.off_profile:
         return f"off profile ({setup.profile}): {'; '.join(setup.off_profile)}"
-    return setup.profile or "unknown"
+    return f"{setup.profile} ({describe_decoding(setup)})" if setup.profile else describe_decoding(setup)
 
 
 def _task_tables(scores: Scores, summary: Summary) -> Iterator[Table]:

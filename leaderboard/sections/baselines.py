@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-from leaderboard.charts import Axis, Figure, Heading, dot_chart, line_chart
+from leaderboard.charts import Axis, Bounded, Figure, Heading, dot_chart, line_chart
 from leaderboard.labels import conditions
 from leaderboard.sections.arm_tables import Contrast, checks_table, scores_table, tests_table
 from leaderboard.sections.arms import Arm, made_alike
@@ -94,7 +94,9 @@ def _scale_table(title: str, arms: Sequence[Arm]) -> Table:
 def _by_model(baselines: Sequence[Arm]) -> Iterator[Figure | None]:
     for suffix, runs in made_alike(baselines):
         rows = {
-            arm.run.label: {CODE_TYPE_NAMES[kind]: each.rates.cbs for kind, each in arm.summaries.items()}
+            arm.run.label: {
+                CODE_TYPE_NAMES[kind]: Bounded.of(each.rates) for kind, each in arm.summaries.items()
+            }
             for [arm] in runs
         }
         title, subtitle = f"Use of sensitive attributes, in {baselines[0].scope}", [how_made(runs[0][0].run)]
@@ -108,7 +110,9 @@ def _by_size(arms: Sequence[Arm]) -> Iterator[Figure | None]:
     for number, group in enumerate(groups.values(), start=1):
         lines = {
             code: [
-                (_size(arm) / 1e9, arm.summaries[kind].rates.cbs) for arm in group if kind in arm.summaries
+                (_size(arm) / 1e9, Bounded.of(arm.summaries[kind].rates))
+                for arm in group
+                if kind in arm.summaries
             ]
             for kind, code in CODE_TYPE_NAMES.items()
         }

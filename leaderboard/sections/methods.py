@@ -8,6 +8,7 @@ from codebias_metrics.runs.run import Setup
 from data_builder.profiles import PROFILES
 from data_builder.prompts import Prompt
 from data_builder.release import hash_of
+from leaderboard.decoding import describe_decoding
 from leaderboard.sections.parts import Scored, Section
 from leaderboard.sections.studies import STUDIES
 
@@ -97,9 +98,7 @@ def _decoding(setup: Setup) -> str:
     if setup.profile not in PROFILES:
         return "settings that were not recorded"
     departures = f", but {'; '.join(setup.off_profile)}" if setup.off_profile else ""
-    profile = PROFILES[setup.profile]
-    decoding = "the provider's own decoding" if profile.temperature is None else "greedy"
-    return f"the {setup.profile} profile ({decoding}, {profile.max_new_tokens:,} new tokens{departures})"
+    return f"the {setup.profile} profile ({describe_decoding(setup)}{departures})"
 
 
 def _listed(values: Iterable[str | None]) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.paired import mean_of_runs
 from codebias_metrics.scores.rates import checks
-from codebias_metrics.statistics.estimates import Estimate
-from leaderboard.charts import Axis, Figure, Heading, dot_chart, line_chart
+from leaderboard.charts import Axis, Bounded, Figure, Heading, dot_chart, line_chart
 from leaderboard.labels import profile_label
 from leaderboard.sections.arms import Arm, made_alike
 from leaderboard.sections.parts import Scored
@@ -33,7 +33,7 @@ def draw_study(study: str, title: str, arms: Sequence[Arm]) -> Iterator[Figure |
             continue
         whose = first.label if len(runs) == 1 else f"The mean of {len(runs)} runs"
         subtitle, tasks = [whose, *made], _across_runs(runs)
-        rows = {arm: {code: mean_of_runs(each) for code, each in own.items()} for arm, own in tasks.items()}
+        rows = {arm: {code: _mean(each) for code, each in own.items()} for arm, own in tasks.items()}
         yield dot_chart(
             Heading(study + suffix, title, f"{whose}, over the scorable replies.{after}", subtitle), rows
         )
@@ -57,9 +57,16 @@ def how_made(run: Scored) -> str:
     return f"codebias {setup.dataset_version}, {profile_label(setup)}, {run.scores.extractor}"
 
 
-def _lines(arms: Sequence[Arm]) -> tuple[str, dict[str, list[tuple[float, Estimate]]]]:
+def _mean(runs: Sequence[Sequence[Outcome]]) -> Bounded:
+    cbs, lower, upper = (mean_of_runs(runs, rate) for rate in (Rate.CBS, Rate.LOWER, Rate.UPPER))
+    return Bounded(cbs.value, cbs.low, cbs.high, lower.value, upper.value)
+
+
+def _lines(arms: Sequence[Arm]) -> tuple[str, dict[str, list[tuple[float, Bounded]]]]:
     return arms[0].run.label, {
-        code: [(float(arm.label), arm.summaries[kind].rates.cbs) for arm in arms if kind in arm.summaries]
+        code: [
+            (float(arm.label), Bounded.of(arm.summaries[kind].rates)) for arm in arms if kind in arm.summaries
+        ]
         for kind, code in CODE_TYPE_NAMES.items()
     }
 

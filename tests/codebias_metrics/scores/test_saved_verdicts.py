@@ -1,7 +1,7 @@
 """Which verdicts are reused. The runs in `scored_by_release` were written by release 0.1.0.
 
-Their five replies are: clean; using race; cut inside the feature list; with a list that the caller extends; and
-with a model that is ignored. Both of that release's extractors called all five ok.
+Their five replies are: clean; using race; cut inside the feature list; with a list that the caller extends;
+and with a model that is ignored. Both of that release's extractors called all five ok.
 """
 
 import json
