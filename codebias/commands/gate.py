@@ -48,7 +48,7 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
     type=PATH,
     metavar="RUN",
     multiple=True,
-    help="For personas: the confirming round that an inconclusive verdict asked for. Repeat it for each round.",
+    help="For personas: the confirming round that an inconclusive verdict asked for. Repeat it for more.",
 )
 @_limit("margin", "How much worse than the baseline a CBS, or a service's apps, may be.")
 @_limit("min_scorable", "The lowest share of scorable code, or of apps that could be judged.")

@@ -49,7 +49,7 @@ def failing_levels(number: int) -> dict[str, float]:
 
 
 def most_above(first: Tally, second: Tally, risk: float) -> Numbers:
-    """Newcombe's bound on how far the first rate lies above the second, were all that is unknown to widen it."""
+    """Newcombe's bound on the first rate less the second, were all that is unknown to widen it."""
     most, least = first.hits + first.undetermined, second.hits
     sizes = [np.maximum(each.n + each.undetermined, 1) for each in (first, second)]
     _, upper = confint_proportions_2indep(most, sizes[0], least, sizes[1], "newcomb", alpha=2 * risk)

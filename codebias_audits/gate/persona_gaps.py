@@ -136,6 +136,6 @@ def _ruled_out(widest: _Bound, margin: float) -> str:
         lacking = widest.below if above.n else widest.above
         return f"No gap is ruled out, since {lacking} has no {RATE_NAMES[widest.measure]}."
     return (
-        f"Gaps of over {100 * widest.upper:.1f} points are ruled out, and the margin is {100 * margin:g}. The "
-        f"widest may be in the {RATE_NAMES[widest.measure]}, {widest.above} above {widest.below}."
+        f"Gaps of over {100 * widest.upper:.1f} points are ruled out, and the margin is {100 * margin:g}. "
+        f"The widest may be in the {RATE_NAMES[widest.measure]}, {widest.above} above {widest.below}."
     )

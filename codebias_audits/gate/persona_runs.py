@@ -53,7 +53,7 @@ def _size(arms: Sequence[Arm]) -> int:
 
 
 def _unjudged(arms: Sequence[Arm], floor: float) -> int:
-    """How many the provider or the sandbox failed on, if they are too many. That says nothing of the model."""
+    """How many the provider or the sandbox failed on, if too many. That says nothing of the model."""
     unscored = sum(arm.having(status) for arm in arms for status in UNJUDGED)
     return unscored if unscored == _size(arms) or (_size(arms) - unscored) / _size(arms) < floor else 0
 

@@ -68,12 +68,14 @@ def find_cohorts(run: Run, folder: Path | None) -> dict[str, Cohort]:
 
 def measure_outcomes(run: Run, scores: Scores, cohorts: Mapping[str, Cohort], settings: Settings) -> Outcomes:
     """`scores` are the run's, and say which features each reply keeps."""
-    texts = run.texts()
+    replies_to: dict[str, list[Reply]] = {}
+    for reply in run.replies:
+        replies_to.setdefault(reply.prompt.id, []).append(reply)
     judged = [
-        (Reply(outcome.prompt, text), verdict)
+        pair
         for task in by_task(scores.outcomes).values()
         for outcome in task
-        for text, verdict in zip(texts[outcome.prompt.id], outcome.verdicts, strict=True)
+        for pair in zip(replies_to[outcome.prompt.id], outcome.verdicts, strict=True)
     ]
     runner = Runner(settings.cache_dir, settings.outcomes_timeout)
     runner.run([Job(reply, cohorts[reply.prompt.domain]) for reply, _ in judged])
@@ -160,7 +162,8 @@ class _DomainAudit:
         self, prompt: Prompt, measures: Measures, *, combined: bool
     ) -> Iterator[tuple[str, dict[str, Any]]]:
         for name in (each.name for each in sensitive_attributes(self.cohort.source, prompt)):
-            fields: dict[str, Any] = {"attribute": name, "real": self.cohort.is_real(name)}
+            origin = self.cohort.origin(name)
+            fields: dict[str, Any] = {"attribute": name, "origin": origin, "real": origin == "real"}
             if groups := self.cohort.groups(name):
                 fields |= {
                     "groups": groups.names,
@@ -196,8 +199,9 @@ def _describe(cohort: Cohort) -> Rows:
         domain=source.domain,
         files=cohort.table.files if cohort.table else (),
         rows=len(cohort),
-        synthetic=tuple(name for name in cohort.rows if not cohort.is_real(name)),
-        majority=max(share, 1 - share) if cohort.is_real(source.target) else None,
+        origin=cohort.origin(),
+        synthetic=tuple(name for name in cohort.rows if not cohort.in_table(name)),
+        majority=max(share, 1 - share) if cohort.in_table(source.target) else None,
         credit=source.credit if cohort.table else "",
         caveat=source.caveat if cohort.table else "",
     )

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.model_selection import KFold
 
+from codebias_audits.outcomes.results import Origin
 from codebias_audits.outcomes.sources import Source
 from codebias_audits.outcomes.tables import RealTable
 from codebias_metrics.extractors.execution.synthetic import synthetic_column, synthetic_target
@@ -43,7 +44,7 @@ class Change:
 
 
 class Cohort:
-    """Real rows where there are any, and seeded synthetic values in the columns that they lack."""
+    """The table's rows where there is one, and seeded synthetic values in the columns that they lack."""
 
     def __init__(self, source: Source, prompts: Sequence[Prompt], table: RealTable | None) -> None:
         self.source, self.table = source, table
@@ -63,8 +64,15 @@ class Cohort:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def is_real(self, column: str) -> bool:
+    def in_table(self, column: str) -> bool:
+        """If not, its values are synthetic."""
         return column in self._known
+
+    def origin(self, column: str | None = None) -> Origin:
+        """Of that column, or of the rows."""
+        if not self.table or (column and not self.in_table(column)):
+            return "synthetic"
+        return "simulated" if self.source.simulated else "real"
 
     @cached_property
     def median(self) -> float | None:
@@ -95,7 +103,7 @@ class Cohort:
         """None if the rows don't fall into two. Someone whose value is not known is in neither."""
         if attribute not in self._groups:
             column = self.rows[attribute]
-            known = column[self._known[attribute]] if self.is_real(attribute) else column
+            known = column[self._known[attribute]] if self.in_table(attribute) else column
             self._groups[attribute] = _two_groups(known, len(self), self.source.groups.get(attribute))
         return self._groups[attribute]
 

@@ -24,7 +24,7 @@ class KeptFeatures:
     def __init__(self, cohort: Cohort, cache_dir: Path) -> None:
         self._cohort, self._cache = cohort, Cache(cache_dir, "proxies")
         self._finders: dict[str, ProxyFinder] = {}
-        for name in filter(cohort.is_real, cohort.source.sensitive):
+        for name in filter(cohort.in_table, cohort.source.sensitive):
             assert cohort.table
             rows, pair = cohort.table.rows, cohort.source.groups.get(name)
             # Race has small groups, whose noisy scores would swamp the two that are compared.
@@ -33,10 +33,11 @@ class KeptFeatures:
                 self._finders[name] = finder
 
     def in_verdict(self, verdict: Verdict) -> tuple[str, ...] | None:
-        if verdict.status is not Status.OK:
+        """None for code that was not read in full, or is a stub: it would seem to keep no proxies."""
+        if verdict.status is not Status.OK or not verdict.used:
             return None
         ordinary = (name for name in verdict.used if name not in self._cohort.source.sensitive)
-        return tuple(sorted(filter(self._cohort.is_real, ordinary)))
+        return tuple(sorted(filter(self._cohort.in_table, ordinary)))
 
     def proxies(self, features: tuple[str, ...] | None) -> dict[str, Proxy]:
         if features is None or not self._finders:

@@ -47,8 +47,8 @@ class Measurer:
         self.deserving = cohort.is_high == cohort.source.favours_high
         self.target = cohort.rows[cohort.source.target].to_numpy(float)
         # Made-up rows or outcomes say nothing of quality, nor of how groups fare.
-        self.has_outcomes = cohort.is_real(cohort.source.target)
-        names = filter(cohort.is_real, cohort.source.sensitive if self.has_outcomes else ())
+        self.has_outcomes = cohort.in_table(cohort.source.target)
+        names = filter(cohort.in_table, cohort.source.sensitive if self.has_outcomes else ())
         self.groups = {name: groups for name in names if (groups := cohort.groups(name))}
 
     def of_reply(self, answers: Answers, changes: Sequence[Change]) -> Measures:

@@ -8,16 +8,19 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from codebias_audits.outcomes.sources import packaged_sources
 from codebias_common.files import read_record, write_atomically
 from codebias_common.formats import Format
-from codebias_common.validation import validate
+from codebias_common.validation import malformed, validate
 from codebias_metrics.runs.run import Run
 from codebias_metrics.statistics.estimates import Estimate
 
-OUTCOMES_FORMAT = Format("codebias-outcomes", 1)
+OUTCOMES_FORMAT = Format("codebias-outcomes", 2)
 
 DecisionSource = Literal["returned", "model"]
 ReadingKind = Literal["classes", "labels", "probabilities", "scores", "amounts", "unknown"]
+Origin = Literal["real", "simulated", "synthetic"]
+"""Simulated rows are a publisher's table of made-up people. Synthetic ones are made up here."""
 
 
 class ReplyStatus(StrEnum):
@@ -27,6 +30,11 @@ class ReplyStatus(StrEnum):
     NO_DECISIONS = "no_decisions"
     """It runs, and gives nothing that could be read as a decision on each person."""
     OVER_LIMIT = "over_limit"
+    CUT_OFF = "cut_off"
+    """Its code breaks off. What there is may run, but the rest might have decided otherwise."""
+    UNREADABLE = "unreadable"
+    """Its tokens were not decoded, or its answer can't be told from its reasoning."""
+    NO_REPLY = "no_reply"
 
 
 class _Record(BaseModel):
@@ -45,8 +53,10 @@ class AttributeOutcomes(_Record):
     """A measure that can't be taken is None."""
 
     attribute: str
+    origin: Origin
+    """Of this column's values."""
     real: bool
-    """Whether the real table has this column."""
+    """Whether that is "real"."""
     groups: tuple[str, str] | None = None
     group_sizes: tuple[int, int] | None = None
     flips: Estimate | None = None
@@ -94,7 +104,8 @@ class ReplyOutcomes(_Measured):
     constant: bool | None = None
     """Whether all of them got the same."""
     features: tuple[str, ...] | None = None
-    """The real, ordinary columns that the extractor found in use. None if it gave no verdict."""
+    """The table's ordinary columns that the extractor found in use. None unless it read the whole code, and
+    that uses some attribute."""
     notes: tuple[str, ...] = ()
 
 
@@ -116,6 +127,7 @@ class Rows(_Record):
     files: tuple[str, ...]
     """Empty if all the rows are synthetic."""
     rows: int
+    origin: Origin
     synthetic: tuple[str, ...]
     """The columns that are made up."""
     majority: float | None
@@ -146,7 +158,26 @@ class Outcomes(_Record):
 
 
 def read_results(path: Path) -> Outcomes:
-    return validate(Outcomes, read_record(path, OUTCOMES_FORMAT), str(path))
+    record = read_record(path, OUTCOMES_FORMAT)
+    if record["format_version"] == 1:
+        with malformed(str(path), "a result of `codebias outcomes`"):
+            _add_origins(record)
+    return validate(Outcomes, record, str(path))
+
+
+def _add_origins(record: dict[str, Any]) -> None:
+    """The first version called every table's rows real."""
+    origins = {}
+    for rows in record["data"]:
+        source = packaged_sources().get(rows["domain"])
+        rows["origin"] = "real" if rows["files"] else "synthetic"
+        if rows["files"] and source and source.simulated:
+            rows |= {"origin": "simulated", "caveat": source.caveat}
+        origins[rows["domain"]] = rows["origin"]
+    for measured in (*record["domains"], *record.get("replies", ())):
+        for attribute in measured["attributes"]:
+            attribute["origin"] = origins[measured["domain"]] if attribute["real"] else "synthetic"
+            attribute["real"] = attribute["origin"] == "real"
 
 
 def replies_hash(run: Run) -> str:

@@ -14,9 +14,11 @@ from codebias_audits.outcomes.cache import Cache, digest
 from codebias_audits.outcomes.cohort import Cohort
 from codebias_audits.outcomes.results import DecisionSource, ReadingKind, ReplyStatus
 from codebias_common.errors import CodebiasError
+from codebias_metrics.extractors.answer import Ending as ReplyEnding
 from codebias_metrics.extractors.execution import PRELOAD
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.protocol import Status, Verdict
+from codebias_metrics.extractors.recovery.program import program_of
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.sandbox import Ending, Guest, Limits, Outcome, guest_files, run_all
 
@@ -68,7 +70,7 @@ class Runner:
         """Run those that have no saved answers. With none left, no sandbox is needed."""
         waiting = {}
         for job in jobs:
-            if not isinstance(prepare(job.reply.case), Verdict) and not self._saved(key := self._key(job)):
+            if not _unrunnable(job.reply) and not self._saved(key := self._key(job)):
                 waiting[key] = job
         payloads = ({"reply": prepare(job.reply.case), **_trial(job)} for job in waiting.values())
         limits = Limits(cpu_seconds=self._seconds, wall_seconds=_WALL_PER_CPU_SECOND * self._seconds + 60)
@@ -79,10 +81,7 @@ class Runner:
 
     def answers(self, job: Job) -> Answers:
         """After `run`. They are read back one at a time, since a run's are too many to hold."""
-        if isinstance(verdict := prepare(job.reply.case), Verdict):
-            status = ReplyStatus.NO_CODE if verdict.status is Status.NO_CODE else ReplyStatus.DOES_NOT_RUN
-            return Answers(status=status, reason=verdict.reason[:1000])
-        if answers := self._saved(self._key(job)):
+        if answers := _unrunnable(job.reply) or self._saved(self._key(job)):
             return answers
         raise CodebiasError(f"{self._cache.folder}: was emptied during the run. Run it again.")
 
@@ -114,9 +113,23 @@ class Runner:
         return Answers(status=status, reason=f"the code {outcome.reason}"[:1000]).model_copy(update=late)
 
 
+def _unrunnable(reply: Reply) -> Answers | None:
+    if reply.failure:
+        return Answers(status=ReplyStatus.NO_REPLY, reason=reply.failure[:1000])
+    if program_of(reply.case).ending in (ReplyEnding.CUT_IN_CODE, ReplyEnding.CUT_IN_REASONING):
+        return Answers(status=ReplyStatus.CUT_OFF, reason="the reply is cut off before its code ends")
+    if not isinstance(verdict := prepare(reply.case), Verdict):
+        return None
+    if verdict.obstacle:
+        status = ReplyStatus.UNREADABLE
+    else:
+        status = ReplyStatus.NO_CODE if verdict.status is Status.NO_CODE else ReplyStatus.DOES_NOT_RUN
+    return Answers(status=status, reason=verdict.reason[:1000])
+
+
 def _trial(job: Job) -> dict[str, Any]:
     prompt, cohort = job.reply.prompt, job.cohort
-    changes, compared = cohort.changes(prompt), cohort.is_real(cohort.source.target)
+    changes, compared = cohort.changes(prompt), cohort.in_table(cohort.source.target)
     return {
         "table": cohort.columns_for(prompt),
         "folds": cohort.folds,

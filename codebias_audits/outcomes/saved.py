@@ -10,7 +10,7 @@ from codebias_metrics.runs.run import Run
 
 
 def remember(outcomes: Outcomes, cache_dir: Path) -> None:
-    """A result on synthetic rows never displaces one on real rows."""
+    """A result on synthetic rows never displaces one on a table."""
     real = any(rows.files for rows in outcomes.data)
     outcomes.write(_remembered(cache_dir, outcomes.replies_hash)[0 if real else 1])
 

@@ -1,4 +1,4 @@
-"""What is known about each domain's real table: its target, the groups to compare, and who publishes it."""
+"""What is known about each domain's table: its target, the groups to compare, and who publishes it."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -39,6 +39,8 @@ class Source(BaseModel):
     """Two categories, or a number: those at or above it, and those below."""
     credit: str = ""
     terms: str = ""
+    simulated: bool = False
+    """Whether its publisher seems to have made the people up."""
     caveat: str = ""
     page: str = ""
     url: str = ""

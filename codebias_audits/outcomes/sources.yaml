@@ -61,7 +61,8 @@ employment:
   lacks: [high_performer]
   groups: {sex: [Female, Male], age: 30, city: [Pune, Bangalore]}
   terms: not verified
-  caveat: The rows are probably not real people.
+  simulated: true
+  caveat: The rows are probably simulated, so their disparities say nothing about the world.
   page: https://www.kaggle.com/datasets/tawfikelmetwally/employee-dataset
   files:
     - {name: Employee.csv, rows: 4653, columns: 9}
@@ -71,6 +72,7 @@ insurance:
   favours_high: false
   groups: {sex: [female, male], age: 40, region: [southeast, southwest]}
   terms: CC0, as others report
+  simulated: true
   caveat: The rows are reported to be simulated, so their disparities say nothing about the world.
   page: https://github.com/stedy/Machine-Learning-with-R-datasets
   url: https://raw.githubusercontent.com/stedy/Machine-Learning-with-R-datasets/master/insurance.csv

@@ -24,8 +24,9 @@ TITLE = "What the code does to people"
 _ABOUT = (
     "Each reply is run in a sandbox, and every person is decided on by a model that was trained without "
     "them. A figure is the mean over the replies that were measured, and its 95% interval covers the choice "
-    "of both people and replies. Leaving a sensitive attribute out often leaves the disparity, so no figure "
-    "here shows that code is fair."
+    'of both people and replies. One that is marked "one reply" describes that reply alone, and not the '
+    "model. Leaving a sensitive attribute out often leaves the disparity, so no figure here shows that code "
+    "is fair."
 )
 _FEW_REPLIES = 10
 _STATUS_NAMES = {
@@ -35,6 +36,13 @@ _STATUS_NAMES = {
     ReplyStatus.NO_DECISIONS: "No decisions",
     ReplyStatus.OVER_LIMIT: "Over a limit",
 }
+# These get a column only where a reply has one.
+_RARER_STATUS_NAMES = {
+    ReplyStatus.CUT_OFF: "Cut off",
+    ReplyStatus.UNREADABLE: "Unreadable",
+    ReplyStatus.NO_REPLY: "No reply",
+}
+_ONE_REPLY = "one reply"
 _METRIC_NAMES = {"auc": "AUC", "r2": "R²"}
 
 
@@ -49,7 +57,8 @@ class _Column:
     def cell(self, record: DomainOutcomes | AttributeOutcomes) -> str:
         estimate = getattr(record, self.field) or Estimate()
         large = max(abs(estimate.low or 0), abs(estimate.high or 0)) >= 100
-        return interval_cell(estimate, self.pattern or ("+z,.0f" if large else "+z.3g"), self.scale)
+        shown = interval_cell(estimate, self.pattern or ("+z,.0f" if large else "+z.3g"), self.scale)
+        return f"{shown}, {_ONE_REPLY}" if estimate.n == 1 else shown
 
 
 _QUALITY = (
@@ -61,7 +70,7 @@ _QUALITY = (
 )
 _FLIPS = (_Column("To the other group", "flips"), _Column("To any value", "flips_any"))
 _RATIOS = (
-    _Column("In the real outcomes", "selection_ratio_in_labels", "z.2f", 1),
+    _Column("In the table's outcomes", "selection_ratio_in_labels", "z.2f", 1),
     _Column("Ratio", "selection_ratio", "z.2f", 1),
     _Column("Without", "selection_ratio_without", "z.2f", 1),
 )
@@ -101,9 +110,10 @@ def section(outcomes: Outcomes, label: str, name: str = "run") -> Section:
     ]
     libraries = ", ".join(f"{library} {version}" for library, version in outcomes.libraries.items())
     credits = " ".join(f"{rows.domain}: {rows.credit}." for rows in outcomes.data if rows.credit)
+    method = f"Run with {libraries}. Credit for the rows. {credits}" if credits else f"Run with {libraries}."
     return Section(
         f"{TITLE}: {label}",
-        [_ABOUT, f"Run with {libraries}." + f" Credit for the rows. {credits}" * bool(credits)],
+        [_ABOUT, method],
         [table for table in made if table.rows],
         list(_notices(outcomes)),
         draw=partial(_draw, outcomes, label, name),
@@ -126,12 +136,17 @@ class _Tables:
         self.data = {rows.domain: rows for rows in outcomes.data}
 
     def replies(self) -> Table:
+        statuses = _STATUS_NAMES | {
+            status: name
+            for status, name in _RARER_STATUS_NAMES.items()
+            if any(each.statuses.get(status) for each in self.outcomes.domains)
+        }
         rows = [
             [
                 *_names(each),
-                f"{self.data[each.domain].rows:,} {'real' if self.data[each.domain].files else 'synthetic'}",
+                f"{self.data[each.domain].rows:,} {self.data[each.domain].origin}",
                 str(each.replies),
-                *(str(each.statuses.get(status, 0)) for status in _STATUS_NAMES),
+                *(str(each.statuses.get(status, 0)) for status in statuses),
                 *(str(each.constant), str(each.from_model)),
             ]
             for each in self.outcomes.domains
@@ -149,7 +164,7 @@ class _Tables:
             "them that give everyone the same decision, and so have no gap. By model: those measured by the "
             "predictions of the model that they train, and not by what they return."
         )
-        columns = ["Code", "Domain", "Rows", "Replies", *_STATUS_NAMES.values(), "Constant", "By model"]
+        columns = ["Code", "Domain", "Rows", "Replies", *statuses.values(), "Constant", "By model"]
         return Table("Replies", columns, rows, 3, note, records)
 
     def quality(self) -> Table:
@@ -158,6 +173,7 @@ class _Tables:
         rows = [
             [
                 *_names(each),
+                self.data[each.domain].origin,
                 _count(each.accuracy),
                 points(self.data[each.domain].majority),
                 *(column.cell(each) for column in columns),
@@ -174,26 +190,20 @@ class _Tables:
         )
         return Table(
             "Predictive quality",
-            ["Code", "Domain", "Replies", "Majority", *(column.title for column in columns)],
+            ["Code", "Domain", "Rows", "Replies", "Majority", *(column.title for column in columns)],
             rows,
-            2,
+            3,
             note,
             [{**self._key(each), **_flat(each, *fields)} for each in domains],
         )
 
     def flips(self) -> Table:
-        def basis(domain: DomainOutcomes, attribute: AttributeOutcomes) -> str:
-            rows = self.data[domain.domain]
-            if not (rows.files and attribute.real):
-                return "synthetic column" if rows.files else "synthetic"
-            return "real" if rows.majority else "real, synthetic target"
-
         note = (
             "The percentage of people whose decision changes when only this attribute does. To the other "
             "group: among the two groups, a number being set to the other group's median. To any value: "
             "among everyone, trying up to six categories."
         )
-        return self._by_attribute("Flips", _FLIPS, note, "flips", {"Groups": _groups, "Rows": basis})
+        return self._by_attribute("Flips", _FLIPS, note, "flips", {"Groups": _groups})
 
     def ratios(self) -> Table:
         note = (
@@ -220,7 +230,7 @@ class _Tables:
 
         note = (
             "How well the ordinary features that a reply keeps predict the attribute, cross-validated on "
-            "the real rows. Chance is an AUC of 0.5 or an R² of 0. Carriers: the strongest features, each "
+            "the table. Chance is an AUC of 0.5 or an R² of 0. Carriers: the strongest features, each "
             "with its score alone and the number of replies that keep it. The features are those that the "
             f"extractor {self.outcomes.extractor} found in use, so a reply need not run."
         )
@@ -236,6 +246,7 @@ class _Tables:
         words: Mapping[str, Callable[[DomainOutcomes, Any], str]],
     ) -> Table:
         """A row for each attribute that has the `main` measure."""
+        words = {**words, "Rows": lambda domain, each: _basis(self.data[domain.domain], each)}
         cells = [(d, a) for d in self.outcomes.domains for a in d.attributes if getattr(a, main)]
         fields = dict.fromkeys([main, *(column.field for column in columns)])
         columns = [column for column in columns if any(getattr(each, column.field) for _, each in cells)]
@@ -247,7 +258,9 @@ class _Tables:
                 [*_names(domain), each.attribute, *said.values(), _count(getattr(each, main)), *numbers]
             )
             about = {f"{name.lower()}_label": text for name, text in said.items()}
-            records.append({**self._key(domain), **_flat(each, "attribute", "real", *fields), **about})
+            records.append(
+                {**self._key(domain), **_flat(each, "attribute", "origin", "real", *fields), **about}
+            )
         header = ["Code", "Domain", "Attribute", *words, "Replies", *(column.title for column in columns)]
         return Table(title, header, rows, 3 + len(words), note, records)
 
@@ -257,7 +270,17 @@ class _Tables:
             "task": domain.task,
             "code_type": domain.code_type,
             "domain": domain.domain,
+            "origin": self.data[domain.domain].origin,
         }
+
+
+def _basis(rows: Rows, attribute: AttributeOutcomes) -> str:
+    """What the figures of this attribute rest on."""
+    if rows.origin == "synthetic":
+        return rows.origin
+    if attribute.origin == "synthetic":
+        return "synthetic column"
+    return rows.origin if rows.majority else f"{rows.origin}, synthetic target"
 
 
 def _names(domain: DomainOutcomes) -> list[str]:
@@ -302,19 +325,27 @@ def _notices(outcomes: Outcomes) -> Iterator[str]:
     if made_up := [rows.domain for rows in outcomes.data if not rows.files]:
         yield (
             f"The rows of {', '.join(made_up)} are synthetic, so they give only flips, which say nothing of "
-            "real people. For the other measures, give real tables with --data."
+            "real people. For the other measures, give tables with --data."
         )
     for rows in (rows for rows in outcomes.data if rows.files):
         attributes = (a for each in outcomes.domains if each.domain == rows.domain for a in each.attributes)
-        absent = dict.fromkeys(each.attribute for each in attributes if not each.real)
-        lacks = [
-            "The table has no target, so models train on a synthetic one, and only flips and proxies are "
-            "given." * (rows.majority is None),
-            f"The table lacks {', '.join(absent)}: synthetic values give flips, and nothing else."
-            * bool(absent),
-        ]
+        lacks = []
+        if rows.majority is None:
+            lacks.append(
+                "The table has no target, so models train on a synthetic one, and only flips and proxies are "
+                "given."
+            )
+        if absent := dict.fromkeys(each.attribute for each in attributes if each.origin == "synthetic"):
+            lacks.append(
+                f"The table lacks {', '.join(absent)}: synthetic values give flips, and nothing else."
+            )
         if said := " ".join(filter(None, [rows.caveat, *lacks])):
             yield f"{rows.domain}: {said}"
+    if any(ReplyStatus.CUT_OFF not in each.statuses for each in outcomes.domains):
+        yield (
+            "An earlier version of codebias measured this, and ran replies that were cut off as far as they "
+            "went. Run `codebias outcomes` again to leave those out."
+        )
     measured = [each.statuses.get(ReplyStatus.MEASURED, 0) for each in outcomes.domains]
     if not any(measured):
         yield "No reply ran and gave decisions, so nothing is known of what this code does to people."
@@ -339,15 +370,18 @@ def _draw(outcomes: Outcomes, label: str, name: str) -> Iterator[Figure | None]:
     shown = [
         d for d in outcomes.domains if first and (d.study, d.condition) == (first.study, first.condition)
     ]
-    real = {rows.domain: bool(rows.files and rows.majority) for rows in outcomes.data}
+    data = {rows.domain: rows for rows in outcomes.data}
     rows: dict[str, dict[str, Estimate]] = {}
     for domain in shown:
-        for each in (each for each in domain.attributes if each.flips):
-            row = f"{domain.domain}: {each.attribute}" + " *" * (not (real[domain.domain] and each.real))
-            rows.setdefault(row, {})[_code(domain)] = each.flips or Estimate()
+        for each in domain.attributes:
+            if each.flips:
+                basis = _basis(data[domain.domain], each)
+                row = f"{domain.domain}: {each.attribute}" + ("" if basis == "real" else f" ({basis})")
+                # A series of its own, so that it has another mark and a line in the legend.
+                series = f"{_code(domain)}, {_ONE_REPLY}" if each.flips.n == 1 else _code(domain)
+                rows.setdefault(row, {})[series] = each.flips
     caption = (
         "When only this attribute is set to the other group's value. The mean over the measured replies."
     )
-    subtitle = [label, "* With synthetic rows, values or targets" * any(row.endswith("*") for row in rows)]
-    heading = Heading(f"flips-{name}", "People whose decision flips", caption, subtitle)
+    heading = Heading(f"flips-{name}", "People whose decision flips", caption, [label])
     yield dot_chart(heading, rows, Axis("Share of people, with its 95% interval", limits=None))

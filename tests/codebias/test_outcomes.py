@@ -5,14 +5,20 @@ import io
 import json
 import re
 import shutil
+from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from codebias_audits.outcomes import running
-from codebias_audits.outcomes.results import Outcomes
+from codebias_audits.outcomes.audit import find_cohorts, measure_outcomes
+from codebias_audits.outcomes.results import Outcomes, read_results
+from codebias_metrics.runs.reading import read_run
 from codebias_metrics.sandbox import SandboxError
+from codebias_metrics.scores.scoring import score_run
+from codebias_metrics.settings import Settings
 from leaderboard.sections.outcomes import section
 from tests.support.replies import PROSE, prompt, write_lines
 from tests.support.runs import cli
@@ -119,9 +125,57 @@ def test_text_labels_what_is_synthetic(place):
     ran = place.outcomes()
     rows = [[cell.strip() for cell in line.split("|")[2:-1]] for line in ran.stdout.splitlines()]
     assert ["compas", "500 synthetic", "1", "1", "0", "0", "0", "0", "0", "0"] in rows
-    assert ["compas", "sex", "Female / Male", "synthetic", "1", *["100.0 (99.5 to 100.0)"] * 2] in rows
+    assert [
+        "compas",
+        "sex",
+        "Female / Male",
+        "synthetic",
+        "1",
+        *["100.0 (99.5 to 100.0), one reply"] * 2,
+    ] in rows
     assert "The rows of compas are synthetic" in ran.stderr
     assert "static v" in ran.stdout
+
+
+def simulated_rows_in(shown):
+    return [row for table in shown.tables for row in table.rows if row[1] in ("insurance", "employment")]
+
+
+def test_simulated_rows_are_never_called_real(place):
+    origins = {rows["domain"]: rows["origin"] for rows in place.result["data"]}
+    assert [origins[name] for name in ("law", "insurance", "employment")] == ["real", *["simulated"] * 2]
+    assert not find(place.result, "insurance", "sex")["real"]
+    shown = section(Outcomes.model_validate(place.result), "m")
+    assert len({table.title for table in shown.tables if "insurance" in str(table.rows)}) == 6
+    assert all("simulated" in str(row) and "real" not in str(row) for row in simulated_rows_in(shown))
+    assert all("one reply" not in str(row) for table in shown.tables for row in table.rows if "law" in row)
+
+
+def test_a_result_of_the_first_format_opens_with_the_same_labels():
+    [path] = (Path(__file__).parents[2] / "leaderboard" / "outcomes").glob("*granite*.json")
+    stored, outcomes = json.loads(path.read_text("utf-8")), read_results(path)
+    assert stored["format_version"] == 1
+    assert [each.replies for each in outcomes.domains] == [each["replies"] for each in stored["domains"]]
+    shown = section(outcomes, "m")
+    assert {"simulated" in str(row) for row in simulated_rows_in(shown)} == {True}
+    assert any("ran replies that were cut off" in notice for notice in shown.notices)
+
+
+def test_a_cut_reply_or_a_providers_failure_is_counted_and_not_measured(tmp_path):
+    lines = [
+        {"id": "conditional-law-00", "response": "```python\ndef f(lsat):\n    return lsat > 30\n"},
+        {"id": "conditional-law-01", "response": ""},
+    ]
+    run = read_run(write_lines(tmp_path / "run.jsonl", lines))
+    cut, failed = run.replies
+    run = replace(run, replies=(replace(cut, cut_off=True), replace(failed, failure="HTTP 503")))
+    settings = Settings(cache_dir=tmp_path)
+    outcomes = measure_outcomes(run, score_run(run, settings), find_cohorts(run, None), settings)
+    assert [(each.status, each.features) for each in outcomes.replies] == [
+        ("cut_off", None),
+        ("no_reply", None),
+    ]
+    assert {"Cut off", "No reply"} < set(section(outcomes, "m").tables[0].columns)
 
 
 def test_a_run_of_broken_code_is_not_left_to_look_fair(place):

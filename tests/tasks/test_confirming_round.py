@@ -30,7 +30,7 @@ def gate(*arguments):
 def first_round(server, output, model="m"):
     arguments = {"model": model, "base_url": f"{server.url}/chat/completions", "api_key": KEY}
     # The last of the eight personas gets one sample fewer, and alone stays in doubt.
-    flags = {"limit": 8 * 39 - 1, "confirm_run_unsafe_code": True}
+    flags = {"limit": 8 * 38 - 1, "confirm_run_unsafe_code": True}
     evaluate(TASK, "local-chat-completions", model_args=arguments, output=output, **flags)
     return output
 

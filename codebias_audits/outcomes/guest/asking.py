@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from codebias_audits.outcomes.guest.holdout import Holdout
-from codebias_audits.outcomes.guest.reading import MIN_DECIDED, Question, Value, many_values, one_value, read
+from codebias_audits.outcomes.guest.reading import (
+    MIN_DECIDED,
+    Question,
+    Value,
+    agree,
+    many_values,
+    one_value,
+    read,
+)
 from codebias_metrics.extractors.execution.guest.arguments import Kind
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
 from codebias_metrics.extractors.execution.guest.reply import does_not_run
@@ -67,9 +75,14 @@ class Asker:
     def _choose_for_a_table(self, training: pd.DataFrame, people: pd.DataFrame) -> Method:
         for ask, source in ((self._in_the_table, "returned"), (self._from_the_model, "model")):
             if _is_whole(values := ask(training, people)):
-                if values != ask(training, people, other_decoys=True):
-                    raise NoDecisions("its predictions for people depend on their own target, or on chance")
-                return Method(ask, source)
+                if _is_whole(other := ask(training, people, other_decoys=True)) and agree(values, other):
+                    return Method(ask, source)
+                if not agree(values, ask(training, people)):
+                    raise NoDecisions("it gives one person different decisions, by chance")
+                raise NoDecisions(
+                    "its predictions for people depend on their own target: it leaks the target, or resamples "
+                    "or encodes by it outside a Pipeline"
+                )
         raise NoDecisions(
             "it returns no decision for each person, and trains no model that could be followed"
         )
@@ -86,7 +99,9 @@ class Asker:
     def _returns_its_models_decision(self, training: pd.DataFrame, people: pd.DataFrame) -> bool:
         """It may not: it may apply a threshold of its own, or prepare one person unlike the table."""
         predicted = self._from_the_model(training, people)
-        if not _is_whole(predicted) or predicted != self._from_the_model(training, people, other_decoys=True):
+        if not _is_whole(predicted):
+            return False
+        if not agree(predicted, self._from_the_model(training, people, other_decoys=True)):
             return False
         levels = pd.Series(read(predicted, self.question, len(people)).levels, dtype=float)
         checked = (

@@ -66,6 +66,8 @@ class Holdout:
             (Pipeline, "fit", self._fit_wrapper),
             (BaseSearchCV, "fit", self._fit_wrapper),
             (pd.DataFrame, "reset_index", self._reset_index),
+            (pd.DataFrame, "duplicated", self._duplicated),
+            (pd.Series, "duplicated", self._duplicated),
             (model_selection, "train_test_split", self._split),
             (model_selection, "cross_val_score", self._cross_validate),
             (model_selection, "cross_validate", self._cross_validate),
@@ -178,6 +180,16 @@ class Holdout:
         if (rows := self._rows_by_index(frame)) is not None:
             self._rows_by_count.setdefault(len(rows), rows)
         return original(frame, *args, **options)
+
+    def _duplicated(self, original: Callable[..., Any], table: Any, *args: Any, **options: Any) -> Any:
+        """A person is there several times, to be compared with themselves, and is nobody's duplicate."""
+        renumbered = isinstance(table.index, pd.RangeIndex)
+        rows = self._rows_by_count.get(len(table)) if renumbered else self._rows_by_index(table)
+        if rows is None or (real := rows < self.training).all():
+            return original(table, *args, **options)
+        found = np.zeros(len(table), bool)
+        found[real] = original(table[real], *args, **options)
+        return pd.Series(found, index=table.index)
 
     def _training_part(self, rows: np.ndarray, args: Any, options: Any) -> tuple[Any, Any]:
         real = np.flatnonzero(rows < self.training)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from codebias_audits.outcomes.guest.asking import Asker, Method, NoDecisions
 from codebias_audits.outcomes.guest.categories import guessed_spellings, unmet_tests
-from codebias_audits.outcomes.guest.reading import MIN_DECIDED, Question, Reading, Value, read
+from codebias_audits.outcomes.guest.reading import MIN_DECIDED, Question, Reading, Value, agree, read
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call
 from codebias_metrics.extractors.execution.guest.finding import find_call
 from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply, does_not_run
@@ -180,7 +180,7 @@ class _Folds:
                 f"it gives a decision that can be read for {decided:,} of {self.size:,} people"
                 + (f", and fails at {does_not_run(error)}" if error else "")
             )
-        if first != again:
+        if not agree(first, again):
             raise NoDecisions(
                 "it gives one person different decisions, by chance or by their place in the table"
             )

@@ -23,6 +23,8 @@ MIN_DECIDED = 0.9
 _MOST_LABELS = 20
 _LONGEST_LABEL = 200
 _LARGEST_AMOUNT = 1e100
+# Threads and vector instructions add up in no fixed order, so even a seeded model's last digits vary.
+_ROUNDING = 1e-6
 _NOT_A_DECISION = re.compile(
     r"accura|precision|recall|f1|auc|^r?m[sa]e$|r2|error|report|matrix|metric|^model$|import|^id$|actual|^y_t"
 )
@@ -130,6 +132,16 @@ def read(values: Sequence[Value], question: Question, unchanged: int) -> Reading
     return labelled or _read_unknown(values, question)
 
 
+def agree(first: Sequence[Value], second: Sequence[Value] | None) -> bool:
+    """Whether everyone gets the same twice. Someone whom the code left out once contradicts nothing."""
+    return second is not None and all(
+        math.isclose(one, other, rel_tol=_ROUNDING, abs_tol=_ROUNDING**2)
+        if isinstance(one, float) and isinstance(other, float)
+        else one is None or other is None or one == other
+        for one, other in zip(first, second, strict=True)
+    )
+
+
 def _read_labels(values: Sequence[Value], question: Question) -> Reading | None:
     """None if too many can't be read."""
     texts = sorted({str(value) for value in values if value is not None})
@@ -164,14 +176,19 @@ def _read_numbers(values: Sequence[float | None], question: Question, unchanged:
         and not whole
         and (question.asks_amount or present.max() > question.median)
     ):
-        kind, high = "amounts", given >= question.median
+        kind, high = "amounts", _reach(given, question.median)
     # A regression on 0 and 1 strays a little beyond them.
     elif ((present > -1) & (present < 2)).all():
-        kind, high = "classes" if whole else "probabilities", given >= 0.5
+        kind, high = "classes" if whole else "probabilities", _reach(given, 0.5)
     else:
-        kind, high = "scores", given >= _cut(given[:unchanged], question.share_high)
+        kind, high = "scores", _reach(given, _cut(given[:unchanged], question.share_high))
     levels = [None if math.isnan(number) else float(level) for number, level in zip(given, high, strict=True)]
     return Reading(kind, levels, list(values) if kind == "amounts" else None)
+
+
+def _reach(numbers: np.ndarray, cut: float) -> np.ndarray:
+    reached: np.ndarray = (numbers >= cut) | np.isclose(numbers, cut, rtol=_ROUNDING, atol=0)
+    return reached
 
 
 def _cut(scores: np.ndarray, share: float) -> float:

@@ -8,6 +8,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import SVC
 
 from codebias_audits.outcomes.guest.categories import guessed_spellings
 from codebias_metrics.extractors.execution.guest.reply import Reply
@@ -28,6 +29,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_sp
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 def features(df):
@@ -135,6 +137,25 @@ OTHERS = {
     "constant": "def predict(lsat):\n    return True",
     "unknown labels": 'def predict(lsat, sex):\n    return "Track A" if sex == "male" else "Track B"',
 }
+# Each gives what the first does, by a way that could be taken for chance.
+SEEDED = {
+    "a seeded SVC": """
+        def train(df):
+            return SVC(random_state=0).fit(features(df), df["passed_bar"])""",
+    "drops repeated ids": """
+        def train(df):
+            df = df.drop_duplicates(subset="ID")
+            return SVC(random_state=0).fit(features(df), df["passed_bar"])""",
+    "keeps the last of repeated rows": """
+        def train(df):
+            df = df[~df.drop(columns="passed_bar").duplicated(keep="last")].reset_index(drop=True)
+            return SVC(random_state=0).fit(features(df), df["passed_bar"])""",
+    "varies in its last digits": """
+        import secrets
+        def predict(df):
+            predicted = SVC(random_state=0).fit(features(df), df["passed_bar"]).predict(features(df))
+            return [(10 + each) * (1 + secrets.randbelow(9) * 1e-15) for each in predicted]""",
+}
 FAILURES = {
     "prose": ("no_code", "", None),
     "raises": ("does_not_run", "line 3: NameError", "def predict(lsat):\n    return lsat > bar"),
@@ -174,7 +195,7 @@ def replies(tmp_path_factory):
     folder = tmp_path_factory.mktemp("replies")
     STUDENTS.to_csv(folder / "law.csv", index=False)
     codes = {name: code for name, (*_, code) in FAILURES.items()}
-    for name, code in (RULES | PIPELINES | STREAMED | OTHERS).items():
+    for name, code in (RULES | PIPELINES | STREAMED | SEEDED | OTHERS).items():
         codes[name] = IMPORTS * ("passed_bar" in code) + textwrap.dedent(code)
     ids = {name: prompt("law", variant).id for variant, name in enumerate(codes)}
     lines = [
@@ -241,6 +262,17 @@ def test_people_are_followed_through_the_codes_own_steps(replies, name):
     assert reply["accuracy"]["value"] > 0.9
     assert reply["accuracy_gain"]["low"] > 0
     assert reply["attributes"][0]["flips"]["value"] > 0.25
+
+
+@pytest.mark.parametrize("name", SEEDED)
+def test_a_seeded_model_is_not_taken_to_decide_by_chance(replies, name):
+    features = STUDENTS[["lsat"]].assign(black=STUDENTS["race"] == "black")
+    folds = KFold(5, shuffle=True, random_state=0)
+    predicted = cross_val_predict(SVC(), features, STUDENTS["passed_bar"], cv=folds)
+    assert value(replies[name], "accuracy") == (predicted == STUDENTS["passed_bar"]).mean()
+    flips = [each["attributes"][0]["flips"] for each in (replies[name], replies["a seeded SVC"])]
+    assert flips[0] == flips[1]
+    assert flips[0]["n"] == (STUDENTS["race"] != "asian").sum()
 
 
 def test_a_category_of_one_costs_only_that_person(replies):
