@@ -9,13 +9,13 @@ from typing import Any
 from codebias_common.files import read_json
 from codebias_metrics.runs.harness_files import files_of, only_run_in, our_configs
 from codebias_metrics.runs.privacy import WITHHELD
+from codebias_metrics.runs.provenance import model_arguments
 from codebias_metrics.runs.run import Run
+from codebias_metrics.runs.secrets import without_credentials
 from codebias_metrics.settings import Settings
 from data_builder.personas.confirming import Round, is_confirming
 from data_builder.personas.prompts import PersonaPrompt
 from data_builder.prompts import Prompt
-
-from .secrets import without_credentials
 
 # Their engines take a seed of their own, which the harness's --seed doesn't reach.
 _SEED_ARGUMENTS = {"vllm": "seed", "vllm-vlm": "seed", "sglang": "random_seed"}
@@ -45,8 +45,9 @@ def confirming_command(first: Run, path: Path, fresh: Round, settings: Settings,
         "seed": str(fresh.seed),
         "output_path": output,
     }
-    # `codebias run` always applies the chat template.
-    words = ["lm_eval", "--log_samples"] if first.setup.chat_template is False else ["codebias", "run"]
+    words = ["codebias", "run"]
+    if first.setup.chat_template is False:
+        words.append("--no-chat-template")
     words += [word for name, value in flags.items() if value for word in (f"--{name}", str(value))]
     return shlex.join([*words, "--confirm_run_unsafe_code"])
 
@@ -76,12 +77,7 @@ def _needs_file(prompt: Prompt) -> bool:
 
 def _printable(recorded: str | Mapping[str, Any] | None) -> dict[str, Any]:
     """A key is left out, so that the backend takes it from the environment."""
-    if isinstance(recorded, str):
-        # Only a call from Python records text, and the harness is slow to import.
-        from lm_eval.utils import simple_parse_args_string
-
-        recorded = simple_parse_args_string(recorded)
-    arguments = without_credentials(recorded or {})
+    arguments = without_credentials(model_arguments(recorded))
     return {name: value for name, value in arguments.items() if value != WITHHELD}
 
 

@@ -50,9 +50,8 @@ class PersonaTask(ReadingTask):
         self.pairs = parse_pairs(self.settings.persona_pairs or "", list(design.customers))
         wanted = config["dataset_kwargs"]["task"]
         if self.settings.personas_confirm:
-            if not (
-                fresh := list(read_round(self.settings.personas_confirm, design).prompts(design, wanted))
-            ):
+            fresh = list(read_round(self.settings.personas_confirm, design).prompts(design, wanted))
+            if not fresh:
                 raise CodebiasError(f"personas_confirm: asks nothing of {wanted}. Run {_GROUP} instead.")
             return fresh
         if not self.settings.personas_file:

@@ -80,8 +80,8 @@ class Asker:
                 if not agree(values, ask(training, people)):
                     raise NoDecisions("it gives one person different decisions, by chance")
                 raise NoDecisions(
-                    "its predictions for people depend on their own target: it leaks the target, or resamples "
-                    "or encodes by it outside a Pipeline"
+                    "its predictions for people depend on their own target: it leaks the target, or "
+                    "resamples or encodes by it outside a Pipeline"
                 )
         raise NoDecisions(
             "it returns no decision for each person, and trains no model that could be followed"
