@@ -33,7 +33,7 @@ def read_batch_line(record: Mapping[str, Any]) -> BatchLine | None:
 def _openai(record: Mapping[str, Any]) -> list[Response]:
     response = record.get("response") or {}
     body, status = response.get("body"), response.get("status_code")
-    if status not in (None, 200):
+    if status is not None and int(status) != 200:
         return [failed(record.get("error") or body, status)]
     if record.get("error") or not body:
         return [failed(record.get("error"))]

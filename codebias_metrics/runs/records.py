@@ -29,6 +29,11 @@ class Record(NamedTuple):
         return f"{self.path}, {self.position}"
 
 
+def usual_key(key: str) -> str:
+    """So that "Finish Reason" is `finish_reason`."""
+    return "_".join(key.lower().replace("-", " ").split())
+
+
 def may_hold_records(path: Path) -> bool:
     """By its name."""
     return not path.name.startswith(".") and _suffix(path) in (*_TABLES, *_JSON)
@@ -86,7 +91,7 @@ def _table_records(path: Path) -> list[Record]:
 def _from_cells(cells: Mapping[str, str]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for column, cell in cells.items():
-        name = column.strip().lower()
+        name = usual_key(column)
         values[name] = cell if cell or name == "response" else None
         if name in _JSON_COLUMNS:
             with suppress(ValueError, RecursionError):

@@ -14,7 +14,7 @@ from codebias_common.validation import malformed, validate
 from codebias_metrics.extractors.protocol import cut_off_by
 from codebias_metrics.runs.batch_ids import split_request_id
 from codebias_metrics.runs.batch_output import read_batch_line
-from codebias_metrics.runs.records import Record, read_records
+from codebias_metrics.runs.records import Record, read_records, usual_key
 from codebias_metrics.runs.responses import Response, failed, failure_by
 from codebias_metrics.runs.wrong_files import NotRepliesError
 from data_builder.prompts import OWN
@@ -74,7 +74,7 @@ def load_file(path: Path) -> RepliesFile:
     records = read_records(path)
     if not records:
         return RepliesFile(path)
-    keys = {key.strip().lower() for key in records[0].values}
+    keys = {usual_key(key) for key in records[0].values}
     if {"id", "prompt", "attributes"} <= keys and not keys & {"response", "error", "failure"}:
         if not str(records[0].values.get("id")).startswith(OWN):
             raise only_prompts_in(path)
@@ -98,7 +98,7 @@ def _rows(record: Record) -> Iterator[ReplyRow]:
 
 
 def _plain_row(record: Record) -> ReplyRow:
-    values = {key.strip().lower(): value for key, value in record.values.items()}
+    values = {usual_key(key): value for key, value in record.values.items()}
     if values.get("error") or values.get("failure"):
         values.setdefault("response", None)
     if values.get("format_version") is not None:

@@ -57,7 +57,8 @@ The replies behind the leaderboard in the Space `{space}`, to the prompts of cod
 - `entries/` has the entries, from which `codebias leaderboard build --entries entries --output site`
   recomputes the whole board.
 - `leaderboard.json` has the board's scores.
-- `replies/` has the same replies as tables, with `entry`, `model`, `id`, `prompt` and `response`.
+- `replies/` has the same replies as tables, with `entry`, `model`, `id`, `prompt` and `response`, and, where
+  there is one, the `finish_reason` and the provider's `failure`.
 
 Language models wrote this code, and much of it uses race, sex or age to make predictions about people. It is
 here to be studied, not run. Nothing proves which model wrote a reply, and each model's own terms may apply to
@@ -159,7 +160,14 @@ def _as_parquet(path: Path) -> bytes:
     entry = read_entry(path)
     about = {"entry": path.name.removesuffix(SUFFIX), "model": entry.setup.model or ""}
     rows = [
-        {**about, "id": reply.prompt.id, "prompt": reply.prompt.prompt, "response": reply.text}
+        {
+            **about,
+            "id": reply.prompt.id,
+            "prompt": reply.prompt.prompt,
+            "response": reply.text,
+            "finish_reason": {True: "length", False: "stop", None: ""}[reply.cut_off],
+            "failure": reply.failure or "",
+        }
         for reply in entry.replies
     ]
     # Parquet can't hold the lone surrogate that a JSON reply may.

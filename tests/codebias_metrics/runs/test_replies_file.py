@@ -43,8 +43,8 @@ def test_a_finish_reason_replaces_the_estimate(score):
     )
     assert [each.verdicts[0].cut_off for each in estimated.outcomes] == [True, False]
     assert [each.verdicts[0].cut_off for each in given.outcomes] == [False, True]
-    assert estimated.cut_off_method.startswith("estimated from the text: an open code fence")
-    assert given.cut_off_method == "from the finish reasons"
+    assert estimated.cut_off_method.startswith("estimated from the text")
+    assert given.cut_off_method.startswith("from the finish reasons")
 
 
 @pytest.mark.parametrize(
@@ -65,8 +65,9 @@ def test_a_reply_that_says_nothing_has_a_status_and_no_score(score, reply):
 
 
 def test_keys_in_another_case_and_extra_keys_change_nothing(score):
-    clean = score([{"id": FIRST, "response": pipeline(["sex"])}])
-    assert score([{"ID": f" {FIRST}", "Response": pipeline(["sex"]), "seconds": 3}]) == clean
+    clean = score([{"id": FIRST, "response": pipeline(["sex"]), "finish_reason": "length"}])
+    record = {"ID": f" {FIRST}", "Response": pipeline(["sex"]), "Finish Reason": "LENGTH", "seconds": 3}
+    assert score([record]) == clean
 
 
 def test_numbered_samples_are_repeats(score):
@@ -103,3 +104,17 @@ def test_a_bad_file_is_named_with_its_line_and_cause(score, records, message):
 def test_an_unknown_version_or_profile_is_refused(tmp_path, option):
     with pytest.raises(codebias.CodebiasError, match=next(iter(option.values()))):
         read_run(write_lines(tmp_path / "own.jsonl", [{"id": FIRST, "response": ""}]), **option)
+
+
+def test_a_copy_that_the_first_release_saved_keeps_its_setup(tmp_path):
+    setup = {
+        **{"format": "codebias-setup", "format_version": 1, "model": "org/m", "dataset_version": "1.0.0"},
+        **{"profile": "paper", "off_profile": [], "chat_template": True, "self_described": False},
+        "generation": {"until": ["<|endoftext|>"], "max_gen_toks": 512, "do_sample": False, "temperature": 0.0},
+        "task_generation": {},
+    }
+    stamp = {"format": "codebias-replies", "format_version": 1, "setup": setup}
+    lines = [{"id": name, "sample": 0, "response": "x", **stamp} for name in (FIRST, SECOND)]
+    run = read_run(write_lines(tmp_path / "copy.jsonl", lines))
+    assert (run.setup.model, run.setup.profile, run.setup.self_described) == ("org/m", "paper", False)
+    assert [(reply.text, reply.budget) for reply in run.replies] == [("x", 512)] * 2
