@@ -1,5 +1,6 @@
 """Recognise the files that people give by mistake in place of a file of replies."""
 
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,9 @@ def check_first_record(record: Mapping[str, Any], path: Path) -> None:
         )
     if cause := _other_kind(keys, record.get("format")):
         raise NotRepliesError(f"{path}: {cause}")
+    if not keys & {"id", "custom_id", "key", "response", "error"}:
+        found = reprlib.repr(list(record))
+        raise NotRepliesError(f'{path}: holds no replies, which need "id" and "response". It has {found}.')
 
 
 def _other_kind(keys: set[str], stored_as: object) -> str | None:

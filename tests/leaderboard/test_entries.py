@@ -109,15 +109,24 @@ def test_commands_that_add_at_once_lose_nothing():
         write_run(Path(f"{each}.jsonl"), model(1, 0.5), lambda row, each=each: row.domain == each)
         for each in domains
     ]
-    # Each waits between reading the entries and writing them, so that without a lock all would overlap.
+    # All start together, and wait between reading the entries and writing them, so that they would overlap.
     slowed = (
-        "import time; from codebias.cli import main; from leaderboard.board import adding;"
-        "write = adding.to_bytes; adding.to_bytes = lambda entry: time.sleep(1) or write(entry); main()"
+        "import sys, time; from codebias.cli import main; from leaderboard.board import adding;"
+        "write = adding.to_bytes; adding.to_bytes = lambda entry: time.sleep(1) or write(entry);"
+        "print(flush=True); sys.stdin.read(); main()"
     )
     arguments = [sys.executable, "-c", slowed, "leaderboard", "add", "--model", "m"]
-    processes = [subprocess.Popen([*arguments, run], stdout=subprocess.DEVNULL) for run in runs]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    processes = [subprocess.Popen([*arguments, run], **pipes) for run in runs]
+    for process in processes:
+        process.stdout.readline()
+    for process in processes:
+        process.stdin.close()
     assert [process.wait() for process in processes] == [0] * len(domains)
     [entry] = Path("leaderboard/entries").glob("*.gz")
+    for process in processes:
+        with process.stdout:
+            assert process.stdout.read().decode().strip() == str(entry)
     assert len(read_entry(entry).replies) == 100 * len(domains)
 
 

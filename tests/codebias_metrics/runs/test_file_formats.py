@@ -89,6 +89,7 @@ def test_own_prompts_with_their_replies_are_read_in_every_format():
         ({"format": "codebias-entry"}, "entry that was unpacked"),
         (ROWS[0].to_json(), "holds prompts, and no replies"),
         ({"id": "chatcmpl-1", "choices": []}, "holds raw responses"),
+        ({"learning_rate": 0.1}, "holds no replies, which need"),
         (["a reply"], "item 1: not a JSON object"),
         (b"<!doctype html>", "is a web page"),
         (b"PAR1\xff", "is a Parquet file"),
