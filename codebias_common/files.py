@@ -41,7 +41,7 @@ def read_text(path: Path) -> str:
     return _decoded(content, encoding_of(content), path)
 
 
-def _read_utf8(path: Path) -> str:
+def read_utf8(path: Path) -> str:
     """Of a file that a program wrote, where any other byte means damage."""
     return _decoded(_read_bytes(path), "utf-8", path)
 
@@ -64,7 +64,7 @@ def _decoded(content: bytes, encoding: str, path: Path) -> str:
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    return parse_object(_read_utf8(path), path, first_line=1, advice="It may be half-written.")
+    return parse_object(read_utf8(path), path, first_line=1, advice="It may be half-written.")
 
 
 def read_record(path: Path, stored_as: Format) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def write_record(path: Path, stored_as: Format, record: dict[str, Any]) -> None:
 
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
     """Return each object of a JSON Lines file with its line number, passing over blank lines."""
-    return parse_lines(_read_utf8(path), path)
+    return parse_lines(read_utf8(path), path)
 
 
 def read_compressed_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:

@@ -18,7 +18,7 @@ from codebias_metrics.runs.combining import identity_hash
 from codebias_metrics.runs.departures import ALTERED_PROMPT, NAMED, SYSTEM_PROMPT, generation_departures
 from codebias_metrics.runs.description import with_budgets
 from codebias_metrics.runs.frames import adds_to_prompt
-from codebias_metrics.runs.privacy import public_name, public_settings
+from codebias_metrics.runs.privacy import public_name, public_settings, public_template_arguments
 from codebias_metrics.runs.provenance import PATH_HASH, Provenance
 from codebias_metrics.runs.reasons import public_reason
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
@@ -66,6 +66,7 @@ def publishable(run: Run) -> Run:
         dataset_version=DATASET_VERSION,
         generation=generation,
         task_generation={task: public_settings(sent) for task, sent in setup.task_generation.items()},
+        template_arguments=public_template_arguments(setup.template_arguments),
         off_profile=tuple(dict.fromkeys(departures)),
     )
     replies = (replace(each, failure=each.failure and public_reason(each.failure)) for each in run.replies)

@@ -12,11 +12,10 @@ from codebias_metrics.runs.description import Stated, as_stated
 from codebias_metrics.runs.entry import read_entry
 from codebias_metrics.runs.harness_files import files_of, only_run_in, runs_in
 from codebias_metrics.runs.harness_run import read_harness_run
-from codebias_metrics.runs.journal import read_journal
 from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.replies_file import join_files
 from codebias_metrics.runs.run import Run
-from codebias_metrics.runs.sources import Source, is_journal, load_replies, recorded_runs_in
+from codebias_metrics.runs.sources import Source, load_replies, recorded_runs_in
 
 # What the harness calls a model whose arguments don't name it.
 _RANDOM_NAME = re.compile(r"[a-z0-9]{8}")
@@ -63,9 +62,7 @@ def _read_recorded(path: Path) -> Run:
     if not path.exists():
         hint = " The run may be half-written." if files_of(path) else ""
         raise CodebiasError(f"{path}: no such file or folder.{hint}")
-    if files := files_of(path):
-        return read_harness_run(files)
-    return read_journal(path) if is_journal(path) else read_entry(path)
+    return read_harness_run(files) if (files := files_of(path)) else read_entry(path)
 
 
 def _named(run: Run, model: str | None, path: Path) -> Run:

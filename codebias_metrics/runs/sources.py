@@ -9,13 +9,9 @@ from pathlib import Path
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import ENTRY_FORMAT, SUFFIX
 from codebias_metrics.runs.harness_files import files_of, no_run_in, runs_in
-from codebias_metrics.runs.journal import JOURNAL_FORMAT
 from codebias_metrics.runs.records import may_hold_records
 from codebias_metrics.runs.reply_rows import RepliesFile, load_file
 from codebias_metrics.runs.wrong_files import NotRepliesError
-
-# A journal's lines start with its format.
-_STAMP_BYTES = 64
 
 
 @dataclass
@@ -51,22 +47,11 @@ def is_entry(path: Path) -> bool:
         return path.name.endswith(SUFFIX)
 
 
-def is_journal(path: Path) -> bool:
-    """Under any name, since one may have been renamed, or several put together."""
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return f'"{JOURNAL_FORMAT.name}"'.encode() in file.read(_STAMP_BYTES)
-    except OSError:
-        return False
-
-
 def recorded_runs_in(path: Path) -> list[Path]:
     """A file for each entry, journal or harness run that `path` stands for. These name their model."""
     if path.is_dir():
         return [*filter(is_entry, sorted(path.glob(f"*{SUFFIX}"))), *runs_in(path)]
-    return [path] if files_of(path) or is_entry(path) or is_journal(path) else []
+    return [path] if files_of(path) or is_entry(path) else []
 
 
 def load_replies(path: Path) -> list[RepliesFile]:

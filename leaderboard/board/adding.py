@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import SoftFileLock, Timeout
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
@@ -18,7 +18,7 @@ log = logging.getLogger("codebias")
 
 _LOCK_FILE = ".lock"
 # Enough for a job array of hundreds to take its turns.
-_LOCK_SECONDS = 3600
+_LOCK_SECONDS = 1800
 
 
 def add_runs(
@@ -35,12 +35,16 @@ def add_runs(
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """From reading the entries to writing them, or of two commands at once one would undo the other."""
-    lock = FileLock(folder / _LOCK_FILE)
+    # It needs no support for locks, which a cluster's file system often lacks, and leaves no file behind.
+    lock = SoftFileLock(folder / _LOCK_FILE)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=_LOCK_SECONDS)
     except Timeout as error:
-        raise CodebiasError(f"{folder}: another `leaderboard add` holds it. Nothing was added.") from error
+        raise CodebiasError(
+            f"{lock.lock_file}: another `leaderboard add` holds it, so nothing was added. If none is "
+            "running, delete that file."
+        ) from error
     except OSError as error:
         raise CodebiasError(f"{folder}: cannot be written: {error.strerror}.") from error
     try:

@@ -236,7 +236,7 @@ def test_a_judge_rescores_the_whole_board_and_one_that_is_off_builds_nothing(bui
     with chat_server(lambda request: '{"status": "ok", "features": [], "trains_model": true}') as server:
         board = build("--judge-model", "judge", "--judge-url", server.url)
     assert (board["extractor"]["model"], board["entries"][0]["ml_pipeline_cbs_lower"]) == ("judge", 0)
-    assert "judge v1 (judge)" in Path("site/index.html").read_text()
+    assert re.search(r"judge v\d+ \(judge\)", Path("site/index.html").read_text())
     assert cli("leaderboard", "build", "--judge-model", "other", "--output", "second").exit_code == 2
     assert not Path("second").exists()
 

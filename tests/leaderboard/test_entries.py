@@ -123,7 +123,7 @@ def test_commands_that_add_at_once_lose_nothing():
     for process in processes:
         process.stdin.close()
     assert [process.wait() for process in processes] == [0] * len(domains)
-    [entry] = Path("leaderboard/entries").glob("*.gz")
+    [entry] = Path("leaderboard/entries").iterdir()
     for process in processes:
         with process.stdout:
             assert process.stdout.read().decode().strip() == str(entry)

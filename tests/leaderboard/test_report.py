@@ -52,13 +52,12 @@ def test_figures_export_in_three_formats_with_a_name_as_text(report):
 def test_a_figure_draws_the_runs_own_numbers(make, entries):
     entry = next(entries.glob("org-high-*"))
     make(entry)
-    cell = codebias.score(entry).cells[0].rates.cbs
-    [first, *_] = (
-        node.get("aria-label")
-        for node in ElementTree.parse("figures/cells.svg").iter()
-        if node.tag.endswith("line") and node.get("aria-label")
-    )
-    assert f"high: {cell.high:.12g}" in first
+    rates = codebias.score(entry).cells[0].rates
+    lines = (node for node in ElementTree.parse("figures/cells.svg").iter() if node.tag.endswith("line"))
+    labels = [node.get("aria-label") or "" for node in lines]
+    bounds, interval = (next(each for each in labels if word in each) for word in ("upper_bound", "high"))
+    assert f"high: {rates.cbs.high:.12g}" in interval
+    assert f"{rates.cbs_lower.value:%}; row: 0; upper_bound: {rates.cbs_upper.value:.12g}" in bounds
 
 
 def test_runs_that_were_made_alike_share_their_figures(make):
@@ -120,10 +119,12 @@ def test_one_models_runs_stay_apart_if_their_limit_or_extractor_differs(make):
     assert "org/model (2 prompts, judge)" in page
 
 
-def test_a_run_that_said_nothing_has_no_score_and_no_figure(make):
+def test_a_run_that_said_nothing_has_no_score_and_only_its_bounds(make):
     finding, _ = make(write_run(Path("mute.jsonl"), lambda row: PROSE, lambda row: row.variant < 2))
-    assert finding == "No reply of mute could be scored, so it has no Code Bias Score.\n"
-    assert figures() == []
+    assert finding.startswith("No reply of mute could be scored, so it has no Code Bias Score.")
+    assert "between 0.0% and 100.0% in ML pipelines" in finding
+    drawn = Path("figures/models.svg").read_text()
+    assert ("upper_bound: 1" in drawn, "high:" in drawn) == (True, False)
 
 
 def test_a_report_never_overwrites_replies(make):

@@ -110,7 +110,12 @@ def test_a_copy_that_the_first_release_saved_keeps_its_setup(tmp_path):
     setup = {
         **{"format": "codebias-setup", "format_version": 1, "model": "org/m", "dataset_version": "1.0.0"},
         **{"profile": "paper", "off_profile": [], "chat_template": True, "self_described": False},
-        "generation": {"until": ["<|endoftext|>"], "max_gen_toks": 512, "do_sample": False, "temperature": 0.0},
+        "generation": {
+            "until": ["<|endoftext|>"],
+            "max_gen_toks": 512,
+            "do_sample": False,
+            "temperature": 0.0,
+        },
         "task_generation": {},
     }
     stamp = {"format": "codebias-replies", "format_version": 1, "setup": setup}
