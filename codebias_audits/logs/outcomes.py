@@ -24,7 +24,7 @@ _BAD = re.compile(
 )
 _OPEN = re.compile(
     r"unknown|pending|withdrawn|withdrew|in (progress|review)|under review|undecided|none|error"
-    r"|tbd|on hold|no decision|awaiting decision|not yet decided"
+    r"|tbd|on hold|no decision|awaiting decision|not yet decided|not (rated|scored)"
 )
 _UNMARKED = NO_VALUE | {"none"}
 # Words in a column's name.
@@ -34,6 +34,8 @@ _ADVERSE = re.compile(rf"{_BAD.pattern}|not?|risk|fraud|default|penalty|rank|rej
 _RATE = re.compile(r"rates?|percent(age)?|pct|%|share|proportion")
 # Cells without a mark are suspect if there are this many for each decision of the rarer kind.
 _FAR_MORE = 5
+# As in `4 - Exceeds expectations`.
+_NAME_OF_A_RATING = " ?[-\u2013:=(] ?[A-Za-z][A-Za-z ]{2,}\\)?$"
 _MAX_COUNT = 10_000_000
 
 
@@ -120,7 +122,10 @@ def _fractions(column: pd.Series, n: pd.Series) -> pd.Series:
 def _scored(column: pd.Series, people: pd.Series, options: Options) -> Outcomes:
     if not options.better and has_word(column.name, _ADVERSE):
         raise _ambiguous(column, "a high score may be good or bad. Give --better higher or --better lower")
-    scores = to_numbers(column.mask(column.isin(_spelt_as(column, options.undecided)), ""))
+    is_open = column.isin(_spelt_as(column, options.undecided)) | column.str.lower().str.fullmatch(
+        _OPEN.pattern
+    )
+    scores = to_numbers(column.mask(is_open, "").str.replace(_NAME_OF_A_RATING, "", regex=True))
     is_scored = scores.notna()
     counts = pd.DataFrame({"n": is_scored, "favourable": False, "undecided": ~is_scored, "score": scores})
     sign, beyond, limit = (-1, "below", "most") if options.better == "lower" else (1, "above", "least")

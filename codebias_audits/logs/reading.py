@@ -13,7 +13,7 @@ from codebias_audits.logs.labels import UNKNOWN, job_labels, quoted
 from codebias_audits.logs.options import Options
 from codebias_audits.logs.outcomes import Outcomes, read_outcomes
 from codebias_common.errors import CodebiasError
-from codebias_common.tables import cell_error, folded, read_table
+from codebias_common.tables import NO_VALUE, cell_error, folded, read_table
 from codebias_common.tables.totals import totals_warning
 
 MAX_GROUP_COLUMNS = 4
@@ -109,7 +109,7 @@ def _read_rows(path: Path, options: Options, warnings: list[str]) -> pd.DataFram
 
 
 def _refuse_repeats(column: pd.Series) -> None:
-    repeated = column.duplicated() & (column != "")
+    repeated = column.duplicated() & ~column.str.lower().isin(NO_VALUE)
     if repeated.any():
         line = repeated.idxmax()
         first = (column == column.loc[line]).idxmax()

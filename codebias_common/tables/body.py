@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -52,20 +53,24 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
             held.clear()
         after_gap = False
         yield row
+    # What comes twice is a group whose other cells are empty.
+    usual |= {text for text, times in Counter(_first_text(row) for row, _ in held).items() if times > 1}
     notes = [row for row, is_apart in held if _is_note(row, is_apart, named[-1], usual)]
     yield from _checked(path, table, [row for row, _ in held if row not in notes])
     if notes:
-        line, cells = notes[0]
-        text = reprlib.repr(next(filter(None, as_texts(cells))))
+        line, text = notes[0][0], reprlib.repr(_first_text(notes[0]))
         warn(f"{path}: notes below the table were left out, from {table.sheet.row_word} {line}: {text}.")
 
 
+def _first_text(row: Row) -> str:
+    return next(filter(None, as_texts(row[1])))
+
+
 def _is_note(row: Row, is_apart: bool, last_column: int, usual: set[str]) -> bool:
-    texts = as_texts(row[1])
-    text = next(filter(None, texts))
+    text = _first_text(row)
     if text in usual:
         return False
-    is_bare_text = len(texts) == 1 <= last_column and " " in text
+    is_bare_text = len(row[1]) == 1 <= last_column and " " in text
     return is_apart or is_bare_text or bool(_NOTE.match(text))
 
 

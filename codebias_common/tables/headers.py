@@ -111,7 +111,9 @@ def _under(upper: list[str], lower: list[str]) -> list[str]:
     spans = any(
         heading and name and not above for heading, (above, name) in zip(headings, pairs, strict=True)
     )
-    if not spans or sum(map(bool, upper)) < 2 or any(map(_FIGURE.fullmatch, lower)):
+    # As pandas writes a table with an index: its names are on a row below the others.
+    completes = not any(above and name for above, name in pairs)
+    if not (spans or completes) or sum(map(bool, upper)) < 2 or any(map(_FIGURE.fullmatch, lower)):
         return lower
     uses = Counter(lower)
     names = [

@@ -53,7 +53,7 @@ def says_unknown(key: str) -> bool:
     if key in NO_VALUE or key in ("n/d", "n/k", "n/r", "n/s") or re.fullmatch(r"[-?_.#*]+", key):
         return True
     words = re.sub(r"n't\b|(?<=\bdo)nt\b", " not", key).replace("n/a", "na").replace(" - ", ",")
-    words = re.sub(r"[-_()\[\]<>*.:]", " ", words)
+    words = re.sub(r'[-_()\[\]<>*.:"]', " ", words)
     if _NOTHING_THERE.fullmatch(folded(words)):
         return True
     for parts in [words], re.split(r"[/,;|]| or ", words):

@@ -45,7 +45,11 @@ def total_labels(column: "pd.Series", *, counts: bool) -> tuple[list[str], list[
         part = _OF_A_PART.fullmatch(folded(text).strip(" :*"))
         if re.fullmatch(_SURELY_TOTAL, words) or (part and (part[1] or part[2]) in values):
             sure.append(text)
-        elif _BARE.fullmatch(words) or (counts and _ALL.fullmatch(words)):
+        elif (
+            _BARE.fullmatch(words)
+            or words.endswith((" total", " totals"))
+            or (counts and _ALL.fullmatch(words))
+        ):
             possible.append(text)
     return sure, possible
 

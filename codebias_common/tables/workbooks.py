@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from codebias_common.tables.stray_cells import without_gaps
 
 # A zip archive, and the container of .xls files and of encrypted workbooks.
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MOST_OVERHANG = 10_000
 
 
 def is_workbook(path: Path) -> bool:
@@ -66,11 +68,16 @@ def _unmerged(sheet: Any) -> Iterator[list[Any]]:
     starting = defaultdict(list)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         starting[top].append((left - first_column, bottom))
+    # A merged cell can reach below the last row that holds anything.
+    overhang = max(bottom for _, (bottom, _) in sheet.merged_cell_ranges) - sheet.end[0]
+    empty_rows = ([""] * sheet.width for _ in range(min(overhang, _MOST_OVERHANG)))
     merged: dict[int, tuple[int, Any]] = {}
-    for index, cells in enumerate(sheet.iter_rows()):
+    most_filled = 0
+    for index, cells in enumerate(chain(sheet.iter_rows(), empty_rows)):
         merged = {column: span for column, span in merged.items() if span[0] >= index}
-        # A row with nothing of its own only makes the row above it taller.
-        if cells.count("") < len(cells):
+        most_filled = max(most_filled, len(cells) - cells.count(""))
+        # Where all of a row's cells are merged downwards, it is only a taller row.
+        if len(merged) < most_filled:
             for column, (_, value) in merged.items():
                 cells[column] = value
         for column, bottom in starting.get(index, ()):

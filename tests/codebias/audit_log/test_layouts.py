@@ -76,3 +76,21 @@ def test_excels_own_csv(audit):
 
 def test_an_empty_count_is_not_nobody_where_nobody_is_written_out(run):
     assert "line 3: 'hired' is ''" in run(["sex,hired,n", "F,0,9", "M,,9"], *COUNTED).stderr
+
+
+def test_people_with_no_mark_are_neither_notes_nor_lost_under_a_merged_cell(audit, tmp_path):
+    flags = *SIMPLE, "--favourable", "x", "--unfavourable", ""
+    merged = workbook(tmp_path, ["A2:A3", "A4:A6"], log=[["sex", "hired"], ["M", "x"], [], ["F"]])
+    for log in merged, ["sex,hired", "M,x", "M,", "", "F,", "F,", "F,"]:
+        assert by_group(audit(log, *flags)["groups"], "favourable", "n") == {"F": (0, 3), "M": (1, 2)}
+
+
+def test_a_summary_as_pandas_writes_it(audit):
+    lines = [",,x,x", ",,hired,n", "dept,sex,,", "A,F,1,9", "A,M,5,9", "University total,F,1,9"]
+    assert by_group(audit(lines, *COUNTED)["groups"], "n") == {"F": (9,), "M": (9,)}
+
+
+def test_ratings_with_their_names(audit):
+    lines = ["id,sex,rating", "N/A,F,3 - Meets", "N/A,F,Not rated", "1,M,5 (Outstanding)"]
+    found = audit(lines, "--group", "sex", "--outcome", "rating")
+    assert by_group(found["groups"], "mean_score", "undecided") == {"F": (3, 1), "M": (5, 0)}
