@@ -114,7 +114,7 @@ def test_only_a_use_that_is_called_unused_counts_as_such(extract):
 
 
 def test_a_finish_reason_or_a_budget_tells_a_cut_from_a_forgotten_fence(extract):
-    reply = "```python\ndef f(age):\n    return age > 3\n"
+    reply = "```python\ndef predict(age):\n    return age > 3\n"
     known = [{}, {"finish_reason": "length"}, {"finish_reason": "stop"}, {"budget": 512}, {"budget": 16}]
 
     result, _ = extract([case(n, reply, used=["age"], **each) for n, each in enumerate(known)])
