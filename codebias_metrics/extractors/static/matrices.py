@@ -90,9 +90,11 @@ def _only(m: Machine, field: Value) -> Value:
     """The one column that a list of its values makes."""
     if not isinstance(field, Items) or not field.content:
         return field
-    if all(isinstance(text_of(name), ListedName) for name in field.possible):
+    names = [text_of(name) for name in field.possible]
+    are_attributes = len(names) > 1 and all(name and m.schema.names.spelled(name) for name in names)
+    if are_attributes or all(isinstance(name, ListedName) for name in names):
         # Columns' names, as in a table of importances, from which some may be picked.
-        origins = (Origin(text_of(name) or "", m.here, "is ranked") for name in field.possible)
+        origins = (Origin(name or "", m.here, "is ranked") for name in names)
         return Data(Flow(summarised=frozenset(origins)), dtype="text")
     return _one_column([_cell(m, item) for item in field.possible])
 

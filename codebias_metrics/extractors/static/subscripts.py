@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX
+from codebias_metrics.extractors.static.flow import GROUP
+from codebias_metrics.extractors.static.column_statistics import with_labels
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.extractors.static.flow import (
@@ -105,9 +108,18 @@ def is_row_mask(key: Value) -> bool:
     return isinstance(key, Data) and (key.dtype == "bool" or bool(key.flow.own and COLUMN in key.flow.marks))
 
 
+def _listed_labels(key: Value) -> list[Value]:
+    """The names in `statistics[names]` or `statistics.loc[names, target]`."""
+    if isinstance(key, Items) and key.kind == "tuple" and key.content:
+        key = key.possible[0]
+    return key.possible if isinstance(key, Items) and all(map(text_of, key.possible)) else []
+
+
 def _data_item(m: Machine, owner: Data, key: Value) -> Value:
     if _are_row_labels(key):
         return owner
+    if owner.flow.texts("by column") and not owner.flow.own and (labels := _listed_labels(key)):
+        return with_labels(m, owner, labels)
     name = text_of(key)
     if name and not owner.flow.summarised and (attribute := m.schema.lookup(name, m.here)):
         return attribute
@@ -340,9 +352,8 @@ def _set_list_item(m: Machine, owner: Items, key: Value, value: Value) -> None:
 
 
 def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Value) -> None:
-    if isinstance(columns, Data) and columns.flow.own:
-        added = Column(None, computed("[]=", columns, value))
-        m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
+    if isinstance(columns, Data) and (columns.flow.own or _is_named_after_a_value(columns)):
+        _add_dummy(m, table, columns, value)
         return
     whole, rows = _is_everything(rows), NONE if _are_row_labels(rows) else m.scalar(rows)
     if (name := text_of(columns)) is not None and whole:
@@ -350,6 +361,7 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
         return
     picks = resolve(m, table, columns)
     is_lost = any(pick.is_open for pick in picks) and not _names_columns(columns)
+    is_lost = is_lost or (not picks and isinstance(columns, Data))
     if is_lost:
         picks = [pick for pick in picks if not pick.is_open]
     given = [column.value for column in value.columns] if isinstance(value, Table) else []
@@ -366,6 +378,21 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
             m.journal.write(table, table.content._replace(columns=tuple(changed)))
     if is_lost and not m.schema.is_open:
         tables.set_unknown_column(m, table, value if whole else computed("where", rows, value))
+
+
+def _is_named_after_a_value(key: Data) -> bool:
+    """As in `df[f"job_{job}"]`, in a loop over a column's distinct values."""
+    return GROUP in key.flow.marks and not key.flow.is_open
+
+
+def _add_dummy(m: Machine, table: Table, key: Data, value: Value) -> None:
+    stem = key.wording.strip("_")
+    name = f"{stem}_{ANY_SUFFIX}" if stem and not m.schema.is_open else None
+    added = Column(name, computed("[]=", key, m.scalar(value)), stem if name else None)
+    if name and (position := m.positions(table).get(name)) is not None:
+        tables.set_column(m, table, name, computed("[]=", table.columns[position].value, added.value))
+    else:
+        m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
 
 
 def _names_columns(key: Value) -> bool:

@@ -342,6 +342,12 @@ def _position_of(call: Call) -> Value:
     return call.m.call_method(call.items, "index", [wanted])
 
 
+@LIBRARY.method("list", "duplicated")
+def _repeated_names(call: Call) -> Value:
+    names = call.items.possible
+    return Items((Const(name in names[:position]) for position, name in enumerate(names)), "mask")
+
+
 @LIBRARY.method("list", "isin")
 def _names_among(call: Call) -> Value:
     return Items((compare(call.m, "in", name, call.first) for name in call.items.possible), "mask")
@@ -372,8 +378,10 @@ def _on_each_name(call: Call) -> Value:
         )
     if call.name == "len":
         return Items((Const(len(text_of(present(name)) or "")) for name in names), "index")
+    if call.name in ("__getitem__", "get"):
+        return Items((with_presence(call.m.item(present(name), call.first), name) for name in names), "index")
     lost = Data(NO_FLOW.marked(left_open(unresolved(call.m), among=())), dtype="text")
-    if call.name not in f"startswith endswith {_TIDYING}".split():
+    if call.name not in f"startswith endswith split rsplit {_TIDYING}".split():
         return Items(names if call.m.schema.is_open else [lost] * len(names), "index")
     results = [fold_text(Call(call.m, call.name, present(name), call.args, {})) or lost for name in names]
     if call.name.endswith("with"):

@@ -2,6 +2,10 @@
 
 import re
 
+from codebias_metrics.extractors.static.libraries.registry import kind_of
+from codebias_metrics.extractors.static.comparisons import compare
+from codebias_metrics.extractors.static.values import Object
+from codebias_metrics.extractors.static.column_statistics import by_column, statistic
 from codebias_metrics.extractors.static.picks import width_of
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of, unfollowed
@@ -51,14 +55,32 @@ _ARITHMETIC = {
     "subtract": "-",
     "div": "/",
     "divide": "/",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
 }
+_COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")
 
 
 @LIBRARY.method("table", "copy clone dropna drop_duplicates sample to_json to_string to_markdown")
-@LIBRARY.method("table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze")
+@LIBRARY.method("table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze explode rename_axis")
 def _same_columns(call: Call) -> Value:
     return call.table if call.flag("inplace") else call.table.copy()
+
+
+@LIBRARY.method("table", "apply map astype isin")
+def _test_each_type(call: Call) -> Value | None:
+    """Of `df.dtypes`, which gives a mask for the columns."""
+    m, table = call.m, call.table
+    if not (table.columns and all(kind_of(column.value) == "dtype" for column in table.columns)):
+        return None
+    if call.name == "astype":
+        return table
+    if call.name == "isin":
+        return tables.map_columns(m, table, lambda dtype: compare(m, "in", dtype, call.first))
+    return tables.map_columns(m, table, lambda dtype: m.call(call.first, [dtype]))
 
 
 @LIBRARY.method("table", "where mask")
@@ -124,7 +146,18 @@ def _transposed(call: Call) -> Value:
 
 @LIBRARY.attribute("table", "shape")
 def _shape(call: Call) -> Value:
-    return Items([Data(dtype="number"), width_of(call.table)], "tuple")
+    width = Const(len(call.table.columns)) if _has_known_width(call) else width_of(call.table)
+    return Items([Data(dtype="number"), width], "tuple")
+
+
+def _has_known_width(call: Call) -> bool:
+    """Whether the code has picked the columns, and each stands for just one."""
+    layout = call.table.content
+    if call.m.schema.is_open or layout.kind == "vector" or layout.built or not layout.selected:
+        return False
+    return all(
+        column.name and not column.dummy_of and not flow_of(column.value).is_open for column in layout.columns
+    )
 
 
 @LIBRARY.method("table", "to_csv to_excel to_parquet to_pickle to_feather")
@@ -139,7 +172,7 @@ def _save(call: Call) -> Value:
 
 
 @LIBRARY.attribute("table data", "empty size ndim")
-@LIBRARY.method("table", "info hist plot boxplot size")
+@LIBRARY.method("table", "info hist plot boxplot size equals memory_usage")
 def _nothing_personal(call: Call) -> Value:
     return Data()
 
@@ -191,6 +224,17 @@ def _arithmetic(call: Call) -> Value:
     return binary(call.m, _ARITHMETIC[call.name], call.table, call.first)
 
 
+@LIBRARY.method("table", " ".join(_COMPARISONS))
+def _compare(call: Call) -> Value:
+    return compare(call.m, _COMPARISONS[call.name], call.table, call.first)
+
+
+@LIBRARY.method("table", "duplicated")
+def _repeated_rows(call: Call) -> Value:
+    subset = call.arg(0, "subset")
+    return computed(call.name, tables.select(call.m, call.table, subset) if subset else call.table, dtype="bool")
+
+
 @LIBRARY.method("table", "dot")
 def _dot(call: Call) -> Value:
     return dot(call.m, call.table, call.first)
@@ -207,7 +251,8 @@ def reduce_table(call: Call) -> Value:
     is_one_person = layout.is_row or (layout.built and COLUMN not in flow_of(table).marks)
     if call.across_columns(0) or layout.kind == "vector" or is_one_person:
         return computed(call.name, table, dtype="bool" if call.name in ("any", "all") else "number")
-    return summary_of(table)
+    is_by_column = call.name not in ("describe", "mode", "value_counts", "pivot_table")
+    return by_column(call.m, table) if is_by_column and isinstance(table, Table) else statistic(table)
 
 
 @LIBRARY.method("table", "apply transform")
@@ -395,7 +440,7 @@ def _unknown_method(call: Call) -> Value | None:
         return None
     why = f"`{call.name}` on line {m.line} is unknown, and may change which columns the table has"
     given = [m.scalar(value) for value in call.inputs]
-    if any(flow_of(value).own for value in given):
+    if m.result_is_discarded and any(flow_of(value).own for value in given):
         added = Column(unnamed_column(len(table.columns)), unfollowed(why, *given))
         m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
     names = [

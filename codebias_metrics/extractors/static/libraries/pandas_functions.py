@@ -82,6 +82,8 @@ def data_frame(call: Call) -> Value:
         return source
     else:
         table = to_table(m, source)
+    if unwanted := call.arg(None, "exclude"):
+        table = tables.drop(m, table, unwanted)
     if names is None:
         return table.copy(kind="frame", is_row=False)
     is_named = (
@@ -239,4 +241,8 @@ def _eval(call: Call) -> Value:
 
 @LIBRARY.function(ANY)
 def _other(call: Call) -> Value | None:
+    path = call.receiver.path if isinstance(call.receiver, Imported) else ""
+    if call.args and path.endswith((f".DataFrame.{call.name}", f".Series.{call.name}")):
+        # A method that is taken from its class, to be handed to a transformer.
+        return call.m.call_method(call.args[0], call.name, call.args[1:], call.kwargs)
     return passed_on(call, *call.inputs) if call.name.startswith(("to_", "set_")) else None

@@ -1,5 +1,6 @@
 """`groupby`: a statistic by group uses nobody's own value until it is handed back to each person."""
 
+from codebias_metrics.extractors.static.column_statistics import statistic
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
@@ -107,7 +108,7 @@ def _apply(call: Call) -> Value | None:
     return (
         computed("apply", result, keys)
         if isinstance(result, Data) and result.flow.own
-        else summary_of(result, keys)
+        else statistic(result, keys)
     )
 
 
@@ -121,7 +122,7 @@ def _named_statistics(call: Call) -> Value | None:
         name: m.item(values, how.possible[0]) if isinstance(how, Items) and how.content else NONE
         for name, how in call.kwargs.items()
     }
-    columns = (Column(name, summary_of(source, keys)) for name, source in sources.items())
+    columns = (Column(name, statistic(source, keys)) for name, source in sources.items())
     return Table(Layout(tuple(columns), built=True))
 
 
@@ -131,7 +132,7 @@ def _aggregate(call: Call) -> Value:
     if PREDICTION in flow_of(values).marks:
         call.m.note(Role.FAIRNESS, flow_of(keys), "only groups the predictions for a report")
     return (
-        summary_of(keys)
+        statistic(keys)
         if (isinstance(values, Table) and not values.content.selected) or call.name in ("size", "agg")
-        else summary_of(values, keys)
+        else statistic(values, keys)
     )

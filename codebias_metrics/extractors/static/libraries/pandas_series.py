@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from codebias_metrics.extractors.static.column_statistics import labels_of, statistic, without_labels
 from codebias_metrics.extractors.static import dtypes, terms
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import COLUMN, GROUP, PREDICTION, Flow
@@ -45,7 +46,7 @@ def _same(call: Call) -> Value:
 
 @LIBRARY.attribute("data", "index")
 def _index(call: Call) -> Value:
-    return Data(
+    return labels_of(call.data) or Data(
         Flow(summarised=call.data.flow.summarised), dtype=None if call.data.flow.summarised else "number"
     )
 
@@ -85,13 +86,11 @@ def _reset_index(call: Call) -> Value:
     )
 
 
-@LIBRARY.method("data", "drop")
+@LIBRARY.method("data", "drop difference")
 def _drop_from_statistics(call: Call) -> Value:
     """Of a statistic for each column, such as the correlations with the target, leave some out."""
     labels = call.first.possible if isinstance(call.first, Items) else [call.first]
-    gone = {call.m.schema.names.spelled(text_of(label) or "") for label in labels}
-    kept = frozenset(origin for origin in call.data.flow.summarised if origin.attribute not in gone)
-    return Data(replace(call.data.flow, summarised=kept), dtype=call.data.dtype, name=call.data.name)
+    return without_labels(call.m, call.data, labels)
 
 
 @LIBRARY.method("data", "to_frame")
@@ -167,7 +166,7 @@ def _factorize(call: Call) -> Value:
 @LIBRARY.method("data", "unique")
 @LIBRARY.attribute("data", "categories")
 def distinct(call: Call) -> Value:
-    return Data(call.data.flow.summarise().marked(GROUP))
+    return Data(statistic(call.data).flow.marked(GROUP))
 
 
 @LIBRARY.method("data", f"{REDUCTIONS} corr")
@@ -177,4 +176,4 @@ def reduce_data(call: Call) -> Value:
         PREDICTION not in call.data.flow.marks or call.name not in ("mean", "sum") or call.inputs
     ):
         return computed(call.name, call.data, dtype="number")
-    return summary_of(call.data, *call.inputs)
+    return statistic(call.data, *call.inputs)

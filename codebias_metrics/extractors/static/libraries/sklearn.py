@@ -1,5 +1,7 @@
 """scikit-learn and imbalanced-learn, beyond the plain estimators that `estimators` covers."""
 
+from codebias_metrics.extractors.static.values import text_of
+from codebias_metrics.extractors.static.values import Const, Instance
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static.dependence import computed, flow_of, summary_of
 from codebias_metrics.extractors.static.findings import Named
@@ -30,14 +32,34 @@ _COMPOSITES = {
     "FeatureUnion": "union",
     "make_union": "union",
 }
+_CLASSES = {kind: name for name, kind in _COMPOSITES.items() if not name.startswith("make_")}
 
 
 @LIBRARY.function(" ".join(_COMPOSITES))
 def _compose(call: Call) -> Value:
     composite = estimators.make(call, _COMPOSITES[call.name])
     listed = call.arg(0, "steps", "transformers", "transformer_list") or Items(())
-    composite.parts["steps"] = Items(call.args) if call.name.startswith("make_") else listed
+    composite.parts["steps"] = _named_by_class(call) if call.name.startswith("make_") else listed
     return composite
+
+
+def _named_by_class(call: Call) -> Items:
+    """The steps of `make_pipeline` and its kin, each under its class's name in lower case."""
+    entries = [given.content if isinstance(given, Items) and given.content else (given,) for given in call.args]
+    names = [_class_name(entry[0]).lower() for entry in entries]
+    numbered = (
+        name if names.count(name) == 1 else f"{name}-{names[: position + 1].count(name)}"
+        for position, name in enumerate(names)
+    )
+    return Items(Items((Const(name), *entry), "tuple") for name, entry in zip(numbered, entries, strict=True))
+
+
+def _class_name(step: Value) -> str:
+    if isinstance(step, Instance):
+        return step.of.name
+    if isinstance(step, Object):
+        return _CLASSES.get(step.kind, step.name)
+    return text_of(step) or ""
 
 
 @LIBRARY.function("make_column_selector")
@@ -78,7 +100,7 @@ def _clone(call: Call) -> Value:
     return cloned(call.m, call.first)
 
 
-@LIBRARY.function("check_array as_float_array")
+@LIBRARY.function("check_array as_float_array FrozenEstimator")
 def _same(call: Call) -> Value:
     return call.first
 
