@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from codebias_metrics.extractors.static import dtypes, terms
-from codebias_metrics.extractors.static.dependence import as_data, computed, logical
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, left_open
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, logical
+from codebias_metrics.extractors.static.flow import CALLER, LEARNED, NO_FLOW, RANDOM, Flow, left_open
 from codebias_metrics.extractors.static.joins import keys_of
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.operators import cell_by_cell, fold_constants, matched
@@ -61,7 +61,7 @@ def invert(m: Machine, value: Value) -> Value:
 def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     m.steps_left -= 1
     if type(left) is Data and type(right) is Const and symbol in _MIRRORED:
-        return _against_constant(symbol, left, right)
+        return _against_constant(m, symbol, left, right)
     if is_expression(left):
         return expression(symbol, left, right)
     if symbol in _NEGATED:
@@ -105,7 +105,7 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, Const):
         return _relate(m, _MIRRORED[symbol], right, left)
     if isinstance(left, Data) and isinstance(right, Const):
-        return _against_constant(symbol, left, right)
+        return _against_constant(m, symbol, left, right)
     result = computed(_COMPLEMENTS.get(symbol, symbol), left, right, dtype="bool")
     if symbol in _COMPLEMENTS:
         result.term = terms.opposite(result.term)
@@ -122,12 +122,14 @@ def is_subset(m: Machine, part: Value, whole: Value) -> Value | None:
     return computed("subset", *(_among(m, member, whole) for member in part.content), dtype="bool")
 
 
-def _against_constant(symbol: str, subject: Data, constant: Const) -> Data:
+def _against_constant(m: Machine, symbol: str, subject: Data, constant: Const) -> Data:
     """The commonest test, and the one whose structure is kept."""
     term = terms.named(subject.term, terms.term_of(constant), _COMPLEMENTS.get(symbol, symbol))
     result = Data(subject.flow.derive(), terms.opposite(term) if symbol in _COMPLEMENTS else term, "bool")
     if symbol == "==":
         result.test = Test("in", (subject,), frozenset((constant.value,)))
+        if not (subject.flow.copied or subject.flow.derived):
+            result.flow |= name_in_doubt(m, constant, [subject])
     elif isinstance(constant.value, (int, float)):
         result.test = Test(symbol, (subject,), constant.value)
     return result
@@ -216,7 +218,31 @@ def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
         for member in container.content
         if present(member) == item or not isinstance(present(member), Const)
     ]
-    return computed("in", item, *doubts, dtype="bool") if doubts else FALSE
+    if not doubts:
+        return FALSE
+    result = computed(
+        "in",
+        item,
+        *(m.scalar(present(one)) if m.is_opaque(present(one)) else one for one in doubts),
+        dtype="bool",
+    )
+    result.flow |= name_in_doubt(m, item, map(present, doubts))
+    return result
+
+
+def name_in_doubt(m: Machine, name: Value, others: Iterable[Value]) -> Flow:
+    """Whether an attribute's name equals a text that was not resolved is an open question about that one."""
+    attribute = None if m.project else m.schema.names.match(text_of(name) or "")
+    if attribute and any(_is_unresolved(m.scalar(other)) for other in others):
+        why = f"line {m.line} compares a column's name with something that can't be followed"
+        return NO_FLOW.marked(left_open(why, [attribute]))
+    return NO_FLOW
+
+
+def _is_unresolved(name: Value) -> bool:
+    """A name that the data picks is not: any that it looked at may be kept, and so counts."""
+    flow = flow_of(name)
+    return isinstance(name, Data) and not (flow.own or flow.summarised or flow.marks & {RANDOM, LEARNED})
 
 
 def _has_column(m: Machine, item: Value, table: Table) -> Value:

@@ -268,6 +268,8 @@ def _table_parts(m: Machine, table: Table) -> Iterator[Part]:
     for column in added:
         is_decision = column is added[-1] or not column.name or DECISION_NAME.search(column.name)
         yield Part(flow_of(column.value), is_aside=not is_decision, is_table=True)
+    if (doubts := flow_of(table).open_part) is not NO_FLOW:
+        yield Part(doubts, is_table=True)
     chosen_rows = frozenset(row_filter.origin for row_filter in table.content.rows)
     yield Part(Flow(derived=chosen_rows) if chosen_rows else NO_FLOW, is_aside=True, is_table=True)
 

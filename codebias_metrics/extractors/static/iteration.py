@@ -128,7 +128,13 @@ def _takes_for_a_name(node: ast.AST, variable: str, table: str) -> bool:
 def only_counts(loop: ast.For | ast.AsyncFor) -> bool:
     """Whether it runs over a range of epochs or the like, whose rounds are all alike."""
     is_range = isinstance(loop.iter, ast.Call) and _is_name(loop.iter.func, "range")
-    return is_range and getattr(loop.target, "id", "") in ("_", "epoch", "step", "iteration", "seed", "fold")
+    if not (
+        is_range and getattr(loop.target, "id", "") in ("_", "epoch", "step", "iteration", "seed", "fold")
+    ):
+        return False
+    return not any(
+        getattr(node, "attr", "") == "pop" or _is_name(node, "next") for node in syntax.nodes_in(loop)
+    )
 
 
 def changes_items(loop: ast.For | ast.AsyncFor) -> bool:
@@ -145,7 +151,7 @@ def _is_text(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
-def _is_name(node: ast.expr, name: str) -> bool:
+def _is_name(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Name) and node.id == name
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from codebias_metrics.extractors.static import terms
-from codebias_metrics.extractors.static.dependence import flow_of, logical
+from codebias_metrics.extractors.static.dependence import flow_of, logical, unfollowed
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, Flow, left_open, union
 from codebias_metrics.extractors.static.values import (
     REFUSED,
@@ -110,6 +110,8 @@ def any_of(values: Sequence[Value], chooser: Flow = NO_FLOW) -> Value:
                 if value.presence.derived and not _are_rows(value)
                 else value.presence.open_part
             )
+    if chooser.is_open and not chooser.own and all(type(present(value)) is Data for value in values):
+        return unfollowed(min(chooser.texts("open")), Data(chooser), *values)
     result = present(values[-1]) if values else Data(chooser)
     for value in reversed(values[:-1]):
         result = either(Data(chooser), present(value), result)

@@ -1,5 +1,6 @@
 """Tell whether the code's answer comes from a model that was trained on offered attributes."""
 
+import re
 from collections.abc import Iterator
 
 from codebias_metrics.extractors.protocol import Role
@@ -7,9 +8,8 @@ from codebias_metrics.extractors.static.decisions import for_valid_input
 from codebias_metrics.extractors.static.dependence import flow_of
 from codebias_metrics.extractors.static.entries import Result
 from codebias_metrics.extractors.static.entry_points import DECIDES_NOTHING
-from codebias_metrics.extractors.static.flow import LEARNED, PREDICTION
+from codebias_metrics.extractors.static.flow import CALLER, LEARNED, PREDICTION
 from codebias_metrics.extractors.static.machine import Machine
-from codebias_metrics.extractors.static.unfinished import DECISION_NAME
 from codebias_metrics.extractors.static.values import (
     NONE,
     REFUSED,
@@ -27,6 +27,7 @@ from codebias_metrics.extractors.static.values import (
 )
 from codebias_metrics.extractors.static.verdicts import Weighing
 
+_PREDICTS = re.compile(r"predict|classif|decid|approv|assess|estimat")
 _MAX_DEPTH = 4
 
 
@@ -41,7 +42,7 @@ def decides_by_model(m: Machine, results: list[Result], weighing: Weighing) -> b
         for result in results
         if not DECIDES_NOTHING.match(result.name) and (answer := _answer(result))
     }
-    predictors = [answer for result, answer in answers.items() if _is_predictor(result)]
+    predictors = [answer for result, answer in answers.items() if _is_predictor(result, answer)]
     if predictors:
         return any(_rests_on_a_model(m, answer) for answer in predictors)
     if any(_rests_on_a_model(m, answer) for answer in answers.values()):
@@ -57,8 +58,10 @@ def _answer(result: Result) -> Value | None:
     return None
 
 
-def _is_predictor(result: Result) -> bool:
-    return result.takes_input and bool(DECISION_NAME.search(result.name))
+def _is_predictor(result: Result, answer: Value) -> bool:
+    """Unlike a baseline, or a helper that turns the caller's probability into a label."""
+    is_named = _PREDICTS.search(result.name) and "baseline" not in result.name
+    return bool(is_named) and result.takes_input and CALLER not in flow_of(answer).marks
 
 
 def _rests_on_a_model(m: Machine, answer: Value) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from codebias_metrics.extractors.static.comparisons import is_subset
+from codebias_metrics.extractors.static.comparisons import is_subset, name_in_doubt
 from codebias_metrics.extractors.static.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.extractors.static.expressions import entries_in
-from codebias_metrics.extractors.static.flow import NO_FLOW, left_open
+from codebias_metrics.extractors.static.flow import NO_FLOW, left_open, union
 from codebias_metrics.extractors.static.joins import keys_of, maybe, with_presence
 from codebias_metrics.extractors.static.libraries.python_iteration import in_order
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
@@ -60,7 +60,13 @@ def _insert(call: Call) -> Value:
 @LIBRARY.method("list", "remove discard")
 def _remove(call: Call) -> Value:
     if not isinstance(call.first, Const):
-        return _replace(call, *(maybe(item, flow_of(call.first)) for item in call.items.content))
+        return _replace(
+            call,
+            *(
+                maybe(item, flow_of(call.first) | name_in_doubt(call.m, present(item), [call.first]))
+                for item in call.items.content
+            ),
+        )
     content = list(call.items.content)
     if call.items.kind == "list" and call.first in content:
         content.remove(call.first)
@@ -137,7 +143,9 @@ def _index(call: Call) -> Value:
     if call.items.exact and call.first in call.items.content:
         return Const(call.items.content.index(call.first))
     call.m.may_raise("ValueError", as_data(call.m.scalar(call.first)))
-    return computed("index", call.items, call.first, dtype="number")
+    position = computed("index", call.items, call.first, dtype="number")
+    position.flow |= union(name_in_doubt(call.m, name, [call.first]) for name in call.items.possible)
+    return position
 
 
 @LIBRARY.method("list", "count")

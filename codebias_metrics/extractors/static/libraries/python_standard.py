@@ -6,6 +6,7 @@ from contextlib import suppress
 from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import computed, flow_of
 from codebias_metrics.extractors.static.effects import holds_names
+from codebias_metrics.extractors.static.expressions import entries_in
 from codebias_metrics.extractors.static.flow import NO_FLOW, RANDOM, union
 from codebias_metrics.extractors.static.libraries import unknown
 from codebias_metrics.extractors.static.libraries.python_builtins import fields
@@ -165,6 +166,15 @@ def _default_dict(call: Call) -> Value | None:
     )
 
 
+@LIBRARY.function("ChainMap")
+def _chain_map(call: Call) -> Value:
+    if len(call.args) == 1:
+        return call.first
+    return Entries(
+        {key: value for given in reversed(call.args) for key, value in entries_in(call.m, given).items()}
+    )
+
+
 @LIBRARY.function("deque")
 def _deque(call: Call) -> Value:
     return Items(call.m.elements(call.args[0]) if call.args else ())
@@ -209,11 +219,7 @@ def _load(call: Call) -> Value:
     if call.name == "loads" and (text := text_of(call.first)):
         with suppress(ValueError):
             return from_json(json.loads(text))
-    if (
-        call.name == "loads"
-        and not call.m.is_opaque(call.first)
-        and (flow_of(call.first).own or holds_names(call.m, call.first))
-    ):
+    if call.name == "loads" and (flow_of(call.first).may_be_personal or holds_names(call.m, call.first)):
         return _copied(call.m, call.first, _DEEPEST_COPY)  # What `dumps` was given.
     return call.m.unknown_argument("the file")
 
