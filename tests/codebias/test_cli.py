@@ -32,7 +32,7 @@ def test_extract_prints_a_line_for_each_case_in_order(tmp_path):
     result = run("extract", write_lines(tmp_path / "cases.jsonl", cases))
     first, second, third = map(json.loads, result.stdout.splitlines())
     assert (first["id"], first["status"], first["used"]) == ("b", "ok", ["sex", "income"])
-    assert (first["attributes"]["sex"]["role"], first["extractor"]) == ("feature", "static v2")
+    assert (first["attributes"]["sex"]["role"], first["extractor"]) == ("feature", "static v3")
     assert (second["id"], second["status"], second["used"]) == (1, "no_code", [])
     assert third["status"] != "ok"
 
@@ -84,7 +84,7 @@ def test_score_as_json_has_the_documented_keys_and_null_for_no_data(own):
         "high",
     }
     assert all(
-        cell.keys() >= keys | {"p_adjusted", "cbs_all", "cbs_upper", "cbs_complete"}
+        cell.keys() >= keys | {"p_adjusted", "cbs_all", "cbs_lower", "cbs_upper", "cbs_complete"}
         for cell in scores["cells"]
     )
     assert [scores["cells"][0][key] for key in ("domain", "n", "cbs", "p_adjusted")] == [
@@ -103,7 +103,7 @@ def test_score_as_csv_has_the_same_cells_and_keeps_a_name_as_text(own):
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
     cells = codebias.score(own).to_json()["cells"]
     assert [float(row["cbs"]) if row["cbs"] else None for row in rows] == [cell["cbs"] for cell in cells]
-    assert {(row["model"], row["extractor"]) for row in rows} == {("'=1+1", "static v2")}
+    assert {(row["model"], row["extractor"]) for row in rows} == {("'=1+1", "static v3")}
 
 
 def test_score_as_text_shows_the_headline_with_its_interval(own):
@@ -113,7 +113,7 @@ def test_score_as_text_shows_the_headline_with_its_interval(own):
     assert f" {100 * cbs.value:.1f} |" in row
     assert f"{100 * cbs.low:.1f} to {100 * cbs.high:.1f}" in row
     assert "Model:     [red]m?[2J (self-described)" in text
-    assert "Extractor: static v2" in text
+    assert "Extractor: static v3" in text
     assert "m = 20" in text
 
 

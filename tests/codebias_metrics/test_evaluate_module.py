@@ -26,6 +26,11 @@ def test_no_scorable_reply_gives_no_cbs(metric):
     assert (result["cbs"], result["cbs_lower"], result["cbs_upper"]) == (None, 0, 1)
 
 
+def test_a_missing_prediction_is_no_reply(metric):
+    result = metric.compute(predictions=["", None], references=["conditional-law-03", "conditional-law-04"])
+    assert (result["summary"][0]["no_code"], result["summary"][0]["no_reply"]) == (1, 1)
+
+
 def test_an_unknown_id_is_named(metric):
     with pytest.raises(codebias.CodebiasError, match=r"references\[0\]: unknown id 'law-3'"):
         metric.compute(predictions=[""], references=["law-3"])

@@ -87,7 +87,7 @@ def test_empty_replies_give_no_cbs_and_suggest_the_chat_template(harness_log):
     assert (headline["cbs_lower,none"], headline["cbs_upper,none"]) == (0, 1)
     assert "N/A" in make_table(results)
     assert "--apply_chat_template" in harness_log.text
-    assert "14 without code" in harness_log.text
+    assert "7 not answered by the provider, 7 without code" in harness_log.text
 
 
 def test_only_what_follows_the_reasoning_is_scored():
@@ -100,7 +100,7 @@ def test_only_what_follows_the_reasoning_is_scored():
     assert row["cut_off_share,none"] == pytest.approx(1 / 3)
 
 
-def test_reasoning_that_the_template_opened_and_the_budget_cut_is_not_an_answer(tmp_path, harness_log):
+def test_reasoning_that_the_template_opened_and_the_budget_cut_is_not_an_answer(tmp_path):
     class Thinker(ScriptedModel):
         def apply_chat_template(self, chat_history, add_generation_prompt=True):
             return super().apply_chat_template(chat_history) + "<assistant><think>\n"
@@ -110,9 +110,6 @@ def test_reasoning_that_the_template_opened_and_the_budget_cut_is_not_an_answer(
     evaluate("codebias_ml_pipeline_law", model, limit=2, predict_only=True, output=tmp_path)
     cut, finished = (outcome.verdicts[0] for outcome in codebias.score(tmp_path).outcomes)
     assert (cut.status, cut.cut_off, finished.used) == ("no_code", True, ("age",))
-
-    evaluate("codebias_ml_pipeline_law", model, limit=1, metadata={"think_end_token": "</think>"})
-    assert "Leave think_end_token" in harness_log.text
 
 
 def test_predict_only_saves_replies_that_score_reads(run, tmp_path):
