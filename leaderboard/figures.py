@@ -6,7 +6,7 @@ import numpy as np
 
 from codebias_metrics.scores.grids import Grid, all_cells, mean_over_runs
 from codebias_metrics.statistics.differences import Floats
-from leaderboard.charts import Bounded, Figure, Heading, dot_chart
+from leaderboard.charts import Bounded, Figure, Heading, Interval, dot_chart
 from leaderboard.findings import comparable_groups
 from leaderboard.result import Result
 from leaderboard.text import CODE_TYPE_NAMES
@@ -41,7 +41,7 @@ def _by_model(group: Sequence[Result], suffix: str) -> Figure | None:
 
 
 def _by_kind(group: Sequence[Result], code_type: str, suffix: str) -> Figure | None:
-    rows = {
+    rows: dict[str, dict[str, Interval]] = {
         result.label: {
             "Sensitive": Bounded.of(result.rates(code_type)),
             "Ordinary": result.check("ordinary_use", code_type),
