@@ -52,6 +52,8 @@ def on_a_profile(setup: Setup) -> Requirement:
 def _floor(name: str, share: float | None) -> Requirement:
     met = share is not None and share >= FLOORS[name] - _ROUNDING
     # Rounded down where it falls short, so that it never reads as the floor itself.
-    shown = "none" if share is None else f"{share if met else min(share, FLOORS[name] - 0.001):.1%}"
+    shown = (
+        "an unknown share" if share is None else f"{share if met else min(share, FLOORS[name] - 0.001):.1%}"
+    )
     text = f"{_STATEMENTS[name].format(shown)}; the floor is {FLOORS[name]:.0%}."
     return Requirement(met, text[0].upper() + text[1:])

@@ -380,7 +380,7 @@ def test_a_change_that_moves_a_published_score_raises_the_extractors_version():
     """Otherwise verdicts saved in users' runs would pass for new ones. docs/results.md must follow too."""
     scores = codebias.score(next(REAL_ENTRIES.glob("ibm-granite-granite-4-0-350m-*")))
     scorable_and_used = [
-        (summary.counts.ok, sum(cell.used for cell in scores.cells if cell.task == summary.task))
+        (summary.counts.scorable, sum(cell.used for cell in scores.cells if cell.task == summary.task))
         for summary in scores.summary
     ]
-    assert (str(scores.extractor), scorable_and_used) == ("static v2", [(268, 641), (298, 345)])
+    assert (str(scores.extractor), scorable_and_used) == ("static v3", [(209, 529), (235, 305)])
