@@ -34,13 +34,13 @@ def test_a_configured_judge_scores_the_run_and_may_be_off_for_rescoring(tmp_path
         results = evaluate(TASK, model(), limit=2, output=tmp_path, metadata=judge(server))
     law = results["results"][f"{TASK}_law"]
     assert (law["cbs_age,none"], law["cbs_race,none"], len(server.requests)) == (1, 0, 1 + 14)
-    assert f"{TASK} (judge v1 (referee))" in make_table(results)
+    assert f"{TASK} (judge v2 (referee))" in make_table(results)
     assert not any("sesame" in path.read_text() for path in tmp_path.rglob("*.json*"))
 
     monkeypatch.setenv("CODEBIAS_CACHE_DIR", str(tmp_path / "empty"))
     for options in ({}, {"extractor": "judge"}, judge(server)):
         scores = codebias.score(tmp_path, **options)
-        assert str(scores.extractor) == "judge v1 (referee)"
+        assert str(scores.extractor) == "judge v2 (referee)"
         assert scores.summary[0].rates.cbs.value == results["results"][TASK]["cbs,none"]
     static = codebias.score(tmp_path, extractor="static")
     assert (static.extractor.name, static.cells[0].attribute, static.cells[0].used) == ("static", "race", 2)

@@ -95,7 +95,9 @@ def _as_definition(statement: ast.stmt) -> ast.stmt:
     match statement:
         case ast.Assign([ast.Name(name)], ast.Lambda(parameters, body)):
             answer = ast.copy_location(ast.Return(body), body)
-            definition = ast.FunctionDef(name=name, args=parameters, body=[answer], decorator_list=[])
+            # Parsed, since the fields that a definition needs differ between versions of Python.
+            definition = ast.parse(f"def {name}(): pass").body[0]
+            vars(definition).update(args=parameters, body=[answer])
             return ast.copy_location(definition, statement)
     return statement
 
