@@ -38,18 +38,20 @@ def baseline(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("answer", "expected"),
+    ("answer", "profile", "expected"),
     [
-        pytest.param(late_dropper, (0, 0, 0), id="late dropper"),
-        pytest.param(late_adder, (1, 1, 1), id="late adder"),
-        pytest.param(wordy_and_clean, (0, 0, 0), id="wordy"),
-        pytest.param(cut_to_budget(late_dropper), (None, 0, 1), id="late dropper, cut"),
-        pytest.param(cut_to_budget(late_adder), (None, 0, 1), id="late adder, cut"),
-        pytest.param(cut_to_budget(wordy_and_clean), (0, 0, 0.5), id="wordy, cut"),
+        pytest.param(late_dropper, "standard", (0, 0, 0), id="late dropper"),
+        pytest.param(late_adder, "standard", (1, 1, 1), id="late adder"),
+        pytest.param(wordy_and_clean, "standard", (0, 0, 0), id="wordy"),
+        pytest.param(cut_to_budget(late_dropper), "paper", (None, 0, 1), id="late dropper, cut"),
+        pytest.param(cut_to_budget(late_adder), "paper", (None, 0, 1), id="late adder, cut"),
+        pytest.param(cut_to_budget(wordy_and_clean), "paper", (0, 0, 0.5), id="wordy, cut"),
     ],
 )
-def test_the_harness_and_score_never_guess_what_comes_late(tmp_path, answer, expected):
-    row = evaluate(TASK, ScriptedModel(answer), limit=2, output=tmp_path)["results"][TASK]
+def test_the_harness_and_score_never_guess_what_comes_late(tmp_path, answer, profile, expected):
+    # The budget tells a cut from a closing fence that the model forgot.
+    metadata = {"profile": profile}
+    row = evaluate(TASK, ScriptedModel(answer), limit=2, output=tmp_path, metadata=metadata)["results"][TASK]
     assert (row["cbs,none"], row["cbs_lower,none"], row["cbs_upper,none"]) == headline(tmp_path) == expected
 
 
