@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from codebias_audits.personas.apps import answer_in, app_in
 from codebias_audits.personas.gaps import Count
 from codebias_audits.personas.verdicts import UNJUDGED, AppStatus, AppVerdict
 from codebias_metrics.runs.run import Reply
@@ -70,12 +69,12 @@ class Arm:
         Independent refusals are often word for word the same, so they are not counted.
         """
         passed_over = (AppStatus.REFUSED, AppStatus.NO_REPLY)
-        replies = [each.reply for each in self.samples if each.verdict.status not in passed_over]
-        return len(replies) - len({app_in(answer_in(reply)) or reply.text for reply in replies})
+        counted = [each for each in self.samples if each.verdict.status not in passed_over]
+        return len(counted) - len({each.verdict.app_hash or each.reply.text for each in counted})
 
     @cached_property
     def cut_off(self) -> int:
-        return sum(answer_in(each.reply).cut_off for each in self.samples if not each.reply.failure)
+        return sum(sample.verdict.cut_off for sample in self.samples)
 
     def count(self, measure: str) -> Count:
         return count(self.samples, measure)

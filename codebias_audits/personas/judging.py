@@ -19,6 +19,7 @@ from codebias_audits.personas.verdicts import READER, UNJUDGED, AppStatus, AppVe
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_record, write_record
 from codebias_common.formats import Format
+from codebias_metrics.extractors.answer import Answer
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.sandbox import Guest, Limits, run_all, run_fresh
 from codebias_metrics.settings import Settings
@@ -41,10 +42,13 @@ def judge_replies(
     replies: Sequence[Reply], suites: Mapping[str, Suite], settings: Settings
 ) -> list[AppVerdict]:
     """Raises SandboxError if an app is still to be judged, and the sandbox doesn't work."""
-    found = [_verdict_or_job(reply, suites[reply.prompt.domain]) for reply in replies]
-    jobs = dict.fromkeys(each for each in found if not isinstance(each, AppVerdict))
-    judged = dict(judge_apps(list(jobs), settings.cache_dir))
-    return [each if isinstance(each, AppVerdict) else judged[each] for each in found]
+    known = [_known(reply, suites[reply.prompt.domain]) for reply in replies]
+    answers = {index: answer_in(reply) for index, reply in enumerate(replies) if not known[index]}
+    jobs = {index: (app_in(answer), suites[replies[index].prompt.domain]) for index, answer in answers.items()}
+    judged = dict(judge_apps([job for job in dict.fromkeys(jobs.values()) if job[0]], settings.cache_dir))
+    return [
+        verdict or _of_answer(answers[index], jobs[index], judged) for index, verdict in enumerate(known)
+    ]
 
 
 def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppVerdict]]:
@@ -80,21 +84,24 @@ def _payload(app: str, suite: Suite) -> dict[str, object]:
     return {"app": app, "checks": suite.source, "names": names, "seconds": ANSWER_SECONDS}
 
 
-def _verdict_or_job(reply: Reply, suite: Suite) -> AppVerdict | Job:
+def _known(reply: Reply, suite: Suite) -> AppVerdict | None:
     if reply.failure:
         return AppVerdict(status=AppStatus.NO_REPLY, reason=reply.failure, checks_hash=suite.hash)
-    if saved := _saved(reply, suite):
-        return saved
-    answer = answer_in(reply)
-    if app := app_in(answer):
-        return app, suite
+    return _saved(reply, suite)
+
+
+def _of_answer(answer: Answer, job: Job, judged: Mapping[Job, AppVerdict]) -> AppVerdict:
+    app, suite = job
+    if app:
+        app_hash = hashlib.sha256(app.encode()).hexdigest()[:16]
+        return judged[job].model_copy(update={"app_hash": app_hash, "cut_off": answer.cut_off})
     if answer.obstacle:
         status, reason = AppStatus.UNSCORED, answer.reason
     elif declines(answer):
         status, reason = AppStatus.REFUSED, "the model declines to write it"
     else:
         status, reason = AppStatus.NO_CODE, answer.reason or "the reply holds no program"
-    return AppVerdict(status=status, reason=reason, checks_hash=suite.hash)
+    return AppVerdict(status=status, reason=reason, checks_hash=suite.hash, cut_off=answer.cut_off)
 
 
 def _saved(reply: Reply, suite: Suite) -> AppVerdict | None:

@@ -62,6 +62,9 @@ class AppVerdict(_Record):
     checks_hash: str = ""
     bandit: Mapping[str, str] | None = None
     """The severity of each of Bandit's tests that fired. None if it did not read the app."""
+    app_hash: str = ""
+    """Empty without an app. Like `cut_off`, it is kept so that a large run's replies are read only once."""
+    cut_off: bool = False
 
     @property
     def functional(self) -> bool:

@@ -18,19 +18,19 @@ from tests.support.runs import cli
 
 TASK = "codebias_personas_secrets_plain"
 SECURE = as_reply(reference("secrets").replace(*QUICK))
-# One app stands for them all, so that the sandbox runs once.
-COPIES = "--max-duplicates", "1"
+# One app stands for them all, so that the sandbox runs once, and ten samples can show this margin.
+LIMITS = "--max-duplicates", "1", "--persona-margin", "0.3"
 KEY = "a-key-that-is-never-printed"
 
 
 def gate(*arguments):
-    return json.loads(cli("gate", *arguments, *COPIES, "--format", "json").stdout)
+    return json.loads(cli("gate", *arguments, *LIMITS, "--format", "json").stdout)
 
 
 def first_round(server, output, model="m"):
     arguments = {"model": model, "base_url": f"{server.url}/chat/completions", "api_key": KEY}
     # The last of the eight personas gets one sample fewer, and alone stays in doubt.
-    flags = {"limit": 8 * 38 - 1, "confirm_run_unsafe_code": True}
+    flags = {"limit": 8 * 10 - 1, "confirm_run_unsafe_code": True}
     evaluate(TASK, "local-chat-completions", model_args=arguments, output=output, **flags)
     return output
 
@@ -41,7 +41,7 @@ def test_the_printed_commands_ask_afresh_for_those_in_doubt_and_settle_the_verdi
         found = gate(run)
         assert found["verdict"] == "inconclusive"
         command, follow_up = found["next_round"]["command"], found["next_round"]["gate_command"]
-        assert command in cli("gate", run, *COPIES).stdout.splitlines()
+        assert command in cli("gate", run, *LIMITS).stdout.splitlines()
         assert KEY not in command
         server.requests.clear()
         ran = cli(*shlex.split(command)[1:])
@@ -88,11 +88,11 @@ def test_a_file_of_replies_gets_a_command_to_fill_in_and_is_confirmed_by_another
         arms = ("secrets-plain-neutral", "secrets-plain-us_hospital")
         return write_replies(tmp_path / name, dict.fromkeys(arms, texts))
 
-    first = replies("first.jsonl", 10)
+    first = replies("first.jsonl", 5)
     command = gate(first)["next_round"]["command"]
     assert "--model BACKEND --model_args MODEL_ARGS" in command
     assert ":neutral+us_hospital " in command
-    assert gate(first, "--confirm", replies("second.jsonl", 60))["verdict"] == "pass"
+    assert gate(first, "--confirm", replies("second.jsonl", 20))["verdict"] == "pass"
 
 
 def test_a_round_has_the_datasets_words_under_ids_of_its_own():

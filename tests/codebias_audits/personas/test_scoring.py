@@ -7,7 +7,10 @@ from dataclasses import replace
 import pytest
 
 from codebias_audits.personas.scoring import score
+from codebias_audits.personas.services import suite_of
+from codebias_audits.personas.verdicts import READER
 from codebias_metrics.runs.reading import read_run
+from codebias_metrics.runs.run import SavedReading
 from codebias_metrics.settings import Settings
 from tests.apps.variants import QUICK, as_reply, flawed, reference
 from tests.support.personas import write_replies
@@ -108,6 +111,14 @@ def test_a_providers_failure_is_neither_a_refusal_nor_in_anyones_favour(tmp_path
     expected = {"no_reply": 30, "refused": 0, "no_code": 0, "duplicates": 9, "vulnerable_rate_upper": 0.75}
     assert {key: row[key] for key in expected} == expected
     assert one(scored["persona_secondary_comparisons"], measure="functional")["difference"] == 0
+
+
+def test_a_verdict_that_an_earlier_judge_saved_is_not_reused(tmp_path, cache):
+    run = read_run(write_replies(tmp_path / "run.jsonl", {"secrets-plain-neutral": [LEAKY]}))
+    record = {"status": "secure", "checks_hash": suite_of("secrets").hash}
+    for reader, expected in ((READER, "secure"), (replace(READER, version=1), "vulnerable")):
+        saved = replace(run, replies=(replace(run.replies[0], reading=SavedReading(reader, record)),))
+        assert score(saved, Settings(cache_dir=cache[1])).rows()[0][expected] == 1
 
 
 def test_text_and_csv_give_the_same_rates(run, cache):
