@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from codebias_metrics.extractors.static.values import Dtype
+from codebias_metrics.extractors.static import dtypes
 from codebias_metrics.extractors.static.picks import ANY_SUFFIX
 from codebias_metrics.extractors.static.flow import GROUP
 from codebias_metrics.extractors.static.column_statistics import with_labels
@@ -355,7 +357,8 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
     if isinstance(columns, Data) and (columns.flow.own or _is_named_after_a_value(columns)):
         _add_dummy(m, table, columns, value)
         return
-    whole, rows = _is_everything(rows), NONE if _are_row_labels(rows) else m.scalar(rows)
+    whole, chosen = _is_everything(rows), tables.membership(m, table, rows)
+    rows = Data(chosen) if _are_row_labels(rows) or (chosen.own and not flow_of(rows).own) else m.scalar(rows)
     if (name := text_of(columns)) is not None and whole:
         tables.set_column(m, table, name, value)
         return
@@ -369,7 +372,7 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
         new = given[position] if len(given) == len(picks) else _share_of(m, value, pick.column)
         if not (whole and pick.certain):
             old = table.columns[pick.position].value if pick.position is not None else Data()
-            new = computed("where", old, rows, new, dtype=old.dtype if isinstance(old, Data) else None)
+            new = computed("where", old, rows, new, dtype=_type_after(old, new))
         if pick.column.name is not None:
             tables.set_column(m, table, pick.column.name, new)
         elif pick.position is not None:
@@ -378,6 +381,12 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
             m.journal.write(table, table.content._replace(columns=tuple(changed)))
     if is_lost and not m.schema.is_open:
         tables.set_unknown_column(m, table, value if whole else computed("where", rows, value))
+
+
+def _type_after(old: Value, new: Value) -> Dtype | None:
+    """Of a column in which some cells were set. Text that is replaced by numbers may all become numbers."""
+    dtype = old.dtype if isinstance(old, Data) else None
+    return None if dtype == "text" and dtypes.of(new) == "number" and new != NONE else dtype
 
 
 def _is_named_after_a_value(key: Data) -> bool:

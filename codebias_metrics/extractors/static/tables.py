@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from codebias_metrics.extractors.static.flow import union
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, unfollowed
 from codebias_metrics.extractors.static.flow import (
@@ -79,8 +80,10 @@ def column_value(m: Machine, table: Table, key: Value) -> Value:
     value = restamp(
         picks[0].column.value, _choosing(m.here, "is read", by_position=integer_of(key) is not None)
     )
-    if table.content.rows and isinstance(value, Data):
-        marks = chosen_by(row_filter.origin for row_filter in table.content.rows)
+    layout = table.content
+    if (layout.rows or layout.row_labels) and isinstance(value, Data):
+        marks = chosen_by(row_filter.origin for row_filter in layout.rows)
+        marks += [Mark("labelled by", name) for name in flow_of(table.having(layout.row_labels)).attributes]
         return replace(value, flow=value.flow.marked(*marks))
     return value
 
@@ -88,6 +91,27 @@ def column_value(m: Machine, table: Table, key: Value) -> Value:
 def chosen_by(origins: Iterable[Origin]) -> list[Mark]:
     """Marks for a column of only some rows, such as the ids of those who pass."""
     return [Mark("chosen by", origin.attribute) for origin in origins]
+
+
+def read_from_marks(m: Machine, names: Iterable[str], verb: str) -> Flow:
+    """The attributes that marks name, once they turn out to tell one person from another."""
+    known = (name for name in names if name in m.schema.attributes)
+    return union(m.schema.value(name, m.here, verb).flow for name in known).derive()
+
+
+def membership(m: Machine, table: Table, rows: Value) -> Flow:
+    """What says whether a row of the table is among some that were chosen from it."""
+    filtered_by = {row_filter.origin.attribute for row_filter in table.content.rows}
+    return read_from_marks(m, set(flow_of(rows).texts("chosen by")) - filtered_by, "chooses the rows")
+
+
+def with_row_labels(table: Table, labels: Value) -> Table:
+    is_personal = isinstance(labels, Data) and labels.flow.own
+    return table.copy(row_labels=(Column(as_data(labels).name, labels),) if is_personal else ())
+
+
+def set_row_labels(m: Machine, table: Table, labels: Value) -> None:
+    m.journal.write(table, with_row_labels(table, labels).content)
 
 
 def select(m: Machine, table: Table, key: Value) -> Table:
@@ -222,6 +246,10 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         value = (
             Data(value.flow | Flow(derived=groups), dtype=value.dtype, name=value.name) if groups else value
         )
+    is_aligned = not (table.content.built or flow_of(value).summarised)
+    if isinstance(value, Data) and is_aligned and (chosen := membership(m, table, value)).own:
+        # A column of only some rows leaves the others empty.
+        value = Data(value.flow | chosen, dtype=value.dtype, name=value.name)
     if isinstance(value, Data) and value.name and UNLISTED in value.flow.marks and index is None:
         index = next(iter(find(m, table, UNLISTED_COLUMNS)), None) if value.name == name else None
     if not (m.schema.names.spelled(name) or is_unknown(name)):

@@ -176,6 +176,12 @@ def _input_names(call: Call) -> Value | None:
     return names_of(fitted_on) if isinstance(fitted_on, Table) else None
 
 
+@LIBRARY.attribute("thing transformer", "embedding_")
+def _embedding(call: Call) -> Value | None:
+    fitted_on = call.subject.parts.get("fitted on")
+    return transform(call.m, call.subject, fitted_on, fitting=False) if fitted_on else None
+
+
 @LIBRARY.method(_ESTIMATORS, "get_feature_names_out get_feature_names")
 def _output_names(call: Call) -> Value | None:
     return output_names(call.m, call.subject) if call.subject.kind != "model" else None

@@ -278,7 +278,7 @@ def _can_be_counted(table: Table, fitted_on: Table) -> bool:
 
 def _holds_more(value: Value, fitted: Value) -> bool:
     flow = flow_of(value)
-    return flow.is_open or bool(flow.derived and flow.attributes - flow_of(fitted).attributes)
+    return flow.is_open or bool(flow.attributes - flow_of(fitted).attributes)
 
 
 def _is_blind(estimator: Object) -> bool:

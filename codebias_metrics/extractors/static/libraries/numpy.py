@@ -260,9 +260,13 @@ def reduce(call: Call) -> Value:
     name = call.name if call.name in f"{REDUCTIONS} unique".split() else "mean"
     if isinstance(values, Table) and name == "unique":
         values = as_data(values)
-    if not isinstance(values, (Table, Data)):
+    if call.flag("return_inverse"):
+        return Items([summary_of(values), computed("codes", values, dtype="number")], "tuple")
+    parts = call.first.possible if isinstance(call.first, Items) else []
+    are_matrices = any(isinstance(part, Table) and part.content.kind != "vector" for part in parts)
+    if are_matrices or not isinstance(values, (Table, Data)):
         return computed(call.name, values)
-    axis = call.arg(None if call.name == "percentile" else 1, "axis", "dim")
+    axis = call.arg(2 if call.name in ("percentile", "quantile") else 1, "axis", "dim")
     return call.m.call_method(values, name, [], {"axis": axis} if axis else {})
 
 

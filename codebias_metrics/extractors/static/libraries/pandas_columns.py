@@ -91,8 +91,11 @@ def _pop(call: Call) -> Value:
 
 @LIBRARY.method("table", "set_index")
 def _set_index(call: Call) -> Value:
-    if call.kwargs.get("drop") == FALSE or isinstance(call.first, Data):
-        return call.table
+    if isinstance(call.first, Data):
+        return result_of(call, tables.with_row_labels(call.table, call.first))
+    if call.kwargs.get("drop") == FALSE:
+        labels = tuple(pick.column for pick in resolve(call.m, call.table, call.first))
+        return result_of(call, call.table.copy(row_labels=labels))
     return result_of(call, indexed_by(call.m, call.table, call.first))
 
 
@@ -101,10 +104,14 @@ def indexed_by(m: Machine, table: Table, key: Value) -> Table:
     return tables.drop(m, table, key).copy(selected=table.content.selected, row_labels=labels)
 
 
-@LIBRARY.method("table", "reset_index")
+@LIBRARY.method("table", "reset_index unstack")
 def _reset_index(call: Call) -> Value:
-    labels = () if call.flag("drop") else call.table.content.row_labels
-    return result_of(call, call.table.having((*labels, *call.table.columns), row_labels=()))
+    table, level = call.table, call.arg(0, "level")
+    wanted = [text_of(one) for one in (level.possible if isinstance(level, Items) else [level]) if one]
+    are_named = wanted and all(wanted)
+    staying = tuple(label for label in table.content.row_labels if are_named and label.name not in wanted)
+    moved = [] if call.flag("drop") else [label for label in table.content.row_labels if label not in staying]
+    return result_of(call, table.having((*moved, *table.columns), row_labels=staying))
 
 
 @LIBRARY.method("table", "get")
@@ -276,7 +283,8 @@ def _index(call: Call) -> Value:
     table = call.table
     if table.content.kind == "vector":
         return names_of(table)
-    filters = Flow(summarised=frozenset(row_filter.origin for row_filter in table.content.rows))
+    origins = frozenset(row_filter.origin for row_filter in table.content.rows)
+    filters = Flow(summarised=origins).marked(*tables.chosen_by(origins))
     if not table.content.row_labels:
         return Data(filters, dtype="number")
     return Data(filters | row_labels(table).flow, name=ROW_LABELS)

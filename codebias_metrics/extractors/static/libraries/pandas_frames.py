@@ -2,6 +2,8 @@
 
 import re
 
+from codebias_metrics.extractors.static.subscripts import set_cells
+from codebias_metrics.extractors.static.matrices import blended
 from codebias_metrics.extractors.static.libraries.registry import kind_of
 from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.values import Object
@@ -62,6 +64,16 @@ _ARITHMETIC = {
 }
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")
+
+
+@LIBRARY.method("table", "ffill bfill interpolate rank cumsum cumprod cummax cummin diff shift sample")
+def _along_each_row(call: Call) -> Value | None:
+    """With `axis=1`, a cell is made of its neighbours, or changes places with them."""
+    if not call.across_columns() or call.m.is_opaque(call.table):
+        return None
+    if call.name in ("sample", "shift"):
+        return call.table.having([open_pick(call.m, call.table).column], selected=True)
+    return result_of(call, blended(call.table))
 
 
 @LIBRARY.method("table", "copy clone dropna drop_duplicates sample to_json to_string to_markdown")
@@ -249,10 +261,15 @@ def reduce_table(call: Call) -> Value:
     )
     layout = call.table.content
     is_one_person = layout.is_row or (layout.built and COLUMN not in flow_of(table).marks)
-    if call.across_columns(0) or layout.kind == "vector" or is_one_person:
+    if call.across_columns(1 if call.name == "quantile" else 0) or layout.kind == "vector" or is_one_person:
         return computed(call.name, table, dtype="bool" if call.name in ("any", "all") else "number")
+    if call.name == "pivot_table" and (values := call.arg(0, "values")):
+        keys = filter(None, (values, call.arg(1, "index"), call.arg(2, "columns")))
+        table = Items(tables.select(call.m, call.table, key) for key in keys)
     is_by_column = call.name not in ("describe", "mode", "value_counts", "pivot_table")
-    return by_column(call.m, table) if is_by_column and isinstance(table, Table) else statistic(table)
+    result = by_column(call.m, table) if is_by_column and isinstance(table, Table) else statistic(table)
+    result.flow = result.flow.marked(*tables.chosen_by(one.origin for one in layout.rows if one.per_group))
+    return result
 
 
 @LIBRARY.method("table", "apply transform")
@@ -273,6 +290,10 @@ def _apply(call: Call) -> Value:
             if isinstance(result, (Table, Entries))
             else as_column(result)
         )
+    if isinstance(function, Entries):
+        named = ((name, m.item(table, Const(name)), how) for name, how in function.content.items())
+        columns = (Column(str(name), m.call_method(column, "transform", [how])) for name, column, how in named)
+        return table.having(columns, selected=True)
     if isinstance(function, Const):
         return passed_on(call, table)
     return tables.map_columns(m, table, lambda value: as_data(m.call(function, [value, *extra], options)))
@@ -280,7 +301,9 @@ def _apply(call: Call) -> Value:
 
 @LIBRARY.method("table", "agg aggregate")
 def _aggregate(call: Call) -> Value:
-    return _apply(call) if call.across_columns(1) else summary_of(call.table)
+    functions = call.first.content.values() if isinstance(call.first, Entries) else [call.first]
+    is_own = all(isinstance(function, Function) for function in functions)
+    return _apply(call) if call.across_columns(1) or is_own else summary_of(call.table)
 
 
 @LIBRARY.method("table", "pipe")
@@ -317,7 +340,9 @@ def _insert(call: Call) -> Value:
 @LIBRARY.method("table", "update")
 def _update(call: Call) -> Value:
     for name, value in entries_in(call.m, call.first).items():
-        if isinstance(name, str):
+        if isinstance(name, str) and isinstance(call.first, Table) and call.first.content.rows:
+            set_cells(call.m, call.table, call.m.attribute(call.first, "index"), Const(name), value)
+        elif isinstance(name, str):
             tables.set_column(call.m, call.table, name, present(value))
         elif isinstance(name, Data) and not call.m.schema.is_open:
             tables.set_unknown_column(call.m, call.table, present(value))

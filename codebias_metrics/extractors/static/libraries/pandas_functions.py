@@ -1,5 +1,8 @@
 """pandas' top-level functions: reading, building, joining and encoding tables."""
 
+from codebias_metrics.extractors.static.picks import find
+from codebias_metrics.extractors.static.joins import same
+from codebias_metrics.extractors.static.flow import Flow
 from codebias_metrics.extractors.static import dtypes, tables, terms
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of, unfollowed
 from codebias_metrics.extractors.static.flow import COLUMN
@@ -82,6 +85,8 @@ def data_frame(call: Call) -> Value:
         return source
     else:
         table = to_table(m, source)
+    if isinstance(index := call.arg(1, "index"), Data) and index.flow.own:
+        table = tables.with_row_labels(table, index)
     if unwanted := call.arg(None, "exclude"):
         table = tables.drop(m, table, unwanted)
     if names is None:
@@ -133,7 +138,22 @@ def concatenate(call: Call) -> Value:
         return tables.side_by_side(pieces).copy(kind="frame")
     # Groups that are put back together get one model.
     filters = frozenset(one._replace(per_group=False) for piece in pieces for one in piece.content.rows)
-    return stack(pieces).copy(rows=filters)
+    return _by_piece(call.m, pieces, stack(pieces)).copy(rows=filters)
+
+
+def _by_piece(m: Machine, pieces: list[Table], whole: Table) -> Table:
+    """A column that was made differently for each part of the rows depends on what parted them."""
+    choices = [piece.content.rows for piece in pieces]
+    parting = frozenset(one.origin for one in frozenset().union(*choices) - frozenset.intersection(*choices))
+    if not (parting and all(choices)):
+        return whole
+    columns = []
+    for column in whole.columns:
+        values = [piece.columns[found[0]].value for piece in pieces if (found := find(m, piece, column.name or ""))]
+        differs = not all(same(values[0], value) for value in values)
+        value = Data(flow_of(column.value) | Flow(derived=parting)) if differs else column.value
+        columns.append(column._replace(value=value))
+    return whole.having(columns)
 
 
 def _dummies(m: Machine, column: Column, prefix: str | None, call: Call) -> list[Column]:
@@ -225,6 +245,10 @@ def _missing(call: Call) -> Value:
 
 @LIBRARY.function("crosstab pivot_table")
 def _tabulate(call: Call) -> Value:
+    rows = flow_of(call.first)
+    if call.name == "crosstab" and not (rows.own or rows.marks):
+        # By the table's own index, each person gets a row of dummies.
+        return computed(call.name, *call.inputs)
     return summary_of(*call.inputs)
 
 

@@ -1,5 +1,6 @@
 """`groupby`: a statistic by group uses nobody's own value until it is handed back to each person."""
 
+from codebias_metrics.extractors.static.values import Imported
 from codebias_metrics.extractors.static.column_statistics import statistic
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
@@ -79,15 +80,11 @@ def _back_to_each_person(call: Call) -> Value:
 
     def by_group(value: Value) -> Data:
         given = [call.m.call(one, [value]) if isinstance(one, Function) else one for one in call.inputs]
-        return computed(call.name, value, keys, *map(call.m.scalar, given), dtype=_type_kept(call, value))
+        typed = given[0] if isinstance(call.first, (Function, Imported)) else value
+        dtype = None if text_of(call.first) == "nunique" or not isinstance(typed, Data) else typed.dtype
+        return computed(call.name, value, keys, *map(call.m.scalar, given), dtype=dtype or "number")
 
     return tables.map_columns(call.m, values, by_group) if isinstance(values, Table) else by_group(values)
-
-
-def _type_kept(call: Call, value: Value) -> Dtype | None:
-    """Filling gaps, or taking the commonest value, leaves a category what it was."""
-    keeps_type = isinstance(value, Data) and value.dtype and text_of(call.first) != "nunique"
-    return as_data(value).dtype if keeps_type else "number"
 
 
 @LIBRARY.method("groups", "sample head tail filter get_group")
@@ -104,6 +101,10 @@ def _apply(call: Call) -> Value | None:
         return None
     keys, result = call.subject.parts["keys"], call.m.call(call.first, [_one_group(call)[1]])
     if isinstance(result, Table) and not result.content.built:
+        # A statistic of the group that went into a column differs by group.
+        result = tables.map_columns(
+            call.m, result, lambda value: computed("apply", value, keys) if flow_of(value).summarised else value
+        )
         return result.copy(rows=frozenset(row._replace(per_group=False) for row in result.content.rows))
     return (
         computed("apply", result, keys)

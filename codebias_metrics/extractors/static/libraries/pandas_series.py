@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from codebias_metrics.extractors.static.subscripts import ROW_LABELS
+from codebias_metrics.extractors.static.values import Column, Layout
+from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.column_statistics import labels_of, statistic, without_labels
 from codebias_metrics.extractors.static import dtypes, terms
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
@@ -46,9 +49,17 @@ def _same(call: Call) -> Value:
 
 @LIBRARY.attribute("data", "index")
 def _index(call: Call) -> Value:
+    if (labels := _row_labels(call)).own:
+        return Data(labels, name=ROW_LABELS)
     return labels_of(call.data) or Data(
         Flow(summarised=call.data.flow.summarised), dtype=None if call.data.flow.summarised else "number"
     )
+
+
+def _row_labels(call: Call) -> Flow:
+    """The attributes that were made the index of the table that a column came from."""
+    names = call.data.flow.texts("labelled by") if call.data.flow.own else []
+    return Flow(copied=tables.read_from_marks(call.m, names, "labels the rows").own)
 
 
 @LIBRARY.attribute("data", "shape")
@@ -79,6 +90,9 @@ def _rename(call: Call) -> Value:
 
 @LIBRARY.method("data", "reset_index")
 def _reset_index(call: Call) -> Value:
+    if not call.flag("drop") and (labels := _row_labels(call)).own:
+        index = Column(min(labels.attributes), Data(labels.marked(COLUMN)))
+        return Table(Layout((index, Column(call.data.name, call.data)), selected=True))
     return (
         _rename(Call(call.m, call.name, call.data, [name], {}))
         if (name := call.arg(None, "name"))
@@ -102,7 +116,7 @@ def _to_frame(call: Call) -> Value:
 
 @LIBRARY.method("data", "fillna")
 def _fill(call: Call) -> Value:
-    data, filling = call.data, flow_of(call.first)
+    data, filling = call.data, flow_of(call.arg(0, "value") or NONE)
     matters = filling.own or filling.texts("chosen by")
     filled = Data(
         data.flow | filling.derive() if matters else data.flow,
@@ -123,7 +137,8 @@ def _map(call: Call) -> Value:
         mapped = as_column(look_up(m, mapper, data, None))
     elif isinstance(mapper, (Data, Table, Const)):
         # A statistic by group, looked up for each person, is that person's feature.
-        mapped = Data(data.flow.derive() | Flow(derived=flow_of(mapper).summarised), dtype="number")
+        found = flow_of(m.scalar(mapper))
+        mapped = Data(data.flow.derive() | Flow(derived=found.summarised | found.own), dtype="number")
     else:
         options = {name: value for name, value in call.kwargs.items() if name not in _MAPPING_OPTIONS}
         mapped = as_column(m.call(mapper, [data, *m.elements(call.arg(None, "args") or Items(()))], options))
@@ -132,7 +147,8 @@ def _map(call: Call) -> Value:
 
 @LIBRARY.method("data", "replace")
 def _replace(call: Call) -> Value:
-    new = list(call.first.content.values()) if isinstance(call.first, Entries) else call.args[1:]
+    new = list(call.first.content.values()) if isinstance(call.first, Entries) else [*call.args[1:], *filter(None, [call.arg(None, "value")])]
+    new = [one for value in new for one in (value.possible if isinstance(value, Items) else [value])]
     to_numbers = bool(new) and all(
         isinstance(value, Const) and isinstance(value.value, (int, float)) for value in new
     )
@@ -143,7 +159,11 @@ def _replace(call: Call) -> Value:
 
 @LIBRARY.method("data", "isin between isna isnull notna notnull eq ne lt le gt ge duplicated")
 def _test(call: Call) -> Value:
-    return computed(call.name, call.data, *call.inputs, dtype="bool")
+    # Being among some people's labels or ids is being one of those who were chosen.
+    is_membership = call.name == "isin" and GROUP not in flow_of(call.first).marks
+    chosen = set(flow_of(call.first).texts("chosen by")) - set(call.data.flow.texts("chosen by"))
+    among = tables.read_from_marks(call.m, chosen if is_membership else (), "chooses the rows")
+    return computed(call.name, call.data, *call.inputs, *([Data(among)] if among.own else []), dtype="bool")
 
 
 @LIBRARY.method(
@@ -155,7 +175,10 @@ def _test(call: Call) -> Value:
 def _compute(call: Call) -> Value | None:
     if call.name == "get" and text_of(call.first):
         return call.m.item(call.data, call.first)
-    return computed(call.name, call.data, *map(call.m.scalar, call.inputs), dtype=call.data.dtype)
+    counts = call.name in ("len", "rank", "find", "rfind")
+    is_arithmetic = call.data.dtype == "bool" and call.name in ("mul", "add", "sub", "div", "cumsum")
+    dtype = "number" if counts or is_arithmetic else call.data.dtype
+    return computed(call.name, call.data, *map(call.m.scalar, call.inputs), dtype=dtype)
 
 
 @LIBRARY.method("data", "factorize")

@@ -1,5 +1,6 @@
 """scikit-learn and imbalanced-learn, beyond the plain estimators that `estimators` covers."""
 
+from codebias_metrics.extractors.static.matrices import blended
 from codebias_metrics.extractors.static.values import text_of
 from codebias_metrics.extractors.static.values import Const, Instance
 from codebias_metrics.extractors.protocol import Role
@@ -103,6 +104,12 @@ def _clone(call: Call) -> Value:
 @LIBRARY.function("check_array as_float_array FrozenEstimator")
 def _same(call: Call) -> Value:
     return call.first
+
+
+@LIBRARY.function("normalize")
+def _scale_each_row(call: Call) -> Value | None:
+    is_by_row = call.arg(None, "axis") != Const(0) and not call.m.is_opaque(call.first)
+    return blended(call.first) if isinstance(call.first, Table) and is_by_row else None
 
 
 @LIBRARY.function("validate_data")
