@@ -142,10 +142,10 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
             table,
             f"`{transformer.name}` on line {line} is unknown, and may pick columns by name",
         )
+    if _MIXES_COLUMNS.search(transformer.name) and not is_given_names:
+        return table if m.is_opaque(table) else blended(table).copy(kind="array")
     if transformer.kind == "thing" or is_given_names:
         return _assumed_to_pass(m, transformer, table)
-    if _MIXES_COLUMNS.search(transformer.name):
-        return table if m.is_opaque(table) else blended(table).copy(kind="array")
     makes_dummies = _MAKES_DUMMIES.search(transformer.name)
     m.spend(len(table.columns))
     columns: list[Column] = []
