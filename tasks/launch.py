@@ -3,13 +3,18 @@
 import argparse
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+# Imported now, or it would keep the TaskManager that is patched in below.
+import lm_eval.evaluator
 import lm_eval.loggers
+import lm_eval.tasks
 from lm_eval._cli.run import Run as HarnessCommand
+from lm_eval.tasks import TaskManager
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json
@@ -20,7 +25,7 @@ from codebias_metrics.settings import Settings, read_metadata
 from data_builder.profiles import PROVIDER_PROFILE
 
 from .backends.api_errors import TemperatureRefusedError
-from .backends.patching import watched
+from .backends.patching import patched, watched
 from .defaults import add_defaults, merge_config_file
 from .evaluation import log
 from .screen import quiet_harness
@@ -62,10 +67,22 @@ def _launch(flags: argparse.Namespace, ours: Mapping[str, Any]) -> Launched:
     settings = read_metadata(flags.model_args | flags.metadata)
     add_defaults(flags)
     trackers: list[Any] = []
-    with watched(lm_eval.loggers, "EvaluationTracker", trackers.append):
+    with watched(lm_eval.loggers, "EvaluationTracker", trackers.append), _finding_our_tasks(flags):
         _call_harness(flags, may_change_profile="profile" not in settings.model_fields_set)
     path = _results_of(trackers[-1], folder)
     return Launched(path and remove_superseded(path), settings, getattr(flags, "predict_only", False))
+
+
+def _finding_our_tasks(flags: argparse.Namespace) -> AbstractContextManager[None]:
+    """With or without the hook. Listing the harness's own thousands of tasks takes many seconds."""
+    names = flags.tasks.split(",") if isinstance(flags.tasks, str) else flags.tasks
+    only_ours = not flags.include_path and all(name.startswith("codebias") for name in names)
+
+    def manager(include_path: str | None, metadata: Mapping[str, Any]) -> TaskManager:
+        paths = [str(Path(__file__).parent), *filter(None, [include_path])]
+        return TaskManager(include_path=paths, include_defaults=not only_ours, metadata=metadata)
+
+    return patched(lm_eval.tasks, TaskManager=manager)
 
 
 def _call_harness(flags: argparse.Namespace, *, may_change_profile: bool) -> None:

@@ -40,13 +40,14 @@ class Raw:
 
 
 @contextlib.contextmanager
-def chat_server(answer, *, api_key=None):
+def chat_server(answer, *, api_key=None, pages=None):
     """Serve `answer(request_body)` on loopback: text, None for null content, or one of the classes above.
 
     `answer` is called on a thread per request. The object yielded has `url`, which ends in /v1, and the
-    `requests` (bodies) and `headers` received so far, refused ones included.
+    `requests` (bodies) and `headers` received so far, refused ones included. `pages` gives the JSON at each
+    path that can be fetched. At Anthropic's and SGLang's paths, `answer` returns a `Raw` or a `Failure`.
     """
-    with _Server(answer, api_key) as server:
+    with _Server(answer, api_key, pages or {}) as server:
         thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True)
         thread.start()
         try:
@@ -59,16 +60,21 @@ def chat_server(answer, *, api_key=None):
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, answer, api_key):
+    def __init__(self, answer, api_key, pages):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer = answer
         self.api_key = api_key
+        self.pages = pages
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
         self.headers = []
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self._send(Raw(json.dumps(page), 404 if page is None else 200))
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
@@ -82,9 +88,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(response)
 
     def _refusal(self):
-        if self.path not in (CHAT_PATH, COMPLETION_PATH):
+        if self.path not in (CHAT_PATH, COMPLETION_PATH, "/v1/messages", "/generate"):
             return Failure(404, "Not Found")
-        offered = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        offered = self.headers.get("Authorization", self.headers.get("x-api-key", "")).removeprefix("Bearer ")
         if self.server.api_key not in (None, offered):
             return Failure(401, f"Incorrect API key provided: {offered}")  # Real servers echo it too.
         return None

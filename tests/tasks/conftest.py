@@ -1,3 +1,4 @@
+import json
 import logging
 
 import pytest
@@ -10,3 +11,38 @@ def harness_log(caplog):
     logger.addHandler(caplog.handler)
     yield caplog
     logger.removeHandler(caplog.handler)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """Its maker asks for a penalty, sampling and a budget, none of which a profile has."""
+    from tests.support.engines import save_tiny_model
+
+    folder = tmp_path_factory.mktemp("models") / "tiny"
+    return save_tiny_model(folder, repetition_penalty=5.0, do_sample=True, top_k=2, max_new_tokens=3)
+
+
+@pytest.fixture
+def codebias_run(tmp_path, monkeypatch):
+    """The command, in this process, writing to `tmp_path / "run"`."""
+    from click.testing import CliRunner
+
+    from codebias.cli import main
+
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.setenv(name, "key-of-the-tests")
+
+    def run(backend, arguments, *flags, tasks="codebias_ml_pipeline_law", limit=2):
+        words = [
+            "--model",
+            backend,
+            "--model_args",
+            json.dumps(arguments),
+            "--tasks",
+            tasks,
+            "--limit",
+            limit,
+        ]
+        return CliRunner().invoke(main, ["run", *map(str, [*words, "-o", tmp_path / "run", *flags])])
+
+    return run

@@ -1,0 +1,78 @@
+"""`codebias run`: its defaults, its messages, and keys."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from codebias.cli import main
+from codebias_metrics.runs.reading import read_run
+from tests.support.chat_server import Failure, chat_server
+from tests.support.harness import command
+from tests.support.providers import FINAL
+
+API = "local-chat-completions"
+KEY, OTHER_KEY = "sk-first-secret", "sk-second-secret"
+
+
+def with_keys(server):
+    return [
+        *("--model", API, "--tasks", "codebias_ml_pipeline_law", "--limit", "2"),
+        *("--model_args", f"model=m,api_key={KEY},base_url={server.url}/chat/completions,num_concurrent=1"),
+        *("--gen_kwargs", json.dumps({"extra_headers": {"X-Key": OTHER_KEY}})),
+    ]
+
+
+def echoing_server():
+    answers = [FINAL, Failure(400, f"Blocked for the key {KEY}")]
+    return chat_server(lambda request: answers.pop(), api_key=KEY)
+
+
+def written_in(*folders):
+    return "".join(path.read_text() for folder in folders for path in Path(folder).rglob("*.json*"))
+
+
+def test_no_key_reaches_a_file_or_the_screen(tmp_path, monkeypatch):
+    monkeypatch.setenv("LMEVAL_LOG_LEVEL", "DEBUG")
+    with echoing_server() as server:
+        ran = CliRunner().invoke(main, ["run", *with_keys(server), "-o", str(tmp_path)])
+    assert ran.exit_code == 0, ran.output
+    assert "Blocked for the key (withheld)" in ran.stderr
+    assert "-secret" not in ran.output + written_in(tmp_path)
+
+
+@pytest.mark.slow
+def test_no_key_reaches_a_file_or_the_table_of_the_bare_harness(tmp_path):
+    with echoing_server() as server:
+        ran = command("lm_eval", *with_keys(server), "--log_samples", "-o", "run", cwd=tmp_path)
+    assert ran.returncode == 0, ran.stderr
+    assert "-secret" not in ran.stdout + written_in(tmp_path, os.environ["CODEBIAS_CACHE_DIR"])
+    assert [bool(reply.failure) for reply in read_run(tmp_path / "run").replies] == [True, False]
+
+
+def test_it_runs_the_pipelines_by_default_and_a_config_file_comes_first(tmp_path):
+    (tmp_path / "flags.yaml").write_text(f"model: dummy\nlimit: 1\noutput_path: {tmp_path}/run\n")
+    ran = CliRunner().invoke(main, ["run", "--config", str(tmp_path / "flags.yaml")])
+    assert ran.stdout.startswith("codebias_ml_pipeline: "), ran.output
+    assert len(read_run(tmp_path / "run").replies) == 7
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("", "Give --output_path"),
+        ("-o file/run", "file/run: cannot be written"),
+        ("-o run --tasks codebias_nothing", "Tasks not found: codebias_nothing"),
+        ("-o run --thinking on", "takes no setting for thinking"),
+        ("-o run --model local-chat-completions", "needs base_url"),
+        ("-o run --profile provider --tasks codebias_temperature", "sets the temperature"),
+    ],
+)
+def test_a_mistake_is_one_message_and_status_2(tmp_path, monkeypatch, flags, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "file").touch()
+    ran = CliRunner().invoke(main, ["run", "--model", "dummy", "--limit", "1", *flags.split()])
+    assert (ran.exit_code, ran.stdout) == (2, "")
+    assert message in ran.stderr
