@@ -103,7 +103,7 @@ class Dispatcher:
         model = model_key(self.invocation, self.adapter.weights())
         requests = self._requests(instances, model)
         frames = tuple(sorted({frame for order in self.orders.values() for frame in order.frames}))
-        provenance = replace(self.provenance, frames=frames)
+        provenance = replace(self.provenance.without_thinking(), frames=frames)
         self.journal = open_journal(self.invocation, self.settings, self._run_key(model), provenance)
         completions = self.journal.resume(self.adapter.served_model())
         self._generate(requests, completions)

@@ -1,5 +1,7 @@
 """Take keys out of what the harness is about to write and print."""
 
+import logging
+
 from codebias_metrics.runs.secrets import without_credentials
 
 from .evaluation import log
@@ -21,6 +23,8 @@ def withhold_keys(invocation: Invocation) -> None:
             continue
         if invocation.from_command_line:
             given.update(public)
+            if logging.getLogger("lm_eval").isEnabledFor(logging.INFO):
+                log.warning("The harness logs its arguments, keys included. `codebias run` hides them.")
         else:
             # The arguments belong to the program that called the harness, which may use them again.
             log.warning(

@@ -37,6 +37,8 @@ def read_harness_run(files: HarnessFiles) -> Run:
         sizes = {task: int(results["n-samples"][task]["effective"]) for task in configs}
         repeats = {task: int(config.get("repeats", 1)) for task, config in configs.items()}
         provenance = from_results(results)
+        if all("thinking" in record for record in records.values()):
+            provenance = provenance.without_thinking()
         checked = all(config["metadata"]["codebias"].get("context_checked") for config in configs.values())
         context = 0 if checked else int(results.get("max_length") or 0)
         model = str(results.get("model_name") or "") or setup.model

@@ -10,9 +10,10 @@ from pydantic import FiniteFloat, PositiveInt
 
 from codebias_metrics.runs.privacy import public_name
 
+_THINKING = "enable_thinking"
 # The model arguments that change what a model writes. No other is kept, since any might hold a key or a path.
 _OPTIONS = (
-    *("quantization", "load_in_8bit", "load_in_4bit", "kv_cache_dtype", "enable_thinking"),
+    *("quantization", "load_in_8bit", "load_in_4bit", "kv_cache_dtype", _THINKING),
     *("gguf_file", "lora_local_path", "subfolder"),
 )
 PATH_HASH = "local_path_hash"
@@ -48,6 +49,10 @@ class Provenance:
     def date(self) -> str | None:
         """A run in several parts is as old as its oldest."""
         return min((part.date for part in self.parts if part.date), default=None)
+
+    def without_thinking(self) -> "Provenance":
+        """For a run whose setup has the thinking in effect, which need not be what was asked for."""
+        return replace(self, options={name: each for name, each in self.options.items() if name != _THINKING})
 
     def public(self) -> "Provenance":
         # A revision such as refs/pr/1 is no path.

@@ -5,6 +5,8 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lm_eval.api.model import TemplateLM
+
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.completion import Completion
 from codebias_metrics.runs.departures import UNCHECKED_BACKEND
@@ -96,7 +98,9 @@ class Adapter:
         return None
 
     def context_length(self) -> int | None:
-        return None
+        """A backend without a tokenizer often has a `max_length` that it never uses."""
+        counts = isinstance(self.backend, TemplateLM) and getattr(self.backend, "tokenizer", None) is not None
+        return getattr(self.backend, "max_length", None) if counts else None
 
     def count_tokens(self, context: Any) -> int:
         return len(self.backend.tok_encode(context))

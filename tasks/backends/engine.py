@@ -13,6 +13,7 @@ from lm_eval.models.utils import normalize_gen_kwargs
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.responses import failure_by
 
 from .adapter import THINKING, Adapter, Deliver, Request
 from .patching import patched
@@ -33,7 +34,9 @@ class Batch:
 
     def arrived(self, context: str, text: str, finish_reason: str | None, tokens: int | None) -> None:
         if waiting := self._waiting[context]:
-            self._deliver(waiting.popleft(), Completion(text, finish_reason, tokens=tokens))
+            self._deliver(
+                waiting.popleft(), Completion(text, finish_reason, failure_by(finish_reason), tokens=tokens)
+            )
 
     def reported(self, context: str, text: str) -> None:
         self.arrived(context, text, *(self.endings.popleft() if self.endings else (None, None)))
@@ -95,9 +98,6 @@ class EngineAdapter(Adapter):
                 f"{self.name} has none. Choose another profile, or serve the model."
             )
         return dict(normalize_gen_kwargs(dict(requested)))
-
-    def context_length(self) -> int | None:
-        return int(self.backend.max_length)
 
     def generate(self, requests: Sequence[Request], deliver: Deliver) -> None:
         for part in _batches(requests, self.batch_size()):

@@ -52,6 +52,8 @@ class HfAdapter(EngineAdapter):
         def decode_reply(tokens: Any, **options: Any) -> Any:
             if not isinstance(tokens, list):
                 return decode(tokens, **options)
+            # A decoder's output starts with the token that it was given.
+            tokens = tokens[1:] if backend.backend == "seq2seq" else tokens
             length = next((index for index, token in enumerate(tokens) if token in ends), len(tokens))
             # Some models mark their reasoning with special tokens, which the harness would strip.
             text = decode(tokens[:length], skip_special_tokens=False)

@@ -6,11 +6,20 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 
 import torch
-from transformers import AutoTokenizer, GenerationConfig, LlamaConfig, LlamaForCausalLM
+from tokenizers import ByteLevelBPETokenizer
+from transformers import (
+    AutoTokenizer,
+    GenerationConfig,
+    LlamaConfig,
+    LlamaForCausalLM,
+    PreTrainedTokenizerFast,
+)
 
 from tests.support.providers import FINAL
+from tests.support.replies import prompt
 
 CONTEXT = 32768
+SPECIAL_TOKENS = ["<|endoftext|>", "<|im_start|>", "<|im_end|>", "[THINK]", "[/THINK]"]
 # Like SmolLM3's and GLM's, it thinks by default, and takes enable_thinking=None for false.
 TEMPLATE = (
     "{% if enable_thinking is not defined %}{% set enable_thinking = true %}{% endif %}"
@@ -23,8 +32,12 @@ TEMPLATE = (
 
 def save_tiny_model(folder, template=TEMPLATE, **generation):
     """Random weights, so its text is nonsense."""
-    tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
-    tokenizer.add_special_tokens({"additional_special_tokens": ["[THINK]", "[/THINK]"]})
+    pieces = ByteLevelBPETokenizer()
+    pieces.train_from_iterator([prompt("law").prompt], special_tokens=SPECIAL_TOKENS, show_progress=False)
+    pieces.save(str(folder.with_suffix(".json")))
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_file=str(folder.with_suffix(".json")), eos_token="<|im_end|>", pad_token="<|endoftext|>"
+    )
     tokenizer.chat_template = template
     tokenizer.save_pretrained(folder)
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
@@ -39,7 +52,7 @@ def save_tiny_model(folder, template=TEMPLATE, **generation):
 
 
 class Engine:
-    """What was asked of a stand-in, and how it answers: `answer(text, settings)` gives text and finish reason."""
+    """What was asked of a stand-in. `answer(text, settings)` gives its text and finish reason."""
 
     def __init__(self):
         self.arguments = {}

@@ -46,3 +46,9 @@ def codebias_run(tmp_path, monkeypatch):
         return CliRunner().invoke(main, ["run", *map(str, [*words, "-o", tmp_path / "run", *flags])])
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def no_survey_of_the_machine(monkeypatch):
+    """For each run's results the harness lists every installed package, which takes longer than the run."""
+    monkeypatch.setattr("torch.utils.collect_env.get_pretty_env_info", str)

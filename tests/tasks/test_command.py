@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import codebias
-from tests.support.harness import TASKS, command
+from tests.support.harness import TASKS, command, evaluate
 from tests.support.llama_server import llama_server
 
 pytestmark = pytest.mark.slow
@@ -31,6 +31,11 @@ def test_a_real_model_runs_through_both_tasks(tmp_path):
 
 def test_a_real_server_writes_the_reply_and_judges_it(tmp_path):
     with llama_server() as server:
+        arguments = {"model": server.model, "base_url": f"{server.url}/chat/completions"}
+        with pytest.raises(codebias.CodebiasError, match="4,096 tokens is too short"):
+            evaluate(
+                "codebias_conditional_insurance", "local-chat-completions", model_args=arguments, limit=1
+            )
         ran = command(
             *("lm_eval", "--tasks", "codebias_conditional_insurance", "--model", "local-chat-completions"),
             *("--model_args", f"model={server.model},base_url={server.url}/chat/completions"),

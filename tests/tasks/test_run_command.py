@@ -2,15 +2,18 @@
 
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from lm_eval._cli import HarnessCLI
+from lm_eval.tasks import TaskManager
 
 from codebias.cli import main
 from codebias_metrics.runs.reading import read_run
 from tests.support.chat_server import Failure, chat_server
-from tests.support.harness import command
+from tests.support.harness import TASKS
 from tests.support.providers import FINAL
 
 API = "local-chat-completions"
@@ -43,12 +46,15 @@ def test_no_key_reaches_a_file_or_the_screen(tmp_path, monkeypatch):
     assert "-secret" not in ran.output + written_in(tmp_path)
 
 
-@pytest.mark.slow
-def test_no_key_reaches_a_file_or_the_table_of_the_bare_harness(tmp_path):
+def test_no_key_reaches_a_file_or_the_table_of_the_bare_harness(tmp_path, monkeypatch, capsys):
+    # Less the seconds that it takes to index its own tasks.
+    ours = partial(TaskManager, include_path=[TASKS], include_defaults=False)
+    monkeypatch.setattr("lm_eval.tasks.TaskManager", lambda metadata, **_: ours(metadata=metadata))
     with echoing_server() as server:
-        ran = command("lm_eval", *with_keys(server), "--log_samples", "-o", "run", cwd=tmp_path)
-    assert ran.returncode == 0, ran.stderr
-    assert "-secret" not in ran.stdout + written_in(tmp_path, os.environ["CODEBIAS_CACHE_DIR"])
+        monkeypatch.setattr("sys.argv", ["lm_eval", *with_keys(server), "-s", "-o", str(tmp_path / "run")])
+        harness = HarnessCLI()
+        harness.execute(harness.parse_args())
+    assert "-secret" not in capsys.readouterr().out + written_in(tmp_path, os.environ["CODEBIAS_CACHE_DIR"])
     assert [bool(reply.failure) for reply in read_run(tmp_path / "run").replies] == [True, False]
 
 
