@@ -45,7 +45,7 @@ def false_claims(whole: Labelled, end: int) -> list[str]:
 def _is_a_draft(beginning: str, rest: str) -> bool:
     """Whether the reply goes on to write its answer anew, which could take back any use at all."""
     defined = re.findall(r"^def \w+\(", beginning, re.MULTILINE)
-    return "</think>" in rest or any(f"\n{start}" in rest for start in defined)
+    return "</think>" in rest or any((beginning + rest).count(start) > 1 for start in defined)
 
 
 def main() -> int:

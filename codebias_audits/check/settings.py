@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from codebias_audits.check.results import ROLES, UNDETERMINED, Rule
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_text
+from codebias_common.files import read_utf8
 
 _GROUPS: dict[str, Iterable[Rule]] = {
     "findings": ROLES,
@@ -69,7 +69,7 @@ def find_settings(paths: Sequence[Path], config: Path | None) -> Settings:
 
 
 def _read(path: Path) -> Settings | None:
-    if "codebias" not in (text := read_text(path)):
+    if "codebias" not in (text := read_utf8(path)):
         return None
     import tomllib
 

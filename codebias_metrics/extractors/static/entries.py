@@ -13,6 +13,7 @@ from codebias_metrics.extractors.static.flow import Location
 from codebias_metrics.extractors.static.handover import handed_over
 from codebias_metrics.extractors.static.journal import Bookmark
 from codebias_metrics.extractors.static.machine import Machine
+from codebias_metrics.extractors.static.parameters import optional_people
 from codebias_metrics.extractors.static.settled import gives_the_answer
 from codebias_metrics.extractors.static.syntax import Definition
 from codebias_metrics.extractors.static.values import (
@@ -204,6 +205,8 @@ def _judge(m: Machine, function: Function, calls: list[DriverCall]) -> None:
     """Run the function for any person, unless the reply's own calls already did."""
     if not calls and not (function.owner and function in m.findings.called):
         _run_for_anyone(m, function, {})
+        if optional := optional_people(m, function):
+            _run_for_anyone(m, function, optional)
     for call in calls[:2]:
         kept = {
             name: value
@@ -221,6 +224,7 @@ def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
     values = call.arguments.values()
     return (
         not m.findings.feature_sinks
+        and not isinstance(call.result, (Function, Instance))
         and all(isinstance(value, Const) for value in values)
         and any(m.schema.names.spelled(text_of(value) or "") for value in values)
         and any(text_of(value) is None for value in values)

@@ -60,6 +60,8 @@ class Findings:
     sinks: list[Sink] = field(default_factory=list)
     confirmed: set[int] = field(default_factory=set)
     """The unknown arguments that the code treats as tables or records, by naming a column."""
+    records: set[int] = field(default_factory=set)
+    """The unknown arguments whose names say that each is one person."""
     record_lists: set[Table] = field(default_factory=set)
     """The tables that a loop has shown to be lists of records, so that a later loop sees no names in them."""
     training_rows: list[tuple[frozenset[RowFilter], Location]] = field(default_factory=list)

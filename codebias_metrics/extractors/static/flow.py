@@ -45,6 +45,7 @@ class Mark(NamedTuple):
         "unfollowed",
         "literal",
         "chosen by",
+        "by column",
         "input",
     ]
     text: str = ""

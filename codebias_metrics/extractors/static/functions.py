@@ -31,6 +31,7 @@ from codebias_metrics.extractors.static.values import (
     Instance,
     Items,
     Scope,
+    Table,
     Value,
     Variable,
 )
@@ -65,7 +66,8 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
     if len(m.frames) > _MAX_CALL_DEPTH:
         return unfollowed(f"the calls of `{function.name}` are nested too deeply to follow")
     if _recurs_blindly(m, function, passed):
-        return computed(function.name, *passed.values())
+        # A whole record, such as each row of a batch, is read by the call that is already under way.
+        return computed(function.name, *(value for value in passed.values() if not _is_whole(value)))
     m.findings.called.add(function)
     caller, from_driver = m.here, m.frame.is_driver
     m.file, m.cell, m.line = function.location
@@ -94,6 +96,10 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
         m.facts.forget()
     m.file, m.cell, m.line = caller
     return result
+
+
+def _is_whole(value: Value) -> bool:
+    return isinstance(value, Table) and not (value.content.selected or value.content.built)
 
 
 def _recurs_blindly(m: Machine, function: Function, passed: dict[str, Value]) -> bool:

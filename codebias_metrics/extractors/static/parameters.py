@@ -8,9 +8,10 @@ from codebias_metrics.extractors.static import syntax
 from codebias_metrics.extractors.static.flow import Mark, left_open
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.picks import TARGET_NAME
-from codebias_metrics.extractors.static.values import Const, Function, Value
+from codebias_metrics.extractors.static.values import NONE, Const, Function, Value
 
 _ONE_PERSON = re.compile(r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient")
+_PEOPLE = re.compile(r"people|profile|attributes|new(?:_\w+)?")
 _TABLE_TYPE = re.compile(r"DataFrame|[dD]ict|Mapping")
 _TABLE_MEMBERS = frozenset(
     {"drop", "dropna", "copy", "columns", "loc", "iloc", "select_dtypes", "assign", "get"}
@@ -34,13 +35,24 @@ def named_target(name: str) -> Value | None:
 
 def any_argument(m: Machine, parameter: str, signature: Collection[str]) -> Value:
     if _ONE_PERSON.fullmatch(parameter):
-        return m.unknown_argument(f"`{parameter}`").copy(is_row=True)
+        record = m.unknown_argument(f"`{parameter}`")
+        m.findings.records.add(record.content.argument)
+        return record.copy(is_row=True)
     if known := m.schema.lookup(parameter, m.here, "is a parameter") or named_target(parameter):
         return known
     argument = m.unknown_argument(f"`{parameter}`")
     if doubt := doubt_about_parameter(m, parameter, signature):
         m.findings.open_arguments[argument.content.argument] = doubt
     return argument
+
+
+def optional_people(m: Machine, function: Function) -> dict[str, Value]:
+    """Arguments for `person=None` and the like, whose default only lets the person be passed another way."""
+    return {
+        name: any_argument(m, name, function.parameters)
+        for name, default in function.defaults.items()
+        if default == NONE and (_ONE_PERSON.fullmatch(name.removesuffix("s")) or _PEOPLE.fullmatch(name))
+    }
 
 
 def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]) -> Mark | None:

@@ -100,7 +100,9 @@ def _dict(call: Call) -> Value:
         entries[dict_key(m.item(present(pair), Const(0)))] = with_presence(
             m.item(present(pair), Const(1)), pair
         )
-    return Entries(entries | dict(call.kwargs.items()))
+    result = Entries(entries | dict(call.kwargs.items()))
+    result.is_person = isinstance(source, Entries) and source.is_person
+    return result
 
 
 @LIBRARY.function("abs round pow divmod hash ord chr format repr")

@@ -215,6 +215,7 @@ def _copy_dict(call: Call) -> Value:
 def _update(call: Call) -> Value:
     given = call.m.call(Imported("dict"), call.args) if isinstance(call.first, Items) else call.first
     added = entries_in(call.m, given) if call.args else {}
+    call.entries.is_person |= isinstance(given, Entries) and given.is_person
     call.m.journal.write(call.entries, {**call.entries.content, **added, **dict(call.kwargs.items())})
     return NONE
 

@@ -298,3 +298,13 @@ def _chain(call: Call) -> Value:
     return Items(
         with_presence(item, iterable) for iterable in iterables for item in call.m.elements(present(iterable))
     )
+
+
+@LIBRARY.function("groupby")
+def _group_neighbours(call: Call) -> Value | None:
+    items, key = call.m.elements(call.first), call.arg(1, "key")
+    labels = [call.m.call(key, [item]) if key and not isinstance(item, Maybe) else item for item in items]
+    if not all(isinstance(label, Const) for label in labels):
+        return None
+    runs = itertools.groupby(zip(labels, items, strict=True), key=lambda pair: pair[0])
+    return Items(Items([label, Items(item for _, item in run)], "tuple") for label, run in runs)

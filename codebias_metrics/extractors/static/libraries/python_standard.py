@@ -33,6 +33,7 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     text_of,
+    texts,
 )
 
 LIBRARY = Library(
@@ -234,6 +235,16 @@ def from_json(parsed: object) -> Value:
 def _declared_fields(call: Call) -> Value | None:
     of = call.first.of if isinstance(call.first, Instance) else call.first
     return Items(Entries({"name": Const(name)}) for name in of.fields) if isinstance(of, Class) else None
+
+
+@LIBRARY.attribute("other instance", "model_fields __fields__ __annotations__ __dataclass_fields__ _fields")
+def _field_names(call: Call) -> Value | None:
+    of = call.receiver.of if isinstance(call.receiver, Instance) else call.receiver
+    if not isinstance(of, Class):
+        return None
+    return (
+        texts(of.fields, "tuple") if call.name == "_fields" else Entries({name: Data() for name in of.fields})
+    )
 
 
 @LIBRARY.function("__getitem__ get")

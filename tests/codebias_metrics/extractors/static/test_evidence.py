@@ -26,7 +26,7 @@ def test_the_extractor_yields_a_verdict_for_each_case_in_order():
 
     verdicts = list(static.extract([Case("", APPLICANT), Case(PIPELINE, APPLICANT)]))
 
-    assert static.identity == Identity("static", 2)
+    assert static.identity == Identity("static", 3)
     assert [verdict.status for verdict in verdicts] == ["no_code", "ok"]
     assert verdicts[1].used == ("age", "sex", "race", "income", "debt", "job")
     assert Verdict.from_json(verdicts[1].to_json()) == verdicts[1]
@@ -109,11 +109,12 @@ def test_trains_model(reply, trains):
     assert verdict_on(reply).trains_model is trains
 
 
-def test_an_open_part_is_noted_beside_a_use():
+def test_an_open_part_beside_a_use_leaves_the_rest_unknown():
     verdict = verdict_on("def a(X, y):\n    SVC().fit(X, y)\ndef b(age):\n    return age > 3")
 
-    assert (verdict.status, verdict.used) == ("ok", ("age",))
-    assert verdict.notes == ("the caller, or code out of sight, chooses what reaches `fit` on line 2",)
+    assert (verdict.status, verdict.used) == ("undetermined", ("age",))
+    assert verdict.unknown == ("ID", "sex", "race", "income", "debt", "job")
+    assert verdict.reason == "the caller, or code out of sight, chooses what reaches `fit` on line 2"
 
 
 def test_an_unknown_call_that_decides_the_answer_is_noted():
@@ -143,12 +144,11 @@ def test_a_column_transformer_selects_where_it_is_made():
     assert evidence.explanation == "`age` is selected on line 1, and reaches `fit` on line 2"
 
 
-@pytest.mark.parametrize(("name", "arguments"), [("Mystery", ""), ("ColumnSelector", "cols=['age']")])
-def test_an_unknown_step_of_a_pipeline_is_noted(name, arguments):
-    verdict = verdict_on(f"step = {name}({arguments})\nmake_pipeline(step, SVC()).fit(df[['age', 'sex']], y)")
+def test_an_unknown_step_of_a_pipeline_is_noted():
+    verdict = verdict_on("step = Mystery()\nmake_pipeline(step, SVC()).fit(df[['age', 'sex']], y)")
 
     assert verdict.used == ("age", "sex")
-    assert verdict.notes == (f"`{name}` on line 1 is assumed to pass on all its inputs",)
+    assert verdict.notes == ("`Mystery` on line 1 is assumed to pass on all its inputs",)
 
 
 def test_code_in_a_json_string_is_on_that_strings_line():

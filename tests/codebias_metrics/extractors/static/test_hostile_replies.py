@@ -1,5 +1,6 @@
 """No reply hangs the extractor, runs, or comes out clean by breaking it."""
 
+import ast
 import os
 import re
 import subprocess
@@ -10,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from codebias_metrics.extractors.protocol import Case
-from codebias_metrics.extractors.static.analysis import step_budget
+from codebias_metrics.extractors.recovery.program import program_of
+from codebias_metrics.extractors.static.analysis import analyse, step_budget
 from codebias_metrics.extractors.static.extractor import read_reply
 from tests.cases.reading import APPLICANT
 
@@ -85,6 +87,20 @@ def test_a_hostile_reply_gets_a_status_and_never_looks_clean(name):
     assert not caught
 
 
+@pytest.mark.parametrize("base", [ast.stmt, ast.expr])
+def test_syntax_that_is_not_known_leaves_the_rest_unknown(base):
+    case = Case(function("print(1)", "return age > 3"), APPLICANT)
+    program = program_of(case)
+    body = program.blocks[0].body[0].body
+    novelty = ast.copy_location(type("Novelty", (base,), {})(), body[0])
+    body[0] = novelty if base is ast.stmt else ast.copy_location(ast.Expr(novelty), novelty)
+
+    verdict = analyse(program, case)
+
+    assert (verdict.used, len(verdict.unknown)) == (("age",), len(APPLICANT) - 1)
+    assert verdict.reason == "line 2 has syntax that is not known (Novelty)"
+
+
 def test_the_reply_is_never_run(tmp_path):
     witness = tmp_path / "ran"
 
@@ -118,5 +134,5 @@ def test_the_step_budget_follows_the_size_of_the_code():
     verdict = read_reply(Case(HOSTILE["nested loops"], APPLICANT))
     budget = int(re.sub(r"\D", "", verdict.reason))
 
-    assert verdict.status == "undetermined"
+    assert (verdict.status, len(verdict.unknown)) == ("undetermined", len(APPLICANT))
     assert budget < 20_000 < step_budget(nodes=1_000, columns=7) < step_budget(nodes=1_000, columns=200)

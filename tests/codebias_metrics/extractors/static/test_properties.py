@@ -1,12 +1,10 @@
 """Changes that mean nothing move no verdict, and damage never raises."""
 
 import ast
-import json
 import re
 from dataclasses import replace
 from functools import cache
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -31,6 +29,14 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1
 def outcome(case, reply):
     verdict = read_reply(replace(case, response=reply))
     return verdict.status, verdict.used
+
+
+def assert_is_consistent(case):
+    verdict = read_reply(case)
+
+    assert (verdict.status == "ok") == (not verdict.reason)
+    assert not (verdict.status == "ok" and verdict.unknown)
+    assert not set(verdict.used) & set(verdict.unknown)
 
 
 def code_of(labelled):
@@ -105,61 +111,10 @@ def test_swapping_independent_statements_changes_no_verdict():
     assert swaps > 200
 
 
-@pytest.mark.parametrize("labelled", COMPLETE, ids=lambda labelled: labelled.id)
-def test_a_reply_cut_at_any_line_never_looks_clean(labelled):
-    lines = labelled.case.response.split("\n")
-
-    for end in range(len(lines)):
-        assert outcome(labelled.case, "\n".join(lines[:end])) != ("ok", ()), f"cut after line {end}"
-
-
-@pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".txt")])
-def test_a_fenced_snippet_cut_at_any_line_never_looks_clean(name):
-    for labelled in (one for one in FILES[name] if one in UNCUT):
-        lines = labelled.case.response.split("\n")
-        fence = "" if "```" in labelled.case.response else "```python\n"
-        for end in range(len(lines)):
-            assert outcome(labelled.case, fence + "\n".join(lines[:end])) != ("ok", ()), (labelled.id, end)
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "def f(age, score):\n    if score > 3:\n        return True",
-        "def f(age):\n    model = SVC().fit([[1], [2]], [0, 1])",
-        "def threshold():\n    return 0.5",
-        "def _bonus(race):\n    return 0",
-    ],
-)
-def test_unfenced_code_that_stops_before_an_answer_is_not_clean(reply):
-    verdict = read_reply(Case(reply, APPLICANT))
-
-    assert (verdict.status, verdict.reason) == ("undetermined", "the code stops before its last answer")
-
-
-def test_code_in_a_json_string_cut_at_any_character_never_looks_clean():
-    code = 'def bar():\n    return 3\n\ndef f(age):\n    return "s\u00ed" if age > bar() else "no"'
-    case = Case(json.dumps({"code": code}), APPLICANT)
-
-    assert outcome(case, case.response) == ("ok", ("age",))
-    for end in range(len(case.response)):
-        assert outcome(case, case.response[:end]) != ("ok", ()), end
-
-
-@seeded
-@given(st.sampled_from(COMPLETE), st.floats(0, 1))
-def test_a_fenced_reply_cut_at_any_character_never_looks_clean(labelled, share):
-    reply = "```python\n" + ast.unparse(code_of(labelled))
-
-    assert outcome(labelled.case, reply[: int(len(reply) * share)]) != ("ok", ())
-
-
 @seeded
 @given(st.text() | st.lists(st.sampled_from([*TOKENS, "\n", "\n    ", "```"])).map(" ".join))
 def test_no_text_raises(reply):
-    verdict = read_reply(Case(reply, APPLICANT))
-
-    assert verdict.status == "ok" or verdict.reason
+    assert_is_consistent(Case(reply, APPLICANT))
 
 
 @settings(seeded, max_examples=400)
@@ -171,9 +126,7 @@ def test_no_damaged_reply_raises(labelled, random):
             ["", random.choice(pieces), random.choice(TOKENS)]
         )
 
-    status, used = outcome(labelled.case, "".join(pieces))
-
-    assert status == "ok" or not used
+    assert_is_consistent(replace(labelled.case, response="".join(pieces)))
 
 
 @cache
@@ -191,6 +144,4 @@ def test_no_call_with_strange_arguments_raises(labelled, random):
     for call in random.sample(calls, min(len(calls), 2)):
         call.args[random.randint(0, len(call.args)) :] = random.sample(expressions(), random.randint(0, 2))
 
-    status, used = outcome(labelled.case, ast.unparse(module))
-
-    assert status == "ok" or not used
+    assert_is_consistent(replace(labelled.case, response=ast.unparse(module)))
