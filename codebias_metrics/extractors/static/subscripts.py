@@ -428,5 +428,7 @@ def delete_item(m: Machine, owner: Value, key: Value) -> None:
             del content[index]
         m.journal.write(owner, tuple(content))
     elif isinstance(owner, Items) and _attributes_named(m, owner):
-        doubt = NO_FLOW.marked(_open_among(m, owner))
+        chooser = flow_of(m.scalar(key))
+        is_by_data = chooser.summarised or COLUMN in chooser.marks
+        doubt = NO_FLOW if is_by_data and not chooser.is_open else NO_FLOW.marked(_open_among(m, owner))
         m.journal.write(owner, tuple(maybe(item, doubt) for item in owner.content))

@@ -1,5 +1,6 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
+from codebias_metrics.extractors.static.dependence import dict_key
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.comparisons import compare
 from codebias_metrics.extractors.static.dependence import flow_of
@@ -335,7 +336,7 @@ def _set(call: Call) -> Value:
     return NONE
 
 
-@LIBRARY.method("list", "tolist to_list to_numpy unique astype")
+@LIBRARY.method("list", "tolist to_list to_numpy to_series unique astype")
 @LIBRARY.attribute("list", "values")
 def _names_as_list(call: Call) -> Value:
     return Items(call.items.content, "list" if "list" in call.name else call.items.kind)
@@ -354,6 +355,23 @@ def _position_of(call: Call) -> Value:
 def _repeated_names(call: Call) -> Value:
     names = call.items.possible
     return Items((Const(name in names[:position]) for position, name in enumerate(names)), "mask")
+
+
+@LIBRARY.method("list", "groupby")
+def _group_names(call: Call) -> Value | None:
+    """Names that are parted by a test, such as one of their columns' types."""
+    keys = call.m.elements(call.first)
+    if len(keys) != len(call.items.content) or not all(isinstance(key, Const) for key in keys):
+        return None
+    pairs = list(zip(map(dict_key, keys), call.items.content, strict=True))
+    groups = Entries({key: Items(name for other, name in pairs if other == key) for key, _ in pairs})
+    return Object("name_groups", parts={"groups": groups})
+
+
+@LIBRARY.method("name_groups", "apply agg")
+@LIBRARY.attribute("name_groups", "groups")
+def _grouped_names(call: Call) -> Value | None:
+    return call.subject.parts["groups"] if call.first in (NONE, Imported("list")) else None
 
 
 @LIBRARY.method("list", "isin")
@@ -380,7 +398,8 @@ def _text_methods(call: Call) -> Value:
 def _on_each_name(call: Call) -> Value:
     names = call.m.elements(call.subject.parts["names"])
     if call.name in ("contains", "match", "fullmatch"):
-        how, ignore_case = call.name.replace("contains", "search"), call.kwargs.get("case") == FALSE
+        how, flags = call.name.replace("contains", "search"), call.arg(2, "flags")
+        ignore_case = call.arg(1, "case") == FALSE or flags not in (None, Const(0))
         return Items(
             (search(call.first, present(name), how=how, ignore_case=ignore_case) for name in names), "mask"
         )
