@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from codebias_metrics.extractors.static.values import ListedName
 from codebias_metrics.extractors.static.values import Dtype
 from codebias_metrics.extractors.static import dtypes
 from codebias_metrics.extractors.static.picks import ANY_SUFFIX
@@ -75,6 +76,9 @@ def get_item(m: Machine, owner: Value, key: Value) -> Value:
             return _list_item(m, owner, key)
         case Object() | Instance() | Imported():
             return m.call_method(owner, "__getitem__", [key])
+        case Const(value=ListedName() as name) if name.argument and text_of(key):
+            # A loop saw the names of an argument's columns, but it is a list of records.
+            return get_item(m, m.unknown_argument("an element of an argument"), key)
         case Const(value=str(text)) if (bounds := _constant_index(key)) is not None:
             return bounded(text[bounds] if isinstance(bounds, slice) else text[bounds:][:1])
     return _data_item(m, as_data(owner), key)

@@ -1,5 +1,6 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
+from codebias_metrics.extractors.static.values import ListedName
 from codebias_metrics.extractors.static.dependence import dict_key
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.comparisons import compare
@@ -122,6 +123,14 @@ def _get(call: Call) -> Value:
         name and table.content.dropped and call.m.schema.names.spelled(name) and not find(call.m, table, name)
     )
     return call.arg(1, "default") or NONE if was_dropped else call.m.item(table, call.first)
+
+
+@LIBRARY.method("constant", "get")
+def _get_from_a_record(call: Call) -> Value | None:
+    """A loop saw the names of an argument's columns, but it is a list of records."""
+    name = text_of(call.receiver)
+    is_a_record = isinstance(name, ListedName) and name.argument
+    return call.m.item(call.receiver, call.first) if is_a_record and text_of(call.first) else None
 
 
 @LIBRARY.method("table", "reindex")
