@@ -86,6 +86,8 @@ def _is_no_date(text: str) -> bool:
 
 
 def _without_times(column: pd.Series, warn: Callable[[str], None]) -> pd.Series:
+    if column.str.match(r"\d{4}-\d\d-\d\d(?:[ T]|$)").all():
+        return column.str.slice(0, len("2024-01-31"))
     days = column
     if column.str.match(r"\w{3} \w{3} ").any():
         days = column.str.replace(_TIME_BEFORE_YEAR, r"\1 \2", regex=True)

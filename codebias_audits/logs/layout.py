@@ -31,8 +31,9 @@ def without_total_groups(table: pd.DataFrame, options: Options, warn: Callable[[
     known = {folded(each.rpartition("=")[2]) for each in options.known}
     for name in options.groups:
         column = table[name]
-        sure, possible = total_labels(column, counts=True)
-        named = [text for text in column.unique() if re.search(r"(?i)^(sub)?total\b|\b(sub)?total$", text)]
+        distinct = column.drop_duplicates()
+        sure, possible = total_labels(distinct, counts=True)
+        named = [text for text in distinct if re.search(r"(?i)^(sub)?total\b|\b(sub)?total$", text)]
         is_total = column.isin([text for text in (*sure, *possible, *named) if folded(text) not in known])
         if is_total.any() and not is_total.all():
             warn(totals_warning(table.attrs["path"], table.index.name, column[is_total]))

@@ -109,13 +109,14 @@ def _read_rows(path: Path, options: Options, warnings: list[str]) -> pd.DataFram
 
 
 def _refuse_repeats(column: pd.Series) -> None:
-    repeated = column.duplicated() & ~column.str.lower().isin(NO_VALUE)
-    if repeated.any():
-        line = repeated.idxmax()
+    repeats = column[column.duplicated()]
+    repeats = repeats[~repeats.str.lower().isin(NO_VALUE)]
+    if len(repeats):
+        line = repeats.index[0]
         first = (column == column.loc[line]).idxmax()
         raise cell_error(
             column,
             line,
             f"as on {column.index.name} {first}, so a decision may be counted twice. Remove the repeats "
-            f"({repeated.sum():,} in all), or give --allow-repeats.",
+            f"({len(repeats):,} in all), or give --allow-repeats.",
         )

@@ -22,9 +22,9 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
         return
     header = table.header
     named = [position for position, name in enumerate(header) if name]
-    first, length = named[0], len(header)
+    first, last, length = named[0], named[-1], len(header)
     odd_starts = ("", " ", header[first])
-    full_rows = [cells for cells in table.first_rows if len(cells) > named[-1] and sum(map(bool, cells)) > 1]
+    full_rows = [cells for cells in table.first_rows if len(cells) > last and sum(map(bool, cells)) > 1]
     usual = {text for cells in full_rows for text in cells}
     # Rows that are data if a full row follows them, each with whether an empty row came before it.
     held: list[tuple[Row, bool]] = []
@@ -32,7 +32,11 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
     for row in table.sheet.rows:
         cells = row[1]
         # Most rows pass on these quick tests, which find all that could be short, empty or the header again.
-        if len(cells) != length or cells.count("") >= length - 1 or cells[first] in odd_starts:
+        if (
+            len(cells) != length
+            or cells[first] in odd_starts
+            or (cells[last] == "" and cells.count("") >= length - 1)
+        ):
             texts = as_texts(cells)
             filled = sum(map(bool, texts))
             if filled == 0 or (table.sheet.name and not any(texts[position] for position in named)):
@@ -41,7 +45,7 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
             # Exports that were joined, or printed in pages, repeat their header.
             if len(named) > 1 and texts == header:
                 continue
-            if len(cells) <= named[-1] or (filled == 1 and len(named) > 1):
+            if len(cells) <= last or (filled == 1 and len(named) > 1):
                 held.append((row, after_gap))
                 if len(held) > _MOST_NOTES:
                     yield from _checked(path, table, [held.pop(0)[0]])
@@ -55,7 +59,7 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
         yield row
     # What comes twice is a group whose other cells are empty.
     usual |= {text for text, times in Counter(_first_text(row) for row, _ in held).items() if times > 1}
-    notes = [row for row, is_apart in held if _is_note(row, is_apart, named[-1], usual)]
+    notes = [row for row, is_apart in held if _is_note(row, is_apart, last, usual)]
     yield from _checked(path, table, [row for row, _ in held if row not in notes])
     if notes:
         line, text = notes[0][0], reprlib.repr(_first_text(notes[0]))

@@ -63,6 +63,8 @@ def as_text_array(cells: list[Any]) -> Any:
     import pyarrow as pa
     import pyarrow.compute as pc
 
+    with suppress(pa.ArrowTypeError):
+        return pa.array(cells, pa.string()).fill_null("")
     # Ids and times are what `as_text` is slowest at. Arrow refuses a batch that it would have to round.
     kinds = set(map(type, cells))
     with suppress(pa.ArrowInvalid, OverflowError):
@@ -71,5 +73,4 @@ def as_text_array(cells: list[Any]) -> Any:
         if kinds == {datetime.datetime} and not any(map(attrgetter("tzinfo"), cells)):
             times = pa.array(cells, pa.timestamp("us")).cast(pa.timestamp("s"))
             return pc.replace_substring(times.cast(pa.string()), " ", "T")
-    texts = cells if kinds == {str} else [cell if type(cell) is str else as_text(cell) for cell in cells]
-    return pa.array(texts, pa.string())
+    return pa.array([cell if type(cell) is str else as_text(cell) for cell in cells], pa.string())

@@ -6,7 +6,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import median_high
 
@@ -107,7 +107,9 @@ def _under(upper: list[str], lower: list[str]) -> list[str]:
     A name that stands under two headings is told apart by them, as `Women hired` and `Men hired`.
     """
     pairs = list(zip_longest(upper, lower, fillvalue=""))
-    headings: list[str] = list(accumulate([above for above, _ in pairs], lambda left, above: above or left))
+    headings: list[str] = []
+    for above, _ in pairs:
+        headings.append(above or (headings[-1] if headings else ""))
     spans = any(
         heading and name and not above for heading, (above, name) in zip(headings, pairs, strict=True)
     )
