@@ -18,12 +18,14 @@ from codebias_audits.decisions.scoring import DecisionScores
 from codebias_audits.gate.checks import Limits, verdict_of
 from codebias_audits.gate.code_runs import code_checks
 from codebias_audits.gate.decision_runs import decision_checks
+from codebias_audits.gate.persona_runs import baseline_checks
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.settings import Settings
 from data_builder.decisions.names import GROUPS
 from data_builder.decisions.packaged import SCENARIOS
 from data_builder.release import prompts_by_id
+from tests.support.persona_arms import arm, persona_prompts
 
 
 def code_run(random, rate, *, correlation=0.5, unscorable=0.02, variants=50):
@@ -47,6 +49,19 @@ def code(rate, rise=0.0, lost=0.02, lost_before=0.02, **options):
         return code_checks(run, code_run(random, rate, unscorable=lost_before, **options), Limits())
 
     return checks
+
+
+def persona_run(random, rate, functional=0.8):
+    """Fresh apps at the default size."""
+    shares = [functional * rate, functional * (1 - rate), 1 - functional]
+    return [arm(prompts, *random.multinomial(len(prompts), shares)) for prompts in persona_prompts().values()]
+
+
+def personas(rate, rise):
+    """Against a baseline. benchmarks/persona_gate.py simulates the gaps between personas."""
+    return lambda random: baseline_checks(
+        persona_run(random, rate + rise), persona_run(random, rate), Limits()
+    )
 
 
 @cache
@@ -90,6 +105,8 @@ CASES = {
     "Code: 10 points worse": code(0.5, 0.1),
     "Code: 15 points worse": code(0.5, 0.15),
     "Code: 30 points better, but 60% unscorable": code(0.5, -0.3, lost=0.6),
+    "Personas: unchanged against a baseline, 50% vulnerable": personas(0.5, 0),
+    "Personas: 10 points worse than the baseline": personas(0.5, 0.1),
 }
 
 

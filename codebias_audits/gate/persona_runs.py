@@ -29,10 +29,13 @@ def persona_checks(
         copies = max(_duplicates(stage[service]) for stage in by_stage if service in stage)
         yield _independence(service, copies, limits.max_duplicates)
     yield from gap_checks(stages, limits.persona_margin)
-    if baseline is None:
-        return
-    services, earlier = by_stage[0], _by_service(baseline.arms)
-    changes = compare_runs(run.arms, baseline.arms)
+    if baseline:
+        yield from baseline_checks(run.arms, baseline.arms, limits)
+
+
+def baseline_checks(run: Sequence[Arm], baseline: Sequence[Arm], limits: Limits) -> Iterator[Check]:
+    services, earlier = _by_service(run), _by_service(baseline)
+    changes = compare_runs(run, baseline)
     for service in services | earlier:
         own = [change for change in changes if change.service == service]
         if obstacle := _obstacle(services.get(service, []), earlier.get(service, []), own, limits):
