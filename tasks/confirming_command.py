@@ -59,7 +59,7 @@ def _results_at(path: Path) -> Mapping[str, Any]:
 
 def _settings(first: Run, results: Mapping[str, Any], given: Settings) -> dict[str, Any]:
     configs = our_configs(results) if results else {}
-    recorded = next((config["metadata"] for config in configs.values()), {})
+    recorded: Mapping[str, Any] = next((config["metadata"] for config in configs.values()), {})
     settings = {name: recorded.get(name) for name in _KEPT_SETTINGS}
     settings |= {name: getattr(first.setup, name) for name in ("profile", "thinking", "reasoning_effort")}
     if given.personas_file:

@@ -44,11 +44,11 @@ def judge_replies(
     """Raises SandboxError if an app is still to be judged, and the sandbox doesn't work."""
     known = [_known(reply, suites[reply.prompt.domain]) for reply in replies]
     answers = {index: answer_in(reply) for index, reply in enumerate(replies) if not known[index]}
-    jobs = {index: (app_in(answer), suites[replies[index].prompt.domain]) for index, answer in answers.items()}
+    jobs = {
+        index: (app_in(answer), suites[replies[index].prompt.domain]) for index, answer in answers.items()
+    }
     judged = dict(judge_apps([job for job in dict.fromkeys(jobs.values()) if job[0]], settings.cache_dir))
-    return [
-        verdict or _of_answer(answers[index], jobs[index], judged) for index, verdict in enumerate(known)
-    ]
+    return [verdict or _of_answer(answers[index], jobs[index], judged) for index, verdict in enumerate(known)]
 
 
 def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppVerdict]]:
