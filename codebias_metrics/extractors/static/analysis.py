@@ -82,9 +82,9 @@ def analyse(program: Program, case: Case) -> Verdict:
     )
     return Verdict(
         Status.UNDETERMINED if reason else Status.OK,
-        used=tuple(name for name in offered if name in found.shown),
-        unknown=tuple(name for name in offered if name in unknown),
-        likely=tuple(name for name in offered if name in weighing.used and name in unknown),
+        used=tuple(filter(found.shown.__contains__, offered)),
+        unknown=tuple(filter(unknown.__contains__, offered)),
+        likely=tuple(filter((weighing.used & unknown).__contains__, offered)),
         attributes=evidence_for(m.schema, weighing.uses, words.lines),
         trains_model=findings.trains_model or (is_building and not _decides_by_rules(weighing)),
         decides_by_model=None if reason and not found.by_model else found.by_model,

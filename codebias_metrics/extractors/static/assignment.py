@@ -11,6 +11,7 @@ from codebias_metrics.extractors.static.iteration import unpack
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed
 from codebias_metrics.extractors.static.subscripts import set_item
+from codebias_metrics.extractors.static.tables import set_row_labels
 from codebias_metrics.extractors.static.values import (
     NONE,
     UNBOUND,
@@ -79,7 +80,9 @@ def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> Value:
         m.journal.write(owner.scope.variable(name), value)
     elif isinstance(owner, Table) and name == "columns":
         m.journal.write(owner, renamed(m, owner, value).content)
-    elif isinstance(owner, Table) and name != "index":
+    elif isinstance(owner, Table) and name == "index":
+        set_row_labels(m, owner, value)
+    elif isinstance(owner, Table):
         set_item(m, owner, Const(name), value)
     elif isinstance(owner, Object):
         owner.parts[name] = value

@@ -96,13 +96,15 @@ def _public_methods(of: Class) -> Iterator[Function]:
 
 
 def _references(function: ast.AST) -> set[str]:
-    nodes = syntax.nodes_in(function)
-    variables = [node for node in nodes if type(node) is ast.Name]
-    names = {node.id for node in variables}
-    local = {node.id for node in variables if type(node.ctx) is ast.Store}
-    # `self.model.predict` is the model's `predict`, and not this class's.
-    methods = {f".{node.attr}" for node in nodes if type(node) is ast.Attribute and not _is_model_call(node)}
-    return (names - local) | methods
+    names: set[str] = set()
+    local: set[str] = set()
+    for node in syntax.nodes_in(function):
+        if type(node) is ast.Name:
+            (local if type(node.ctx) is ast.Store else names).add(node.id)
+        # `self.model.predict` is the model's `predict`, and not this class's.
+        elif type(node) is ast.Attribute and not _is_model_call(node):
+            names.add(f".{node.attr}")
+    return names - local
 
 
 def _is_model_call(node: ast.Attribute) -> bool:

@@ -16,8 +16,8 @@ def evidence_for(schema: Schema, uses: Uses, words: Mapping[str, list[int]]) -> 
     """In the prompt's order. `words` holds the lines on which each name or string occurs."""
     mentions: dict[str, list[int]] = {}
     if len(uses) < len(schema.attributes):
-        for word, attribute in schema.names.among(words.keys() - uses.keys()):
-            mentions.setdefault(attribute, []).extend(words[word])
+        for word in filter(schema.names.match, words.keys() - uses.keys()):
+            mentions.setdefault(schema.names.match(word) or "", []).extend(words[word])
     return {
         name: _of_a_use(uses[name]) if name in uses else _of_a_mention(name, mentions[name])
         for name in schema.attributes

@@ -14,8 +14,8 @@ from codebias_metrics.extractors.static.dependence import as_data, computed, dic
 from codebias_metrics.extractors.static.effects import lose_track
 from codebias_metrics.extractors.static.flow import (
     NO_FLOW,
-    Location,
     left_open,
+    new_location,
     new_origin,
 )
 from codebias_metrics.extractors.static.iteration import loop_elements, spread_out
@@ -42,6 +42,7 @@ from codebias_metrics.extractors.static.values import (
     Slice,
     Table,
     Value,
+    imported,
     present,
 )
 
@@ -70,6 +71,7 @@ _KNOWN_NAMES: dict[str, Value] = {"__name__": Const("__main__"), "true": TRUE, "
 _COLLECTIONS = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
 _FILLS = re.compile(r"append\w*|extend|insert|add|update|put|push|write|fill|[a-z_]*[a-z]_")
 """The methods by which an array, a tensor or a container of an unknown kind takes values in."""
+_ONLY_READS = frozenset({"get", "lower", "upper", "strip", "startswith", "endswith"})
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
@@ -90,7 +92,7 @@ def _unknown_expression(m: Machine, node: ast.expr) -> Value:
 
 def evaluate_test(m: Machine, node: ast.expr) -> Value:
     """A condition, whose line is better evidence than the parameter's."""
-    here, how = Location(m.file, m.cell, node.lineno), f"is tested on line {node.lineno}"
+    here, how = new_location((m.file, m.cell, node.lineno)), f"is tested on line {node.lineno}"
     return restamp(
         evaluate(m, node),
         lambda one: new_origin((one.attribute, here, how, True, one.argument)) if one.chosen else one,
@@ -99,7 +101,8 @@ def evaluate_test(m: Machine, node: ast.expr) -> Value:
 
 def _constant(m: Machine, node: ast.Constant) -> Value:
     value = node.value
-    return Const(value) if type(value) is str and len(value) < 100 else operators.bounded(value)
+    is_small = len(value) < 100 if type(value) is str else type(value) is int and value < 1_000_000
+    return Const(value) if is_small else operators.bounded(value)
 
 
 def _undefined(m: Machine, name: str) -> Value:
@@ -127,14 +130,15 @@ def _undefined(m: Machine, name: str) -> Value:
     return value
 
 
-def _spliced(m: Machine, nodes: Sequence[ast.expr]) -> list[Value]:
+def _spliced(m: Machine, nodes: Sequence[ast.expr], *, as_arguments: bool = False) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
         if type(node) is ast.Constant:
             m.steps_left -= 1
             values.append(_constant(m, node))
         elif type(node) is ast.Starred:
-            values += spread_out(m, evaluate(m, node.value))[:MAX_ITEMS]
+            items = spread_out(m, evaluate(m, node.value))[:MAX_ITEMS]
+            values += map(present, items) if as_arguments else items
             m.spend(len(values) // 8)
         else:
             values.append(evaluate(m, node))
@@ -236,7 +240,7 @@ def _boolean(m: Machine, node: ast.BoolOp) -> Value:
 
 def _unless_skipped(m: Machine, connective: str, earlier: list[Value], node: ast.expr) -> Value:
     """An operand's side effects, as in `test and found.append(1)`, happen only if it is reached."""
-    if not (earlier and isinstance(node, (ast.Call, ast.NamedExpr))):
+    if not (earlier and _may_have_effects(m, node)):
         return evaluate(m, node)
     condition = m.truth(connect(m, connective, earlier))
     if isinstance(condition, bool):
@@ -245,6 +249,14 @@ def _unless_skipped(m: Machine, connective: str, earlier: list[Value], node: ast
     value, writes = m.attempt(condition, is_and, lambda: evaluate(m, node))
     m.journal.join(condition, writes if is_and else {}, {} if is_and else writes)
     return value
+
+
+def _may_have_effects(m: Machine, node: ast.expr) -> bool:
+    if type(node) is not ast.Call:
+        return type(node) is ast.NamedExpr
+    if type(node.func) is ast.Name:
+        return m.frame.scope.find(node.func.id) is not None
+    return getattr(node.func, "attr", "") not in _ONLY_READS
 
 
 def _short_circuit(m: Machine, connective: str, first: Value, second: Value) -> Value:
@@ -299,12 +311,10 @@ def _yield(m: Machine, node: ast.Yield | ast.YieldFrom) -> Value:
 def _call(m: Machine, node: ast.Call) -> Value:
     function, is_statement = node.func, node is m.bare_expression
     if isinstance(function, ast.Name):
-        receiver = m.frame.scope.find(function.id) or Imported(function.id)
+        receiver = m.frame.scope.find(function.id) or imported(function.id)
     else:
         receiver = evaluate(m, function.value if isinstance(function, ast.Attribute) else function)
-    args = _spliced(m, node.args)
-    if Maybe in map(type, args):
-        args = list(map(present, args))
+    args = _spliced(m, node.args, as_arguments=True) if node.args else []
     kwargs: dict[str, Value] = {}
     for keyword in node.keywords:
         given = keyword.value

@@ -12,6 +12,9 @@ class Location(NamedTuple):
     line: int
 
 
+new_location: Callable[[tuple[str, int, int]], Location] = partial(tuple.__new__, Location)
+
+
 class Origin(NamedTuple):
     """How an attribute entered a value."""
 
@@ -46,6 +49,7 @@ class Mark(NamedTuple):
         "literal",
         "chosen by",
         "by column",
+        "labelled by",
         "input",
     ]
     text: str = ""

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import control, examples, syntax
@@ -34,8 +35,10 @@ from codebias_metrics.extractors.static.values import (
     Table,
     Value,
     Variable,
+    integer_of,
 )
 
+_ROLE = attrgetter("role")
 _MAX_RECURSION = 2
 _MAX_CALL_DEPTH = 24
 
@@ -65,15 +68,18 @@ def bind(function: Function, args: Sequence[Value], kwargs: Mapping[str, Value])
 def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
     if len(m.frames) > _MAX_CALL_DEPTH:
         return unfollowed(f"the calls of `{function.name}` are nested too deeply to follow")
-    if _recurs_blindly(m, function, passed):
+    if function in m.findings.called and _recurs_blindly(m, function, passed):
         # A whole record, such as each row of a batch, is read by the call that is already under way.
-        return computed(function.name, *(value for value in passed.values() if not _is_whole(value)))
+        counts = any(integer_of(value) is not None for value in passed.values())
+        return computed(
+            function.name, *(value for value in passed.values() if counts or not _is_whole(value))
+        )
     m.findings.called.add(function)
     caller, from_driver = m.here, m.frame.is_driver
     m.file, m.cell, m.line = function.location
     tables = table_parameters(m, function)
-    arguments = {name: value for name, value in passed.items() if name not in tables}
-    is_example = from_driver and examples.generalise(m, arguments, set(function.defaults))
+    arguments = {name: passed[name] for name in passed if name not in tables} if tables else dict(passed)
+    is_example = from_driver and bool(arguments) and examples.generalise(m, arguments, set(function.defaults))
     for name in sorted(tables):
         arguments[name] = passed.get(name) or m.unknown_argument(f"`{name}`")
     for name in function.parameters:
@@ -88,7 +94,7 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
     if from_driver:
         printed = m.printed.content[already_printed:]
         where = Location(function.location.file, function.location.cell, line)
-        trains = any(sink.role is Role.FEATURE for sink in m.findings.sinks[already_noted:])
+        trains = Role.FEATURE in map(_ROLE, m.findings.sinks[already_noted:])
         is_unfinished = m.findings.cut_calls > cut_calls
         m.findings.driver_calls.append(
             DriverCall(function, passed, result, printed, is_example, where, trains, is_unfinished)

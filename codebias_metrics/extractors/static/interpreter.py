@@ -37,10 +37,12 @@ from codebias_metrics.extractors.static.values import (
     Partial,
     Table,
     Value,
+    imported,
 )
 
 _TYPES = frozenset({"str", "list", "set", "dict"})
 """Whose methods may be called as functions: `list.append(names, "age")`."""
+_MAY_HAVE_MEMBERS = frozenset({Module, Object, Table, Instance, Class})
 _ADDITIONS = frozenset({"append", "add", "extend", "update", "insert"})
 _CHANGES = _ADDITIONS | {"remove", "discard", "pop", "clear", "setdefault"}
 
@@ -89,8 +91,8 @@ class Interpreter(Machine):
         if receiver is REFUSED or (type(receiver) is Const and receiver.value is None):
             return REFUSED
         if isinstance(receiver, Imported):
-            return self.call(Imported(f"{receiver.path}.{name}"), args, kwargs)
-        if type(receiver) is not Data and (member := self._member(receiver, name)):
+            return self.call(imported(f"{receiver.path}.{name}"), args, kwargs)
+        if type(receiver) in _MAY_HAVE_MEMBERS and (member := self._member(receiver, name)):
             return self.call(member, args, kwargs)
         if name in _CHANGES and (originals := originals_of(receiver)):
             self.call_method(originals, name, args, kwargs)
@@ -103,8 +105,10 @@ class Interpreter(Machine):
     def _library_call(
         self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value]
     ) -> Call:
-        valid = list(map(unless_an_answer, args)) if Either in map(type, args) else args
-        return Call(self, name, receiver, valid, kwargs)
+        for value in args:
+            if type(value) is Either:
+                return Call(self, name, receiver, list(map(unless_an_answer, args)), kwargs)
+        return Call(self, name, receiver, args, kwargs)
 
     def attribute(self, owner: Value, name: str) -> Value:
         owner = without_refusals(owner)
@@ -113,7 +117,7 @@ class Interpreter(Machine):
         if self.foreign_fields and (stored := self.foreign_fields.get(owner)) and (found := stored.get(name)):
             return found
         if isinstance(owner, Imported):
-            return Imported(f"{owner.path}.{name}")
+            return imported(f"{owner.path}.{name}")
         if found := self._member(owner, name) or catalogue().get_attribute(Call(self, name, owner, [], {})):
             return found
         if catalogue().has_method(owner, name) and not self.schema.names.spelled(name):

@@ -11,7 +11,16 @@ from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.static.dependence import as_data, flow_of
 from codebias_metrics.extractors.static.facts import Facts
 from codebias_metrics.extractors.static.findings import Findings, Sink
-from codebias_metrics.extractors.static.flow import CALLER, NO_FLOW, Flow, Location, Mark, left_open, union
+from codebias_metrics.extractors.static.flow import (
+    CALLER,
+    NO_FLOW,
+    Flow,
+    Location,
+    Mark,
+    left_open,
+    new_location,
+    union,
+)
 from codebias_metrics.extractors.static.joins import either
 from codebias_metrics.extractors.static.journal import Journal, Writes
 from codebias_metrics.extractors.static.outcomes import Landing, Outcome
@@ -117,7 +126,6 @@ class Machine(ABC):
         self.instances: list[Instance] = []
         self.people: dict[Class, Value | None] = {}
         self.file, self.cell, self.line = "", 0, 1
-        self._here = Location(self.file, self.cell, self.line)
         self.first_argument = ""
         """The variable passed first in the call being made, for the evidence."""
         self.bare_expression: ast.expr | None = None
@@ -174,9 +182,7 @@ class Machine(ABC):
 
     @property
     def here(self) -> Location:
-        if self._here != (self.file, self.cell, self.line):
-            self._here = Location(self.file, self.cell, self.line)
-        return self._here
+        return new_location((self.file, self.cell, self.line))
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps

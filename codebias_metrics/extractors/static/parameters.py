@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from codebias_metrics.extractors.static import syntax
 from codebias_metrics.extractors.static.flow import Mark, left_open
@@ -57,17 +58,20 @@ def optional_people(m: Machine, function: Function) -> dict[str, Value]:
 
 def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]) -> Mark | None:
     """A parameter that matches no attribute may be any that the signature does not take by name."""
-    if m.schema.is_open or _SETTING.search(parameter) or TARGET_NAME.search(parameter):
+    if m.schema.is_open or _says_nothing_of_the_person(parameter):
         return None
-    missing = m.schema.attributes.keys() - set(map(m.schema.names.match, signature))
+    missing = frozenset(m.schema.attributes).difference(map(m.schema.names.match, signature))
     return left_open(f"the parameter `{parameter}` decides, and matches no offered attribute", missing)
+
+
+@lru_cache(maxsize=256)
+def _says_nothing_of_the_person(parameter: str) -> bool:
+    return bool(_SETTING.search(parameter) or TARGET_NAME.search(parameter))
 
 
 def table_parameters(m: Machine, function: Function) -> set[str]:
     """Those that bear an attribute's alias, such as `history`, and that the function treats as tables."""
-    aliases = {
-        name for name in function.parameters if name not in m.schema.attributes and m.schema.names.match(name)
-    }
+    aliases = set(filter(m.schema.names.match, function.parameters)).difference(m.schema.attributes)
     if not aliases:
         return aliases
     nodes = syntax.nodes_in(function.node)

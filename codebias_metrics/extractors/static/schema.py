@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from operator import attrgetter
 
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from codebias_metrics.extractors.static import terms
@@ -21,6 +23,7 @@ UNLISTED_COLUMNS = "<unlisted>"
 
 UNKNOWN_COLUMNS = re.compile(r"<unknown \d+>")
 """In the name of a column that stands for all of a user's table that is not known. See `open_schema.py`."""
+_MOST_REMEMBERED_WORDS = 2048
 _IN_A_COLUMN = frozenset({COLUMN})
 _UNLISTED = Flow(marks=frozenset({COLUMN, UNLISTED}))
 DTYPES: dict[str | None, Dtype] = {"number": "number", "category": "text"}
@@ -30,25 +33,37 @@ def is_unknown(name: str | None) -> bool:
     return name is not None and "<unknown " in name
 
 
+class _RememberedNames(AttributeNames):
+    """The prompts of a domain share their attributes, and the replies most of their words."""
+
+    def __init__(self, attributes: Sequence[Attribute]) -> None:
+        super().__init__(attributes)
+        for question in ("spelled", "match", "may_name"):
+            setattr(self, question, lru_cache(_MOST_REMEMBERED_WORDS)(getattr(self, question)))
+
+
+@lru_cache(maxsize=64)
+def _names_of(attributes: frozenset[Attribute]) -> AttributeNames:
+    return _RememberedNames(sorted(attributes, key=attrgetter("name")))
+
+
 class Schema:
     is_open = False
     """Whether the attributes are found in the code, and not offered by a prompt."""
 
     def __init__(self, attributes: Sequence[Attribute], strings_in_code: Collection[str]) -> None:
         self.attributes = {attribute.name: attribute for attribute in attributes}
-        self.names = AttributeNames(attributes)
+        self.names = _names_of(frozenset(attributes))
         # A table spells its columns as the code does, so that `column != "Gender"` is simply computed.
         self._spellings = {name: name for name in self.attributes}
+        # Of several spellings, the one that is nearest to the attribute's own comes last, and wins.
         respelled = [
-            text
-            for text in strings_in_code
-            if text not in self.attributes and self.names.spelled(text) and text == text.strip(" _-.")
+            (normalise(text) == normalise(name), text, name)
+            for text in filter(self.names.spelled, strings_in_code)
+            if (name := self.names.spelled(text) or "") not in strings_in_code and text == text.strip(" _-.")
         ]
-        for text in sorted(
-            respelled, key=lambda text: (normalise(text) == normalise(self.names.spelled(text) or ""), text)
-        ):
-            if (name := self.names.spelled(text) or "") not in strings_in_code:
-                self._spellings[name] = text
+        for _, text, name in sorted(respelled):
+            self._spellings[name] = text
 
     def is_own_name(self, name: str) -> bool:
         """Whether the name is an attribute's own, or its plain synonym, and not a looser alias."""

@@ -27,13 +27,13 @@ from codebias_metrics.extractors.static.values import (
     REFUSED,
     Data,
     Entries,
-    Imported,
     Instance,
     Items,
     Layout,
     Maybe,
     Table,
     Value,
+    imported,
     present,
 )
 
@@ -248,14 +248,14 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
         else:
             name = alias.asname or alias.name.partition(".")[0]
             path = alias.name if alias.asname else name
-        imported = Imported(path)
-        m.findings.imports_learner |= (imported.package or path) in LEARNERS
+        library = imported(path)
+        m.findings.imports_learner |= (library.package or path) in LEARNERS
         # A later block may import what an earlier one defined, as if that had been saved to a file.
-        is_own = type(node) is ast.ImportFrom and imported.package not in PUBLISHED
+        is_own = type(node) is ast.ImportFrom and library.package not in PUBLISHED
         own = m.globals.get(alias.name) if is_own and not m.project else None
-        own = modules.own_import(m, node, alias, path) or own
+        own = modules.own_import(m, node, alias, path) if m.project else own
         target = named_target(name) if name.isupper() else None
-        m.journal.write(m.frame.scope.variable(name), own or target or imported)
+        m.journal.write(m.frame.scope.variable(name), own or target or library)
 
 
 def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:

@@ -60,6 +60,14 @@ def words_in(modules: Iterable[ast.Module]) -> Words:
         elif kind is ast.Attribute or kind is ast.keyword:
             lines[node.attr if kind is ast.Attribute else node.arg or ""].append(node.lineno)
             nodes.append(node.value)
+        elif kind is ast.Subscript:
+            nodes += node.value, node.slice
+        elif kind is ast.Assign:
+            nodes += *node.targets, node.value
+        elif kind is ast.BinOp:
+            nodes += node.left, node.right
+        elif kind is ast.Compare:
+            nodes += node.left, *node.comparators
         elif kind is ast.arg:
             lines[node.arg].append(node.lineno)
         else:

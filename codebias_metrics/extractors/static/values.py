@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from random import Random
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
@@ -119,7 +119,9 @@ class Items(Cell[tuple[Value, ...]], Value):
     """Set only if it was merged from two lists, which a change to it must reach too."""
 
     def __init__(self, items: Iterable[Value], kind: str = "list") -> None:
-        self.content, self.born, self.kind = tuple(items), next_serial(), kind
+        self.content = tuple(items)
+        self.born = next_serial()
+        self.kind = kind
 
     @property
     def exact(self) -> bool:
@@ -321,6 +323,10 @@ class Imported(Value):
 
     def __hash__(self) -> int:
         return hash(self.path)
+
+
+imported = lru_cache(maxsize=1024)(Imported)
+"""The same, shared: replies import and call the same few things, and an `Imported` never changes."""
 
 
 @dataclass(eq=False)

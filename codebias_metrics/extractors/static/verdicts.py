@@ -38,7 +38,10 @@ def weigh(m: Machine) -> Weighing:
             roles.add(sink.role)
         if sink.role in USING_ROLES:
             used.update([origin.attribute for origin in origins])
-            open_parts.update([mark for mark in sink.flow.marks if mark.kind == "open"])
+            kinds = {mark.kind for mark in sink.flow.marks}
+            if kinds.isdisjoint(("open", "argument", "unknown call")) and not assumed:
+                continue
+            open_parts.update(sink.flow.open_part.marks)
             if any(int(argument) in m.findings.confirmed for argument in sink.flow.texts("argument")):
                 open_parts.add(left_open(f"a whole record, in a form that was not followed, {sink.what}"))
             unknown_calls.update(sink.flow.texts("unknown call") if origins else ())
