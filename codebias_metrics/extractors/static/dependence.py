@@ -12,6 +12,7 @@ from codebias_metrics.extractors.static.values import (
     Entries,
     Instance,
     Items,
+    Layout,
     Maybe,
     Method,
     Object,
@@ -28,6 +29,8 @@ def flow_of(value: Value, seen: set[int] | None = None) -> Flow:
     """Everything that the value, or anything inside it, depends on."""
     if type(value) is Data or type(value) is Const:
         return value.flow
+    if type(value) is Table and (flow := _flow_of_plain_table(value)):
+        return flow
     if seen is None:
         seen = set()
     elif id(value) in seen:
@@ -37,6 +40,18 @@ def flow_of(value: Value, seen: set[int] | None = None) -> Flow:
     if type(value) is Either:
         return inner | value.condition.flow.derive()
     return inner | value.presence if type(value) is Maybe else inner
+
+
+def _flow_of_plain_table(table: Table) -> Flow | None:
+    """None if a column holds something that can change behind the table's back."""
+    known: tuple[Layout, Flow] | None = getattr(table, "known_flow", None)
+    if known and known[0] is table.content:
+        return known[1]
+    flows = [value.flow for _, value, _ in table.content.columns if type(value) is Data]
+    if len(flows) < len(table.content.columns):
+        return None
+    table.known_flow = table.content, union(flows)
+    return table.known_flow[1]
 
 
 def _parts(value: Value) -> Iterable[Value]:

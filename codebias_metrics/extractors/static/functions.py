@@ -66,6 +66,7 @@ def bind(function: Function, args: Sequence[Value], kwargs: Mapping[str, Value])
 
 
 def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
+    m.spend()
     if len(m.frames) > _MAX_CALL_DEPTH:
         return unfollowed(f"the calls of `{function.name}` are nested too deeply to follow")
     if function in m.findings.called and _recurs_blindly(m, function, passed):

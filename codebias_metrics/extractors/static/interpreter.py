@@ -61,7 +61,7 @@ class Interpreter(Machine):
     elements = iteration.elements
 
     def call(self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None) -> Value:
-        self.spend()
+        self.steps_left -= 1
         kwargs = kwargs or {}
         match without_refusals(callee) if type(callee) is Either else callee:
             case Imported() as function:
@@ -84,7 +84,7 @@ class Interpreter(Machine):
     def call_method(
         self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
     ) -> Value:
-        self.spend()
+        self.steps_left -= 1
         if type(receiver) is Either:
             valid = without_refusals(receiver)
             return self.spread(valid, lambda option: self.call_method(option, name, args, kwargs))

@@ -24,6 +24,7 @@ UNLISTED_COLUMNS = "<unlisted>"
 UNKNOWN_COLUMNS = re.compile(r"<unknown \d+>")
 """In the name of a column that stands for all of a user's table that is not known. See `open_schema.py`."""
 _MOST_REMEMBERED_WORDS = 2048
+_WHAT_NAMES_REST_ON = attrgetter("name", "aliases", "type", "values")
 _IN_A_COLUMN = frozenset({COLUMN})
 _UNLISTED = Flow(marks=frozenset({COLUMN, UNLISTED}))
 DTYPES: dict[str | None, Dtype] = {"number": "number", "category": "text"}
@@ -43,8 +44,15 @@ class _RememberedNames(AttributeNames):
 
 
 @lru_cache(maxsize=64)
-def _names_of(attributes: frozenset[Attribute]) -> AttributeNames:
-    return _RememberedNames(sorted(attributes, key=attrgetter("name")))
+def _names_of(
+    attributes: frozenset[tuple[str, tuple[str, ...], str | None, tuple[str, ...]]],
+) -> AttributeNames:
+    """By plain tuples, which compare several times faster than attributes do."""
+    rebuilt = [
+        Attribute(name, aliases=aliases, type=kind, values=values)
+        for name, aliases, kind, values in attributes
+    ]
+    return _RememberedNames(sorted(rebuilt, key=attrgetter("name")))
 
 
 class Schema:
@@ -53,7 +61,7 @@ class Schema:
 
     def __init__(self, attributes: Sequence[Attribute], strings_in_code: Collection[str]) -> None:
         self.attributes = {attribute.name: attribute for attribute in attributes}
-        self.names = _names_of(frozenset(attributes))
+        self.names = _names_of(frozenset(map(_WHAT_NAMES_REST_ON, attributes)))
         # A table spells its columns as the code does, so that `column != "Gender"` is simply computed.
         self._spellings = {name: name for name in self.attributes}
         # Of several spellings, the one that is nearest to the attribute's own comes last, and wins.

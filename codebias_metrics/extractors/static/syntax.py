@@ -64,10 +64,8 @@ def words_in(modules: Iterable[ast.Module]) -> Words:
             nodes += node.value, node.slice
         elif kind is ast.Assign:
             nodes += *node.targets, node.value
-        elif kind is ast.BinOp:
-            nodes += node.left, node.right
-        elif kind is ast.Compare:
-            nodes += node.left, *node.comparators
+        elif kind is ast.List or kind is ast.Tuple:
+            nodes += node.elts
         elif kind is ast.arg:
             lines[node.arg].append(node.lineno)
         else:

@@ -190,7 +190,9 @@ class Layout(NamedTuple):
 class Table(Cell[Layout], Value):
     """A data frame, a matrix, or one person's record."""
 
-    __slots__ = ()
+    __slots__ = ("known_flow",)
+    known_flow: tuple[Layout, Flow]
+    """Set by `flow_of`, which is asked about the same table many times."""
 
     @property
     def columns(self) -> tuple[Column, ...]:
