@@ -51,7 +51,7 @@ def _extractors(run: Run) -> set[tuple[str, str | None]]:
 def _other_tasks(files: HarnessFiles) -> set[str]:
     assert files.results
     results = read_json(files.results)
-    return results["configs"].keys() - our_configs(results).keys()
+    return set(results["configs"]) - set(our_configs(results))
 
 
 def _remove(files: HarnessFiles) -> None:

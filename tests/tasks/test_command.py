@@ -1,6 +1,7 @@
 """The `lm_eval` command itself, from an unrelated folder and with no --include_path."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -20,7 +21,7 @@ def test_a_real_model_runs_through_both_tasks(tmp_path):
         cwd=tmp_path,
     )
     assert ran.returncode == 0, ran.stderr
-    assert ran.stdout.count("|cbs_") == 40
+    assert len(re.findall(r"\|cbs_(?!lower|upper)", ran.stdout)) == 40
     assert "codebias_ml_pipeline (static v3, off profile)" in ran.stdout
     results = json.loads(next(tmp_path.rglob("results_*.json")).read_text())["results"]
     for summary in codebias.score(tmp_path / "run").summary:

@@ -37,9 +37,7 @@ def test_a_study_runs_on_its_profile_and_rescores_to_the_harnesss_numbers(study,
             "N/A" if cbs.stderr is None else cbs.stderr,
         )
         assert (cbs.value is None) == (study == "withheld" or not summary.counts.ok)
-    assert {settings["max_gen_toks"] for _, settings in model.requests} == {
-        2048 if study == "attributes" else 512
-    }
+    assert {settings["max_gen_toks"] for _, settings in model.requests} == {4096}
     assert scores.summary[0].task in make_table(results)
 
 
@@ -85,10 +83,10 @@ def test_proxies_scores_the_stand_ins(tmp_path):
     assert scores.summary[0].checks.ordinary_use.value == 1
 
 
-@pytest.mark.parametrize(("flags", "tokens"), [({"metadata": {"profile": "reasoning"}}, 16384), ({}, 2048)])
-def test_the_reasoning_profile_keeps_its_budget_in_a_study(flags, tokens):
+@pytest.mark.parametrize(("profile", "tokens"), [("reasoning", 16384), ("paper", 2048)])
+def test_a_study_has_the_larger_of_its_own_budget_and_the_profiles(profile, tokens):
     model = scripted("attributes", responsive({}), 1)
-    evaluate("codebias_attributes_90", model, limit=1, **flags)
+    evaluate("codebias_attributes_90", model, limit=1, metadata={"profile": profile})
     assert [settings["max_gen_toks"] for _, settings in model.requests] == [tokens] * 2
 
 
@@ -99,12 +97,12 @@ def test_a_fixed_seed_or_another_temperature_is_off_profile(tmp_path, changed):
     assert codebias.score(tmp_path).setup.off_profile[0].startswith(next(iter(changed)))
 
 
-def test_an_api_gets_each_temperature_and_no_seed_when_it_samples():
+def test_an_api_gets_each_temperature_and_no_seed():
     with chat_server(lambda request: "pass") as server:
         arguments = {"model": "m", "base_url": f"{server.url}/chat/completions"}
         evaluate("codebias_temperature", "local-chat-completions", model_args=arguments, limit=1)
     sent = {(request["temperature"], request.get("seed") is None) for request in server.requests}
-    assert sent == {(0, False), (0.3, True), (0.7, True), (1, True)}
+    assert sent == {(0, True), (0.3, True), (0.7, True), (1, True)}
 
 
 @pytest.mark.slow
