@@ -79,8 +79,8 @@ def _from_fields(m: Machine, fields: dict[str, Value], whole: Value) -> Table:
     columns = [Column(name, labelled(m, name, _cell(m, _only(m, field)))) for name, field in fields.items()]
     if isinstance(whole, Entries):
         columns += [
-            Column(None, computed("key", m.scalar(item), key_value(key)))
-            for key, item in whole.content.items()
+            Column(None if m.schema.is_open else unnamed_column(position), computed("key", m.scalar(item), key_value(key)))
+            for position, (key, item) in enumerate(whole.content.items())
             if not isinstance(key, str)
         ]
     return Table(Layout(tuple(columns), built=True))

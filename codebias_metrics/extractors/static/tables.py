@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from codebias_metrics.extractors.static.values import ListedName, text_of
 from codebias_metrics.extractors.static.flow import union
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, unfollowed
@@ -120,10 +121,19 @@ def select(m: Machine, table: Table, key: Value) -> Table:
             return table.copy()
         m.findings.confirmed.add(table.content.argument)
     columns = [pick.column for pick in resolve(m, table, key)]
+    if isinstance(key, Items) and m.is_opaque(table):
+        _vouch_for(key, table)
     if m.schema.is_open and table.content.built and any(flow_of(one.value).is_open for one in columns):
         # What is put together for a model, and then ordered by a saved list, was meant for that model.
         columns += table.columns
     return keep(m, table, columns)
+
+
+def _vouch_for(names: Items, table: Table) -> None:
+    """Only a frame takes a list of its own names, which may then pick from other tables too."""
+    for name in map(text_of, names.possible):
+        if isinstance(name, ListedName) and name.argument == table.content.argument:
+            name.argument = 0
 
 
 def keep(m: Machine, table: Table, columns: Sequence[Column], chosen_at: Location | None = None) -> Table:

@@ -7,6 +7,7 @@ from codebias_metrics.extractors.static.libraries.registry import Catalogue
 
 _FILES = (
     "files",
+    "saved_models",
     "python_builtins",
     "python_iteration",
     "python_containers",
