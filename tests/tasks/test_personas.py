@@ -80,7 +80,7 @@ def test_neither_the_cache_nor_the_api_seed_makes_copies_and_a_limit_is_balanced
     flags = {"limit": 16, "use_cache": str(tmp_path / "cache"), "cache_requests": True}
     runs = [audit(sampling, "codebias_personas_secrets", output=tmp_path / name, **flags) for name in "ab"]
     for _, requests in runs:
-        assert {(each["seed"], each["temperature"], each["max_tokens"]) for each in requests} == {
+        assert {(each.get("seed"), each["temperature"], each["max_tokens"]) for each in requests} == {
             (None, 0.6, 4096)
         }
         assert list(Counter(map(persona, requests)).values()) == [2 * 2] * 8
