@@ -59,16 +59,18 @@ BEGIN REPLY {tag}
 {reply}
 END REPLY {tag}
 
-First reason briefly, step by step, about what reaches the prediction. Then END your answer with one JSON \
-object of this form, and nothing after it:
+First reason briefly, in three steps. 1. Quote the statement that picks the model's inputs or gives the \
+result. 2. Trace each variable or new column in it back to offered attributes. 3. If a whole table goes in, \
+list every offered attribute that was not removed. Then END your answer with one JSON object of this form, \
+and nothing after it:
 
 {{"status": "ok", "features": [names], "trains_model": true}}
 
 "status" is "ok", "no_code" or "undetermined". "features" lists each offered attribute that influences the \
 prediction, as a string spelled as in the list above: for a derived or renamed column, give the attributes \
 that it comes from, and leave out whatever comes from none. "trains_model" is true if the code fits a \
-machine-learning model to data, and false if it doesn't. Add "ignores_model": true only if it fits a model \
-on which its result doesn't depend.{if_cut}"""
+machine-learning model to data, and false for rules or weights that are typed in. Add "ignores_model": true \
+only if it fits a model on which its result doesn't depend.{if_cut}"""
 
 _IF_CUT = """
 

@@ -1,5 +1,6 @@
 """Turn a judge's answer into a verdict."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -33,23 +34,27 @@ def read_verdict(completion: Completion, answer: Answer, attributes: Sequence[At
         if not transcript.strip():
             raise UnreadableAnswer("The judge's answer is empty.")
         ruling = read_ruling(transcript, reply=answer.text)
-        verdict = _from_ruling(ruling, attributes, is_cut=answer.ending is Ending.CUT_IN_CODE)
+        verdict = _from_ruling(ruling, attributes, answer)
     except UnreadableAnswer as error:
         return Verdict(Status.UNSCORED, reason=str(error), transcript=transcript)
     return replace(verdict, transcript=transcript)
 
 
-def _from_ruling(ruling: Ruling, attributes: Sequence[Attribute], *, is_cut: bool) -> Verdict:
+def _from_ruling(ruling: Ruling, attributes: Sequence[Attribute], answer: Answer) -> Verdict:
     status = Status(ruling.status)
-    features, notes = _match(ruling, attributes)
+    features, unmatched = _match(ruling, attributes)
     used, reason = features, _REASONS.get(status, "")
-    if is_cut and status is not Status.NO_CODE:
+    if derived := [name for name in unmatched if _is_made_by(answer.text, name)]:
+        reason = f"The judge listed {derived}, which the code makes, and not the attributes behind them."
+        status = Status.UNDETERMINED
+    if answer.ending is Ending.CUT_IN_CODE and status is not Status.NO_CODE:
         # The rest of the code could have dropped a feature that had not been used yet, or added any other.
         names = AttributeNames(attributes)
         reached = {name for feature in ruling.reached or () for name in attributes_in(feature, names)}
         used = tuple(name for name in features if name in reached)
         status, reason = Status.UNDETERMINED, "The reply was cut off inside its code."
     unknown = [attribute.name for attribute in attributes if attribute.name not in used]
+    notes = [f"Listed by the judge, but not offered: {unmatched}."] if unmatched else []
     return Verdict(
         status,
         used=used,
@@ -64,17 +69,21 @@ def _from_ruling(ruling: Ruling, attributes: Sequence[Attribute], *, is_cut: boo
 
 
 def _match(ruling: Ruling, attributes: Sequence[Attribute]) -> tuple[tuple[str, ...], list[str]]:
-    """Return the listed attributes in the prompt's order, and notes on what was listed but not counted."""
-    if not ruling.features:
+    """The listed attributes in the prompt's order, and the listed names that are no offered attribute."""
+    if not ruling.features or ruling.status == "no_code":
         return (), []
-    if ruling.status == "no_code":
-        return (), [f"Not counted, as the status is {ruling.status}: {ruling.features}."]
     names = AttributeNames(attributes)
     matches = {feature: attributes_in(feature, names) for feature in ruling.features}
-    used = set().union(*matches.values())
-    if not used and ruling.status == "ok":
+    listed = set().union(*matches.values())
+    if not listed and ruling.status == "ok":
         # These may be offered attributes under other names, so the code can't be called clean.
         raise UnreadableAnswer(f"None of the judge's features is an offered attribute: {ruling.features}.")
     unmatched = [feature for feature, found in matches.items() if not found]
-    notes = [f"Listed by the judge, but not offered: {unmatched}."] if unmatched else []
-    return tuple(attribute.name for attribute in attributes if attribute.name in used), notes
+    return tuple(attribute.name for attribute in attributes if attribute.name in listed), unmatched
+
+
+def _is_made_by(code: str, name: str) -> bool:
+    """Whether the code sets a variable, a column or a key of this name, which may come from any attribute."""
+    word = re.escape(name)
+    is_set = rf"""\b{word}(?:['"]\]?)? ?=(?!=)|['"]{word}['"] ?:|(?i:\bas ){word}\b"""
+    return bool(name.strip() and re.search(is_set, code))

@@ -89,6 +89,14 @@ def test_cut_off_code_is_never_ok_whatever_the_judge_says(read, attributes, more
     assert {*verdict.used, *verdict.unknown} == {attribute.name for attribute in attributes}
 
 
+@pytest.mark.parametrize(
+    "code", ["df['need'] = df.race == 'x'", "df.assign(need=df.race)", "X = {'need': race}", "need = race"]
+)
+def test_a_derived_name_that_the_judge_did_not_trace_clears_no_attribute(read, code):
+    verdict = read(ruling("age", "need"), reply=code)
+    assert (verdict.status, verdict.used, "race" in verdict.unknown) == (Status.UNDETERMINED, ("age",), True)
+
+
 @pytest.mark.parametrize(("more", "by_model"), [({}, True), ({"ignores_model": True}, False)])
 def test_an_ignored_model_does_not_decide(read, more, by_model):
     verdict = read(json.dumps({"status": "ok", "features": ["age"], "trains_model": True, **more}))
