@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.names import normalise
+from codebias_metrics.extractors.static import terms
 from codebias_metrics.extractors.static.dependence import as_data, flow_of, unfollowed
 from codebias_metrics.extractors.static.flow import COLUMN, NO_FLOW, RANDOM, Flow, Mark, left_open
 from codebias_metrics.extractors.static.machine import Machine
@@ -168,7 +168,7 @@ def _asked_for(m: Machine, column: Column, name: str) -> Column:
     """Code that names a column which may or may not be there shows that it is."""
     attribute = m.schema.names.spelled(name)
     doubts = [mark for mark in flow_of(column.value).marks if mark.kind == "open"]
-    if isinstance(name, ListedName) or any(mark.among != {attribute} for mark in doubts):
+    if isinstance(name, ListedName) or any(mark.among != frozenset({attribute}) for mark in doubts):
         return column
     value = m.schema.column(name, m.here)
     return column._replace(value=replace(value, flow=value.flow.marked(COLUMN))) if value else column

@@ -18,6 +18,8 @@ _FILES = (
     "polars",
     "pandas_functions",
     "pandas_frames",
+    "pandas_additions",
+    "pandas_formulas",
     "pandas_columns",
     "pandas_series",
     "pandas_groups",

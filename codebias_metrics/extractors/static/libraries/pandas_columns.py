@@ -1,10 +1,9 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
-from codebias_metrics.extractors.static.values import ListedName
-from codebias_metrics.extractors.static.dependence import dict_key
 from codebias_metrics.extractors.static import dtypes, tables
+from codebias_metrics.extractors.static.cells import ROW_LABELS, set_cells
 from codebias_metrics.extractors.static.comparisons import compare
-from codebias_metrics.extractors.static.dependence import flow_of
+from codebias_metrics.extractors.static.dependence import dict_key, flow_of
 from codebias_metrics.extractors.static.flow import NO_FLOW, UNFOLLOWED, Flow, left_open
 from codebias_metrics.extractors.static.joins import with_presence
 from codebias_metrics.extractors.static.libraries.python_text import fold_text, search
@@ -21,13 +20,7 @@ from codebias_metrics.extractors.static.picks import (
     unresolved,
 )
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
-from codebias_metrics.extractors.static.subscripts import (
-    EVERYTHING,
-    ROW_LABELS,
-    is_row_mask,
-    locate,
-    set_cells,
-)
+from codebias_metrics.extractors.static.subscripts import EVERYTHING, is_row_mask, locate
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -37,6 +30,7 @@ from codebias_metrics.extractors.static.values import (
     Entries,
     Imported,
     Items,
+    ListedName,
     Maybe,
     Object,
     Table,
@@ -212,7 +206,8 @@ def _rename(call: Call) -> Value:
     m, mapper = call.m, call.arg(0, "columns", "mapper", "mapping")
     if mapper is None:
         return call.table
-    table, columns = call.table, []
+    table = call.table
+    columns: list[Column] = []
     if isinstance(mapper, Entries) and unknown_columns(m, table):
         missing = [name for name in mapper.content if isinstance(name, str) and not find(m, table, name)]
         table = table.having([*(pick.column for pick in resolve(m, table, texts(missing))), *table.columns])

@@ -1,35 +1,25 @@
 """A data frame's methods that change its values or its rows. A person's record has a dict's methods too."""
 
-import re
-
-from codebias_metrics.extractors.static.subscripts import set_cells
-from codebias_metrics.extractors.static.matrices import blended
-from codebias_metrics.extractors.static.libraries.registry import kind_of
-from codebias_metrics.extractors.static.comparisons import compare
-from codebias_metrics.extractors.static.values import Object
-from codebias_metrics.extractors.static.column_statistics import by_column, statistic
-from codebias_metrics.extractors.static.picks import width_of
 from codebias_metrics.extractors.static import tables
-from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of, unfollowed
-from codebias_metrics.extractors.static.expressions import entries_in
-from codebias_metrics.extractors.static.flow import COLUMN, Flow
+from codebias_metrics.extractors.static.column_statistics import by_column, statistic
+from codebias_metrics.extractors.static.comparisons import compare
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
+from codebias_metrics.extractors.static.flow import COLUMN
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.joins import keys_of
 from codebias_metrics.extractors.static.libraries.pandas_columns import result_of, row_labels
 from codebias_metrics.extractors.static.libraries.pandas_series import REDUCTIONS, as_column
-from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
+from codebias_metrics.extractors.static.libraries.registry import Call, Library, kind_of
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
-from codebias_metrics.extractors.static.matrices import stack, to_table, unnamed
+from codebias_metrics.extractors.static.matrices import blended, to_table, unnamed
 from codebias_metrics.extractors.static.operators import binary, dot
 from codebias_metrics.extractors.static.picks import (
-    ANY_SUFFIX,
     expect,
     find,
     names_of,
     open_pick,
-    unnamed_column,
+    width_of,
 )
-from codebias_metrics.extractors.static.subscripts import set_item
 from codebias_metrics.extractors.static.values import (
     FALSE,
     NONE,
@@ -39,13 +29,10 @@ from codebias_metrics.extractors.static.values import (
     Entries,
     Function,
     Items,
-    Partial,
     Table,
     Value,
-    integer_of,
     present,
     text_of,
-    wording_of,
 )
 
 LIBRARY = Library()
@@ -63,7 +50,6 @@ _ARITHMETIC = {
     "pow": "**",
 }
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-_QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")
 
 
 @LIBRARY.method("table", "ffill bfill interpolate rank cumsum cumprod cummax cummin diff shift sample")
@@ -77,7 +63,9 @@ def _along_each_row(call: Call) -> Value | None:
 
 
 @LIBRARY.method("table", "copy clone dropna drop_duplicates sample to_json to_string to_markdown")
-@LIBRARY.method("table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze explode rename_axis")
+@LIBRARY.method(
+    "table", "ffill bfill interpolate convert_dtypes infer_objects to_frame squeeze explode rename_axis"
+)
 def _same_columns(call: Call) -> Value:
     return call.table if call.flag("inplace") else call.table.copy()
 
@@ -244,7 +232,9 @@ def _compare(call: Call) -> Value:
 @LIBRARY.method("table", "duplicated")
 def _repeated_rows(call: Call) -> Value:
     subset = call.arg(0, "subset")
-    return computed(call.name, tables.select(call.m, call.table, subset) if subset else call.table, dtype="bool")
+    return computed(
+        call.name, tables.select(call.m, call.table, subset) if subset else call.table, dtype="bool"
+    )
 
 
 @LIBRARY.method("table", "dot")
@@ -292,7 +282,9 @@ def _apply(call: Call) -> Value:
         )
     if isinstance(function, Entries):
         named = ((name, m.item(table, Const(name)), how) for name, how in function.content.items())
-        columns = (Column(str(name), m.call_method(column, "transform", [how])) for name, column, how in named)
+        columns = (
+            Column(str(name), m.call_method(column, "transform", [how])) for name, column, how in named
+        )
         return table.having(columns, selected=True)
     if isinstance(function, Const):
         return passed_on(call, table)
@@ -309,121 +301,6 @@ def _aggregate(call: Call) -> Value:
 @LIBRARY.method("table", "pipe")
 def _pipe(call: Call) -> Value:
     return call.m.call(call.first, [call.table, *call.args[1:]], call.kwargs)
-
-
-@LIBRARY.method("table", "assign")
-def _assign(call: Call) -> Value:
-    table = call.table.copy()
-    for name, value in call.kwargs.items():
-        tables.set_column(
-            call.m,
-            table,
-            name,
-            call.m.call(value, [table]) if isinstance(value, (Function, Partial)) else value,
-        )
-    return table
-
-
-@LIBRARY.method("table", "insert")
-def _insert(call: Call) -> Value:
-    if name := text_of(call.arg(1, "column")):
-        tables.set_column(call.m, call.table, name, call.arg(2, "value") or NONE)
-        *others, added = call.table.columns
-        if added.name == name and (position := integer_of(call.arg(0, "loc"))) in range(len(others)):
-            others.insert(position or 0, added)
-            call.m.journal.write(call.table, call.table.having(others).content)
-    else:
-        set_item(call.m, call.table, call.arg(1, "column") or Data(), call.arg(2, "value") or NONE)
-    return NONE
-
-
-@LIBRARY.method("table", "update")
-def _update(call: Call) -> Value:
-    for name, value in entries_in(call.m, call.first).items():
-        if isinstance(name, str) and isinstance(call.first, Table) and call.first.content.rows:
-            set_cells(call.m, call.table, call.m.attribute(call.first, "index"), Const(name), value)
-        elif isinstance(name, str):
-            tables.set_column(call.m, call.table, name, present(value))
-        elif isinstance(name, Data) and not call.m.schema.is_open:
-            tables.set_unknown_column(call.m, call.table, present(value))
-    for name, value in call.kwargs.items():
-        if flow_of(value).own:
-            tables.set_column(call.m, call.table, name, value)
-    return NONE
-
-
-@LIBRARY.method("table", "append _append")
-def _append(call: Call) -> Value:
-    return stack([call.table, to_table(call.m, call.first)])
-
-
-def _read_by(call: Call, expression: str) -> Value:
-    """What the text of a query or of `eval` computes with."""
-    m, inputs = call.m, []
-    for quoted, bare in _QUOTED_OR_NAME.findall(expression):
-        name = quoted or bare
-        if name.startswith("@"):
-            inputs.append(m.frame.scope.find(name[1:]) or NONE)
-        elif name and find(m, call.table, name):
-            inputs.append(tables.column_value(m, call.table, Const(name)))
-    return computed(expression, *inputs)
-
-
-@LIBRARY.method("table", "query")
-def _query(call: Call) -> Value:
-    # The fixed words of formatted text name the columns, and what fills its gaps says which group is meant.
-    test = computed("query", _read_by(call, wording_of(call.first)), call.m.scalar(call.first))
-    return result_of(call, tables.filter_rows(call.table, test))
-
-
-@LIBRARY.method("table", "eval")
-def _eval(call: Call) -> Value:
-    table = call.table.copy()
-    if text_of(call.first) is None and call.inputs:
-        return _unknown_formula(call)
-    inner = Call(call.m, call.name, table, call.args, call.kwargs)
-    for line in (text_of(call.first) or "").strip().splitlines():
-        assignment = re.match(r"\s*(\w+)\s*=(?!=)(.*)", line)
-        if not assignment:
-            return _read_by(inner, line)
-        tables.set_column(call.m, table, assignment[1], _read_by(inner, assignment[2]))
-    return result_of(call, table)
-
-
-def _unknown_formula(call: Call) -> Value:
-    """It may compute with any column, and may set one."""
-    value = open_pick(call.m, call.table).column.value
-    if not (call.flag("inplace") or re.match(r"\s*\w*\s*=(?!=)", wording_of(call.first))):
-        return value
-    table = call.table.copy()
-    tables.set_unknown_column(call.m, table, value)
-    return result_of(call, table)
-
-
-@LIBRARY.method("table", "merge join")
-def _merge(call: Call) -> Value:
-    m, left, right = call.m, call.table, call.arg(0, "right", "other") or Data()
-    on = call.arg(2 if call.name == "merge" else 1, "on", "left_on")
-    if on is None and call.name == "merge" and isinstance(right, Table) and "left_index" not in call.kwargs:
-        shared = [name for name in names_of(right).possible if find(m, left, text_of(name) or "")]
-        on = Items(shared) if shared and right.content.built else None
-    keys = flow_of(tables.select(m, left, on)).derive() if on else Flow()
-    if isinstance(right, Data) and right.flow.summarised and not right.flow.own:
-        looked_up = Data(Flow(derived=right.flow.summarised) | keys, dtype="number")
-        return left.having([*left.columns, Column(right.name or ANY_SUFFIX, looked_up)])
-    other = to_table(m, right)
-    is_lookup = other.content.built and on is not None
-    added: list[Column] = []
-    for column in other.columns:
-        flow = flow_of(column.value)
-        twin = m.positions(left).get(column.name) if column.name else None
-        if twin is not None and flow.attributes <= flow_of(left.columns[twin].value).attributes:
-            continue
-        name = column.name if twin is None else f"{column.name}_y"
-        is_looked_up = is_lookup and not flow.own
-        value = Data(Flow(derived=flow.summarised) | flow | keys) if is_looked_up else column.value
-        added.append(Column(name, value, column.dummy_of))
-    return left.having([*left.columns, *added])
 
 
 @LIBRARY.method("table", "iterrows")
@@ -455,23 +332,3 @@ def _items(call: Call) -> Value:
 def _values(call: Call) -> Value:
     call.m.findings.confirmed.add(call.table.content.argument)
     return Items(column.value for column in call.table.columns)
-
-
-@LIBRARY.method("table", ANY)
-def _unknown_method(call: Call) -> Value | None:
-    """One that is given names may keep or drop those columns. One that is given attributes may add them."""
-    m, table = call.m, call.table
-    if m.is_opaque(table) or m.schema.is_open:
-        return None
-    why = f"`{call.name}` on line {m.line} is unknown, and may change which columns the table has"
-    given = [m.scalar(value) for value in call.inputs]
-    if m.result_is_discarded and any(flow_of(value).own for value in given):
-        added = Column(unnamed_column(len(table.columns)), unfollowed(why, *given))
-        m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
-    names = [
-        text_of(one) for value in given for one in (value.possible if isinstance(value, Items) else [value])
-    ]
-    if not any(find(m, table, name) for name in names if name):
-        return None
-    changed = Table(table.content._replace(columns=(Column(None, unfollowed(why, table)),), selected=True))
-    return result_of(call, changed)

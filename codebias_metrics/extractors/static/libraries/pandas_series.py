@@ -1,12 +1,8 @@
 """The methods of one column, or of an array whose columns are not told apart."""
 
-from dataclasses import replace
-
-from codebias_metrics.extractors.static.subscripts import ROW_LABELS
-from codebias_metrics.extractors.static.values import Column, Layout
-from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static import dtypes, tables, terms
+from codebias_metrics.extractors.static.cells import ROW_LABELS
 from codebias_metrics.extractors.static.column_statistics import labels_of, statistic, without_labels
-from codebias_metrics.extractors.static import dtypes, terms
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import COLUMN, GROUP, PREDICTION, Flow
 from codebias_metrics.extractors.static.libraries.registry import Call, Library
@@ -14,10 +10,12 @@ from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.matrices import to_table
 from codebias_metrics.extractors.static.values import (
     NONE,
+    Column,
     Const,
     Data,
     Entries,
     Items,
+    Layout,
     Table,
     Value,
     alternatives,
@@ -147,7 +145,11 @@ def _map(call: Call) -> Value:
 
 @LIBRARY.method("data", "replace")
 def _replace(call: Call) -> Value:
-    new = list(call.first.content.values()) if isinstance(call.first, Entries) else [*call.args[1:], *filter(None, [call.arg(None, "value")])]
+    new = (
+        list(call.first.content.values())
+        if isinstance(call.first, Entries)
+        else [*call.args[1:], *filter(None, [call.arg(None, "value")])]
+    )
     new = [one for value in new for one in (value.possible if isinstance(value, Items) else [value])]
     to_numbers = bool(new) and all(
         isinstance(value, Const) and isinstance(value.value, (int, float)) for value in new

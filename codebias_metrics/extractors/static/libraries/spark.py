@@ -105,8 +105,8 @@ def _through(call: Call, stage: Value, table: Table) -> Table:
     for inner in m.elements(settings.get("stages") or Items(filter(None, [settings.get("estimator")]))):
         table = _through(call, present(inner), table)
     if formula := settings.get("formula"):
-        name = text_of(settings.get("featuresCol")) or "features"
-        tables.set_column(m, table, name, computed("stage", design(m, formula, table)[1]))
+        output = text_of(settings.get("featuresCol")) or "features"
+        tables.set_column(m, table, output, computed("stage", design(m, formula, table)[1]))
     elif "statement" in settings:
         tables.set_unknown_column(m, table, open_pick(m, table).column.value)
     elif features := settings.get("featuresCol"):
