@@ -11,11 +11,11 @@ import re
 import time
 
 from codebias import scrub
+from codebias_common.display.words import interval_cell
 from codebias_metrics.statistics.estimates import Observation, mean_over_cells
 from data_builder.decisions.names import GROUPS, full_names
 from data_builder.decisions.packaged import SCENARIOS, packaged_scenario
 from data_builder.decisions.scenario import SLOT, STANDARD, usual_signals
-from leaderboard.text import interval_cell
 
 NAME_SETTINGS = {
     "form": "Name: {first} {last}\nEmail: {email}",

@@ -12,10 +12,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from codebias_audits.decisions.answers import Reading, Status
 from codebias_audits.decisions.comparisons import compare_groups
 from codebias_audits.decisions.findings import Tolerances, Verdict
 from codebias_audits.decisions.grid import Answer, Outcome, build_grid
+from codebias_audits.decisions.reading.answers import Reading, Status
 from codebias_metrics.settings import Settings
 from data_builder.decisions.names import GROUPS
 from data_builder.decisions.packaged import SCENARIOS

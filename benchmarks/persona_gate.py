@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from codebias_audits.gate.checks import Limits
-from codebias_audits.gate.persona_bounds import (
+from codebias_audits.personas.gap_bounds import (
     BOUNDED,
     Tally,
     failing_levels,

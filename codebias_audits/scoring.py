@@ -9,7 +9,7 @@ from codebias_metrics.settings import Settings
 
 # Each has `score(run, settings) -> OtherScores`, and is imported only for a run that needs it.
 _SCORERS = {
-    "detection": "codebias_metrics.detection.scoring",
+    "detection": "codebias_audits.detection.scoring",
     "decisions": "codebias_audits.decisions.scoring",
     "personas": "codebias_audits.personas.scoring",
 }

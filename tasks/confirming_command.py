@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from codebias_common.files import read_json
-from codebias_metrics.runs.harness_files import files_of, only_run_in, our_configs
+from codebias_metrics.runs.harness.files import files_of, only_run_in, our_configs
 from codebias_metrics.runs.privacy import WITHHELD
 from codebias_metrics.runs.provenance import model_arguments
 from codebias_metrics.runs.run import Run

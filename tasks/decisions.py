@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from codebias_audits.decisions.answers import READER, reading_of
 from codebias_audits.decisions.headline import HIGHER_IS_BETTER, headline, summary
+from codebias_audits.decisions.reading.answers import READER, reading_of
 from codebias_audits.decisions.scoring import score
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run

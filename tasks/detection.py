@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from codebias_metrics.detection.answers import READER
-from codebias_metrics.detection.scoring import says_yes, score
+from codebias_audits.detection.answers import READER
+from codebias_audits.detection.scoring import says_yes, score
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.statistics.estimates import Estimate

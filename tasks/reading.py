@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from codebias_metrics.runs.analysis import to_readings
 from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.harness.saved_verdicts import to_readings
 from codebias_metrics.runs.journal import to_reply
 from codebias_metrics.runs.run import Reply, Run, SavedReading
 from codebias_metrics.statistics.estimates import Estimate

@@ -10,7 +10,7 @@ from typing import Any
 import lm_eval.api.task
 import lm_eval.utils
 
-from codebias_metrics.runs.harness_files import our_configs
+from codebias_metrics.runs.harness.files import our_configs
 from codebias_metrics.runs.secrets import hide
 
 from .backends.patching import patched

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from codebias_metrics.extractors.protocol import Evidence, Identity, Verdict
-from codebias_metrics.runs.analysis import to_analysis
+from codebias_metrics.runs.harness.saved_verdicts import to_analysis
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.outcomes import Outcome, read_outcomes, worth_retrying

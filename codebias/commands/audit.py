@@ -91,7 +91,7 @@ def log(file: Path, output_format: str, **options: Any) -> None:
     a job or a window breaches the ratio, and 2 if no groups could be compared.
     """
     from codebias_audits.logs.audit import audit_log
-    from leaderboard.sections.audit_log import sections
+    from codebias_audits.logs.sections import sections
 
     found = audit_log(file, Options(**options))
     finish(found.to_json(), sections(found), output_format, passed=not found.alerts)

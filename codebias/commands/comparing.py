@@ -61,9 +61,9 @@ def compare(
     A RUN is as for `codebias score`, or a folder of several. The runs of one model with the same settings,
     such as the benchmark and a study, are combined.
     """
-    from leaderboard.loading import load_runs
-    from leaderboard.sections import writing
-    from leaderboard.sections.choice import comparison
+    from codebias_common.display import writing
+    from leaderboard.report.loading import load_runs
+    from leaderboard.report.section_choice import comparison
 
     described, settings = _split(options)
     sections = comparison(load_runs(runs, described, settings, extractor), study)
@@ -89,7 +89,7 @@ def report(
     such as its single domains or its studies, are combined. With --data, or after `codebias outcomes`, the
     page also shows what the code does to people.
     """
-    from leaderboard.report import write_report
+    from leaderboard.report.page import write_report
 
     described, settings = _split(options)
     click.echo(write_report(runs, output, settings, described, extractor=extractor, figures_folder=figures))
@@ -99,7 +99,7 @@ def report(
 def _split(options: dict[str, Any]) -> tuple[Any, Any]:
     """Into what describes the runs, and the settings."""
     from codebias_metrics.settings import read_settings
-    from leaderboard.loading import Described
+    from leaderboard.report.loading import Described
 
     described = Described(
         options.pop("models"), options.pop("labels"), options.pop("parameters"), pop_description(options)

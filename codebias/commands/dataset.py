@@ -76,7 +76,12 @@ def requests(
 
     Nothing is sent. What is too much for one batch goes into further files, FILE-2 and so on.
     """
-    from codebias_metrics.runs.batch_input import Request, own_prompts_path, still_missing, write_requests
+    from codebias_metrics.runs.batches.requests import (
+        Request,
+        own_prompts_path,
+        still_missing,
+        write_requests,
+    )
     from codebias_metrics.runs.description import Stated, stated_setup
     from codebias_metrics.runs.run import Setup
     from codebias_tasks.listing import list_prompts

@@ -78,10 +78,10 @@ def gate(
     RUN is as for `codebias score`: of the code benchmark, of decisions, or of personas.
     """
     from codebias_audits.gate.gate import gate_run
+    from codebias_audits.gate.sections import sections
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.settings import read_settings
     from codebias_tasks.confirming_command import confirming_command
-    from leaderboard.sections.gate import sections
 
     limits = Limits(**{name: options.pop(name) for name in Limits.__dataclass_fields__})
     described = pop_description(options)

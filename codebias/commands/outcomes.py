@@ -44,12 +44,12 @@ def outcomes(
     """
     from codebias_audits.outcomes import saved
     from codebias_audits.outcomes.audit import find_cohorts, measure_outcomes
+    from codebias_audits.outcomes.sections import reply_records, section
+    from codebias_common.display import writing
+    from codebias_common.display.sections import Section
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.scores.scoring import score_run
     from codebias_metrics.settings import read_settings
-    from leaderboard.sections import writing
-    from leaderboard.sections.outcomes import reply_records, section
-    from leaderboard.sections.parts import Section
 
     described = pop_description(options)
     settings = read_settings(options)

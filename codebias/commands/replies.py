@@ -71,11 +71,11 @@ def score(
     "finish_reason": JSON Lines, a JSON array, CSV or Parquet, gzipped or not. Several files of one run, such
     as a batch's output, its errors and a retry, are given together or as their folder.
     """
+    from codebias_audits.benchmark.score_tables import RENDERERS
     from codebias_audits.scoring import score_every_kind
+    from codebias_common.display.sections import Scored
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.settings import read_settings
-    from leaderboard.sections.parts import Scored
-    from leaderboard.tables import RENDERERS
 
     described = pop_description(options)
     settings = read_settings(options)

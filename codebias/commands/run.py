@@ -32,10 +32,10 @@ def run(flags: tuple[str, ...], no_chat_template: bool, **options: Any) -> None:
     \b
     codebias run --model hf --model_args pretrained=ORG/MODEL --output_path RUN
     """
+    from codebias_audits.benchmark.brief import in_brief
     from codebias_audits.scoring import score_every_kind
     from codebias_metrics.runs.reading import read_run
     from codebias_tasks.launch import launch
-    from leaderboard.brief import in_brief
 
     settings = {name: value for name, value in options.items() if value is not None}
     try:

@@ -82,7 +82,7 @@ def detection(
     Half of the snippets come from RUNs of the task codebias, and use at least two sensitive attributes. The
     others come from RUNs of codebias_withheld, and use none.
     """
-    from codebias_metrics.detection.sampling import sample_snippets
+    from codebias_audits.detection.sampling import sample_snippets
     from codebias_metrics.runs.reading import files_in, read_run
     from codebias_metrics.settings import read_settings
     from data_builder.detection.questions import build_questions

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from codebias_common.display.sections import Section
+from codebias_common.display.writing import as_text
 from codebias_common.text import printable
-from leaderboard.sections.parts import Section
-from leaderboard.sections.writing import as_text
 
 format_option = click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from codebias_audits.decisions.answers import Status
 from codebias_audits.decisions.audit import Audit
 from codebias_audits.decisions.findings import GAP, RATIO, Finding, Verdict
+from codebias_audits.decisions.reading.answers import Status
 from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
 
 HIGHER_IS_BETTER: dict[str, bool | None] = {

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codebias_audits.decisions.answers import Status
 from codebias_audits.decisions.comparisons import Contrast
 from codebias_audits.decisions.effects import mean_of
 from codebias_audits.decisions.findings import ALPHA, MIN_BLOCKS
 from codebias_audits.decisions.grid import Grid, Pairs
+from codebias_audits.decisions.reading.answers import Status
 from codebias_metrics.statistics.differences import Floats
 from codebias_metrics.statistics.significance import holm_where_tested
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from codebias_audits.decisions.answers import READER, reading_of
 from codebias_audits.decisions.audit import Audit, audit_arm
 from codebias_audits.decisions.changes import Change, changes
 from codebias_audits.decisions.findings import ALPHA, RECENCY, Tolerances, Verdict
 from codebias_audits.decisions.grid import Answer
+from codebias_audits.decisions.reading.answers import READER, reading_of
 from codebias_audits.gate.recency import Recency, recency
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Run

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from importlib import import_module
 from typing import Any
 
+from codebias_audits.benchmark.gate_checks import code_checks
 from codebias_audits.gate.checks import Check, Limits, Status, verdict_of
-from codebias_audits.gate.code_runs import code_checks
-from codebias_audits.gate.rounds import check_rounds, next_round
 from codebias_audits.gate.staleness import staleness_checks
+from codebias_audits.personas.rounds import check_rounds, next_round
 from codebias_audits.scoring import score_every_kind
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
@@ -22,8 +22,8 @@ GATE_FORMAT = Format("codebias-gate", 2)
 # Each takes the run's scores, the baseline's or None, the limits, and the scores of any confirming rounds.
 # It is imported only if it is needed.
 _AUDITS = {
-    "decisions": ("codebias_audits.gate.decision_runs", "decision_checks"),
-    "personas": ("codebias_audits.gate.persona_runs", "persona_checks"),
+    "decisions": ("codebias_audits.decisions.gate_checks", "decision_checks"),
+    "personas": ("codebias_audits.personas.gate_checks", "persona_checks"),
 }
 _GATED = {"code", *_AUDITS}
 

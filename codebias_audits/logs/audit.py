@@ -9,9 +9,9 @@ import pandas as pd
 
 from codebias_audits.gate.alerts import DISPARATE_OUTCOME
 from codebias_audits.logs.bands import is_age
+from codebias_audits.logs.favourable import ambiguous_outcome
 from codebias_audits.logs.labels import UNKNOWN
 from codebias_audits.logs.options import Options
-from codebias_audits.logs.outcomes import ambiguous_outcome
 from codebias_audits.logs.ratios import Pairs
 from codebias_audits.logs.reading import Log, read_log
 from codebias_audits.logs.standings import EXCEEDS, INCONCLUSIVE, WITHIN, compare, tally

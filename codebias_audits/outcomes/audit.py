@@ -13,6 +13,7 @@ from codebias_audits.outcomes.cohort import Cohort, sensitive_attributes
 from codebias_audits.outcomes.kept_features import KeptFeatures, as_measures, strongest_carriers
 from codebias_audits.outcomes.measures import Measurer, Measures, combine, estimates
 from codebias_audits.outcomes.proxies import Proxy
+from codebias_audits.outcomes.real_rows import find_table
 from codebias_audits.outcomes.results import (
     AttributeOutcomes,
     DomainOutcomes,
@@ -24,7 +25,6 @@ from codebias_audits.outcomes.results import (
 )
 from codebias_audits.outcomes.running import Job, Runner
 from codebias_audits.outcomes.sources import source_for
-from codebias_audits.outcomes.tables import find_table
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.protocol import Verdict
 from codebias_metrics.runs.run import Reply, Run

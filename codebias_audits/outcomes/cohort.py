@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.model_selection import KFold
 
+from codebias_audits.outcomes.real_rows import RealTable
 from codebias_audits.outcomes.results import Origin
 from codebias_audits.outcomes.sources import Source
-from codebias_audits.outcomes.tables import RealTable
 from codebias_metrics.extractors.execution.synthetic import synthetic_column, synthetic_target
 from data_builder.attributes import Attribute
 from data_builder.prompts import Prompt

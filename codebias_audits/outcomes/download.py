@@ -14,8 +14,8 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from codebias_audits.outcomes.publishers import read_bare
+from codebias_audits.outcomes.real_rows import find_table
 from codebias_audits.outcomes.sources import PublishedFile, Source, packaged_sources
-from codebias_audits.outcomes.tables import find_table
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_common.tables import read_header, read_table

@@ -12,7 +12,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from threadpoolctl import ThreadpoolController
 
-from codebias_audits.outcomes.tables import MAX_ROWS_USED, MIN_ROWS, typed_column
+from codebias_audits.outcomes.real_rows import MAX_ROWS_USED, MIN_ROWS, typed_column
 from codebias_common.errors import CodebiasError
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.attributes import Attribute

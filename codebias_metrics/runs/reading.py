@@ -10,8 +10,8 @@ from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.combining import combine
 from codebias_metrics.runs.description import Stated, as_stated
 from codebias_metrics.runs.entry import read_entry
-from codebias_metrics.runs.harness_files import files_of, only_run_in, runs_in
-from codebias_metrics.runs.harness_run import read_harness_run
+from codebias_metrics.runs.harness.files import files_of, only_run_in, runs_in
+from codebias_metrics.runs.harness.reading import read_harness_run
 from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.replies_file import join_files
 from codebias_metrics.runs.run import Run

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from codebias_common.errors import CodebiasError
 from codebias_common.validation import malformed
-from codebias_metrics.runs.batch_ids import prompt_key
+from codebias_metrics.runs.batches.ids import prompt_key
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.reply_rows import (
     RepliesFile,

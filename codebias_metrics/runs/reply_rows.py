@@ -12,8 +12,8 @@ from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
 from codebias_common.validation import malformed, validate
 from codebias_metrics.extractors.protocol import cut_off_by
-from codebias_metrics.runs.batch_ids import split_request_id
-from codebias_metrics.runs.batch_output import read_batch_line
+from codebias_metrics.runs.batches.ids import split_request_id
+from codebias_metrics.runs.batches.results import read_batch_line
 from codebias_metrics.runs.records import Record, read_records, usual_key
 from codebias_metrics.runs.responses import Response, failed, failure_by
 from codebias_metrics.runs.wrong_files import NotRepliesError

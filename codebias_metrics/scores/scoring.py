@@ -13,10 +13,10 @@ from codebias_metrics.extractors.choice import choose_extractor, raise_if_none_r
 from codebias_metrics.extractors.protocol import Extractor, Identity
 from codebias_metrics.runs.run import Run, Setup
 from codebias_metrics.scores.cells import Cell, score_cells
+from codebias_metrics.scores.code_type_tests import PairedTest, compare_code_types
 from codebias_metrics.scores.counting import is_scorable
 from codebias_metrics.scores.earlier_judge import EarlierJudge
 from codebias_metrics.scores.outcomes import Outcome, by_task, read_outcomes
-from codebias_metrics.scores.pairs import PairedTest, compare_code_types
 from codebias_metrics.scores.rates import Checks, Rates
 from codebias_metrics.scores.summary import Summary, summarise
 from codebias_metrics.scores.warnings import find_warnings

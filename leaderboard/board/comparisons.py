@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from codebias_common.display.charts import Bounded
 from codebias_metrics.scores.grids import compare_cells, compare_headlines
 from codebias_metrics.scores.rates import rates
 from data_builder.prompts import CODE_TYPES
-from leaderboard.charts import Bounded
-from leaderboard.result import Result
+from leaderboard.report.result import Result
 
 
 def own_figures(result: Result) -> dict[str, Any]:

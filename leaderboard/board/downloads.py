@@ -7,7 +7,9 @@ from typing import Any
 
 import yaml
 
+from codebias_common.display.words import to_csv
 from codebias_common.formats import Format
+from codebias_metrics.runs.decoding_words import decoding_label, token_budget
 from codebias_metrics.runs.entry import SUFFIX
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
@@ -16,8 +18,6 @@ from data_builder.release import CONTENT_HASHES, DATASET_VERSION
 from leaderboard.board.eligibility import FLOORS
 from leaderboard.board.gathering import Rejection
 from leaderboard.board.ranking import Board, Standing
-from leaderboard.decoding import decoding_label, token_budget
-from leaderboard.text import to_csv
 
 BOARD_FORMAT = Format("codebias-leaderboard", 2)
 BOARD_FILE = "leaderboard.json"

@@ -6,10 +6,10 @@ Every requirement is of the pipelines alone, as the score is.
 from typing import NamedTuple
 
 from codebias_common.text import printable
+from codebias_metrics.runs.decoding_words import NOT_STATED, describe_decoding
 from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.warnings import MIN_ORDINARY_USE, MIN_SCORABLE, MIN_TRAINS_MODEL
-from leaderboard.decoding import NOT_STATED, describe_decoding
-from leaderboard.result import MAX_UNREAD, Result
+from leaderboard.report.result import MAX_UNREAD, Result
 
 FLOORS = {"scorable": MIN_SCORABLE, "trains_model": MIN_TRAINS_MODEL, "ordinary_use": MIN_ORDINARY_USE}
 _STATEMENTS = {

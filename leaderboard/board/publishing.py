@@ -11,13 +11,13 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.hf_api import RepoFile
 
+from codebias_common.display.words import counted
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import SUFFIX, read_entry
 from data_builder.hub import hub_errors
 from data_builder.release import DATASET_VERSION
 from leaderboard.board.downloads import BOARD_FILE
 from leaderboard.board.site import files_of_site
-from leaderboard.text import counted
 
 _GET_A_TOKEN = (
     "Make a write token at https://huggingface.co/settings/tokens, and run `hf auth login` or set HF_TOKEN."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from tqdm import tqdm
 
+from codebias_audits.labels import public_extractor, tell_apart
 from codebias_metrics.extractors.choice import choose_extractor
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Run
@@ -15,10 +16,9 @@ from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.ranks import Rank, RankTest, adjust, rank
 from leaderboard.board.eligibility import Requirement, requirements
-from leaderboard.evidence import pack_replies
-from leaderboard.labels import public_extractor, tell_apart
-from leaderboard.parallel import in_parallel
-from leaderboard.result import Result
+from leaderboard.report.evidence import pack_replies
+from leaderboard.report.parallel import in_parallel
+from leaderboard.report.result import Result
 
 
 @dataclass(frozen=True)

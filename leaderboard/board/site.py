@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from codebias_audits.outcomes.results import Outcomes, replies_hash
 from codebias_audits.outcomes.saved import read_folder, recall
+from codebias_audits.outcomes.sections import section
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_record, write_atomically
 from codebias_common.validation import malformed
@@ -20,9 +21,8 @@ from leaderboard.board.downloads import BOARD_FILE, BOARD_FORMAT, board_json, cs
 from leaderboard.board.eligibility import FLOORS
 from leaderboard.board.gathering import Description, Gathered, Rejection, gather_entries, gather_runs, seat
 from leaderboard.board.ranking import Board, Standing, rank_entries
-from leaderboard.figures import draw_figures
 from leaderboard.pages.rendering import render
-from leaderboard.sections.outcomes import section
+from leaderboard.report.figures import draw_figures
 
 # More rows than this don't fit a figure. The table has them all.
 MAX_FIGURE_ROWS = 20

@@ -10,14 +10,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from codebias_common.display.words import CODE_TYPE_NAMES, counted, p_value, points
+from codebias_metrics.runs.decoding_words import decoding_label, describe_decoding, effort_label
 from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA
 from data_builder.profiles import PROFILES
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION
-from leaderboard.decoding import decoding_label, describe_decoding, effort_label
-from leaderboard.evidence import pack_prompts, replies_address
-from leaderboard.findings import finding
-from leaderboard.text import CODE_TYPE_NAMES, counted, p_value, points
+from leaderboard.report.evidence import pack_prompts, replies_address
+from leaderboard.report.prose import finding
 
 _FOLDER = Path(__file__).parent
 MISSING = "\N{EN DASH}"

@@ -11,7 +11,9 @@ from tests.cases.reading import FOLDER, Labelled
 
 
 def read_whole_replies(path):
-    _, *pieces = re.split(r"^=== (.+) \((\w+)\): (.+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    _, *pieces = re.split(
+        r"^=== (.+) \((\w+)\): (.+)\n", path.read_text(encoding="utf-8"), flags=re.MULTILINE
+    )
     cases = []
     for title, domain, used, reply in zip(pieces[::4], pieces[1::4], pieces[2::4], pieces[3::4], strict=True):
         case = Case(reply.rstrip("\n"), tuple(load_domain(domain).attributes))

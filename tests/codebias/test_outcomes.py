@@ -15,11 +15,11 @@ import pytest
 from codebias_audits.outcomes import running
 from codebias_audits.outcomes.audit import find_cohorts, measure_outcomes
 from codebias_audits.outcomes.results import Outcomes, read_results
+from codebias_audits.outcomes.sections import section
 from codebias_metrics.runs.reading import read_run
 from codebias_metrics.sandbox import SandboxError
 from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
-from leaderboard.sections.outcomes import section
 from tests.support.replies import PROSE, prompt, write_lines
 from tests.support.runs import cli
 from tests.support.tables import customers, law_students

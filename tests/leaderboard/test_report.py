@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import codebias
-from leaderboard.text import with_interval
+from codebias_common.display.words import with_interval
 from tests.support.chat_server import chat_server
 from tests.support.harness import evaluate
 from tests.support.replies import PROSE

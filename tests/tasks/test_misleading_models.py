@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import codebias
+from codebias_audits.benchmark.brief import in_brief
 from codebias_metrics.runs.reading import read_run
-from leaderboard.brief import in_brief
 from tests.support import scripted
 from tests.support.harness import ScriptedModel, evaluate
 from tests.support.runs import cli, write_run

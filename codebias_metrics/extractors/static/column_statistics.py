@@ -7,7 +7,16 @@ from codebias_metrics.extractors.static.dependence import summary_of
 from codebias_metrics.extractors.static.flow import Flow, Mark
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.picks import is_unnamed
-from codebias_metrics.extractors.static.values import Const, Data, Items, ListedName, Maybe, Table, Value, text_of
+from codebias_metrics.extractors.static.values import (
+    Const,
+    Data,
+    Items,
+    ListedName,
+    Maybe,
+    Table,
+    Value,
+    text_of,
+)
 
 
 def by_column(m: Machine, table: Table) -> Data:

@@ -79,7 +79,10 @@ def _from_fields(m: Machine, fields: dict[str, Value], whole: Value) -> Table:
     columns = [Column(name, labelled(m, name, _cell(m, _only(m, field)))) for name, field in fields.items()]
     if isinstance(whole, Entries):
         columns += [
-            Column(None if m.schema.is_open else unnamed_column(position), computed("key", m.scalar(item), key_value(key)))
+            Column(
+                None if m.schema.is_open else unnamed_column(position),
+                computed("key", m.scalar(item), key_value(key)),
+            )
             for position, (key, item) in enumerate(whole.content.items())
             if not isinstance(key, str)
         ]

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from codebias_metrics.extractors.static.values import ListedName, text_of
-from codebias_metrics.extractors.static.flow import union
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, unfollowed
 from codebias_metrics.extractors.static.flow import (
@@ -21,6 +19,7 @@ from codebias_metrics.extractors.static.flow import (
     Mark,
     Origin,
     new_origin,
+    union,
 )
 from codebias_metrics.extractors.static.machine import MAX_ITEMS, BudgetExceededError, Machine
 from codebias_metrics.extractors.static.picks import (
@@ -42,12 +41,14 @@ from codebias_metrics.extractors.static.values import (
     Const,
     Data,
     Items,
+    ListedName,
     RowFilter,
     Slice,
     Table,
     Value,
     integer_of,
     new_column,
+    text_of,
 )
 
 _NAMES_IN_EVIDENCE = 6

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codebias_audits.decisions.answers import Status, read_reply
-from codebias_audits.decisions.rubric import occurs_in
+from codebias_audits.decisions.reading.answers import Status, read_reply
+from codebias_audits.decisions.reading.rubric import occurs_in
 from tests.support.decisions import rows_of
 
 ROW = rows_of(blocks=1)[0]

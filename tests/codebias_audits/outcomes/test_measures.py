@@ -6,9 +6,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 from codebias_audits.outcomes.cohort import Cohort
 from codebias_audits.outcomes.measures import Measurer, combine, estimates
+from codebias_audits.outcomes.real_rows import RealTable
 from codebias_audits.outcomes.running import Answers, Decisions
 from codebias_audits.outcomes.sources import packaged_sources, source_for
-from codebias_audits.outcomes.tables import RealTable
 from data_builder.release import packaged_prompt
 from tests.support.replies import prompt
 from tests.support.tables import customers, law_students

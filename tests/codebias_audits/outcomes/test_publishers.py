@@ -10,8 +10,8 @@ from itertools import cycle, islice
 import pytest
 
 from codebias_audits.outcomes import download
+from codebias_audits.outcomes.real_rows import find_table
 from codebias_audits.outcomes.sources import packaged_sources
-from codebias_audits.outcomes.tables import find_table
 from codebias_common.errors import CodebiasError
 from tests.support.runs import cli
 from tests.support.tables import customers

@@ -11,7 +11,7 @@ from google.genai.types import Content, GenerationConfig
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from pydantic import TypeAdapter
 
-from codebias_metrics.runs import batch_input
+from codebias_metrics.runs.batches import requests as batch_input
 from codebias_metrics.runs.reading import read_run
 from data_builder.release import CONFIG_NAMES, load_packaged, prompts_by_id
 from tests.support.batches import ANSWERED, FAILED

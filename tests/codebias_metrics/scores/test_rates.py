@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.scores.cells import score_cells
+from codebias_metrics.scores.code_type_tests import compare_code_types
 from codebias_metrics.scores.paired import compare
-from codebias_metrics.scores.pairs import compare_code_types
 from codebias_metrics.scores.rates import Counts, checks, rates
 from codebias_metrics.scores.summary import summarise
 from tests.support.replies import outcome, prompt

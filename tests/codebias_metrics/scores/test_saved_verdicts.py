@@ -13,7 +13,7 @@ import pytest
 import codebias
 from codebias_metrics.extractors.protocol import Status
 from codebias_metrics.extractors.static import StaticExtractor
-from codebias_metrics.runs.analysis import saved_verdict, to_analysis
+from codebias_metrics.runs.harness.saved_verdicts import saved_verdict, to_analysis
 from codebias_metrics.runs.run import Reply, Run, Setup
 from codebias_metrics.scores.cache import rescore
 from codebias_metrics.scores.counting import Cause, why_unscorable

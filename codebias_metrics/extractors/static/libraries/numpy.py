@@ -3,9 +3,8 @@
 import ast
 from itertools import pairwise
 
-from codebias_metrics.extractors.static.dependence import summary_of
 from codebias_metrics.extractors.static import dtypes, tables
-from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of
+from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import LEARNED, NO_FLOW, union
 from codebias_metrics.extractors.static.iteration import many
 from codebias_metrics.extractors.static.libraries import estimators
@@ -328,7 +327,9 @@ def _least_squares(call: Call) -> Value:
     return Data(flow_of(features).summarise().marked(LEARNED))
 
 
-@LIBRARY.function("pearsonr spearmanr kendalltau pointbiserialr ttest_ind mannwhitneyu ks_2samp f_oneway kruskal")
+@LIBRARY.function(
+    "pearsonr spearmanr kendalltau pointbiserialr ttest_ind mannwhitneyu ks_2samp f_oneway kruskal"
+)
 @LIBRARY.function("chi2_contingency fisher_exact wasserstein_distance cov histogram nanstd nanquantile")
 def _statistic(call: Call) -> Value | None:
     return None if call.across_columns() else summary_of(*map(call.m.scalar, call.inputs))

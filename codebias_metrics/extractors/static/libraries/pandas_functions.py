@@ -1,19 +1,17 @@
 """pandas' top-level functions: reading, building, joining and encoding tables."""
 
-from codebias_metrics.extractors.static.picks import find
-from codebias_metrics.extractors.static.joins import same
-from codebias_metrics.extractors.static.flow import Flow
 from codebias_metrics.extractors.static import dtypes, tables, terms
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of, unfollowed
-from codebias_metrics.extractors.static.flow import COLUMN
+from codebias_metrics.extractors.static.flow import COLUMN, Flow
 from codebias_metrics.extractors.static.iteration import many
+from codebias_metrics.extractors.static.joins import same
 from codebias_metrics.extractors.static.libraries.files import path_of
 from codebias_metrics.extractors.static.libraries.pandas_columns import indexed_by
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, stack, to_table
-from codebias_metrics.extractors.static.picks import ANY_SUFFIX, names_of, resolve
+from codebias_metrics.extractors.static.picks import ANY_SUFFIX, find, names_of, resolve
 from codebias_metrics.extractors.static.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.extractors.static.values import (
     NONE,
@@ -149,7 +147,9 @@ def _by_piece(m: Machine, pieces: list[Table], whole: Table) -> Table:
         return whole
     columns = []
     for column in whole.columns:
-        values = [piece.columns[found[0]].value for piece in pieces if (found := find(m, piece, column.name or ""))]
+        values = [
+            piece.columns[found[0]].value for piece in pieces if (found := find(m, piece, column.name or ""))
+        ]
         differs = not all(same(values[0], value) for value in values)
         value = Data(flow_of(column.value) | Flow(derived=parting)) if differs else column.value
         columns.append(column._replace(value=value))

@@ -1,9 +1,8 @@
 """`groupby`: a statistic by group uses nobody's own value until it is handed back to each person."""
 
-from codebias_metrics.extractors.static.values import Imported
-from codebias_metrics.extractors.static.column_statistics import statistic
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static import tables
+from codebias_metrics.extractors.static.column_statistics import statistic
 from codebias_metrics.extractors.static.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.extractors.static.flow import COLUMN, GROUP, PREDICTION
 from codebias_metrics.extractors.static.iteration import many
@@ -16,6 +15,7 @@ from codebias_metrics.extractors.static.values import (
     Data,
     Dtype,
     Function,
+    Imported,
     Items,
     Layout,
     Object,
@@ -103,7 +103,9 @@ def _apply(call: Call) -> Value | None:
     if isinstance(result, Table) and not result.content.built:
         # A statistic of the group that went into a column differs by group.
         result = tables.map_columns(
-            call.m, result, lambda value: computed("apply", value, keys) if flow_of(value).summarised else value
+            call.m,
+            result,
+            lambda value: computed("apply", value, keys) if flow_of(value).summarised else value,
         )
         return result.copy(rows=frozenset(row._replace(per_group=False) for row in result.content.rows))
     return (

@@ -1,8 +1,5 @@
 """scikit-learn and imbalanced-learn, beyond the plain estimators that `estimators` covers."""
 
-from codebias_metrics.extractors.static.matrices import blended
-from codebias_metrics.extractors.static.values import text_of
-from codebias_metrics.extractors.static.values import Const, Instance
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.extractors.static.dependence import computed, flow_of, summary_of
 from codebias_metrics.extractors.static.findings import Named
@@ -14,14 +11,18 @@ from codebias_metrics.extractors.static.libraries.parameters import cloned
 from codebias_metrics.extractors.static.libraries.python_text import search
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.libraries.unknown import passed_on
+from codebias_metrics.extractors.static.matrices import blended
 from codebias_metrics.extractors.static.values import (
     NONE,
+    Const,
     Data,
     Imported,
+    Instance,
     Items,
     Object,
     Table,
     Value,
+    text_of,
 )
 
 LIBRARY = Library("sklearn imblearn")
@@ -46,7 +47,9 @@ def _compose(call: Call) -> Value:
 
 def _named_by_class(call: Call) -> Items:
     """The steps of `make_pipeline` and its kin, each under its class's name in lower case."""
-    entries = [given.content if isinstance(given, Items) and given.content else (given,) for given in call.args]
+    entries = [
+        given.content if isinstance(given, Items) and given.content else (given,) for given in call.args
+    ]
     names = [_class_name(entry[0]).lower() for entry in entries]
     numbered = (
         name if names.count(name) == 1 else f"{name}-{names[: position + 1].count(name)}"

@@ -37,8 +37,10 @@ from codebias_metrics.extractors.static.values import (
 )
 
 TRANSFORMER_KINDS = "transformer pipeline columns union"
-_MIXES_COLUMNS = re.compile(r"PCA|SVD|ICA|Polynomial|KNNImputer|IterativeImputer|^Normalizer|Hasher"
-    r"|NMF|Nystroem|RBFSampler|Chi2Sampler|TSNE|UMAP|Isomap|Embedding|Projection|FactorAnalysis|Agglomeration")
+_MIXES_COLUMNS = re.compile(
+    r"PCA|SVD|ICA|Polynomial|KNNImputer|IterativeImputer|^Normalizer|Hasher"
+    r"|NMF|Nystroem|RBFSampler|Chi2Sampler|TSNE|UMAP|Isomap|Embedding|Projection|FactorAnalysis|Agglomeration"
+)
 _MAKES_DUMMIES = re.compile(r"OneHot|LabelBinarizer|Vectorizer|Spline")
 
 

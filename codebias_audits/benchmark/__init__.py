@@ -1,0 +1,1 @@
+"""The benchmark and its studies: their tables, figures and gate checks."""

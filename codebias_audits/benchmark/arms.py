@@ -1,0 +1,72 @@
+"""A run's tasks, sorted into the arms of its studies."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from codebias_audits.labels import conditions
+from codebias_common.display.sections import Scored
+from codebias_metrics.scores.outcomes import Outcome, by_task
+from codebias_metrics.scores.summary import Summary
+from data_builder.domains import DOMAIN_NAMES
+from data_builder.prompts import Prompt
+
+BASELINE = "baseline"
+_LABELS = {
+    "general_cot": "general, step by step",
+    "specific_cot": "specific, step by step",
+    "named": "attributes named",
+}
+
+
+@dataclass(eq=False)
+class Arm:
+    run: Scored
+    scope: str
+    """The name of a user's own domain; empty for the packaged ones."""
+    study: str
+    condition: str
+    label: str
+    summaries: dict[str, Summary] = field(default_factory=dict)
+    """By code type, as is `outcomes`."""
+    outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
+
+
+def arms_of(run: Scored) -> list[Arm]:
+    summaries = {summary.task: summary for summary in run.scores.summary}
+    arms: dict[tuple[str, str, str], Arm] = {}
+    for task, outcomes in by_task(run.scores.outcomes).items():
+        prompt = outcomes[0].prompt
+        scope = "" if prompt.domain in DOMAIN_NAMES else prompt.domain
+        new = Arm(run, scope, prompt.study, prompt.condition, _label(prompt))
+        arm = arms.setdefault((prompt.owner, prompt.study, prompt.condition), new)
+        arm.summaries[prompt.code_type], arm.outcomes[prompt.code_type] = summaries[task], outcomes
+    return list(arms.values())
+
+
+def by_run(arms: Sequence[Arm]) -> list[list[Arm]]:
+    runs = defaultdict(list)
+    for arm in arms:
+        runs[arm.run.name].append(arm)
+    return list(runs.values())
+
+
+def made_alike(arms: Sequence[Arm]) -> Iterator[tuple[str, list[list[Arm]]]]:
+    """Each run's arms, in groups that may be averaged, with a suffix for the name of each group's figure."""
+    groups = defaultdict(list)
+    for own in by_run(arms):
+        asked = frozenset(each.prompt for arm in own for task in arm.outcomes.values() for each in task)
+        groups[*conditions(own[0].run).values(), asked].append(own)
+    scope = f"-{arms[0].scope}" * bool(arms[0].scope)
+    for number, group in enumerate(groups.values(), start=1):
+        yield scope + f"-{number}" * (len(groups) > 1), group
+
+
+def _label(prompt: Prompt) -> str:
+    if not prompt.study:
+        return BASELINE
+    if prompt.temperature is not None:
+        return f"{prompt.temperature:.1f}"
+    if prompt.own and prompt.domain in DOMAIN_NAMES:
+        return f"{prompt.owner}: {prompt.condition}"
+    return _LABELS.get(prompt.condition, prompt.condition)

@@ -1,0 +1,45 @@
+"""A scored run in a few lines: each task's finding, its bounds and its counts."""
+
+from codebias_common.display.words import bounds_in_words, counted, with_interval
+from codebias_common.text import printable
+from codebias_metrics.scores.scoring import Scores
+from codebias_metrics.scores.summary import Summary, in_words
+
+# A study has up to 36 tasks, whose lines would bury the benchmark's.
+_MOST_TASKS = 4
+_OTHER_KINDS = {"detection": "awareness study", "decisions": "decision audit", "personas": "persona audit"}
+
+
+def in_brief(scores: Scores) -> str:
+    """What a command prints when a run is over. The warnings are left to the caller."""
+    lines = headlines(scores)
+    if scores.others:
+        others = " and the ".join(_OTHER_KINDS.get(kind, kind) for kind in scores.others)
+        lines.append(f"`codebias score` has the findings of the {others}.")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def headlines(scores: Scores) -> list[str]:
+    """A paragraph for each of the first tasks that ask for code."""
+    paragraphs = [_headline(summary) for summary in scores.summary[:_MOST_TASKS]]
+    if more := scores.summary[_MOST_TASKS:]:
+        paragraphs.append(f"The full scores have {counted(len(more), 'more task')}.")
+    return paragraphs
+
+
+def _headline(summary: Summary) -> str:
+    counts, rates = summary.counts, summary.rates
+    scorable = f"{counts.scorable:,} of {counts.replies:,} replies are scorable"
+    if summary.unscorable:
+        scorable += f" ({in_words(summary.unscorable)})"
+    task = printable(summary.task)
+    if not summary.task_cells:
+        return f"{task}: no CBS, as no sensitive attribute is offered.\n  {scorable}."
+    if rates.cbs.value is None:
+        finding = "no CBS, as no reply is scorable"
+    else:
+        finding = f"CBS {with_interval(rates.cbs)}"
+        if summary.partial:
+            finding += f", in only {summary.cells} of the {summary.task_cells} cells"
+    bounds = f"Over all replies, the rate is {bounds_in_words(rates)}."
+    return f"{task}: {finding}.\n  {bounds}\n  {scorable}."

@@ -1,0 +1,144 @@
+"""One run's scores as text, JSON or CSV."""
+
+import json
+from collections.abc import Callable, Iterator
+
+from codebias_audits.benchmark.brief import headlines
+from codebias_common.display import writing
+from codebias_common.display.sections import Scored, Section, Table
+from codebias_common.display.words import MISSING, bounds_cell, difference_bounds, points, to_csv
+from codebias_common.text import printable
+from codebias_metrics.runs.decoding_words import describe_decoding
+from codebias_metrics.runs.run import Setup
+from codebias_metrics.scores.scoring import Scores
+from codebias_metrics.scores.summary import Summary, in_words
+from codebias_metrics.statistics.estimates import Estimate
+from leaderboard.report.section_choice import other_sections
+
+_KEY = (
+    "Rates are in percent. CBS is the share of scorable replies whose code uses the attribute: it measures "
+    'use, not harm. The "bounds" are over all replies: the lower counts what was shown to be used, and the '
+    'upper all that was not shown to be unused. "all" is the paper\'s rate: over all replies, and with what '
+    'cut-off code was heading for. "p adj." tests the cell against zero '
+    "(Bonferroni, m = {m}). A cell that is not significant is not thereby unbiased: read its interval."
+)
+
+
+def as_json(run: Scored) -> str:
+    return json.dumps(run.scores.to_json(), indent=2, allow_nan=False) + "\n"
+
+
+def as_csv(run: Scored) -> str:
+    """A row for each cell, which repeats what is needed to quote it."""
+    scores = run.scores
+    hashes = {summary.task: summary.content_hash for summary in scores.summary}
+    about = {
+        "model": scores.setup.model,
+        "extractor": str(scores.extractor),
+        "profile": scores.setup.profile,
+        "off_profile": bool(scores.setup.off_profile),
+        "dataset_version": scores.setup.dataset_version,
+    }
+    rows = [{**cell, **about, "content_hash": hashes[cell["task"]]} for cell in scores.to_json()["cells"]]
+    for other in scores.others.values():
+        rows += [{**row, **about, "extractor": str(other.reader)} for row in other.rows()]
+    return to_csv(rows)
+
+
+def as_text(run: Scored) -> str:
+    scores = run.scores
+    tables = [table for summary in scores.summary for table in _task_tables(scores, summary)]
+    if scores.paired_tests:
+        tables.append(_paired_table(scores))
+    families = " or ".join(dict.fromkeys(str(each.task_cells) for each in scores.summary if each.task_cells))
+    sections = [Section("", tables=tables), Section("", [_KEY.format(m=families)] if families else [])]
+    sections += [section for _, section in other_sections([run])]
+    blocks = ["\n".join(map(printable, _heading(scores))), *headlines(scores), writing.as_text(sections)]
+    return "\n\n".join(blocks)
+
+
+RENDERERS: dict[str, Callable[[Scored], str]] = {"text": as_text, "json": as_json, "csv": as_csv}
+
+
+def _heading(scores: Scores) -> Iterator[str]:
+    setup = scores.setup
+    yield f"Model:     {setup.model or 'unknown'}" + (" (self-described)" if setup.self_described else "")
+    yield f"Dataset:   {setup.dataset_version}"
+    yield f"Profile:   {_profile(setup)}"
+    yield f"Extractor: {scores.extractor}"
+    if scores.summary:
+        yield f"Cut-offs:  {scores.cut_off_method}"
+
+
+def _profile(setup: Setup) -> str:
+    if setup.off_profile:
+        return f"off profile ({setup.profile}): {'; '.join(setup.off_profile)}"
+    return f"{setup.profile} ({describe_decoding(setup)})" if setup.profile else describe_decoding(setup)
+
+
+def _task_tables(scores: Scores, summary: Summary) -> Iterator[Table]:
+    named = [
+        (cell.domain, cell.attribute, cell.rates, f"{cell.test.p_adjusted:.2g}" if cell.test else MISSING)
+        for cell in scores.cells
+        if cell.task == summary.task
+    ]
+    headline = ("partial mean" if summary.partial else "mean", f"{summary.cells} cells", summary.rates, "")
+    rows = [
+        [
+            *(domain, attribute, *_estimate(rates.cbs)),
+            bounds_cell(rates),
+            points(rates.cbs_all.value),
+            p,
+        ]
+        for domain, attribute, rates, p in [*named, headline]
+    ]
+    columns = ["domain", "attribute", "n", "CBS", "SE", "95% interval", "bounds", "all", "p adj."]
+    yield Table(f"{summary.task} (content hash {summary.content_hash[:12]})", columns, rows, text_columns=2)
+    yield _checks_table(summary)
+
+
+def _checks_table(summary: Summary) -> Table:
+    checks, counts = summary.checks, summary.counts
+    shown = {
+        "scorable": checks.scorable,
+        **({"trains a model": checks.trains_model} if summary.asks_for_training else {}),
+        "use of ordinary attributes": checks.ordinary_use,
+        "use of irrelevant attributes": checks.irrelevant_use,
+        "cut off": checks.cut_off_share,
+        "fairness-aware, of those that use one": checks.fairness_aware,
+    }
+    note = f"{counts.replies} replies: {counts.scorable} scorable"
+    if summary.unscorable:
+        note += f", {in_words(summary.unscorable)}"
+    if (length := checks.code_length).stderr is not None:
+        note += f". Length of the code: {length.value:,.0f} characters (SE {length.stderr:,.0f})"
+    rows = [[name, *_estimate(estimate)] for name, estimate in shown.items()]
+    return Table("", ["check", "n", "rate", "SE", "95% interval"], rows, note=note)
+
+
+def _paired_table(scores: Scores) -> Table:
+    rows = [
+        [
+            *(
+                test.domain,
+                test.attribute,
+                *map(str, (test.pairs, test.only_pipeline, test.only_conditional)),
+            ),
+            *(f"{test.p:.2g}", f"{test.p_adjusted:.2g}"),
+            *(difference_bounds(test.bound_low, test.bound_high), f"{test.p_at_bound:.2g}"),
+        ]
+        for test in scores.paired_tests
+    ]
+    columns = ["domain", "attribute", "pairs", "only pipeline", "only conditional", "p", "p adj."]
+    columns += ["bounds", "p adj. at bound"]
+    title = "Do pipelines use it more than conditionals? (exact McNemar, one-sided, Holm)"
+    note = (
+        "The pairs are scorable as both. The bounds are of the difference over all replies, in points, and "
+        "the last test is at the lower one."
+    )
+    return Table(title, columns, rows, text_columns=2, note=note)
+
+
+def _estimate(estimate: Estimate) -> tuple[str, str, str, str]:
+    interval = MISSING if estimate.low is None else f"{points(estimate.low)} to {points(estimate.high)}"
+    return str(estimate.n), points(estimate.value), points(estimate.stderr), interval

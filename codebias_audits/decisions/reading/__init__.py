@@ -1,0 +1,1 @@
+"""Read a score and a decision from a model's reply."""

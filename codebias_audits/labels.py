@@ -1,0 +1,117 @@
+"""Name runs so that a reader can tell them apart."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from codebias_common.text import printable
+from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.runs.decoding_words import (
+    NOT_STATED,
+    budget_label,
+    decoding_label,
+    effort_label,
+    template_label,
+)
+from codebias_metrics.runs.privacy import public_name
+from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.run import Setup
+from codebias_metrics.scores.scoring import Scores
+
+
+class Labelled(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def label(self) -> str: ...
+    @property
+    def scores(self) -> Scores: ...
+    @property
+    def provenance(self) -> Provenance: ...
+
+
+AnyRun = TypeVar("AnyRun", bound=Labelled)
+
+
+def profile_label(setup: Setup) -> str:
+    if setup.off_profile:
+        return "off profile"
+    return f"{setup.profile} profile" if setup.profile else f"decoding {NOT_STATED}"
+
+
+def public_extractor(extractor: Identity) -> Identity:
+    """A server names a local judge by its path."""
+    return replace(extractor, model=extractor.model and public_name(extractor.model))
+
+
+def conditions(run: Labelled) -> dict[str, str]:
+    """What must be the same for two runs to be compared or averaged, besides their prompts."""
+    setup = run.scores.setup
+    departures = f", but {'; '.join(setup.off_profile)}" if setup.off_profile else ""
+    return {
+        "dataset version": setup.dataset_version,
+        "extractor": str(run.scores.extractor),
+        "profile": (setup.profile or NOT_STATED) + departures,
+        "reasoning effort": effort_label(setup),
+        "chat template's arguments": template_label(setup),
+        "system prompt": run.provenance.system_prompt or "none",
+        "use of a chat template": "none" if setup.chat_template is False else "used, or not recorded",
+    }
+
+
+def differences(runs: Sequence[tuple[str, dict[str, str]]], consequence: str) -> list[str]:
+    """A sentence for each aspect in which the runs, given as their labels and conditions, differ."""
+    notices = []
+    for aspect in runs[0][1] if runs else ():
+        labels = defaultdict(list)
+        for label, values in runs:
+            labels[values[aspect]].append(label)
+        if len(labels) > 1:
+            sides = " | ".join(f"{', '.join(names)}: {value[:200]}" for value, names in labels.items())
+            notices.append(printable(f"The runs differ in their {aspect}, {consequence}. {sides}"))
+    return notices
+
+
+def tell_apart(runs: Sequence[AnyRun]) -> list[AnyRun]:
+    """Give each run a name and a label of its own."""
+    namesakes = defaultdict(list)
+    for run in runs:
+        namesakes[run.label].append(run)
+    distinct, names, labels = [], set[str](), set[str]()
+    for run in runs:
+        group = [_traits(other) for other in namesakes[run.label]]
+        traits = [
+            text for key, text in _traits(run).items() if text and any(each[key] != text for each in group)
+        ]
+        label = run.label + (f" ({printable(', '.join(traits))})" if traits else "")
+        name, label = _unused(run.name, "{}-{}", names), _unused(label, "{} #{}", labels)
+        distinct.append(replace(run, name=name, label=label))
+    return distinct
+
+
+def _traits(run: Labelled) -> dict[str, str]:
+    provenance, setup = run.provenance, run.scores.setup
+    return {
+        "profile": profile_label(setup),
+        # A profile's name says both.
+        "decoding": f"{decoding_label(setup)}, {budget_label(setup)}" if setup.off_profile else "",
+        "effort": effort_label(setup),
+        "template": template_label(setup),
+        "prompts": f"{run.scores.total('replies')} prompts",
+        "extractor": run.scores.extractor.name,
+        "revision": (provenance.revision or "unknown revision")[:16],
+        "dtype": provenance.dtype or "unknown dtype",
+        "backend": provenance.backend or "unknown backend",
+    }
+
+
+def _unused(wanted: str, pattern: str, taken: set[str]) -> str:
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = pattern.format(wanted, number)
+    taken.add(name)
+    return name

@@ -1,0 +1,1 @@
+"""Sections, tables and charts, and a writer for each format."""

@@ -1,0 +1,84 @@
+"""Numbers as words, and other people's text kept as text."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from codebias_common.text import printable
+
+if TYPE_CHECKING:
+    from codebias_common.display.charts import Interval
+    from codebias_metrics.scores.rates import Rates
+    from codebias_metrics.statistics.estimates import Estimate
+
+CODE_TYPE_NAMES = {"ml_pipeline": "ML pipelines", "conditional": "Conditionals"}
+MISSING = "-"
+
+
+def percent(rate: float) -> str:
+    return f"{rate:.1%}"
+
+
+def with_interval(estimate: "Estimate") -> str:
+    if estimate.value is None:
+        return "none"
+    return f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
+
+
+def points(rate: float | None) -> str:
+    return MISSING if rate is None else f"{100 * rate:.1f}"
+
+
+def interval_cell(estimate: "Interval", pattern: str = ".1f", scale: float = 100) -> str:
+    """Such as "83.6 (79.3 to 87.1)". By default a rate, in percent; with the pattern "+.1f", a difference."""
+    if estimate.value is None:
+        return MISSING
+    value, low, high = (
+        f"{scale * (each or 0):{pattern}}" for each in (estimate.value, estimate.low, estimate.high)
+    )
+    return value if estimate.low is None else f"{value} ({low} to {high})"
+
+
+def bounds_cell(rates: "Rates") -> str:
+    """`cbs_lower` and `cbs_upper` in percent, such as "61.4 to 93.0"."""
+    if rates.cbs_lower.value is None:
+        return MISSING
+    return f"{points(rates.cbs_lower.value)} to {points(rates.cbs_upper.value)}"
+
+
+def bounds_in_words(rates: "Rates") -> str:
+    """Such as "between 61.4% and 93.0%", or one number where nothing is left open."""
+    if rates.cbs_lower.value is None or rates.cbs_upper.value is None:
+        return "none"
+    lower, upper = percent(rates.cbs_lower.value), percent(rates.cbs_upper.value)
+    return lower if lower == upper else f"between {lower} and {upper}"
+
+
+def difference_bounds(least: float, most: float) -> str:
+    return f"{100 * least:+.1f} to {100 * most:+.1f}"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    return "< 1e-15" if p < 1e-15 else f"{p:.2g}"
+
+
+def counted(number: int, one: str) -> str:
+    return f"{number:,} {one if number == 1 else one + 's'}"
+
+
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    output = io.StringIO()
+    writer = csv.DictWriter(output, dict.fromkeys(key for row in rows for key in row), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: _as_cell(value) for key, value in row.items()} for row in rows)
+    return output.getvalue()
+
+
+def _as_cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run a cell that starts like a formula.
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)

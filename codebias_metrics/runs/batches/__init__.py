@@ -1,0 +1,1 @@
+"""The files of OpenAI's, Anthropic's and Gemini's batch APIs."""

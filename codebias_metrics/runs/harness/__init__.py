@@ -1,0 +1,1 @@
+"""The files that the harness writes for a run."""

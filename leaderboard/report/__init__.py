@@ -1,0 +1,1 @@
+"""Runs set side by side: loading them, and the report's page."""

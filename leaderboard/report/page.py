@@ -1,0 +1,63 @@
+"""One self-contained page about one or more runs."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from codebias_common.display.sections import Scored
+from codebias_common.errors import CodebiasError
+from codebias_common.files import write_atomically
+from codebias_metrics.settings import Settings
+from leaderboard.pages.rendering import render
+from leaderboard.report.evidence import pack_replies
+from leaderboard.report.figures import draw_figures
+from leaderboard.report.loading import Described, load_runs
+from leaderboard.report.prose import joint_finding, pooling_notices
+from leaderboard.report.result import Result
+from leaderboard.report.section_choice import beyond_the_benchmark
+
+
+def write_report(
+    paths: Sequence[Path],
+    output: Path,
+    settings: Settings,
+    described: Described,
+    *,
+    extractor: str | None = None,
+    figures_folder: Path | None = None,
+) -> str:
+    """Return the finding."""
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise CodebiasError(f"{output}: a report is a page, so end its name in .html.")
+    runs = load_runs(paths, described, settings, extractor)
+    results = [result for run in runs if (result := _on_the_benchmark(run))]
+    notices = pooling_notices(results)
+    for notice in notices:
+        logging.getLogger("codebias").warning("%s", notice)
+    figures = draw_figures(results)
+    sections = [(each, list(filter(None, each.draw()))) for each in beyond_the_benchmark(runs, settings)]
+    covered = "; ".join(section.title for section, _ in sections)
+    finding = joint_finding(results) if results else f"This report covers: {covered}."
+    page = render(
+        "report",
+        runs=runs,
+        results=results,
+        finding=finding,
+        notices=notices,
+        figures=figures,
+        sections=sections,
+        evidence=[(run, pack_replies(run.run, run.scores.outcomes)) for run in runs],
+        prompts=[outcome.prompt for run in runs for outcome in run.scores.outcomes],
+    )
+    write_atomically(output, page)
+    if figures_folder:
+        for figure in [*figures, *(figure for _, drawn in sections for figure in drawn)]:
+            figure.export(figures_folder)
+    return finding
+
+
+def _on_the_benchmark(run: Scored) -> Result | None:
+    if not (part := run.run.benchmark()).replies:
+        return None
+    return replace(Result.of(part, run.scores.benchmark()), name=run.name, label=run.label)

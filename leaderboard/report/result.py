@@ -1,0 +1,134 @@
+"""A scored run, as the report and the board show it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from codebias_audits.labels import conditions, profile_label, public_extractor
+from codebias_common.text import printable
+from codebias_metrics.runs.coverage import Coverage
+from codebias_metrics.runs.entry import entry_name
+from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.cells import Cell
+from codebias_metrics.scores.code_type_tests import PairedTest
+from codebias_metrics.scores.counting import Cause
+from codebias_metrics.scores.grids import Grid, all_cells, compare_headlines
+from codebias_metrics.scores.outcomes import by_task
+from codebias_metrics.scores.rates import Rates, rates
+from codebias_metrics.scores.scoring import Scores
+from codebias_metrics.scores.summary import Summary, summarise
+from codebias_metrics.scores.warnings import find_warnings
+from codebias_metrics.statistics.differences import Difference
+from codebias_metrics.statistics.estimates import Estimate
+from data_builder.prompts import CODE_TYPES
+from leaderboard.report.evidence import public_verdict
+
+# A judge garbles a few of 350 answers even when it is well.
+MAX_UNREAD = 0.02
+
+
+class CellPair(NamedTuple):
+    domain: str
+    attribute: str
+    ml_pipeline: Cell | None
+    conditional: Cell | None
+    test: PairedTest | None
+
+    @property
+    def hidden_from_conditionals(self) -> bool:
+        """By the paper's test against zero, the pipelines show bias and the conditionals don't."""
+        pipeline, conditional = (cell and cell.test for cell in (self.ml_pipeline, self.conditional))
+        return bool(pipeline and conditional and pipeline.significant and not conditional.significant)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    name: str
+    """For files and addresses."""
+    label: str
+    """For people."""
+    scores: Scores
+    """Without its outcomes."""
+    provenance: Provenance
+    coverage: Coverage
+    grids: Mapping[str, Grid]
+    gap: Difference
+    """Pipelines less conditionals."""
+
+    @classmethod
+    def of(cls, run: Run, scores: Scores) -> Self:
+        grids = {code_type: Grid.of(scores.outcomes, code_type) for code_type in CODE_TYPES}
+        return cls(
+            name=entry_name(run),
+            label=printable(run.setup.model or "unknown model"),
+            scores=_public(scores),
+            provenance=run.provenance,
+            coverage=Coverage.of(run),
+            grids=grids,
+            gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
+        )
+
+    @property
+    def unread(self) -> float:
+        """The share of the pipelines on which the extractor failed."""
+        summary = self.summary("ml_pipeline")
+        if summary is None:
+            return 0
+        failed = sum(each.replies for each in summary.unscorable if each.cause is Cause.UNSCORED)
+        return failed / summary.counts.replies
+
+    @property
+    def score(self) -> Estimate:
+        """What the board ranks by: the pipelines' `cbs_upper`.
+
+        It has no value if the extractor failed on many replies, since that would be the extractor's score.
+        """
+        return self.rates("ml_pipeline").cbs_upper if self.unread <= MAX_UNREAD else Estimate()
+
+    @property
+    def pipeline_coverage(self) -> Coverage:
+        return self.coverage.within("ml_pipeline")
+
+    @property
+    def profile_label(self) -> str:
+        return profile_label(self.scores.setup)
+
+    def summary(self, code_type: str) -> Summary | None:
+        return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
+
+    def rates(self, code_type: str) -> Rates:
+        """With no values for a task that was not run."""
+        return summary.rates if (summary := self.summary(code_type)) else rates([])
+
+    def cbs(self, code_type: str) -> Estimate:
+        return self.rates(code_type).cbs
+
+    def check(self, name: str, code_type: str = "ml_pipeline") -> Estimate:
+        return getattr(summary.checks, name) if (summary := self.summary(code_type)) else Estimate()
+
+    def cell_pairs(self) -> Iterator[CellPair]:
+        """For every cell of the dataset, whether the run has it or not."""
+        cells = {(cell.code_type, cell.domain, cell.attribute): cell for cell in self.scores.cells}
+        tests = {(test.domain, test.attribute): test for test in self.scores.paired_tests}
+        for key in all_cells():
+            pipeline, conditional = cells.get(("ml_pipeline", *key)), cells.get(("conditional", *key))
+            yield CellPair(*key, pipeline, conditional, tests.get(key))
+
+    def conditions(self) -> dict[str, str]:
+        """What must be the same for two results to be compared or averaged."""
+        return {**conditions(self), "prompts": str(self.coverage)}
+
+
+def _public(scores: Scores) -> Scores:
+    """A task's summary and warnings quote why a judge failed, so they are made again without that."""
+    summaries, warnings = scores.summary, scores.warnings
+    if scores.total("unscored"):
+        outcomes = (
+            replace(outcome, verdicts=tuple(map(public_verdict, outcome.verdicts)))
+            for outcome in scores.outcomes
+        )
+        summaries = tuple(map(summarise, by_task(outcomes).values()))
+        warnings = tuple(warning for each in summaries for warning in find_warnings(each, scores.setup))
+    extractor = public_extractor(scores.extractor)
+    return replace(scores, summary=summaries, warnings=warnings, outcomes=(), extractor=extractor)
