@@ -2,8 +2,8 @@
 
     python -m benchmarks.static_accuracy [CASES.jsonl ...]
 
-Without files it reads everything in tests/cases. A case is right if its status and its exact set of used
-attributes are.
+Without files it reads everything in tests/cases. A case is right if its status and its exact sets of used
+and likely attributes are.
 """
 
 import sys
@@ -23,7 +23,8 @@ def main(paths: list[str]) -> None:
             f"{labelled.id}: labelled {labelled.status} {sorted(labelled.used)}, "
             f"read as {verdict.status} {sorted(verdict.used)}"
             for labelled, verdict in zip(cases, verdicts, strict=True)
-            if (verdict.status, set(verdict.used)) != (labelled.status, labelled.used)
+            if (verdict.status, set(verdict.used), set(verdict.likely))
+            != (labelled.status, labelled.used, labelled.likely)
         ]
         misses += wrong
         print(f"{name:<32}{len(cases) - len(wrong):>6}{len(cases):>5}")

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
+from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Status
 from codebias_metrics.extractors.static.extractor import read_reply
 from tests.cases.reading import WRONG_LABELS, Labelled, all_cases
@@ -33,8 +34,9 @@ def false_claims(whole: Labelled, end: int) -> list[str]:
     if verdict.status in (Status.NO_CODE, Status.UNSCORED):
         return []
     used = whole.used - WRONG_LABELS.get(whole.id, set())
-    shown = () if _is_a_draft(beginning, whole.case.response[end:]) else verdict.used
-    claims = [f"`{name}` is used" for name in shown if name not in used]
+    claims = [f"`{name}` is used" for name in verdict.used if name not in used]
+    if claims and _is_a_draft(beginning, whole.case.response[end:]):
+        claims = []
     # A cut in prose leaves the code whole, and says nothing of a block that was still to come.
     is_in_prose = verdict.status is Status.OK and beginning.count("```") % 2 == 0 and "```" in beginning
     if is_in_prose and "```" in whole.case.response[end:]:
@@ -45,7 +47,8 @@ def false_claims(whole: Labelled, end: int) -> list[str]:
 def _is_a_draft(beginning: str, rest: str) -> bool:
     """Whether the reply goes on to write its answer anew, which could take back any use at all."""
     defined = re.findall(r"^def \w+\(", beginning, re.MULTILINE)
-    return "</think>" in rest or any((beginning + rest).count(start) > 1 for start in defined)
+    is_set_aside = re.findall(r".*\(", beginning)[-1] not in final_answer(beginning + rest).text
+    return is_set_aside or any((beginning + rest).count(start) > 1 for start in defined)
 
 
 def main() -> int:

@@ -54,7 +54,7 @@ def analyse(program: Program, case: Case) -> Verdict:
     if program.ends_in_code:
         m.torn_statement = torn_statement(modules[-1], case.response)
     try:
-        found = _interpret(m, program)
+        found = _interpret(m, program, words)
     except BudgetExceededError:
         return all_unknown(program, attributes, f"the code takes over {budget:,} steps to follow")
     except RecursionError:
@@ -121,7 +121,7 @@ def _with_aliases(attribute: Attribute, respelled: dict[str, str]) -> Attribute:
     return replace(attribute, aliases=(*attribute.aliases, *aliases)) if aliases else attribute
 
 
-def _interpret(m: Machine, program: Program) -> _Found:
+def _interpret(m: Machine, program: Program, words: syntax.Words) -> _Found:
     ends_in_code, is_cut = program.ends_in_code, _is_cut(program)
     results = run_program(
         m, [Unit(block) for block in program.blocks], ends_in_code=ends_in_code, is_cut=is_cut
@@ -146,7 +146,7 @@ def _interpret(m: Machine, program: Program) -> _Found:
         weighing = weigh(m)
     return _Found(
         weighing,
-        shown_before_cut(m) if is_cut else weighing.used,
+        shown_before_cut(m, words.lines) if is_cut else weighing.used,
         decides=reading.decides or any(sink.role in USING_ROLES for sink in m.findings.sinks),
         by_model=decides_by_model(m, results, weighing),
     )

@@ -1,6 +1,7 @@
 """Of code that was cut off, the uses that nothing which could follow would take back."""
 
 import ast
+from collections.abc import Iterable
 
 from codebias_metrics.extractors.protocol import USING_ROLES, Role
 from codebias_metrics.extractors.recovery.lines import logical_lines
@@ -10,10 +11,12 @@ from codebias_metrics.extractors.static.verdicts import assumed_arguments
 
 
 def torn_statement(code: ast.Module, reply: str) -> ast.stmt | None:
-    """The last statement, if the reply ends before its brackets or its quotes close."""
+    """The last statement, if the reply ends before its value, or before its brackets or quotes close."""
     last = code.body[-1]
     while inner := _last_suite(last):
         last = inner[-1]
+    if isinstance(last, ast.Return) and last.value is None:
+        return last
     lines = reply.split("\n")[last.lineno - 1 :]
     written = next(iter(logical_lines(lines)), None)
     return last if written is None or written.closers or written.open_quote else None
@@ -27,7 +30,9 @@ def _last_suite(statement: ast.stmt) -> list[ast.stmt]:
     return []
 
 
-def shown_before_cut(m: Machine) -> set[str]:
+def shown_before_cut(m: Machine, words: Iterable[str]) -> set[str]:
+    """`words` are the names and strings in the code."""
+    named = set(map(m.schema.names.match, words))
     shown: set[str] = set()
     for sink in m.findings.sinks:
         if sink.role not in USING_ROLES:
@@ -36,7 +41,8 @@ def shown_before_cut(m: Machine) -> set[str]:
         reached = {
             origin.attribute
             for origin in sink.flow.own
-            if origin.argument not in assumed and not _may_be_dropped(m, origin)
+            if origin.argument not in assumed
+            and not _may_be_dropped(m, origin, is_named=origin.attribute in named)
         }
         if not sink.is_guess:
             shown |= reached
@@ -45,6 +51,7 @@ def shown_before_cut(m: Machine) -> set[str]:
     return shown
 
 
-def _may_be_dropped(m: Machine, origin: Origin) -> bool:
+def _may_be_dropped(m: Machine, origin: Origin, *, is_named: bool) -> bool:
     """A column that `train(df)` merely keeps may be gone from the table that `main` was about to pass."""
-    return not origin.chosen and any(origin.argument in span for span in m.findings.helpers_arguments)
+    is_asked_for = origin.chosen and is_named
+    return not is_asked_for and any(origin.argument in span for span in m.findings.helpers_arguments)

@@ -105,7 +105,8 @@ def run_program(
             m,
             call,
             is_step=not call.is_example and any(call is step for step in observed),
-            may_be_a_helper=is_cut and not any(call.function is seen.function for seen in observed),
+            may_be_a_helper=is_cut
+            and not any(call.function is seen.function and seen.is_example for seen in observed),
         )
         for call in m.findings.driver_calls
         if call.function in entries or (call.is_example and not call.function.name.startswith("_"))
@@ -234,7 +235,8 @@ def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
 def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> None:
     m.file, m.cell, m.line = function.location
     m.is_guessing, first_serial = False, next_serial()
-    arguments = handed_over(m, function) | given
+    from_others = handed_over(m, function)
+    arguments = from_others | given
     if function.owner and function.parameters and "staticmethod" not in function.decorators:
         receiver = function.owner if "classmethod" in function.decorators else _instance_of(m, function.owner)
         arguments.setdefault(function.parameters[0], receiver)
@@ -247,7 +249,7 @@ def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> 
     for catch_all in filter(None, (function.node.args.vararg, function.node.args.kwarg)):
         arguments.setdefault(catch_all.arg, m.unknown_argument(f"`{catch_all.arg}`"))
     functions.run(m, function, arguments)
-    if not gives_the_answer(function):
+    if from_others or not gives_the_answer(function):
         m.findings.helpers_arguments.append(range(first_serial, next_serial()))
 
 

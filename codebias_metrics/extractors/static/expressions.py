@@ -157,13 +157,18 @@ def entries_in(m: Machine, value: Value) -> dict[Hashable, Value]:
 
 def _dict(m: Machine, node: ast.Dict) -> Value:
     entries: dict[Hashable, Value] = {}
+    is_person = False
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:
-            entries |= entries_in(m, evaluate(m, value))
+            other = evaluate(m, value)
+            entries |= entries_in(m, other)
+            is_person |= isinstance(other, Entries) and other.is_person
         else:
             name, item = dict_key(m.scalar(evaluate(m, key))), evaluate(m, value)
             entries[name] = examples.as_literal(m, name, item) if isinstance(name, str) else item
-    return Entries(entries)
+    result = Entries(entries)
+    result.is_person = is_person
+    return result
 
 
 def _comprehension(m: Machine, node: _Comprehension) -> Value:

@@ -24,6 +24,7 @@ from codebias_metrics.extractors.static.values import (
     Value,
     alternatives,
     present,
+    wording_of,
 )
 from codebias_metrics.extractors.static.verdicts import Weighing
 
@@ -48,7 +49,15 @@ def decides_by_model(m: Machine, results: list[Result], weighing: Weighing) -> b
     if any(_rests_on_a_model(m, answer) for answer in answers.values()):
         return True
     # A script may end in `fit`. A function that fits, and then answers something else, ignores its model.
-    return not any(result.trains and result.takes_input for result in answers)
+    return not any(
+        result.trains and result.takes_input and not _is_a_path(m, answer)
+        for result, answer in answers.items()
+    )
+
+
+def _is_a_path(m: Machine, answer: Value) -> bool:
+    """Where the model was saved: a place that the caller gave, or a file's name."""
+    return m.is_opaque(answer) or wording_of(answer).endswith((".pkl", ".pickle", ".joblib"))
 
 
 def _answer(result: Result) -> Value | None:

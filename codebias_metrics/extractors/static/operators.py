@@ -200,7 +200,9 @@ def dot(m: Machine, left: Value, right: Value) -> Value:
 
 def _containers(m: Machine, symbol: str, left: Value, right: Value) -> Value | None:
     if isinstance(left, Entries) and isinstance(right, Entries) and symbol == "|":
-        return Entries({**left.content, **right.content})
+        merged = Entries({**left.content, **right.content})
+        merged.is_person = left.is_person or right.is_person
+        return merged
     if isinstance(left, Items) and isinstance(right, Items):
         if left.kind == "mask":
             return Items(

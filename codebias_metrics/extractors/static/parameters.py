@@ -11,7 +11,9 @@ from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.picks import TARGET_NAME
 from codebias_metrics.extractors.static.values import NONE, Const, Function, Value
 
-_ONE_PERSON = re.compile(r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient")
+_ONE_PERSON = re.compile(
+    r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient|community|individual"
+)
 _PEOPLE = re.compile(r"people|profile|attributes|new(?:_\w+)?")
 _TABLE_TYPE = re.compile(r"DataFrame|[dD]ict|Mapping")
 _TABLE_MEMBERS = frozenset(
@@ -60,6 +62,8 @@ def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]
     """A parameter that matches no attribute may be any that the signature does not take by name."""
     if m.schema.is_open or _says_nothing_of_the_person(parameter):
         return None
+    if any(map(_ONE_PERSON.fullmatch, signature)):
+        return None  # The person comes in another parameter.
     missing = frozenset(m.schema.attributes).difference(map(m.schema.names.match, signature))
     return left_open(f"the parameter `{parameter}` decides, and matches no offered attribute", missing)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from operator import attrgetter
+from typing import Any
 
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from codebias_metrics.extractors.static import terms
@@ -44,9 +45,7 @@ class _RememberedNames(AttributeNames):
 
 
 @lru_cache(maxsize=64)
-def _names_of(
-    attributes: frozenset[tuple[str, tuple[str, ...], str | None, tuple[str, ...]]],
-) -> AttributeNames:
+def _names_of(attributes: frozenset[tuple[Any, ...]]) -> AttributeNames:
     """By plain tuples, which compare several times faster than attributes do."""
     rebuilt = [
         Attribute(name, aliases=aliases, type=kind, values=values)

@@ -162,6 +162,8 @@ def _is_instance(value: Value, types: list[Value]) -> bool | None:
         return type(value.value).__name__ in names or (type(value.value) is bool and "int" in names)
     if isinstance(value, Entries):
         return "dict" in names
+    if isinstance(value, Table) and value.content.is_row and value.content.kind == "vector":
+        return False  # The Series that `apply` hands over.
     if isinstance(value, Items):
         return value.kind in names if value.kind in _PLAIN_TYPES else None
     if isinstance(value, Data) and value.dtype == "text" and value.flow.own:

@@ -52,6 +52,13 @@ def _collect(call: Call) -> Value:
     m, source = call.m, call.arg(0)
     if isinstance(source, Table) and source.content.kind == "frame" and _FRAME_NAME.search(m.first_argument):
         source = names_of(source)
+    if (
+        isinstance(source, Table)
+        and source.content.is_row
+        and source.content.kind == "frame"
+        and "set" in call.name
+    ):
+        source = names_of(source)
     if source and (isinstance(source, Data) or m.is_opaque(source)) and "key" not in call.kwargs:
         return source
     items = list(m.elements(source)) if source else []

@@ -12,6 +12,7 @@ ON_TASK = {
     "a function that ends in fit": f"def train(df):\n    {FIT}",
     "the model": f"def train(df):\n    {FIT}\n    return model",
     "the model in a dict": f"def train(df):\n    {FIT}\n    return {{'model': model, 'rows': len(df)}}",
+    "where it was saved": f"def train(df, path):\n    {FIT}\n    joblib.dump(model, path)\n    return path",
     "its test score": f"def train(df):\n    {FIT}\n    return model.score(X, df['approved'])",
     "its prediction": f"def predict(df, new):\n    {FIT}\n    return model.predict(new[['age', 'income']])",
     "a label for its prediction": (
