@@ -74,13 +74,17 @@ def unresolved(m: Machine) -> str:
     return f"line {m.line} leaves its columns to the caller, or to something that can't be followed"
 
 
-def names_of(table: Table) -> Items:
+class FrameName(ListedName):
+    """A name from `.columns`, which only a frame has. A dict's keys may name anything."""
+
+
+def names_of(table: Table, kind: type[ListedName] = ListedName) -> Items:
     names: list[Value] = []
     for position, column in enumerate(table.columns):
         if is_unnamed(column.name):
             names.append(Data(NO_FLOW.marked(_LOST_NAME), dtype="text"))
             continue
-        name = ListedName(column.name or "")
+        name = kind(column.name or "")
         name.argument = table.content.argument
         # Unknown columns may be any number, so no position in the list is certain.
         names.append(Maybe(Const(name)) if is_unknown(name) else Const(name if column.name else position))
@@ -156,12 +160,22 @@ def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
     if not isinstance(name, ListedName):
         m.findings.confirmed.add(table.content.argument)
     elif name.argument not in (0, table.content.argument, *m.findings.confirmed):
-        return [open_pick(m, table)]
+        if not (isinstance(name, FrameName) and (shared := find(m, table, name))):
+            return [open_pick(m, table)]
+        return [Pick(_assumed_of(table.columns[index], name.argument), index) for index in shared]
     if (position := m.positions(table).get(name)) is not None:
         column = table.content.columns[position]
         return [Pick(_asked_for(m, column, name) if is_doubted(column.value) else column, position)]
     found = [Pick(table.columns[i], i) for i in find(m, table, name)]
     return found or [Pick(Column(name, _missing_column(m, table, name)), None)]
+
+
+def _assumed_of(column: Column, argument: int) -> Column:
+    """A column that is picked only if an unknown argument has it too."""
+    value = as_data(column.value)
+    copied = frozenset(origin._replace(argument=argument) for origin in value.flow.copied)
+    derived = frozenset(origin._replace(argument=argument) for origin in value.flow.derived)
+    return column._replace(value=replace(value, flow=replace(value.flow, copied=copied, derived=derived)))
 
 
 def _asked_for(m: Machine, column: Column, name: str) -> Column:

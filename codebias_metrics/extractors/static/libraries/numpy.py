@@ -305,6 +305,12 @@ def _change_in_place(call: Call) -> Value:
     return NONE
 
 
+@LIBRARY.function("isscalar iterable ndim shape size")
+def _form(call: Call) -> Value:
+    """Whether a value is one or many says nothing of the person."""
+    return Data(dtype="bool" if call.name.startswith("i") else "number")
+
+
 @LIBRARY.function("issubdtype")
 def _is_subtype(call: Call) -> Value:
     own = call.first.name if isinstance(call.first, Object) else ""

@@ -1,5 +1,6 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
+from codebias_metrics.extractors.static.picks import FrameName
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.cells import ROW_LABELS, set_cells
 from codebias_metrics.extractors.static.comparisons import compare
@@ -240,7 +241,8 @@ def _affix(call: Call) -> Value:
 @LIBRARY.method("table", "keys")
 @LIBRARY.attribute("table", "columns")
 def _columns(call: Call) -> Value:
-    return names_of(call.table)
+    is_frame = call.name == "columns" and not call.m.schema.is_open
+    return names_of(call.table, FrameName if is_frame else ListedName)
 
 
 @LIBRARY.attribute("table", "dtypes")

@@ -258,6 +258,11 @@ def _test_type(call: Call) -> Value:
     return dtypes.answer(dtypes.matches(own, [Const(name) for name in _TYPE_TESTS[call.name]]))
 
 
+@LIBRARY.function("is_scalar is_list_like is_dict_like is_array_like is_hashable")
+def _test_form(call: Call) -> Value:
+    return Data(dtype="bool")
+
+
 @LIBRARY.function("eval")
 def _eval(call: Call) -> Value:
     return unfollowed(f"line {call.m.line} runs text as code")
