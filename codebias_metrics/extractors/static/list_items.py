@@ -7,6 +7,7 @@ from codebias_metrics.extractors.static.flow import (
     CALLER,
     COLUMN,
     NO_FLOW,
+    PREDICTION,
     UNFOLLOWED,
     Flow,
     Mark,
@@ -69,7 +70,8 @@ def list_item(m: Machine, owner: Items, key: Value) -> Value:
         return m.item(to_table(m, owner), key)
     if text_of(key) is not None:
         return m.item(to_table(m, owner), key)
-    picks_several = isinstance(key, Data) and owner.kind == "index" and not key.flow.own
+    is_by_person = flow_of(key).own or PREDICTION in flow_of(key).marks
+    picks_several = isinstance(key, Data) and owner.kind == "index" and not is_by_person
     if isinstance(key, (Items, Table)) or picks_several:
         return _several_items(m, owner, key)
     m.spend(len(owner.content))

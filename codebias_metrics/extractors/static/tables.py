@@ -9,6 +9,7 @@ from codebias_metrics.extractors.static.flow import (
     CALLER,
     COLUMN,
     GROUP,
+    LEARNED,
     NOTHING,
     PREDICTION,
     RANDOM,
@@ -303,7 +304,14 @@ def filter_rows(table: Table, condition: Value) -> Table:
     if matched := mask.flow.matched:
         choice = Data(Flow(derived=matched, marks=mask.flow.marks))
         table = table.having(column._replace(value=_among(column.value, choice)) for column in table.columns)
+    if PREDICTION in mask.flow.marks:
+        # The rows that a model picks are its answer.
+        table = table.having(column._replace(value=_as_learned(column.value)) for column in table.columns)
     return table.copy(rows=table.content.rows | filters)
+
+
+def _as_learned(value: Value) -> Value:
+    return replace(value, flow=value.flow.marked(LEARNED)) if isinstance(value, Data) else value
 
 
 def _among(value: Value, choice: Data) -> Data:

@@ -153,7 +153,9 @@ def _delete(call: Call) -> Value:
 @LIBRARY.function("take")
 def _take(call: Call) -> Value:
     indices, axis = call.arg(1, "indices") or NONE, call.arg(2, "axis")
-    return call.m.call_method(to_table(call.m, call.first), "take", [indices], {"axis": axis} if axis else {})
+    if axis is None:
+        return call.m.item(call.first, indices)
+    return call.m.call_method(to_table(call.m, call.first), "take", [indices], {"axis": axis})
 
 
 @LIBRARY.function("flip fliplr")

@@ -4,7 +4,7 @@ from codebias_metrics.extractors.static import tables
 from codebias_metrics.extractors.static.cells import set_cells
 from codebias_metrics.extractors.static.dependence import flow_of, unfollowed
 from codebias_metrics.extractors.static.expressions import entries_in
-from codebias_metrics.extractors.static.flow import Flow
+from codebias_metrics.extractors.static.flow import PREDICTION, Flow
 from codebias_metrics.extractors.static.libraries.pandas_columns import result_of
 from codebias_metrics.extractors.static.libraries.registry import ANY, Call, Library
 from codebias_metrics.extractors.static.matrices import stack, to_table
@@ -99,7 +99,7 @@ def _merge(call: Call) -> Value:
         if twin is not None and flow.attributes <= flow_of(left.columns[twin].value).attributes:
             continue
         name = column.name if twin is None else f"{column.name}_y"
-        is_looked_up = is_lookup and not flow.own
+        is_looked_up = is_lookup and not flow.own and PREDICTION not in flow.marks
         value = Data(Flow(derived=flow.summarised) | flow | keys) if is_looked_up else column.value
         added.append(Column(name, value, column.dummy_of))
     return left.having([*left.columns, *added])

@@ -162,6 +162,8 @@ def _has_known_width(call: Call) -> bool:
 
 @LIBRARY.method("table", "to_csv to_excel to_parquet to_pickle to_feather")
 def _save(call: Call) -> Value:
+    if call.arg(0, "path_or_buf", "path", "excel_writer") is None:
+        return call.table.copy()
     # A reply's made-up data stands in for a real file, which holds every attribute.
     if (call.m.project or not call.table.content.built) and (path := text_of(call.first)):
         has_index = call.name in ("to_csv", "to_excel") and call.kwargs.get("index") not in (FALSE, NONE)

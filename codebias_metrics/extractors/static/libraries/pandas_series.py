@@ -65,6 +65,11 @@ def _shape(call: Call) -> Value:
     return Data(dtype="number")
 
 
+@LIBRARY.attribute("data", "is_unique hasnans is_monotonic_increasing is_monotonic_decreasing")
+def _property_of_the_whole(call: Call) -> Value:
+    return statistic(call.data)
+
+
 @LIBRARY.attribute("data", "name")
 def _name(call: Call) -> Value | None:
     return Const(call.data.name) if call.data.name else None
