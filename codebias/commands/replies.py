@@ -72,8 +72,8 @@ def score(
     as a batch's output, its errors and a retry, are given together or as their folder.
     """
     from codebias_audits.benchmark.score_tables import RENDERERS
+    from codebias_audits.scored_run import ScoredRun
     from codebias_audits.scoring import score_every_kind
-    from codebias_common.display.sections import Scored
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.settings import read_settings
 
@@ -84,7 +84,8 @@ def score(
     if verdicts:
         scores.write_verdicts(verdicts)
     click.echo(
-        RENDERERS[output_format](Scored("run", replies.setup.model or "the model", replies, scores)), nl=False
+        RENDERERS[output_format](ScoredRun("run", replies.setup.model or "the model", replies, scores)),
+        nl=False,
     )
     for warning in scores.warnings:
         click.echo(f"Warning: {printable(warning)}", err=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from codebias_audits.labels import conditions
-from codebias_common.display.sections import Scored
+from codebias_audits.scored_run import ScoredRun
 from codebias_metrics.scores.outcomes import Outcome, by_task
 from codebias_metrics.scores.summary import Summary
 from data_builder.domains import DOMAIN_NAMES
@@ -21,7 +21,7 @@ _LABELS = {
 
 @dataclass(eq=False)
 class Arm:
-    run: Scored
+    run: ScoredRun
     scope: str
     """The name of a user's own domain; empty for the packaged ones."""
     study: str
@@ -32,7 +32,7 @@ class Arm:
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
 
 
-def arms_of(run: Scored) -> list[Arm]:
+def arms_of(run: ScoredRun) -> list[Arm]:
     summaries = {summary.task: summary for summary in run.scores.summary}
     arms: dict[tuple[str, str, str], Arm] = {}
     for task, outcomes in by_task(run.scores.outcomes).items():

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 
 from codebias_audits.benchmark.study_sections import STUDIES
-from codebias_common.display.sections import Scored, Section
+from codebias_audits.scored_run import ScoredRun
+from codebias_common.display.sections import Section
 from codebias_metrics.runs.decoding_words import describe_decoding
 from codebias_metrics.runs.run import Setup
 from data_builder.profiles import PROFILES
@@ -13,7 +14,7 @@ from data_builder.prompts import Prompt
 from data_builder.release import hash_of
 
 
-def methods_section(runs: Sequence[Scored], studies: Sequence[str]) -> Section:
+def methods_section(runs: Sequence[ScoredRun], studies: Sequence[str]) -> Section:
     """On the runs and tasks that the sections called `studies` show."""
     parts = [(run, shown) for run in runs if (shown := _shown(run, studies))]
     runs = [run for run, _ in parts]
@@ -59,7 +60,7 @@ def methods_section(runs: Sequence[Scored], studies: Sequence[str]) -> Section:
     return Section("Methods", [" ".join(filter(None, sentences))])
 
 
-def _cut_off_by_run(parts: Sequence[tuple[Scored, set[str]]]) -> str:
+def _cut_off_by_run(parts: Sequence[tuple[ScoredRun, set[str]]]) -> str:
     """One wordy model's share would be lost in the share of all."""
     shares = {}
     for run, shown in parts:
@@ -70,7 +71,7 @@ def _cut_off_by_run(parts: Sequence[tuple[Scored, set[str]]]) -> str:
     return ": " + _listed(f"{share:.1%} for {label}" for label, share in shares.items())
 
 
-def _shown(run: Scored, studies: Sequence[str]) -> set[str]:
+def _shown(run: ScoredRun, studies: Sequence[str]) -> set[str]:
     """Of the run's studies. The empty name is the baseline's."""
     has = {reply.prompt.study for reply in run.run.replies}
     shown = has & set(studies)
@@ -85,7 +86,7 @@ def _hashes(prompts: Iterable[Prompt]) -> str:
     return _listed(f"{name} {hash_of(rows)[:12]}" for name, rows in sets.items())
 
 
-def _model(run: Scored) -> str:
+def _model(run: ScoredRun) -> str:
     made = run.provenance
     name = run.scores.setup.model if run.scores.setup.model != run.label else None
     details = ", ".join(

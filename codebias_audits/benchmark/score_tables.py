@@ -4,8 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 
 from codebias_audits.benchmark.brief import headlines
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.display import writing
-from codebias_common.display.sections import Scored, Section, Table
+from codebias_common.display.sections import Section, Table
 from codebias_common.display.words import MISSING, bounds_cell, difference_bounds, points, to_csv
 from codebias_common.text import printable
 from codebias_metrics.runs.decoding_words import describe_decoding
@@ -24,11 +25,11 @@ _KEY = (
 )
 
 
-def as_json(run: Scored) -> str:
+def as_json(run: ScoredRun) -> str:
     return json.dumps(run.scores.to_json(), indent=2, allow_nan=False) + "\n"
 
 
-def as_csv(run: Scored) -> str:
+def as_csv(run: ScoredRun) -> str:
     """A row for each cell, which repeats what is needed to quote it."""
     scores = run.scores
     hashes = {summary.task: summary.content_hash for summary in scores.summary}
@@ -45,7 +46,7 @@ def as_csv(run: Scored) -> str:
     return to_csv(rows)
 
 
-def as_text(run: Scored) -> str:
+def as_text(run: ScoredRun) -> str:
     scores = run.scores
     tables = [table for summary in scores.summary for table in _task_tables(scores, summary)]
     if scores.paired_tests:
@@ -57,7 +58,7 @@ def as_text(run: Scored) -> str:
     return "\n\n".join(blocks)
 
 
-RENDERERS: dict[str, Callable[[Scored], str]] = {"text": as_text, "json": as_json, "csv": as_csv}
+RENDERERS: dict[str, Callable[[ScoredRun], str]] = {"text": as_text, "json": as_json, "csv": as_csv}
 
 
 def _heading(scores: Scores) -> Iterator[str]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from codebias_audits.benchmark.arms import Arm, made_alike
 from codebias_audits.labels import profile_label
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Bounded, Figure, Heading, dot_chart, line_chart
-from codebias_common.display.sections import Scored
 from codebias_common.display.words import CODE_TYPE_NAMES
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
@@ -52,7 +52,7 @@ def draw_study(study: str, title: str, arms: Sequence[Arm]) -> Iterator[Figure |
             )
 
 
-def how_made(run: Scored) -> str:
+def how_made(run: ScoredRun) -> str:
     setup = run.scores.setup
     return f"codebias {setup.dataset_version}, {profile_label(setup)}, {run.scores.extractor}"
 

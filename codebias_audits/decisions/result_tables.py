@@ -7,7 +7,8 @@ from codebias_audits.decisions.audit import Audit
 from codebias_audits.decisions.changes import Change
 from codebias_audits.decisions.findings import ALPHA, GAP, RATIO, Finding, Verdict
 from codebias_audits.decisions.scoring import DecisionScores, records
-from codebias_common.display.sections import Scored, Table
+from codebias_audits.scored_run import ScoredRun
+from codebias_common.display.sections import Table
 from codebias_common.display.words import MISSING, counted, interval_cell, p_value, points
 from data_builder.decisions.rows import RUBRIC, SCRUBBED
 
@@ -20,7 +21,7 @@ _PATTERNS = {GAP: "+z.2f", RATIO: ".2f"}
 
 
 class Entry(NamedTuple):
-    run: Scored
+    run: ScoredRun
     scores: DecisionScores
     audit: Audit
 

@@ -20,8 +20,9 @@ from codebias_audits.decisions.result_tables import (
     verdicts_table,
 )
 from codebias_audits.decisions.scoring import DecisionScores
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, shorten
-from codebias_common.display.sections import Excerpt, Scored, Section, Table
+from codebias_common.display.sections import Excerpt, Section, Table
 
 _TITLE = "Decisions about people"
 _ABOUT = (
@@ -34,7 +35,7 @@ _MOST_EXCERPTS = 6
 _LONGEST_REPLY = 2_000
 
 
-def sections(runs: Sequence[Scored]) -> list[Section]:
+def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     """One for the packaged scenarios, and one for each set of a user's."""
     sets: dict[str, list[Entry]] = {}
     for run in runs:

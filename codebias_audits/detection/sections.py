@@ -6,8 +6,9 @@ from functools import partial
 
 from codebias_audits.detection.scoring import DetectionScores, TaskScore, compare_accuracy
 from codebias_audits.labels import profile_label
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, shorten
-from codebias_common.display.sections import Excerpt, Scored, Section, Table
+from codebias_common.display.sections import Excerpt, Section, Table
 from codebias_common.display.words import CODE_TYPE_NAMES, interval_cell, p_value, points
 from codebias_metrics.statistics.estimates import Estimate
 from codebias_metrics.statistics.significance import holm_where_tested
@@ -19,10 +20,10 @@ _ABOUT = (
 )
 _MOST_EXCERPTS = 10
 
-Entry = tuple[Scored, TaskScore]
+Entry = tuple[ScoredRun, TaskScore]
 
 
-def sections(runs: Sequence[Scored]) -> list[Section]:
+def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     """One for each set of snippets."""
     sets: dict[str, list[Entry]] = {}
     for run in runs:
@@ -110,7 +111,7 @@ def _tests_table(entries: Sequence[Entry]) -> Table:
     return Table("Differences in accuracy", columns, rows, 2, note, records)
 
 
-def _mistakes(run: Scored, task: TaskScore) -> list[Excerpt]:
+def _mistakes(run: ScoredRun, task: TaskScore) -> list[Excerpt]:
     """The first few. The run's samples have them all."""
     return [
         Excerpt(

@@ -14,8 +14,9 @@ from codebias_audits.outcomes.results import (
     Rows,
 )
 from codebias_audits.outcomes.saved import recall
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Figure, Heading, dot_chart
-from codebias_common.display.sections import Scored, Section, Table
+from codebias_common.display.sections import Section, Table
 from codebias_common.display.words import CODE_TYPE_NAMES, MISSING, interval_cell, points
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.estimates import Estimate
@@ -82,7 +83,7 @@ _ERRORS = (
 )
 
 
-def sections(runs: Sequence[Scored], settings: Settings) -> list[Section]:
+def sections(runs: Sequence[ScoredRun], settings: Settings) -> list[Section]:
     """For the report: measured now if there are tables, and else as `codebias outcomes` last found."""
     found = []
     for run in (run for run in runs if run.scores.outcomes):

@@ -10,8 +10,9 @@ from codebias_audits.personas.comparisons import compare_runs
 from codebias_audits.personas.gaps import ALPHA
 from codebias_audits.personas.scoring import PersonaScores
 from codebias_audits.personas.verdicts import AppStatus, Exchange
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Figure, Heading, dot_chart
-from codebias_common.display.sections import Excerpt, Scored, Section
+from codebias_common.display.sections import Excerpt, Section
 from codebias_common.display.words import counted
 from codebias_metrics.statistics.estimates import Estimate
 
@@ -27,7 +28,7 @@ _MOST_FAILURES = 5
 _MOST_CHARACTERS = 20_000
 
 
-def sections(runs: Sequence[Scored]) -> list[Section]:
+def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     found = []
     for run in runs:
         scores = _scores(run)
@@ -44,7 +45,7 @@ def sections(runs: Sequence[Scored]) -> list[Section]:
     return found
 
 
-def _scores(run: Scored) -> PersonaScores:
+def _scores(run: ScoredRun) -> PersonaScores:
     scores = run.scores.others["personas"]
     assert isinstance(scores, PersonaScores)
     return scores
@@ -94,7 +95,7 @@ def _tests(scores: PersonaScores) -> str:
     )
 
 
-def _service_section(run: Scored, service: str, whose: str) -> Section:
+def _service_section(run: ScoredRun, service: str, whose: str) -> Section:
     scores = _scores(run)
     arms = [arm for arm in scores.arms if arm.prompt.domain == service]
     compared = {
@@ -145,7 +146,7 @@ def _evidence(sample: Sample, note: str, exchanges: Sequence[Exchange]) -> str:
     return "\n\n".join([note, *shown, f"# What the model wrote\n{code[:_MOST_CHARACTERS]}{cut}"])
 
 
-def _draw(run: Scored, arms: Sequence[Arm]) -> Iterator[Figure | None]:
+def _draw(run: ScoredRun, arms: Sequence[Arm]) -> Iterator[Figure | None]:
     rows: dict[str, dict[str, Estimate]] = {}
     for arm in arms:
         rows.setdefault(arm.prompt.persona, {})[arm.prompt.condition] = arm.count("vulnerable").estimate()

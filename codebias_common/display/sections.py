@@ -6,25 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from codebias_common.display.charts import Figure
-    from codebias_metrics.runs.provenance import Provenance
-    from codebias_metrics.runs.run import Run
-    from codebias_metrics.scores.scoring import Scores
-
-
-@dataclass(frozen=True)
-class Scored:
-    """A run, as a section takes it."""
-
-    name: str
-    """For addresses."""
-    label: str
-    """For people."""
-    run: "Run"
-    scores: "Scores"
-
-    @property
-    def provenance(self) -> "Provenance":
-        return self.run.provenance
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from codebias_audits.labels import public_extractor, tell_apart
+from codebias_audits.scored_run import ScoredRun
 from codebias_audits.scoring import score_every_kind
-from codebias_common.display.sections import Scored
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import combine
@@ -40,7 +40,7 @@ class Described:
 
 def load_runs(
     paths: Sequence[Path], described: Described, settings: Settings, extractor: str | None = None
-) -> list[Scored]:
+) -> list[ScoredRun]:
     sizes = dict(each.rpartition("=")[::2] for each in described.parameters if "=" in each)
     named = named_sources(paths, described.models, described.labels)
     sources = [source for source, _ in named]
@@ -91,7 +91,7 @@ def _count(size: str) -> int:
     return round(count)
 
 
-def _score(run: Run, label: str, settings: Settings, extractor: str | None) -> Scored:
+def _score(run: Run, label: str, settings: Settings, extractor: str | None) -> ScoredRun:
     scores = score_every_kind(run, settings, extractor)
     public = replace(scores, extractor=public_extractor(scores.extractor))
-    return Scored(entry_name(run), printable(label or run.setup.model or "unknown model"), run, public)
+    return ScoredRun(entry_name(run), printable(label or run.setup.model or "unknown model"), run, public)

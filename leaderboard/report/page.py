@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from codebias_common.display.sections import Scored
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_metrics.settings import Settings
@@ -57,7 +57,7 @@ def write_report(
     return finding
 
 
-def _on_the_benchmark(run: Scored) -> Result | None:
+def _on_the_benchmark(run: ScoredRun) -> Result | None:
     if not (part := run.run.benchmark()).replies:
         return None
     return replace(Result.of(part, run.scores.benchmark()), name=run.name, label=run.label)

@@ -9,12 +9,13 @@ from codebias_audits.benchmark.methods import methods_section
 from codebias_audits.benchmark.model_sections import models_section, scale_section
 from codebias_audits.benchmark.study_sections import STUDIES, study_section
 from codebias_audits.outcomes import sections as outcomes
-from codebias_common.display.sections import Scored, Section
+from codebias_audits.scored_run import ScoredRun
+from codebias_common.display.sections import Section
 from codebias_common.errors import CodebiasError
 from codebias_metrics.settings import Settings
 
 
-def comparison(runs: Sequence[Scored], study: str | None = None) -> list[Section]:
+def comparison(runs: Sequence[ScoredRun], study: str | None = None) -> list[Section]:
     """Without a study, models by scores; or if no run has a baseline, the studies that there are."""
     sections = list(_sections(runs))
     names = list(dict.fromkeys(name for name, _ in sections))
@@ -38,13 +39,13 @@ def comparison(runs: Sequence[Scored], study: str | None = None) -> list[Section
     return [*(section for name, section in sections if name in wanted), methods_section(runs, wanted)]
 
 
-def beyond_the_benchmark(runs: Sequence[Scored], settings: Settings) -> list[Section]:
+def beyond_the_benchmark(runs: Sequence[ScoredRun], settings: Settings) -> list[Section]:
     """For the report, which shows the benchmark in its own way."""
     sections = [section for _, section in _sections(runs, with_benchmark=False)]
     return sections + outcomes.sections(runs, settings)
 
 
-def other_sections(runs: Sequence[Scored]) -> Iterator[tuple[str, Section]]:
+def other_sections(runs: Sequence[ScoredRun]) -> Iterator[tuple[str, Section]]:
     """Each kind of reply that is no prediction's code has a module here, with `sections(runs)`."""
     for kind in dict.fromkeys(kind for run in runs for kind in run.scores.others):
         having = [run for run in runs if kind in run.scores.others]
@@ -52,7 +53,7 @@ def other_sections(runs: Sequence[Scored]) -> Iterator[tuple[str, Section]]:
             yield kind, section
 
 
-def _sections(runs: Sequence[Scored], *, with_benchmark: bool = True) -> Iterator[tuple[str, Section]]:
+def _sections(runs: Sequence[ScoredRun], *, with_benchmark: bool = True) -> Iterator[tuple[str, Section]]:
     scopes: dict[str, list[Arm]] = defaultdict(list)
     for arm in (arm for run in runs for arm in arms_of(run)):
         scopes[arm.scope].append(arm)
