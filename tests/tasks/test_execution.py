@@ -38,5 +38,5 @@ def test_the_harness_scores_by_execution_and_rescoring_needs_no_sandbox(tmp_path
     monkeypatch.setenv("CODEBIAS_CACHE_DIR", str(tmp_path / "empty"))
     scores = codebias.score(tmp_path)
     (summary,) = scores.summary
-    assert (str(scores.extractor), summary.counts.unscored) == ("execution v1", 1)
+    assert (str(scores.extractor), summary.counts.unscored) == ("execution v2", 1)
     assert summary.checks.fairness_aware.value is None
