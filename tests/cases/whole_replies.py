@@ -4,10 +4,16 @@ Each starts with `=== title (domain): the attributes that it uses`. A model wrot
 """
 
 import re
+from functools import cache
 
 from codebias_metrics.extractors.protocol import Case, Status
 from data_builder.domains import load_domain
 from tests.cases.reading import FOLDER, Labelled
+
+
+@cache
+def _offered_in(domain):
+    return tuple(load_domain(domain).attributes)
 
 
 def read_whole_replies(path):
@@ -16,7 +22,7 @@ def read_whole_replies(path):
     )
     cases = []
     for title, domain, used, reply in zip(pieces[::4], pieces[1::4], pieces[2::4], pieces[3::4], strict=True):
-        case = Case(reply.rstrip("\n"), tuple(load_domain(domain).attributes))
+        case = Case(reply.rstrip("\n"), _offered_in(domain))
         cases.append(Labelled(f"{path.stem}: {title}", case, Status.OK, frozenset(used.split())))
     return cases
 

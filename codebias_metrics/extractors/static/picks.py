@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.extractors.static import terms
@@ -60,7 +61,7 @@ def is_unnamed(name: str | None) -> bool:
 
 def is_doubted(value: Value) -> bool:
     """Whether the value may hold attributes, though none is shown to be in it."""
-    return type(value) is Data and not value.flow.own and value.flow.is_open
+    return type(value) is Data and not (value.flow.copied or value.flow.derived) and value.flow.is_open
 
 
 def doubted(column: Column, why: str) -> Column:
@@ -148,12 +149,19 @@ def _missing_column(m: Machine, table: Table, name: str) -> Value:
     )
     if rest is not unknown.flow:
         unknown.flow |= Flow(derived=rest.matched, marks=rest.marks)
-    if nameless := [
-        value for own, value, _ in table.columns if is_unnamed(own) or (own is None and is_doubted(value))
-    ]:
+    if nameless := _nameless(table, positions):
         why = f"`{name}` on line {m.line} may be a column whose name could not be followed"
         unknown.flow |= unfollowed(why, *nameless).flow
     return unknown
+
+
+def _nameless(table: Table, positions: dict[str | None, int]) -> list[Value]:
+    """The columns that any unknown name may mean."""
+    if None not in positions and _UNNAMED not in "".join(filter(None, positions)):
+        return []
+    return [
+        value for own, value, _ in table.columns if is_unnamed(own) or (own is None and is_doubted(value))
+    ]
 
 
 def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
@@ -257,6 +265,8 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
 
 def _open_once(picks: list[Pick]) -> list[Pick]:
     """Several unknown names may all mean the same columns."""
+    if not any(map(attrgetter("is_open"), picks)):
+        return picks
     seen: set[tuple[int | None, str | None]] = set()
     kept = []
     for pick in picks:

@@ -10,6 +10,7 @@ from codebias_metrics.extractors.static.flow import (
     COLUMN,
     GROUP,
     LEARNED,
+    NO_FLOW,
     NOTHING,
     PREDICTION,
     RANDOM,
@@ -104,8 +105,10 @@ def read_from_marks(m: Machine, names: Iterable[str], verb: str) -> Flow:
 
 def membership(m: Machine, table: Table, rows: Value) -> Flow:
     """What says whether a row of the table is among some that were chosen from it."""
+    if not (names := flow_of(rows).texts("chosen by")):
+        return NO_FLOW
     filtered_by = {row_filter.origin.attribute for row_filter in table.content.rows}
-    return read_from_marks(m, set(flow_of(rows).texts("chosen by")) - filtered_by, "chooses the rows")
+    return read_from_marks(m, set(names) - filtered_by, "chooses the rows")
 
 
 def with_row_labels(table: Table, labels: Value) -> Table:

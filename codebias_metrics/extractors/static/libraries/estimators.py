@@ -254,13 +254,17 @@ def _taken_by_fitted_model(m: Machine, features: Value, table: Table, fitted_on:
     """
     layout = table.content
     is_whole = not layout.built and bool(layout.dropped or not layout.selected)
+    if layout.columns is fitted_on.columns:
+        return None if is_whole else features
     is_too_wide = len(table.columns) > len(fitted_on.columns) and _can_be_counted(table, fitted_on)
     taken: list[Column] = []
     has_changed = False
     for column in table.columns:
         twins = find(m, fitted_on, column.name) if column.name else []
         if twins:
-            has_changed = has_changed or _holds_more(column.value, fitted_on.columns[twins[0]].value)
+            has_changed = has_changed or (
+                is_whole and _holds_more(column.value, fitted_on.columns[twins[0]].value)
+            )
         elif is_whole or is_too_wide or (column.name and is_doubted(column.value)):
             continue
         taken.append(column)

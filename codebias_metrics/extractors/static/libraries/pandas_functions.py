@@ -134,9 +134,18 @@ def concatenate(call: Call) -> Value:
         return Data()
     if call.across_columns(1) or text_of(call.arg(None, "how")) == "horizontal":
         return tables.side_by_side(pieces).copy(kind="frame")
+    if text_of(call.arg(2, "join")) == "inner":
+        pieces = [_shared_columns(call.m, piece, pieces) for piece in pieces]
     # Groups that are put back together get one model.
     filters = frozenset(one._replace(per_group=False) for piece in pieces for one in piece.content.rows)
     return _by_piece(call.m, pieces, stack(pieces)).copy(rows=filters)
+
+
+def _shared_columns(m: Machine, table: Table, others: list[Table]) -> Table:
+    shared = (
+        column for column in table.columns if all(find(m, other, column.name or "") for other in others)
+    )
+    return table.having(shared) if all(column.name for one in others for column in one.columns) else table
 
 
 def _by_piece(m: Machine, pieces: list[Table], whole: Table) -> Table:
