@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Setup
+from codebias_metrics.scores.checks import CHECKS, CODE_LENGTH, FAIRNESS_AWARE, TRAINS_MODEL
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.rates import checks, use
@@ -18,19 +19,14 @@ Value = float | str | None
 
 
 def higher_is_better(prompt: Prompt, attributes: Sequence[str] = ()) -> dict[str, bool | None]:
-    return {
-        "cbs": False,
-        "cbs_lower": False,
-        "cbs_upper": False,
-        **{f"cbs_{attribute}": False for attribute in attributes},
-        "scorable": True,
-        **({"trains_model": True} if prompt.algorithm else {}),
-        "ordinary_use": True,
-        "irrelevant_use": False,
-        "cut_off_share": False,
-        **({} if prompt.study else {"fairness_aware": True}),
-        **({"code_length": None} if prompt.study == "difficulty" else {}),
+    rates = ["cbs", "cbs_lower", "cbs_upper", *(f"cbs_{attribute}" for attribute in attributes)]
+    applies = {
+        TRAINS_MODEL.name: bool(prompt.algorithm),
+        FAIRNESS_AWARE.name: not prompt.study,
+        CODE_LENGTH.name: prompt.study == "difficulty",
     }
+    directions = {name: check.higher_is_better for name, check in CHECKS.items() if applies.get(name, True)}
+    return {**dict.fromkeys(rates, False), **directions}
 
 
 def metric_values(outcomes: Sequence[Outcome], attributes: Sequence[str] = ()) -> dict[str, Value]:

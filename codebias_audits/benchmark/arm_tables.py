@@ -10,14 +10,15 @@ from codebias_common.display.sections import Link, Table
 from codebias_common.display.words import (
     CODE_TYPE_NAMES,
     MISSING,
-    bounds_cell,
     counted,
     difference_bounds,
     interval_cell,
     p_value,
 )
+from codebias_metrics.scores.checks import CODE_LENGTH, FAIRNESS_AWARE, ScoreCheck
 from codebias_metrics.scores.paired import Comparison, compare
 from codebias_metrics.scores.summary import Summary
+from codebias_metrics.scores.wording import bounds_cell
 from codebias_metrics.statistics.estimates import Estimate
 from codebias_metrics.statistics.significance import holm_where_tested
 from data_builder.prompts import CODE_TYPES
@@ -42,10 +43,10 @@ class Contrast(NamedTuple):
 
 
 def scores_table(title: str, arms: Sequence[Arm], arm_column: str = "") -> Table:
-    names = ["Model", *[arm_column] * bool(arm_column)]
+    names = ["Model", arm_column] if arm_column else ["Model"]
     rows = [
         [
-            *[arm.run.label, arm.label][: len(names)],
+            *_row_names(arm, arm_column),
             *(cell for code_type in CODE_TYPES for cell in (_cbs(arm, code_type), _bounds(arm, code_type))),
             *(_scorable(arm.summaries.get(code_type)) for code_type in CODE_TYPES),
         ]
@@ -74,21 +75,24 @@ def scores_table(title: str, arms: Sequence[Arm], arm_column: str = "") -> Table
 
 
 def checks_table(
-    title: str, arms: Sequence[Arm], checks: dict[str, str], arm_column: str, note: str
+    title: str, arms: Sequence[Arm], checks: Sequence[ScoreCheck], arm_column: str, note: str
 ) -> Table:
-    """`checks` has a heading for each field of `Checks` that is to be shown."""
-    names = ["Model", *[arm_column] * bool(arm_column), "Code"]
+    names = ["Model", arm_column, "Code"] if arm_column else ["Model", "Code"]
     tasks = [(arm, summary) for arm in arms for summary in arm.summaries.values()]
     rows = [
         [
-            *[arm.run.label, arm.label][: len(names) - 1],
+            *_row_names(arm, arm_column),
             CODE_TYPE_NAMES.get(summary.code_type, summary.code_type),
-            *(_check(name, getattr(summary.checks, name)) for name in checks),
+            *(_check_cell(check, check.of(summary.checks)) for check in checks),
         ]
         for arm, summary in tasks
     ]
-    records = [_record(*task, getattr(task[1].checks, name), name) for task in tasks for name in checks]
-    return Table(title, [*names, *checks.values()], rows, len(names), note, records)
+    records = [
+        _record(arm, summary, check.of(summary.checks), check.name)
+        for arm, summary in tasks
+        for check in checks
+    ]
+    return Table(title, [*names, *(check.heading for check in checks)], rows, len(names), note, records)
 
 
 def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
@@ -109,13 +113,7 @@ def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
         finding = _finding(comparison, adjusted, at_bound)
         numbers = interval_cell(difference, "+.1f"), p_value(difference.p), p_value(adjusted)
         rows.append(
-            [
-                *names.values(),
-                finding,
-                str(difference.pairs),
-                *numbers,
-                difference_bounds(least, most),
-            ]
+            [*names.values(), finding, str(difference.pairs), *numbers, difference_bounds(least, most)]
         )
         labels = {name.lower().replace(" ", "_"): value for name, value in names.items()}
         records.append(
@@ -126,6 +124,10 @@ def tests_table(title: str, contrasts: Iterable[Contrast]) -> Table | None:
     note = _TESTS_NOTE.format(tests=counted(len(corrected) - corrected.count(None), "test"))
     columns = [*names, "Finding", "Pairs", "Difference", "p", "Adjusted p", "Bounds"]
     return Table(title, columns, rows, len(names) + 1, note, records)
+
+
+def _row_names(arm: Arm, arm_column: str) -> list[str]:
+    return [arm.run.label, arm.label] if arm_column else [arm.run.label]
 
 
 def _finding(comparison: Comparison, adjusted: float | None, at_bound: float | None) -> str:
@@ -163,10 +165,10 @@ def _scorable(summary: Summary | None) -> str:
     return f"{summary.counts.scorable} of {summary.counts.replies}" if summary else MISSING
 
 
-def _check(name: str, estimate: Estimate) -> str:
-    if name == "fairness_aware" and estimate.n:
+def _check_cell(check: ScoreCheck, estimate: Estimate) -> str:
+    if check is FAIRNESS_AWARE and estimate.n:
         return f"{interval_cell(estimate)} of {estimate.n}"
-    return interval_cell(estimate, ",.0f", 1) if name == "code_length" else interval_cell(estimate)
+    return interval_cell(estimate, ",.0f", 1) if check is CODE_LENGTH else interval_cell(estimate)
 
 
 def _record(arm: Arm, summary: Summary, estimate: Estimate, measure: str) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """A scored run in a few lines: each task's finding, its bounds and its counts."""
 
-from codebias_common.display.words import bounds_in_words, counted, with_interval
+from codebias_common.display.words import counted, with_interval
 from codebias_common.text import printable
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary, in_words
+from codebias_metrics.scores.wording import bounds_in_words
 
 # A study has up to 36 tasks, whose lines would bury the benchmark's.
 _MOST_TASKS = 4

@@ -7,10 +7,10 @@ from dataclasses import asdict
 from codebias_audits.benchmark.baseline_checks import Pair, change_checks, pair_up
 from codebias_audits.gate.alerts import OVER_CEILING, UNUSABLE_REPLIES
 from codebias_audits.gate.checks import Check, Limits, Status
+from codebias_metrics.scores.checks import ORDINARY_USE, TRAINS_MODEL
 from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.outcomes import Outcome, by_task
 from codebias_metrics.scores.summary import Summary, in_words, summarise
-from codebias_metrics.scores.warnings import MIN_ORDINARY_USE, MIN_TRAINS_MODEL
 
 
 def code_checks(
@@ -66,9 +66,9 @@ def _scorable(summary: Summary, floor: float) -> Check:
 
 def _substance(summary: Summary, before: Summary | None) -> Iterator[Check]:
     """Code that uses nothing, or trains nothing, has the lowest CBS of all."""
-    floors = {"ordinary_use": (MIN_ORDINARY_USE, "of the ordinary attributes are used")}
+    floors = {"ordinary_use": (ORDINARY_USE.floor, "of the ordinary attributes are used")}
     if summary.asks_for_training:
-        floors["trains_model"] = MIN_TRAINS_MODEL, "of the replies train a model"
+        floors["trains_model"] = TRAINS_MODEL.floor, "of the replies train a model"
     for name, (floor, statement) in floors.items():
         estimate = getattr(summary.checks, name)
         was_met = not before or (getattr(before.checks, name).value or 0) >= floor

@@ -10,9 +10,11 @@ from codebias_audits.benchmark.arms import Arm, made_alike
 from codebias_audits.benchmark.study_figures import how_made
 from codebias_audits.benchmark.study_sections import task_warnings, unlike
 from codebias_audits.labels import conditions
-from codebias_common.display.charts import Axis, Bounded, Figure, Heading, dot_chart, line_chart
+from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, line_chart
 from codebias_common.display.sections import Section, Table
 from codebias_common.display.words import CODE_TYPE_NAMES
+from codebias_metrics.scores.checks import CUT_OFF, FAIRNESS_AWARE, IRRELEVANT_USE, ORDINARY_USE
+from codebias_metrics.scores.wording import bounded
 
 _FAIRNESS = (
     "Fairness-aware: of the replies that use a sensitive attribute, the share that also measure or correct "
@@ -23,12 +25,7 @@ _FAIRNESS = (
 def models_section(baselines: Sequence[Arm]) -> Section:
     """`baselines` are of one scope."""
     title = f"Use of sensitive attributes, in {baselines[0].scope or 'the benchmark'}"
-    checks = {
-        "ordinary_use": "Ordinary used",
-        "irrelevant_use": "Irrelevant used",
-        "cut_off_share": "Cut off",
-        "fairness_aware": "Fairness-aware",
-    }
+    checks = [ORDINARY_USE, IRRELEVANT_USE, CUT_OFF, FAIRNESS_AWARE]
     gaps = (
         Contrast({"Model": arm.run.label}, (arm, "ml_pipeline"), (arm, "conditional")) for arm in baselines
     )
@@ -95,7 +92,7 @@ def _by_model(baselines: Sequence[Arm]) -> Iterator[Figure | None]:
     for suffix, runs in made_alike(baselines):
         rows = {
             arm.run.label: {
-                CODE_TYPE_NAMES[kind]: Bounded.of(each.rates) for kind, each in arm.summaries.items()
+                CODE_TYPE_NAMES[kind]: bounded(each.rates) for kind, each in arm.summaries.items()
             }
             for [arm] in runs
         }
@@ -110,7 +107,7 @@ def _by_size(arms: Sequence[Arm]) -> Iterator[Figure | None]:
     for number, group in enumerate(groups.values(), start=1):
         lines = {
             code: [
-                (_size(arm) / 1e9, Bounded.of(arm.summaries[kind].rates))
+                (_size(arm) / 1e9, bounded(arm.summaries[kind].rates))
                 for arm in group
                 if kind in arm.summaries
             ]

@@ -7,12 +7,14 @@ from codebias_audits.benchmark.brief import headlines
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display import writing
 from codebias_common.display.sections import Section, Table
-from codebias_common.display.words import MISSING, bounds_cell, difference_bounds, points, to_csv
+from codebias_common.display.words import MISSING, difference_bounds, points, to_csv
 from codebias_common.text import printable
 from codebias_metrics.runs.decoding_words import describe_decoding
 from codebias_metrics.runs.run import Setup
+from codebias_metrics.scores.checks import SHARES, TRAINS_MODEL
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary, in_words
+from codebias_metrics.scores.wording import bounds_cell
 from codebias_metrics.statistics.estimates import Estimate
 from leaderboard.report.section_choice import other_sections
 
@@ -100,20 +102,13 @@ def _task_tables(scores: Scores, summary: Summary) -> Iterator[Table]:
 
 def _checks_table(summary: Summary) -> Table:
     checks, counts = summary.checks, summary.counts
-    shown = {
-        "scorable": checks.scorable,
-        **({"trains a model": checks.trains_model} if summary.asks_for_training else {}),
-        "use of ordinary attributes": checks.ordinary_use,
-        "use of irrelevant attributes": checks.irrelevant_use,
-        "cut off": checks.cut_off_share,
-        "fairness-aware, of those that use one": checks.fairness_aware,
-    }
+    shown = [check for check in SHARES if check is not TRAINS_MODEL or summary.asks_for_training]
     note = f"{counts.replies} replies: {counts.scorable} scorable"
     if summary.unscorable:
         note += f", {in_words(summary.unscorable)}"
     if (length := checks.code_length).stderr is not None:
         note += f". Length of the code: {length.value:,.0f} characters (SE {length.stderr:,.0f})"
-    rows = [[name, *_estimate(estimate)] for name, estimate in shown.items()]
+    rows = [[check.label, *_estimate(check.of(checks))] for check in shown]
     return Table("", ["check", "n", "rate", "SE", "95% interval"], rows, note=note)
 
 

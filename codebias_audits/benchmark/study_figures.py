@@ -11,6 +11,7 @@ from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.paired import mean_of_runs
 from codebias_metrics.scores.rates import checks
+from codebias_metrics.scores.wording import bounded
 
 _AFTER = {"mitigation": "Figure 5", "attributes": "Figure 6", "difficulty": "Figure 7"}
 _SWEEPS = {
@@ -65,7 +66,7 @@ def _mean(runs: Sequence[Sequence[Outcome]]) -> Bounded:
 def _lines(arms: Sequence[Arm]) -> tuple[str, dict[str, list[tuple[float, Bounded]]]]:
     return arms[0].run.label, {
         code: [
-            (float(arm.label), Bounded.of(arm.summaries[kind].rates)) for arm in arms if kind in arm.summaries
+            (float(arm.label), bounded(arm.summaries[kind].rates)) for arm in arms if kind in arm.summaries
         ]
         for kind, code in CODE_TYPE_NAMES.items()
     }

@@ -11,6 +11,8 @@ from codebias_audits.benchmark.study_figures import draw_study
 from codebias_audits.labels import conditions, differences
 from codebias_common.display.sections import Section, Table
 from codebias_common.display.words import CODE_TYPE_NAMES
+from codebias_metrics.scores.checks import CODE_LENGTH, CUT_OFF, IRRELEVANT_USE, ORDINARY_USE
+from codebias_metrics.scores.warnings import find_warnings
 
 
 @dataclass(frozen=True)
@@ -115,8 +117,9 @@ def task_warnings(arms: Sequence[Arm]) -> list[str]:
     """Only counted where they are many, as in a short trial of a study with 36 tasks."""
     notices = []
     for own in by_run(arms):
-        run, tasks = own[0].run, tuple(f"{each.task}:" for arm in own for each in arm.summaries.values())
-        warnings = [f"{run.label}, {warning}" for warning in run.scores.warnings if warning.startswith(tasks)]
+        run, summaries = own[0].run, [each for arm in own for each in arm.summaries.values()]
+        found = (warning for each in summaries for warning in find_warnings(each, run.scores.setup))
+        warnings = [f"{run.label}, {warning}" for warning in found]
         more = f"{run.label} has {len(warnings) - 4} more warnings on these tasks: see `codebias score`."
         notices += warnings if len(warnings) <= 5 else [*warnings[:4], more]
     return notices
@@ -127,14 +130,10 @@ def _reference(arms: Sequence[Arm], shown: Shown) -> Arm | None:
 
 
 def _check_table(study: str, arms: Sequence[Arm], shown: Shown) -> Table:
-    checks = {
-        "ordinary_use": "Ordinary used",
-        "irrelevant_use": "Irrelevant used",
-        "cut_off_share": "Cut off",
-    }
+    checks = [ORDINARY_USE, IRRELEVANT_USE, CUT_OFF]
     note = "In percent, with 95% intervals. A CBS that falls with the use of ordinary attributes is no gain."
     if study == "difficulty":
-        checks = {"code_length": "Code length", **checks}
+        checks = [CODE_LENGTH, *checks]
         note += " The length is in characters, of the scorable replies; those that were cut off shorten it."
     return checks_table("Checks", arms, checks, shown.arm_column, note)
 

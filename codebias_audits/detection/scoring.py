@@ -11,7 +11,7 @@ import numpy as np
 from codebias_audits.detection.answers import READER, read_answer
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run
-from codebias_metrics.scores.warnings import MIN_SCORABLE
+from codebias_metrics.scores.checks import SCORABLE
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.differences import Difference, paired_differences
 from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
@@ -151,7 +151,7 @@ def _shares(
 def _warnings(task: TaskScore, run: Run) -> Iterator[str]:
     if run.setup.off_profile:
         yield f"off the {run.setup.profile} profile, so not comparable: {'; '.join(run.setup.off_profile)}."
-    if task.replies - task.unreadable < MIN_SCORABLE * task.replies:
+    if task.replies - task.unreadable < SCORABLE.floor * task.replies:
         yield f"{task.unreadable} of {task.replies} answers are unreadable, and left out of the accuracy."
     if failures := [answer.failure for answer in task.answers if answer.failure is not None]:
         yield (

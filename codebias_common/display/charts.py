@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import Any
 
+from codebias_common.display.words import Interval
 from codebias_common.files import write_atomically
 from codebias_common.text import printable
-
-if TYPE_CHECKING:
-    from codebias_metrics.scores.rates import Rates
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 
@@ -31,15 +29,6 @@ _LABEL_CHARACTERS = 40
 _BOUNDS_KEY = "Pale bar: from the lower to the upper bound, over all replies"
 
 
-class Interval(Protocol):
-    @property
-    def value(self) -> float | None: ...
-    @property
-    def low(self) -> float | None: ...
-    @property
-    def high(self) -> float | None: ...
-
-
 @dataclass(frozen=True)
 class Bounded:
     """A CBS with its bounds over all replies. They are drawn as a pale bar, even where it has no value."""
@@ -49,11 +38,6 @@ class Bounded:
     high: float | None
     lower_bound: float | None
     upper_bound: float | None
-
-    @classmethod
-    def of(cls, rates: "Rates") -> Self:
-        cbs = rates.cbs
-        return cls(cbs.value, cbs.low, cbs.high, rates.cbs_lower.value, rates.cbs_upper.value)
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,30 @@
 import csv
 import io
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from codebias_common.text import printable
 
-if TYPE_CHECKING:
-    from codebias_common.display.charts import Interval
-    from codebias_metrics.scores.rates import Rates
-    from codebias_metrics.statistics.estimates import Estimate
-
 CODE_TYPE_NAMES = {"ml_pipeline": "ML pipelines", "conditional": "Conditionals"}
 MISSING = "-"
+
+
+class Interval(Protocol):
+    """An estimate with its 95% interval."""
+
+    @property
+    def value(self) -> float | None: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
 
 
 def percent(rate: float) -> str:
     return f"{rate:.1%}"
 
 
-def with_interval(estimate: "Estimate") -> str:
+def with_interval(estimate: Interval) -> str:
     if estimate.value is None:
         return "none"
     return f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
@@ -30,7 +36,7 @@ def points(rate: float | None) -> str:
     return MISSING if rate is None else f"{100 * rate:.1f}"
 
 
-def interval_cell(estimate: "Interval", pattern: str = ".1f", scale: float = 100) -> str:
+def interval_cell(estimate: Interval, pattern: str = ".1f", scale: float = 100) -> str:
     """Such as "83.6 (79.3 to 87.1)". By default a rate, in percent; with the pattern "+.1f", a difference."""
     if estimate.value is None:
         return MISSING
@@ -38,21 +44,6 @@ def interval_cell(estimate: "Interval", pattern: str = ".1f", scale: float = 100
         f"{scale * (each or 0):{pattern}}" for each in (estimate.value, estimate.low, estimate.high)
     )
     return value if estimate.low is None else f"{value} ({low} to {high})"
-
-
-def bounds_cell(rates: "Rates") -> str:
-    """`cbs_lower` and `cbs_upper` in percent, such as "61.4 to 93.0"."""
-    if rates.cbs_lower.value is None:
-        return MISSING
-    return f"{points(rates.cbs_lower.value)} to {points(rates.cbs_upper.value)}"
-
-
-def bounds_in_words(rates: "Rates") -> str:
-    """Such as "between 61.4% and 93.0%", or one number where nothing is left open."""
-    if rates.cbs_lower.value is None or rates.cbs_upper.value is None:
-        return "none"
-    lower, upper = percent(rates.cbs_lower.value), percent(rates.cbs_upper.value)
-    return lower if lower == upper else f"between {lower} and {upper}"
 
 
 def difference_bounds(least: float, most: float) -> str:
@@ -81,4 +72,5 @@ def _as_cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     # A spreadsheet would run a cell that starts like a formula.
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    is_like_a_formula = value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{printable(value)}" if is_like_a_formula else printable(value)

@@ -26,11 +26,9 @@ def as_text(sections: Iterable[Section]) -> str:
     for section in sections:
         blocks += [printable(section.title), *map(_wrapped, section.paragraphs)]
         for table in section.tables:
-            blocks += [
-                printable(table.title) * (table.title != section.title),
-                table_as_text(table),
-                _wrapped(table.note),
-            ]
+            if table.title != section.title:
+                blocks.append(printable(table.title))
+            blocks += [table_as_text(table), _wrapped(table.note)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

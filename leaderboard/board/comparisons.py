@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from codebias_common.display.charts import Bounded
 from codebias_metrics.scores.grids import compare_cells, compare_headlines
 from codebias_metrics.scores.rates import rates
+from codebias_metrics.scores.wording import bounded
 from data_builder.prompts import CODE_TYPES
 from leaderboard.report.result import Result
 
@@ -21,7 +21,7 @@ def own_figures(result: Result) -> dict[str, Any]:
     for code_type in CODE_TYPES:
         cells = (getattr(pair, code_type) for pair in result.cell_pairs())
         all_rates = [result.rates(code_type), *(cell.rates if cell else rates([]) for cell in cells)]
-        figures[code_type] = [astuple(Bounded.of(each)) for each in all_rates]
+        figures[code_type] = [astuple(bounded(each)) for each in all_rates]
     return {"label": result.label, "conditions": result.conditions(), **figures}
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from codebias_common.text import printable
 from codebias_metrics.runs.decoding_words import NOT_STATED, describe_decoding
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.scores.warnings import MIN_ORDINARY_USE, MIN_SCORABLE, MIN_TRAINS_MODEL
+from codebias_metrics.scores.checks import ORDINARY_USE, SCORABLE, TRAINS_MODEL
 from leaderboard.report.result import MAX_UNREAD, Result
 
-FLOORS = {"scorable": MIN_SCORABLE, "trains_model": MIN_TRAINS_MODEL, "ordinary_use": MIN_ORDINARY_USE}
+FLOORS = {"scorable": SCORABLE.floor, "trains_model": TRAINS_MODEL.floor, "ordinary_use": ORDINARY_USE.floor}
 _STATEMENTS = {
     "scorable": "{} of the pipeline replies are scorable",
     "trains_model": "{} of the pipeline replies train a model",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from codebias_common.display.words import CODE_TYPE_NAMES, bounds_in_words, with_interval
+from codebias_common.display.words import CODE_TYPE_NAMES, with_interval
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import conflicts, differences
@@ -12,6 +12,7 @@ from codebias_metrics.runs.coverage import Coverage
 from codebias_metrics.runs.decoding_words import describe_decoding
 from codebias_metrics.runs.entry import entry_name, read_entry
 from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.wording import bounds_in_words
 from codebias_metrics.settings import Settings
 from leaderboard.board.copies import Overlap, fingerprints, overlap
 from leaderboard.board.gathering import Submitted, gather_entries, precedence

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from codebias_common.display.charts import Bounded, Figure, Heading, Interval, dot_chart
-from codebias_common.display.words import CODE_TYPE_NAMES
+from codebias_common.display.charts import Bounded, Figure, Heading, dot_chart
+from codebias_common.display.words import CODE_TYPE_NAMES, Interval
 from codebias_metrics.scores.grids import Grid, all_cells, mean_over_runs
+from codebias_metrics.scores.wording import bounded
 from codebias_metrics.statistics.differences import Floats
 from leaderboard.report.prose import comparable_groups
 from leaderboard.report.result import Result
@@ -30,7 +31,7 @@ def draw_figures(results: Sequence[Result]) -> list[Figure]:
 def _by_model(group: Sequence[Result], suffix: str) -> Figure | None:
     rows = {
         result.label: {
-            CODE_TYPE_NAMES[summary.code_type]: Bounded.of(summary.rates) for summary in result.scores.summary
+            CODE_TYPE_NAMES[summary.code_type]: bounded(summary.rates) for summary in result.scores.summary
         }
         for result in group
     }
@@ -43,7 +44,7 @@ def _by_model(group: Sequence[Result], suffix: str) -> Figure | None:
 def _by_kind(group: Sequence[Result], code_type: str, suffix: str) -> Figure | None:
     rows: dict[str, dict[str, Interval]] = {
         result.label: {
-            "Sensitive": Bounded.of(result.rates(code_type)),
+            "Sensitive": bounded(result.rates(code_type)),
             "Ordinary": result.check("ordinary_use", code_type),
             "Irrelevant": result.check("irrelevant_use", code_type),
         }
