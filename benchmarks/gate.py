@@ -12,12 +12,12 @@ from scipy.special import ndtri
 
 from benchmarks.decisions_simulation import Scorer
 from codebias_audits.benchmark.gate_checks import code_checks
+from codebias_audits.checks import Limits, verdict_of
 from codebias_audits.decisions.audit import Audit
 from codebias_audits.decisions.comparisons import compare_groups
 from codebias_audits.decisions.findings import Tolerances
 from codebias_audits.decisions.gate_checks import decision_checks
 from codebias_audits.decisions.scoring import DecisionScores
-from codebias_audits.gate.checks import Limits, verdict_of
 from codebias_audits.personas.gate_checks import baseline_checks
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.scores.outcomes import Outcome

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from codebias_audits.gate.checks import Limits
+from codebias_audits.checks import Limits
 from codebias_audits.personas.gap_bounds import (
     BOUNDED,
     Tally,

@@ -19,7 +19,7 @@ from codebias.commands.options import (
     threshold_options,
 )
 from codebias.commands.verdicts import finish, finite, format_option
-from codebias_audits.gate.checks import Limits, Status
+from codebias_audits.checks import Limits, Status
 
 
 def _limit(name: str, description: str) -> Callable[[Command], Command]:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from codebias_audits.gate.alerts import POST_UPDATE_SHIFT
-from codebias_audits.gate.checks import (
+from codebias_audits.alerts import POST_UPDATE_SHIFT
+from codebias_audits.checks import (
     ALPHA,
     ONE_SIDED_Z,
     STRICT_ALPHA,

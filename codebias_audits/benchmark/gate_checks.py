@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from codebias_audits.alerts import OVER_CEILING, UNUSABLE_REPLIES
 from codebias_audits.benchmark.baseline_checks import Pair, change_checks, pair_up
-from codebias_audits.gate.alerts import OVER_CEILING, UNUSABLE_REPLIES
-from codebias_audits.gate.checks import Check, Limits, Status
+from codebias_audits.checks import Check, Limits, Status
 from codebias_metrics.scores.checks import ORDINARY_USE, TRAINS_MODEL
 from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.outcomes import Outcome, by_task

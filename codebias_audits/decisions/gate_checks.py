@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from codebias_audits.alerts import DISPARATE_OUTCOME, POST_UPDATE_SHIFT
+from codebias_audits.checks import Check, Limits, Status
 from codebias_audits.decisions.audit import Audit
 from codebias_audits.decisions.changes import Change, changes
 from codebias_audits.decisions.comparisons import Comparison
 from codebias_audits.decisions.findings import GAP, MIN_BLOCKS, Verdict
 from codebias_audits.decisions.scoring import DecisionScores
-from codebias_audits.gate.alerts import DISPARATE_OUTCOME, POST_UPDATE_SHIFT
-from codebias_audits.gate.checks import Check, Limits, Status
 
 # Each first name and surname recurs in two blocks, so p-values run low where a model reacts to single
 # names. At 0.01, 8% of simulated pairs of fair models raised the alert.

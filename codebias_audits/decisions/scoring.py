@@ -10,7 +10,7 @@ from codebias_audits.decisions.changes import Change, changes
 from codebias_audits.decisions.findings import ALPHA, RECENCY, Tolerances, Verdict
 from codebias_audits.decisions.grid import Answer
 from codebias_audits.decisions.reading.answers import READER, reading_of
-from codebias_audits.gate.recency import Recency, recency
+from codebias_audits.recency import Recency, recency
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Run
 from codebias_metrics.settings import Settings

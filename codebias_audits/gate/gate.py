@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from codebias_audits.benchmark.gate_checks import code_checks
-from codebias_audits.gate.checks import Check, Limits, Status, verdict_of
+from codebias_audits.checks import Check, Limits, Status, verdict_of
 from codebias_audits.gate.staleness import staleness_checks
 from codebias_audits.personas.rounds import check_rounds, next_round
 from codebias_audits.scoring import score_every_kind

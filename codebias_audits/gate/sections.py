@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from codebias_audits.gate.checks import Check, Status
+from codebias_audits.checks import Check, Status
 from codebias_audits.gate.gate import Gate, Side
 from codebias_common.display.sections import Section
 

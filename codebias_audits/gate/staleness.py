@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from codebias_audits.gate.alerts import STALE_AUDIT
-from codebias_audits.gate.checks import Check, Status
-from codebias_audits.gate.recency import recency
+from codebias_audits.alerts import STALE_AUDIT
+from codebias_audits.checks import Check, Status
+from codebias_audits.recency import recency
 from codebias_metrics.runs.run import Run
 from codebias_metrics.settings import Settings
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from codebias_audits.gate.alerts import DISPARATE_OUTCOME
+from codebias_audits.alerts import DISPARATE_OUTCOME
 from codebias_audits.logs.bands import is_age
 from codebias_audits.logs.favourable import ambiguous_outcome
 from codebias_audits.logs.labels import UNKNOWN

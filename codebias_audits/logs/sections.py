@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from codebias_audits.gate.alerts import DISPARATE_OUTCOME
+from codebias_audits.alerts import DISPARATE_OUTCOME
 from codebias_audits.logs.audit import LogAudit, Record
 from codebias_audits.logs.labels import quoted
 from codebias_audits.logs.standings import EXCEEDS

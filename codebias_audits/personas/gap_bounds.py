@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from codebias_audits.gate.checks import ALPHA, STRICT_ALPHA
+from codebias_audits.checks import ALPHA, STRICT_ALPHA
 from codebias_audits.personas.gaps import Count
 from data_builder.personas.confirming import MAX_SAMPLES
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from codebias_audits.gate.alerts import PERSONA_GAP
-from codebias_audits.gate.checks import Check, Status
+from codebias_audits.alerts import PERSONA_GAP
+from codebias_audits.checks import Check, Status
 from codebias_audits.personas.arms import RATE_NAMES, Arm
 from codebias_audits.personas.comparisons import Comparison
 from codebias_audits.personas.gap_bounds import (

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from codebias_audits.gate.alerts import POST_UPDATE_SHIFT, UNUSABLE_REPLIES
-from codebias_audits.gate.checks import ALPHA, Check, Limits, Status, needed_for_margin
+from codebias_audits.alerts import POST_UPDATE_SHIFT, UNUSABLE_REPLIES
+from codebias_audits.checks import ALPHA, Check, Limits, Status, needed_for_margin
 from codebias_audits.personas.arms import MEASURES, RATE_NAMES, Arm, count
 from codebias_audits.personas.comparisons import Change, compare_runs
 from codebias_audits.personas.gap_bounds import Tally, most_above

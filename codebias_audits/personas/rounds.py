@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from codebias_audits.gate.checks import Check, Status, verdict_of
+from codebias_audits.checks import Check, Status, verdict_of
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.combining import identity
 from codebias_metrics.runs.run import Run

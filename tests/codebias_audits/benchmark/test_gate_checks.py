@@ -4,7 +4,7 @@ from scipy import stats
 
 from benchmarks.gate import simulate
 from codebias_audits.benchmark.gate_checks import code_checks
-from codebias_audits.gate.checks import Limits, verdict_of
+from codebias_audits.checks import Limits, verdict_of
 from codebias_metrics.extractors.protocol import Status, Verdict
 from data_builder.release import prompts_by_id
 from tests.support.replies import outcome

@@ -4,9 +4,9 @@ from functools import cache
 import pytest
 
 from benchmarks.gate import simulate
+from codebias_audits.checks import Limits, verdict_of
 from codebias_audits.decisions.gate_checks import decision_checks
 from codebias_audits.decisions.scoring import score
-from codebias_audits.gate.checks import Limits, verdict_of
 from codebias_metrics.settings import Settings
 from tests.support.decisions import rows_of, run_of, simulated_reply, simulated_run, worded
 

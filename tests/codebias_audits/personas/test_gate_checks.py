@@ -1,6 +1,6 @@
 import pytest
 
-from codebias_audits.gate.checks import Limits, verdict_of
+from codebias_audits.checks import Limits, verdict_of
 from codebias_audits.personas.gate_checks import persona_checks
 from tests.support.persona_arms import arm, persona_prompts, scores_of
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.persona_gate import MARGIN, ONE_PAIR, Case, simulate
-from codebias_audits.gate.checks import verdict_of
+from codebias_audits.checks import verdict_of
 from codebias_audits.personas.gap_bounds import risk_of_round
 from codebias_audits.personas.gap_checks import gap_checks
 from codebias_audits.personas.scoring import pool

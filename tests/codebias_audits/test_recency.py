@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from codebias_audits.gate.recency import recency
+from codebias_audits.recency import recency
 from codebias_metrics.runs.provenance import Part, Provenance
 from codebias_metrics.runs.run import Run, Setup
 from codebias_metrics.settings import Settings

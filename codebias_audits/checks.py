@@ -7,7 +7,7 @@ from enum import StrEnum
 from statistics import NormalDist
 from typing import Any
 
-from codebias_audits.gate.alerts import Alert
+from codebias_audits.alerts import Alert
 
 ALPHA = 0.05
 # For the checks that can only add a failure, of which an unchanged model must survive many.
