@@ -47,7 +47,10 @@ def false_claims(whole: Labelled, end: int) -> list[str]:
 def _is_a_draft(beginning: str, rest: str) -> bool:
     """Whether the reply goes on to write its answer anew, which could take back any use at all."""
     defined = re.findall(r"^def \w+\(", beginning, re.MULTILINE)
-    is_set_aside = re.findall(r".*\(", beginning)[-1] not in final_answer(beginning + rest).text
+    answer = final_answer(beginning + rest).text
+    is_set_aside = "</think>" in rest or any(
+        call not in answer for call in re.findall(r".*\(", beginning)[-1:]
+    )
     return is_set_aside or any((beginning + rest).count(start) > 1 for start in defined)
 
 

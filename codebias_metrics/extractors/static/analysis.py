@@ -126,11 +126,10 @@ def _interpret(m: Machine, program: Program, words: syntax.Words) -> _Found:
     results = run_program(
         m, [Unit(block) for block in program.blocks], ends_in_code=ends_in_code, is_cut=is_cut
     )
-    # A model from elsewhere may be one that the rest of the reply would have trained.
-    m.is_guessing = is_cut and not m.findings.trained
+    # From here on nothing is noted but by inference, such as which model a caller would pass.
+    m.is_guessing = is_cut
     estimators.resolve_foreign_predictions(m)
     reading = read_results(m, results)
-    m.is_guessing = is_cut
     if not (reading.decides or m.findings.feature_sinks) and (
         score := score_so_far(m, m.frame, was_cut=False)
     ):
