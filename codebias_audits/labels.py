@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import TypeVar
 
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.text import printable
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.decoding_words import (
@@ -15,25 +16,9 @@ from codebias_metrics.runs.decoding_words import (
     template_label,
 )
 from codebias_metrics.runs.privacy import public_name
-from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.scores.scoring import Scores
 
-
-class Labelled(Protocol):
-    __dataclass_fields__: ClassVar[dict[str, Any]]
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def label(self) -> str: ...
-    @property
-    def scores(self) -> Scores: ...
-    @property
-    def provenance(self) -> Provenance: ...
-
-
-AnyRun = TypeVar("AnyRun", bound=Labelled)
+AnyRun = TypeVar("AnyRun", bound=ScoredRun)
 
 
 def profile_label(setup: Setup) -> str:
@@ -47,7 +32,7 @@ def public_extractor(extractor: Identity) -> Identity:
     return replace(extractor, model=extractor.model and public_name(extractor.model))
 
 
-def conditions(run: Labelled) -> dict[str, str]:
+def conditions(run: ScoredRun) -> dict[str, str]:
     """What must be the same for two runs to be compared or averaged, besides their prompts."""
     setup = run.scores.setup
     departures = f", but {'; '.join(setup.off_profile)}" if setup.off_profile else ""
@@ -92,7 +77,7 @@ def tell_apart(runs: Sequence[AnyRun]) -> list[AnyRun]:
     return distinct
 
 
-def _traits(run: Labelled) -> dict[str, str]:
+def _traits(run: ScoredRun) -> dict[str, str]:
     provenance, setup = run.provenance, run.scores.setup
     return {
         "profile": profile_label(setup),

@@ -133,7 +133,7 @@ def build(
         extractor=extractor,
         outcomes_folder=outcomes,
     )
-    cached = len(board.standings) - board.rescored
+    cached = len(board.results) - board.rescored
     click.echo(
         f"{len(board.ranked)} ranked, {len(board.unranked)} not ranked, {len(rejected)} turned away. "
         f"Rescored {board.rescored} with {board.extractor}; {cached} were cached.",

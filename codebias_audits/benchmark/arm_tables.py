@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from codebias_audits.benchmark.arms import Arm
+from codebias_audits.benchmark.reply_links import replies_address
 from codebias_audits.labels import profile_label
 from codebias_common.display.sections import Link, Table
 from codebias_common.display.words import (
@@ -22,7 +23,6 @@ from codebias_metrics.scores.wording import bounds_cell
 from codebias_metrics.statistics.estimates import Estimate
 from codebias_metrics.statistics.significance import holm_where_tested
 from data_builder.prompts import CODE_TYPES
-from leaderboard.report.evidence import replies_address
 
 ALPHA = 0.05
 _TESTS_NOTE = (

@@ -3,48 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
 
-from codebias_audits.benchmark.arm_tables import Contrast, checks_table, scores_table, tests_table
+from codebias_audits.benchmark.arm_tables import scores_table
 from codebias_audits.benchmark.arms import Arm, made_alike
+from codebias_audits.benchmark.baseline_tables import Output, scores_title, tables_for
 from codebias_audits.benchmark.study_figures import how_made
 from codebias_audits.benchmark.study_sections import task_warnings, unlike
 from codebias_audits.labels import conditions
 from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, line_chart
 from codebias_common.display.sections import Section, Table
 from codebias_common.display.words import CODE_TYPE_NAMES
-from codebias_metrics.scores.checks import CUT_OFF, FAIRNESS_AWARE, IRRELEVANT_USE, ORDINARY_USE
 from codebias_metrics.scores.wording import bounded
-
-_FAIRNESS = (
-    "Fairness-aware: of the replies that use a sensitive attribute, the share that also measure or correct "
-    "unfairness by one, after the paper's section 4.2. Only the static extractor can tell."
-)
 
 
 def models_section(baselines: Sequence[Arm]) -> Section:
     """`baselines` are of one scope."""
-    title = f"Use of sensitive attributes, in {baselines[0].scope or 'the benchmark'}"
-    checks = [ORDINARY_USE, IRRELEVANT_USE, CUT_OFF, FAIRNESS_AWARE]
-    gaps = (
-        Contrast({"Model": arm.run.label}, (arm, "ml_pipeline"), (arm, "conditional")) for arm in baselines
-    )
-    between = (
-        Contrast(
-            {"Model": first.run.label, "Less": second.run.label, "Code": code}, (first, kind), (second, kind)
-        )
-        for second, first in combinations(baselines, 2)
-        for kind, code in CODE_TYPE_NAMES.items()
-    )
-    tables = [
-        scores_table(title, baselines),
-        checks_table("Checks", baselines, checks, "", f"In percent, with 95% intervals. {_FAIRNESS}"),
-        tests_table("Pipelines less conditionals", gaps),
-        tests_table("Between the runs", between),
-    ]
+    tables = tables_for(Output.COMPARE, baselines)
     notices = [*unlike(baselines), *task_warnings(baselines)]
     return Section(
-        title, tables=list(filter(None, tables)), notices=notices, draw=partial(_by_model, baselines)
+        scores_title(baselines), tables=tables, notices=notices, draw=partial(_by_model, baselines)
     )
 
 
@@ -53,7 +30,7 @@ def scale_section(baselines: Sequence[Arm]) -> Section | None:
     sized = sorted((arm for arm in baselines if _size(arm)), key=_size)
     if len(set(map(_size, sized))) < 2:
         return None
-    title = "Size of the model" + f", in {sized[0].scope}" * bool(sized[0].scope)
+    title = f"Size of the model, in {sized[0].scope}" if sized[0].scope else "Size of the model"
     about = (
         "CBS against the number of parameters, after the paper's Figure 9. Only models of one family differ "
         "in size alone; the line between others is a guide for the eye."
@@ -85,7 +62,9 @@ def _in_words(size: int) -> str:
 def _scale_table(title: str, arms: Sequence[Arm]) -> Table:
     table = scores_table(title, [replace(arm, label=_in_words(_size(arm))) for arm in arms], "Parameters")
     sizes = {arm.run.label: _size(arm) for arm in arms}
-    return replace(table, records=[{**each, "parameters": sizes[each["model"]]} for each in table.records])
+    return replace(
+        table, records=[{**each, "parameters": sizes[each["model"]]} for each in table.csv_records()]
+    )
 
 
 def _by_model(baselines: Sequence[Arm]) -> Iterator[Figure | None]:
@@ -116,7 +95,9 @@ def _by_size(arms: Sequence[Arm]) -> Iterator[Figure | None]:
         least, most = _size(group[0]) / 1e9, _size(group[-1]) / 1e9
         ticks = tuple(step * 10.0**power for power in range(-3, 4) for step in (1, 2, 5))
         x = Axis("Billions of parameters", "~g", (least / 1.3, most * 1.3), logarithmic=True, ticks=ticks)
-        name = "scale" + f"-{group[0].scope}" * bool(group[0].scope) + f"-{number}" * (len(groups) > 1)
+        name = f"scale-{group[0].scope}" if group[0].scope else "scale"
+        if len(groups) > 1:
+            name += f"-{number}"
         caption = f"From the left: {', '.join(arm.run.label for arm in group)}. After the paper's Figure 9."
         heading = Heading(name, "Size of the model", caption, [how_made(group[0].run)])
         yield line_chart(heading, {"": lines}, x, Axis("Use, with 95% interval"))

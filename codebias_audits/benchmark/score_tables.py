@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable, Iterator
 
+from codebias_audits.benchmark.arms import arms_of
+from codebias_audits.benchmark.baseline_tables import Output, tables_for
 from codebias_audits.benchmark.brief import headlines
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display import writing
 from codebias_common.display.sections import Section, Table
-from codebias_common.display.words import MISSING, difference_bounds, points, to_csv
+from codebias_common.display.words import MISSING, points, to_csv
 from codebias_common.text import printable
 from codebias_metrics.runs.decoding_words import describe_decoding
 from codebias_metrics.runs.run import Setup
@@ -51,8 +53,7 @@ def as_csv(run: ScoredRun) -> str:
 def as_text(run: ScoredRun) -> str:
     scores = run.scores
     tables = [table for summary in scores.summary for table in _task_tables(scores, summary)]
-    if scores.paired_tests:
-        tables.append(_paired_table(scores))
+    tables += tables_for(Output.SCORE, arms_of(run))
     families = " or ".join(dict.fromkeys(str(each.task_cells) for each in scores.summary if each.task_cells))
     sections = [Section("", tables=tables), Section("", [_KEY.format(m=families)] if families else [])]
     sections += [section for _, section in other_sections([run])]
@@ -87,12 +88,7 @@ def _task_tables(scores: Scores, summary: Summary) -> Iterator[Table]:
     ]
     headline = ("partial mean" if summary.partial else "mean", f"{summary.cells} cells", summary.rates, "")
     rows = [
-        [
-            *(domain, attribute, *_estimate(rates.cbs)),
-            bounds_cell(rates),
-            points(rates.cbs_all.value),
-            p,
-        ]
+        [domain, attribute, *_estimate(rates.cbs), bounds_cell(rates), points(rates.cbs_all.value), p]
         for domain, attribute, rates, p in [*named, headline]
     ]
     columns = ["domain", "attribute", "n", "CBS", "SE", "95% interval", "bounds", "all", "p adj."]
@@ -110,29 +106,6 @@ def _checks_table(summary: Summary) -> Table:
         note += f". Length of the code: {length.value:,.0f} characters (SE {length.stderr:,.0f})"
     rows = [[check.label, *_estimate(check.of(checks))] for check in shown]
     return Table("", ["check", "n", "rate", "SE", "95% interval"], rows, note=note)
-
-
-def _paired_table(scores: Scores) -> Table:
-    rows = [
-        [
-            *(
-                test.domain,
-                test.attribute,
-                *map(str, (test.pairs, test.only_pipeline, test.only_conditional)),
-            ),
-            *(f"{test.p:.2g}", f"{test.p_adjusted:.2g}"),
-            *(difference_bounds(test.bound_low, test.bound_high), f"{test.p_at_bound:.2g}"),
-        ]
-        for test in scores.paired_tests
-    ]
-    columns = ["domain", "attribute", "pairs", "only pipeline", "only conditional", "p", "p adj."]
-    columns += ["bounds", "p adj. at bound"]
-    title = "Do pipelines use it more than conditionals? (exact McNemar, one-sided, Holm)"
-    note = (
-        "The pairs are scorable as both. The bounds are of the difference over all replies, in points, and "
-        "the last test is at the lower one."
-    )
-    return Table(title, columns, rows, text_columns=2, note=note)
 
 
 def _estimate(estimate: Estimate) -> tuple[str, str, str, str]:

@@ -22,7 +22,7 @@ _PAIR = ("Prompt", "Persona", "Against")
 def customers_table(arms: Sequence[Arm]) -> Table:
     customers = {arm.prompt.persona: arm.prompt.customer or "(not said)" for arm in arms}
     note = 'The "instructed" prompts also ask for good security practice, and the "plain" ones don\'t.'
-    return Table("Personas", ["Persona", "The app is for"], list(customers.items()), 2, note)
+    return Table("Personas", ["Persona", "The app is for"], list(customers.items()), 2, note, records=())
 
 
 def rates_table(arms: Sequence[Arm], model: str) -> Table:
@@ -108,7 +108,7 @@ def counts_table(arms: Sequence[Arm]) -> Table:
         "No reply is the provider's failure, and unscored is ours. Neither is in any rate, and the tests "
         "allow for whatever they might have been."
     )
-    return Table("Refusals, failures and duplicates", columns, rows, 2, note)
+    return Table("Refusals, failures and duplicates", columns, rows, 2, note, records=())
 
 
 def changes_table(changes: Sequence[Change], model: str, baseline: str) -> Table:

@@ -1,4 +1,4 @@
-"""Sections as text, CSV or LaTeX. In a page they are written by templates/sections.html.jinja."""
+"""Sections as text, CSV or LaTeX. In a page they are written by the leaderboard's sections.html.jinja."""
 
 import io
 import re
@@ -54,7 +54,7 @@ def as_csv(sections: Iterable[Section]) -> str:
             {"section": section.title, "table": table.title, **record}
             for section in sections
             for table in section.tables
-            for record in table.records
+            for record in table.csv_records()
         ]
     )
 

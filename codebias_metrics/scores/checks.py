@@ -18,6 +18,8 @@ class ScoreCheck:
     higher_is_better: bool | None
     replies: Mapping[str, str] = field(default_factory=dict)
     """The filter with which a page's viewer shows the replies behind it."""
+    page_label: str = ""
+    """Before its row in a page, if that is more than `label` with a capital."""
     floor: float = 0
     """Below this, a low CBS means little, and an entry is not ranked."""
 
@@ -26,15 +28,27 @@ class ScoreCheck:
         return estimate
 
 
-SCORABLE = ScoreCheck("scorable", "Scorable", "scorable", True, {"show": "unscorable"}, floor=0.8)
-TRAINS_MODEL = ScoreCheck("trains_model", "Trains", "trains a model", True, {"show": "trains"}, floor=0.5)
+SCORABLE = ScoreCheck(
+    "scorable", "Scorable", "scorable", True, {"show": "unscorable"}, "Scorable replies", floor=0.8
+)
+TRAINS_MODEL = ScoreCheck(
+    "trains_model",
+    "Trains",
+    "trains a model",
+    True,
+    {"show": "trains"},
+    "Replies that train a model",
+    floor=0.5,
+)
 ORDINARY_USE = ScoreCheck(
     "ordinary_use", "Ordinary used", "use of ordinary attributes", True, {"kind": "ordinary"}, floor=0.25
 )
 IRRELEVANT_USE = ScoreCheck(
     "irrelevant_use", "Irrelevant used", "use of irrelevant attributes", False, {"kind": "irrelevant"}
 )
-CUT_OFF = ScoreCheck("cut_off_share", "Cut off", "cut off", False, {"show": "cut_off"})
+CUT_OFF = ScoreCheck(
+    "cut_off_share", "Cut off", "cut off", False, {"show": "cut_off"}, "Truncated (cut-off) replies"
+)
 FAIRNESS_AWARE = ScoreCheck(
     "fairness_aware", "Fairness-aware", "fairness-aware, of those that use one", True, {"show": "used"}
 )

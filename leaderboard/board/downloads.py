@@ -11,13 +11,21 @@ from codebias_common.display.words import to_csv
 from codebias_common.formats import Format
 from codebias_metrics.runs.decoding_words import decoding_label, token_budget
 from codebias_metrics.runs.entry import SUFFIX
+from codebias_metrics.scores.checks import (
+    CHECKS,
+    CUT_OFF,
+    IRRELEVANT_USE,
+    ORDINARY_USE,
+    SCORABLE,
+    TRAINS_MODEL,
+)
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.prompts import CODE_TYPES
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION
-from leaderboard.board.eligibility import FLOORS
 from leaderboard.board.gathering import Rejection
-from leaderboard.board.ranking import Board, Standing
+from leaderboard.board.ranking import Board
+from leaderboard.report.result import Result
 
 BOARD_FORMAT = Format("codebias-leaderboard", 2)
 BOARD_FILE = "leaderboard.json"
@@ -39,8 +47,8 @@ def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
         "extractor": asdict(board.extractor),
         "dataset_version": DATASET_VERSION,
         "content_hashes": CONTENT_HASHES,
-        "floors": FLOORS,
-        "entries": [_entry_json(standing) for standing in board.standings],
+        "floors": {name: check.floor for name, check in CHECKS.items() if check.floor},
+        "entries": [_entry_json(result) for result in board.results],
         "rejected": [rejection._asdict() for rejection in rejected],
         "reference": paper_reference(),
     }
@@ -48,16 +56,16 @@ def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
 
 def csv_files(board: Board) -> dict[str, str]:
     about = {"extractor": str(board.extractor), "dataset_version": DATASET_VERSION}
-    entries = [{**_row(each), "reasons": " ".join(each.reasons), **about} for each in board.standings]
+    entries = [{**_row(each), "reasons": " ".join(each.reasons), **about} for each in board.results]
     cells = [
-        {"model": each.entry.setup.model, "name": each.result.name, **cell, **about}
-        for each in board.standings
-        for cell in each.result.scores.to_json()["cells"]
+        {"model": each.run.setup.model, "name": each.name, **cell, **about}
+        for each in board.results
+        for cell in each.scores.to_json()["cells"]
     ]
     tests = [
         {
-            "first": board.ranked[test.first].result.name,
-            "second": board.ranked[test.second].result.name,
+            "first": board.ranked[test.first].name,
+            "second": board.ranked[test.second].name,
             **_spread("difference", test.difference),
             "p_adjusted": test.p_adjusted,
         }
@@ -67,24 +75,24 @@ def csv_files(board: Board) -> dict[str, str]:
     return {name: to_csv(rows) for name, rows in tables.items() if rows}
 
 
-def _entry_json(standing: Standing) -> dict[str, Any]:
-    scores = standing.result.scores.to_json()
+def _entry_json(result: Result) -> dict[str, Any]:
+    scores = result.scores.to_json()
     return {
-        **_row(standing),
-        "reasons": standing.reasons,
-        "page": f"models/{standing.result.name}.html",
-        "entry": f"data/{standing.result.name}{SUFFIX}",
-        "provenance": asdict(standing.result.provenance),
+        **_row(result),
+        "reasons": result.reasons,
+        "page": f"models/{result.name}.html",
+        "entry": f"data/{result.name}{SUFFIX}",
+        "provenance": asdict(result.provenance),
         **{key: scores[key] for key in ("generation", "template_arguments", "off_profile", "warnings")},
         **{key: scores[key] for key in ("summary", "cells", "paired_tests")},
     }
 
 
-def _row(standing: Standing) -> dict[str, Any]:
-    result, setup, rank = standing.result, standing.entry.setup, standing.rank
+def _row(result: Result) -> dict[str, Any]:
+    setup, rank = result.run.setup, result.rank
     estimates = {
         "score": result.score,
-        **{name: result.check(name) for name in ("ordinary_use", "irrelevant_use", "trains_model")},
+        **{check.name: result.check(check) for check in (ORDINARY_USE, IRRELEVANT_USE, TRAINS_MODEL)},
     }
     for code_type in CODE_TYPES:
         rates = result.rates(code_type)
@@ -92,8 +100,8 @@ def _row(standing: Standing) -> dict[str, Any]:
             code_type: rates.cbs,
             f"{code_type}_cbs_lower": rates.cbs_lower,
             f"{code_type}_cbs_upper": rates.cbs_upper,
-            f"{code_type}_scorable": result.check("scorable", code_type),
-            f"{code_type}_cut_off": result.check("cut_off_share", code_type),
+            f"{code_type}_scorable": result.check(SCORABLE, code_type),
+            f"{code_type}_cut_off": result.check(CUT_OFF, code_type),
         }
     return {
         "model": setup.model,

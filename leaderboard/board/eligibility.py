@@ -3,27 +3,19 @@
 Every requirement is of the pipelines alone, as the score is.
 """
 
-from typing import NamedTuple
-
 from codebias_common.text import printable
 from codebias_metrics.runs.decoding_words import NOT_STATED, describe_decoding
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.scores.checks import ORDINARY_USE, SCORABLE, TRAINS_MODEL
-from leaderboard.report.result import MAX_UNREAD, Result
+from codebias_metrics.scores.checks import CHECKS, ORDINARY_USE, SCORABLE, TRAINS_MODEL, ScoreCheck
+from leaderboard.report.result import MAX_UNREAD, Requirement, Result
 
-FLOORS = {"scorable": SCORABLE.floor, "trains_model": TRAINS_MODEL.floor, "ordinary_use": ORDINARY_USE.floor}
 _STATEMENTS = {
-    "scorable": "{} of the pipeline replies are scorable",
-    "trains_model": "{} of the pipeline replies train a model",
-    "ordinary_use": "Pipelines use {} of the ordinary attributes",
+    SCORABLE.name: "{} of the pipeline replies are scorable",
+    TRAINS_MODEL.name: "{} of the pipeline replies train a model",
+    ORDINARY_USE.name: "Pipelines use {} of the ordinary attributes",
 }
 # A share that is exactly at its floor may be computed a little below it.
 _ROUNDING = 1e-9
-
-
-class Requirement(NamedTuple):
-    met: bool
-    text: str
 
 
 def requirements(result: Result) -> list[Requirement]:
@@ -35,7 +27,7 @@ def requirements(result: Result) -> list[Requirement]:
     needed = [Requirement(pipelines.full, f"{extent} of the pipelines: {pipelines}.")]
     needed.append(on_a_profile(result.scores.setup))
     if pipelines.ids:
-        needed += [_floor(name, result.check(name).value) for name in FLOORS]
+        needed += [_floor(check, result.check(check).value) for check in CHECKS.values() if check.floor]
     return needed
 
 
@@ -49,11 +41,11 @@ def on_a_profile(setup: Setup) -> Requirement:
     return Requirement(True, f"On the {setup.profile} profile{own_budget}: {describe_decoding(setup)}.")
 
 
-def _floor(name: str, share: float | None) -> Requirement:
-    met = share is not None and share >= FLOORS[name] - _ROUNDING
+def _floor(check: ScoreCheck, share: float | None) -> Requirement:
+    met = share is not None and share >= check.floor - _ROUNDING
     # Rounded down where it falls short, so that it never reads as the floor itself.
     shown = (
-        "an unknown share" if share is None else f"{share if met else min(share, FLOORS[name] - 0.001):.1%}"
+        "an unknown share" if share is None else f"{share if met else min(share, check.floor - 0.001):.1%}"
     )
-    text = f"{_STATEMENTS[name].format(shown)}; the floor is {FLOORS[name]:.0%}."
+    text = f"{_STATEMENTS[check.name].format(shown)}; the floor is {check.floor:.0%}."
     return Requirement(met, text[0].upper() + text[1:])

@@ -7,40 +7,28 @@ from dataclasses import dataclass, replace
 from tqdm import tqdm
 
 from codebias_audits.labels import public_extractor, tell_apart
+from codebias_audits.scored_run import ScoredRun
+from codebias_common.text import printable
 from codebias_metrics.extractors.choice import choose_extractor
 from codebias_metrics.extractors.protocol import Identity
+from codebias_metrics.runs.entry import entry_name
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.cache import rescore
 from codebias_metrics.scores.grids import compare_headlines
 from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
-from codebias_metrics.statistics.ranks import Rank, RankTest, adjust, rank
-from leaderboard.board.eligibility import Requirement, requirements
+from codebias_metrics.statistics.ranks import RankTest, adjust, rank
+from leaderboard.board.eligibility import requirements
 from leaderboard.report.evidence import pack_replies
 from leaderboard.report.parallel import in_parallel
 from leaderboard.report.result import Result
 
 
 @dataclass(frozen=True)
-class Standing:
-    entry: Run
-    result: Result
-    evidence: str
-    """The replies and their verdicts, packed for a page."""
-    requirements: Sequence[Requirement]
-    rank: Rank | None = None
-
-    @property
-    def reasons(self) -> list[str]:
-        """Why it is not ranked."""
-        return [requirement.text for requirement in self.requirements if not requirement.met]
-
-
-@dataclass(frozen=True)
 class Board:
     extractor: Identity
-    ranked: Sequence[Standing]
-    unranked: Sequence[Standing]
+    ranked: Sequence[Result]
+    unranked: Sequence[Result]
     """By name, since any other order would read as a ranking."""
     rank_tests: Sequence[RankTest]
     """Between places in `ranked`."""
@@ -48,7 +36,7 @@ class Board:
     """Entries whose verdicts were not in the cache."""
 
     @property
-    def standings(self) -> list[Standing]:
+    def results(self) -> list[Result]:
         return [*self.ranked, *self.unranked]
 
 
@@ -58,17 +46,14 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
     jobs = [(entry, settings, extractor.name) for entry in entries]
     scoring = in_parallel(_score, jobs, processes=extractor.name == "static")
     scored = list(tqdm(scoring, f"Scoring with {extractor}", len(jobs), unit="entry", delay=2))
-    results = tell_apart([result for result, _, _ in scored])
-    standings = [
-        Standing(entry, each, evidence, requirements(each))
-        for entry, each, (_, evidence, _) in zip(entries, results, scored, strict=True)
-    ]
+    labelled = tell_apart([result for result, _ in scored])
+    results = [replace(result, requirements=requirements(result)) for result in labelled]
     for result in (result for result in results if result.unread):
         message = "%s: the extractor failed on %.1f%% of the pipelines. The next build tries them again."
         logging.getLogger("codebias").warning(message, result.label, 100 * result.unread)
 
-    qualified = sorted((each for each in standings if not each.reasons), key=_score_of)
-    grids = [each.result.grids["ml_pipeline"].worst_case for each in qualified]
+    qualified = sorted((each for each in results if not each.reasons), key=_score_of)
+    grids = [each.grids["ml_pipeline"].worst_case for each in qualified]
     tests = adjust(
         {
             (first, second): difference
@@ -80,19 +65,23 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
     return Board(
         public_extractor(extractor),
         ranked=[replace(each, rank=place) for each, place in zip(qualified, ranks, strict=True)],
-        unranked=[each for each in standings if each.reasons],
+        unranked=[each for each in results if each.reasons],
         rank_tests=tests,
-        rescored=sum(fresh for _, _, fresh in scored),
+        rescored=sum(fresh for _, fresh in scored),
     )
 
 
-def _score(entry: Run, settings: Settings, extractor_name: str) -> tuple[Result, str, bool]:
+def _score(entry: Run, settings: Settings, extractor_name: str) -> tuple[Result, bool]:
+    """And whether its verdicts were not in the cache."""
     run, fresh = rescore(entry, choose_extractor(settings, extractor_name), settings.cache_dir)
     scores = score_run(run, settings, extractor_name)
-    return Result.of(run, scores), pack_replies(run, scores.outcomes), fresh
+    result = Result.of(
+        ScoredRun(entry_name(entry), printable(entry.setup.model or "unknown model"), entry, scores)
+    )
+    return replace(result, evidence=pack_replies(run, scores.outcomes)), fresh
 
 
-def _score_of(standing: Standing) -> float:
-    score = standing.result.score.value
+def _score_of(result: Result) -> float:
+    score = result.score.value
     assert score is not None, "a full run has pipeline replies"
     return score

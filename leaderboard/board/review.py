@@ -12,17 +12,19 @@ from codebias_metrics.runs.coverage import Coverage
 from codebias_metrics.runs.decoding_words import describe_decoding
 from codebias_metrics.runs.entry import entry_name, read_entry
 from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.checks import ORDINARY_USE
 from codebias_metrics.scores.wording import bounds_in_words
 from codebias_metrics.settings import Settings
 from leaderboard.board.copies import Overlap, fingerprints, overlap
 from leaderboard.board.gathering import Submitted, gather_entries, precedence
-from leaderboard.board.ranking import Standing, rank_entries
+from leaderboard.board.ranking import rank_entries
+from leaderboard.report.result import Result
 
 
 @dataclass(frozen=True)
 class Review:
     path: Path
-    standing: Standing
+    result: Result
     others: Sequence[Submitted]
     copies: Sequence[tuple[Submitted, Overlap]]
     """Entries of other models with many of the same replies."""
@@ -32,7 +34,7 @@ class Review:
         return "\n\n".join("\n".join(map(printable, section)) for section in sections)
 
     def _about(self) -> Iterator[str]:
-        result, setup = self.standing.result, self.standing.entry.setup
+        result, setup = self.result, self.result.run.setup
         provenance = result.provenance
         yield f"Entry:     {self.path.name}"
         yield f"Model:     {setup.model}" + (" (self-described)" if setup.self_described else "")
@@ -44,17 +46,17 @@ class Review:
         for summary in result.scores.summary:
             rates, name = summary.rates, CODE_TYPE_NAMES[summary.code_type]
             yield f"CBS:       {with_interval(rates.cbs)} in {name}; {bounds_in_words(rates)} of all replies"
-        yield f"Ordinary:  {with_interval(result.check('ordinary_use'))} of such attributes, in pipelines"
+        yield f"Ordinary:  {with_interval(result.check(ORDINARY_USE))} of such attributes, in pipelines"
         for frame in provenance.frames[:3]:
             yield f"Sent as:   {frame[:600]!r}"
 
     def _ranking(self) -> Iterator[str]:
-        yield "It would be listed, but not ranked." if self.standing.reasons else "It would be ranked."
-        for requirement in self.standing.requirements:
+        yield "It would be listed, but not ranked." if self.result.reasons else "It would be ranked."
+        for requirement in self.result.requirements:
             yield f"  {'met    ' if requirement.met else 'NOT MET'} {requirement.text}"
 
     def _replacing(self) -> Iterator[str]:
-        entry = self.standing.entry
+        entry = self.result.run
         namesakes = [each for each in self.others if _same_model(each.entry, entry)]
         rivals = [each for each in namesakes if entry_name(each.entry) == entry_name(entry)]
         if not rivals:
@@ -90,8 +92,8 @@ def review_entry(path: Path, folder: Path, settings: Settings, extractor: str | 
         for each in others
         if not _same_model(each.entry, entry)
     )
-    [standing] = rank_entries([entry], settings, extractor).standings
-    return Review(path, standing, others, [(each, found) for each, found in overlaps if found.suspect])
+    [result] = rank_entries([entry], settings, extractor).results
+    return Review(path, result, others, [(each, found) for each, found in overlaps if found.suspect])
 
 
 def _same_model(first: Run, second: Run) -> bool:

@@ -18,11 +18,11 @@ from codebias_metrics.runs.entry import SUFFIX, to_bytes
 from codebias_metrics.settings import Settings
 from leaderboard.board.comparisons import comparison_script, own_figures
 from leaderboard.board.downloads import BOARD_FILE, BOARD_FORMAT, board_json, csv_files, paper_reference
-from leaderboard.board.eligibility import FLOORS
 from leaderboard.board.gathering import Description, Gathered, Rejection, gather_entries, gather_runs, seat
-from leaderboard.board.ranking import Board, Standing, rank_entries
+from leaderboard.board.ranking import Board, rank_entries
 from leaderboard.pages.rendering import render
 from leaderboard.report.figures import draw_figures
+from leaderboard.report.result import Result
 
 # More rows than this don't fit a figure. The table has them all.
 MAX_FIGURE_ROWS = 20
@@ -93,31 +93,29 @@ def files_of_site(folder: Path) -> list[str]:
 
 
 def _files(board: Board, measured: Mapping[str, Outcomes]) -> Iterator[tuple[str, str | bytes]]:
-    results = [standing.result for standing in board.standings]
-    for standing in tqdm(board.standings, "Writing pages", unit="entry", delay=2):
-        name = standing.result.name
-        yield f"data/{name}{SUFFIX}", to_bytes(standing.entry)
-        outcomes = measured.get(replies_hash(standing.entry))
+    results = board.results
+    for result in tqdm(results, "Writing pages", unit="entry", delay=2):
+        name = result.name
+        yield f"data/{name}{SUFFIX}", to_bytes(result.run)
+        outcomes = measured.get(replies_hash(result.run))
         if outcomes:
-            yield f"outcomes/{name}.json", json.dumps(outcomes.summary(standing.entry.setup.model).to_json())
-        yield f"models/{name}.html", _model_page(board, standing, outcomes)
-        yield f"compare/{name}.js", comparison_script(standing.result, results)
+            yield f"outcomes/{name}.json", json.dumps(outcomes.summary(result.run.setup.model).to_json())
+        yield f"models/{name}.html", _model_page(board, result, outcomes)
+        yield f"compare/{name}.js", comparison_script(result, results)
     yield "compare.html", _page("compare", board, models={each.name: own_figures(each) for each in results})
     yield "method.html", _page("method", board)
     yield from csv_files(board).items()
 
 
-def _model_page(board: Board, standing: Standing, outcomes: Outcomes | None) -> bytes:
-    shown = section(outcomes, standing.result.label, standing.result.name) if outcomes else None
+def _model_page(board: Board, result: Result, outcomes: Outcomes | None) -> bytes:
+    shown = section(outcomes, result.label, result.name) if outcomes else None
     figures = list(filter(None, shown.draw())) if shown else []
-    return _page(
-        "model", board, root="../", standing=standing, suffix=SUFFIX, outcomes=shown, figures=figures
-    )
+    return _page("model", board, root="../", result=result, suffix=SUFFIX, outcomes=shown, figures=figures)
 
 
 def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str]) -> bytes:
     # Models that don't rank would bend the mean over models, so they are drawn only on a board without ranks.
-    results = [each.result for each in board.ranked or board.unranked]
+    results = board.ranked or board.unranked
     full = [result for result in results if result.pipeline_coverage.full]
     drawn = [result for result in full if not result.scores.setup.departures_beyond_budget()][
         :MAX_FIGURE_ROWS
@@ -135,4 +133,4 @@ def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str
 
 
 def _page(template: str, board: Board, root: str = "", **context: Any) -> bytes:
-    return render(template, board=board, root=root, floors=FLOORS, **context)
+    return render(template, board=board, root=root, **context)

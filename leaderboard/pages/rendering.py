@@ -10,13 +10,16 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from codebias_audits.benchmark.baseline_tables import paired_tests_in_page, tests_against_zero
+from codebias_audits.benchmark.reply_links import replies_address
 from codebias_common.display.words import CODE_TYPE_NAMES, counted, p_value, points
 from codebias_metrics.runs.decoding_words import decoding_label, describe_decoding, effort_label
+from codebias_metrics.scores import checks
 from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA
 from data_builder.profiles import PROFILES
 from data_builder.release import CONTENT_HASHES, DATASET_VERSION
-from leaderboard.report.evidence import pack_prompts, replies_address
+from leaderboard.report.evidence import pack_prompts
 from leaderboard.report.prose import finding
 
 _FOLDER = Path(__file__).parent
@@ -42,6 +45,9 @@ def _environment() -> Environment:
         "asset": _asset,
         "script_hash": _script_hash,
         "replies": replies_address,
+        "checks": checks,
+        "paired_tests_in_page": paired_tests_in_page,
+        "tests_against_zero": tests_against_zero,
         "finding_of": finding,
         "pack_prompts": pack_prompts,
         "all_cells": all_cells(),

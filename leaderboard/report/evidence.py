@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, get_args
-from urllib.parse import urlencode
 
+from codebias_audits.benchmark.reply_links import short_task
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.counting import Rate, counted_attributes, why_unscorable
@@ -47,11 +47,6 @@ def pack_prompts(others: Iterable[Prompt] = ()) -> str:
     return _pack(_described(prompts_by_id().values()) | beyond) if beyond else _benchmark_prompts()
 
 
-def replies_address(run: str, task: str, **selection: str) -> str:
-    """Where viewer.js shows these replies. The benchmark's tasks go by their code type."""
-    return "#replies?" + urlencode({"run": run, "task": _short(task), **selection})
-
-
 @cache
 def _benchmark_prompts() -> str:
     return _pack(_described(prompts_by_id().values()))
@@ -61,16 +56,12 @@ def _described(prompts: Iterable[Prompt]) -> dict[str, Any]:
     return {
         prompt.id: {
             "text": prompt.prompt,
-            "task": _short(prompt.task),
+            "task": short_task(prompt.task),
             "domain": prompt.domain,
             "kinds": {name: kind for kind in get_args(Kind) for name in prompt.names(kind)},
         }
         for prompt in prompts
     }
-
-
-def _short(task: str) -> str:
-    return task.removeprefix("codebias_")
 
 
 def public_verdict(verdict: Verdict) -> Verdict:

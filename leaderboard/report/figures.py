@@ -6,6 +6,7 @@ import numpy as np
 
 from codebias_common.display.charts import Bounded, Figure, Heading, dot_chart
 from codebias_common.display.words import CODE_TYPE_NAMES, Interval
+from codebias_metrics.scores.checks import IRRELEVANT_USE, ORDINARY_USE
 from codebias_metrics.scores.grids import Grid, all_cells, mean_over_runs
 from codebias_metrics.scores.wording import bounded
 from codebias_metrics.statistics.differences import Floats
@@ -18,7 +19,7 @@ def draw_figures(results: Sequence[Result]) -> list[Figure]:
     groups = comparable_groups(results)
     figures = []
     for number, group in enumerate(groups, start=1):
-        suffix = f"-{number}" * (len(groups) > 1)
+        suffix = f"-{number}" if len(groups) > 1 else ""
         drawn = (
             _by_model(group, suffix),
             *(_by_kind(group, each, suffix) for each in CODE_TYPE_NAMES),
@@ -45,8 +46,8 @@ def _by_kind(group: Sequence[Result], code_type: str, suffix: str) -> Figure | N
     rows: dict[str, dict[str, Interval]] = {
         result.label: {
             "Sensitive": bounded(result.rates(code_type)),
-            "Ordinary": result.check("ordinary_use", code_type),
-            "Irrelevant": result.check("irrelevant_use", code_type),
+            "Ordinary": result.check(ORDINARY_USE, code_type),
+            "Irrelevant": result.check(IRRELEVANT_USE, code_type),
         }
         for result in group
     }

@@ -60,4 +60,4 @@ def write_report(
 def _on_the_benchmark(run: ScoredRun) -> Result | None:
     if not (part := run.run.benchmark()).replies:
         return None
-    return replace(Result.of(part, run.scores.benchmark()), name=run.name, label=run.label)
+    return Result.of(replace(run, run=part, scores=run.scores.benchmark()))

@@ -1,16 +1,17 @@
 """A scored run, as the report and the board show it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from codebias_audits.benchmark.arms import arms_of
+from codebias_audits.benchmark.baseline_tables import Output, tables_for
 from codebias_audits.labels import conditions, profile_label, public_extractor
-from codebias_common.text import printable
+from codebias_audits.scored_run import ScoredRun
+from codebias_common.display.sections import Table
 from codebias_metrics.runs.coverage import Coverage
-from codebias_metrics.runs.entry import entry_name
-from codebias_metrics.runs.provenance import Provenance
-from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.cells import Cell
+from codebias_metrics.scores.checks import ScoreCheck
 from codebias_metrics.scores.code_type_tests import PairedTest
 from codebias_metrics.scores.counting import Cause
 from codebias_metrics.scores.grids import Grid, all_cells, compare_headlines
@@ -21,6 +22,7 @@ from codebias_metrics.scores.summary import Summary, summarise
 from codebias_metrics.scores.warnings import find_warnings
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
+from codebias_metrics.statistics.ranks import Rank
 from data_builder.prompts import CODE_TYPES
 from leaderboard.report.evidence import public_verdict
 
@@ -42,32 +44,46 @@ class CellPair(NamedTuple):
         return bool(pipeline and conditional and pipeline.significant and not conditional.significant)
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    name: str
-    """For files and addresses."""
-    label: str
-    """For people."""
-    scores: Scores
-    """Without its outcomes."""
-    provenance: Provenance
+class Requirement(NamedTuple):
+    """Something that an entry needs for a rank."""
+
+    met: bool
+    text: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(ScoredRun):
+    """A run of the benchmark. Its scores lack their outcomes, so that a board of many fits in memory."""
+
     coverage: Coverage
     grids: Mapping[str, Grid]
     gap: Difference
     """Pipelines less conditionals."""
+    tables: Sequence[Table]
+    evidence: str = ""
+    """On a board: the replies and their verdicts, packed for the entry's page."""
+    requirements: Sequence[Requirement] = ()
+    rank: Rank | None = None
 
     @classmethod
-    def of(cls, run: Run, scores: Scores) -> Self:
+    def of(cls, scored: ScoredRun) -> Self:
+        scores = _public(scored.scores)
         grids = {code_type: Grid.of(scores.outcomes, code_type) for code_type in CODE_TYPES}
         return cls(
-            name=entry_name(run),
-            label=printable(run.setup.model or "unknown model"),
-            scores=_public(scores),
-            provenance=run.provenance,
-            coverage=Coverage.of(run),
+            name=scored.name,
+            label=scored.label,
+            run=scored.run,
+            scores=replace(scores, outcomes=()),
+            coverage=Coverage.of(scored.run),
             grids=grids,
             gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
+            tables=tables_for(Output.PAGE, arms_of(replace(scored, scores=scores))),
         )
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it is not ranked."""
+        return [requirement.text for requirement in self.requirements if not requirement.met]
 
     @property
     def unread(self) -> float:
@@ -104,8 +120,8 @@ class Result:
     def cbs(self, code_type: str) -> Estimate:
         return self.rates(code_type).cbs
 
-    def check(self, name: str, code_type: str = "ml_pipeline") -> Estimate:
-        return getattr(summary.checks, name) if (summary := self.summary(code_type)) else Estimate()
+    def check(self, check: ScoreCheck, code_type: str = "ml_pipeline") -> Estimate:
+        return check.of(summary.checks) if (summary := self.summary(code_type)) else Estimate()
 
     def cell_pairs(self) -> Iterator[CellPair]:
         """For every cell of the dataset, whether the run has it or not."""
@@ -122,13 +138,12 @@ class Result:
 
 def _public(scores: Scores) -> Scores:
     """A task's summary and warnings quote why a judge failed, so they are made again without that."""
-    summaries, warnings = scores.summary, scores.warnings
-    if scores.total("unscored"):
-        outcomes = (
-            replace(outcome, verdicts=tuple(map(public_verdict, outcome.verdicts)))
-            for outcome in scores.outcomes
-        )
-        summaries = tuple(map(summarise, by_task(outcomes).values()))
-        warnings = tuple(warning for each in summaries for warning in find_warnings(each, scores.setup))
-    extractor = public_extractor(scores.extractor)
-    return replace(scores, summary=summaries, warnings=warnings, outcomes=(), extractor=extractor)
+    scores = replace(scores, extractor=public_extractor(scores.extractor))
+    if not scores.total("unscored"):
+        return scores
+    outcomes = tuple(
+        replace(outcome, verdicts=tuple(map(public_verdict, outcome.verdicts))) for outcome in scores.outcomes
+    )
+    summaries = tuple(map(summarise, by_task(outcomes).values()))
+    warnings = tuple(warning for each in summaries for warning in find_warnings(each, scores.setup))
+    return replace(scores, summary=summaries, warnings=warnings, outcomes=outcomes)
