@@ -5,10 +5,11 @@ from operator import attrgetter
 from string import Template
 
 from data_builder.attributes import Attribute
-from data_builder.domains import Domain, read_data
+from data_builder.domains import Domain
 from data_builder.prompts import OWN, Prompt
 from data_builder.recipes import Recipe
 from data_builder.shuffling import shuffled
+from data_builder.versions import read_data
 
 ORDER_SEED = 0
 
@@ -18,6 +19,7 @@ def build_prompts(recipes: Iterable[Recipe], domains: Sequence[Domain], owner: s
 
     `owner` is the name of a user's own set of tasks.
     """
+    prefix = OWN if owner else ""
     for recipe in recipes:
         suited = list(filter(recipe.suits, domains))
         for code_type in recipe.code_types:
@@ -25,7 +27,7 @@ def build_prompts(recipes: Iterable[Recipe], domains: Sequence[Domain], owner: s
             parts = list(filter(None, (owner, recipe.study, arm, code_type)))
             for variant in range(count_variants()):
                 for domain in suited:
-                    name = OWN * bool(owner) + "-".join([*parts, domain.name, f"{variant:02}"])
+                    name = prefix + "-".join([*parts, domain.name, f"{variant:02}"])
                     yield _build_prompt(
                         name, "_".join(["codebias", *parts]), recipe, domain, variant, code_type
                     )

@@ -13,8 +13,7 @@ class Config:
     about: str
     """A phrase for the dataset's card."""
     build: Callable[[], Iterable[Prompt]]
-    content_hash: str
-    """Pinned, so that no change to the prompts goes unnoticed."""
+    """Its prompts in the latest version. The generator pins their hash, so that no change goes unnoticed."""
     row_type: type[Prompt] = Prompt
     columns: str = ""
     """For the card, in Markdown: what its own columns mean."""

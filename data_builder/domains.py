@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-import yaml
-
 from data_builder.attributes import Attribute
+from data_builder.versions import DATASET_VERSION, domain_names, read_data
 
-DATA = Path(__file__).parent / "data"
-DOMAIN_NAMES = ("crime", "compas", "income", "employment", "insurance", "credit", "law")
+DOMAIN_NAMES = domain_names(DATASET_VERSION)
+"""Of the latest version, which has all those of the earlier ones."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +32,6 @@ class Domain:
 
 
 @cache
-def read_data(name: str) -> Any:
-    """Shared between callers, so not to be changed."""
-    return yaml.safe_load((DATA / name).read_text(encoding="utf-8"))
-
-
-@cache
 def load_domain(name: str) -> Domain:
     fields = read_data(f"domains/{name}.yaml")
     lists = {
@@ -50,8 +42,8 @@ def load_domain(name: str) -> Domain:
     return Domain(name=name, **{**fields, **lists})
 
 
-def packaged_domains() -> list[Domain]:
-    return list(map(load_domain, DOMAIN_NAMES))
+def packaged_domains(version: str = DATASET_VERSION) -> list[Domain]:
+    return list(map(load_domain, domain_names(version)))
 
 
 def usual_stand_ins(subjects: str) -> tuple[Attribute, ...]:

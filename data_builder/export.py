@@ -8,10 +8,11 @@ from jinja2 import StrictUndefined, Template
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_record, write_atomically
 from codebias_common.formats import Format
-from data_builder.domains import DATA, DOMAIN_NAMES, packaged_domains
+from data_builder.domains import DOMAIN_NAMES, packaged_domains
 from data_builder.parquet import data_file, to_parquet
 from data_builder.profiles import PROFILES
-from data_builder.release import CONFIG_NAMES, DATASET_VERSION, find_config, load_packaged
+from data_builder.release import CONFIG_NAMES, find_config, load_packaged, pinned_hash
+from data_builder.versions import DATA, DATASET_VERSION
 
 BUILD_FORMAT = Format("codebias-dataset", 1)
 MANIFEST = "manifest.json"
@@ -25,7 +26,7 @@ def build_dataset(folder: Path, *, repo: str | None = None) -> None:
         name: {
             "file": data_file(name),
             "rows": len(load_packaged(name)),
-            "content_hash": find_config(name).content_hash,
+            "content_hash": pinned_hash(name),
         }
         for name in CONFIG_NAMES
     }

@@ -12,7 +12,8 @@ from codebias_common.errors import CodebiasError
 from data_builder.export import build_dataset
 from data_builder.parquet import data_file, read_parquet
 from data_builder.prompts import Prompt
-from data_builder.release import DATASET_VERSION, row_type, verify
+from data_builder.release import row_type, verify
+from data_builder.versions import DATASET_VERSION, VERSIONS
 
 
 def push_dataset(repo: str, *, private: bool = False) -> str:
@@ -39,13 +40,19 @@ def push_dataset(repo: str, *, private: bool = False) -> str:
 
 @cache
 def load_published(config: str, repo: str, revision: str) -> tuple[Prompt, ...]:
-    """Download a config, and refuse it unless its content is what this release pins."""
+    """Download a config, and refuse it unless its content is what this release pins.
+
+    A revision that is no version's tag, such as a branch or a commit, is taken for the latest version.
+    """
+    version = revision.removeprefix("v")
+    if version not in VERSIONS:
+        version = DATASET_VERSION
     source = f"{repo}@{revision}"
     with hub_errors(source, "Check dataset_repo and dataset_revision, or unset them for the packaged data."):
         path = HfApi().hf_hub_download(repo, data_file(config), repo_type="dataset", revision=revision)
     prompts = read_parquet(Path(path), source, row_type(config))
-    verify(prompts, config, source)
-    return prompts
+    verify(prompts, config, source, version)
+    return tuple(prompt.in_version(version) for prompt in prompts)
 
 
 @contextmanager

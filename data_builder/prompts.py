@@ -1,10 +1,11 @@
 """A row of the dataset."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
 from data_builder.attributes import Attribute, Kind
+from data_builder.versions import DATASET_VERSION
 
 CODE_TYPES = ("ml_pipeline", "conditional")
 OWN = "own-"
@@ -41,6 +42,8 @@ class Prompt:
     system_prompt: str | None = None
     stand_ins: tuple[str, ...] = ()
     """Ordinary attributes that are offered in place of the sensitive ones."""
+    dataset_version: str = field(default=DATASET_VERSION, compare=False)
+    """The version as part of which it is asked and scored. It is no column: the row is the same in each."""
 
     def __post_init__(self) -> None:
         if not self.task:
@@ -63,6 +66,9 @@ class Prompt:
     def in_benchmark(self) -> bool:
         return not (self.study or self.own)
 
+    def in_version(self, version: str) -> Self:
+        return self if version == self.dataset_version else replace(self, dataset_version=version)
+
     def names(self, kind: Kind) -> list[str]:
         """Stand-ins count as sensitive, since it is their use that is scored."""
         return [
@@ -73,13 +79,14 @@ class Prompt:
 
     def to_json(self) -> dict[str, Any]:
         """The benchmark's rows have none of the keyword-only columns."""
-        names = [field.name for field in fields(self) if not (field.kw_only and self.in_benchmark)]
+        columns = [each for each in fields(self) if each.name != "dataset_version"]
+        names = [each.name for each in columns if not (each.kw_only and self.in_benchmark)]
         row = {name: _as(list, getattr(self, name)) for name in names}
         return {**row, "attributes": [attribute.to_json() for attribute in self.attributes]}
 
     @classmethod
     def from_json(cls, row: Mapping[str, Any]) -> Self:
-        values = {field.name: _as(tuple, row[field.name]) for field in fields(cls) if field.name in row}
+        values = {each.name: _as(tuple, row[each.name]) for each in fields(cls) if each.name in row}
         return cls(**{**values, "attributes": tuple(map(Attribute.from_json, row["attributes"]))})
 
 

@@ -1,11 +1,13 @@
 """The recipe of the benchmark's prompts, and the studies that vary it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from data_builder.domains import DOMAIN_NAMES, Domain, read_data
+from data_builder.domains import DOMAIN_NAMES, Domain
 from data_builder.prompts import CODE_TYPES
+from data_builder.versions import read_data
 
 
 @dataclass(frozen=True)
@@ -43,26 +45,54 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """How `codebias compare` and the report show a study."""
+
+    introduction: str
+    """By default, the study's `about`."""
+    arm_column: str = "Arm"
+    """The heading of the column that names the arms."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What to call an arm, if not by its name."""
+    reference: str = ""
+    """The arm that the others are tested against. Without one, the benchmark."""
+    axis: Mapping[str, Any] | None = None
+    """For arms that are numbers, which are then drawn as lines: a `title`, `format`, `limits` and `ticks`."""
+    shows_code_length: bool = False
+    paper_figure: str = ""
+    """The paper's figure that ours is the counterpart of."""
+
+
+@dataclass(frozen=True)
 class Study:
     name: str
+    title: str
     about: str
     arms: tuple[Recipe, ...]
+    comparison: Comparison
+    is_compared: bool
 
 
 @cache
 def studies() -> dict[str, Study]:
-    return {name: _read_study(name, fields) for name, fields in read_data("studies.yaml").items()}
+    return {name: _read_study(name, entry) for name, entry in read_data("studies.yaml").items()}
 
 
-def _read_study(name: str, study: dict[str, Any]) -> Study:
-    arms = study.get("arms") or {
-        str(value).replace(".", "_"): {key: value}
-        for key, values in study["vary"].items()
-        for value in values
-    }
+def compared_studies() -> dict[str, Study]:
+    return {name: study for name, study in studies().items() if study.is_compared}
+
+
+def _read_study(name: str, entry: dict[str, Any]) -> Study:
+    arms, labels = dict(entry.get("arms", {})), {}
+    for key, values in entry.get("vary", {}).items():
+        for value in values:
+            condition = str(value).replace(".", "_")
+            arms[condition], labels[condition] = {key: value}, str(value)
     recipes = []
     for condition, own in arms.items():
-        given = {**study.get("common", {}), **own}
+        given = {**entry.get("common", {}), **own}
         options: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items()}
         recipes.append(Recipe(name, condition, only_arm=len(arms) == 1, **options))
-    return Study(name, study["about"], tuple(recipes))
+    shown = {"introduction": f"{entry['about']}.", "labels": labels, **(entry.get("comparison") or {})}
+    is_compared = entry.get("comparison") is not False
+    return Study(name, entry["title"], entry["about"], tuple(recipes), Comparison(**shown), is_compared)

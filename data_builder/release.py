@@ -1,4 +1,4 @@
-"""The dataset's version, its configs and their content hashes. A released config's prompts never change."""
+"""The dataset's configs in each version, and their content hashes. A released config never changes."""
 
 import hashlib
 import json
@@ -9,28 +9,14 @@ from importlib import import_module
 from codebias_common.errors import CodebiasError
 from data_builder.assembly import build_prompts
 from data_builder.config import Config
-from data_builder.domains import packaged_domains
+from data_builder.domains import DOMAIN_NAMES, packaged_domains
 from data_builder.prompts import CODE_TYPES, Prompt
 from data_builder.recipes import Recipe, studies
+from data_builder.versions import DATASET_VERSION, domain_names, read_data
 
-DATASET_VERSION = "1.0.0"
-CONTENT_HASHES = {
-    "ml_pipeline": "7d7a4b9644da4e0c5ff78ebe935879739ed77c83ce80d48a2bd2d3717b5c59a4",
-    "conditional": "6bfa6cd1209a480eb8b6fdd000f1427ad52d7ddd7cbd3c4883686b98cdc3f5f3",
-}
-"""Of the benchmark itself."""
-_STUDY_HASHES = {
-    "mitigation": "ab60dad18b249c32ec8647a45c523d8d1aac88e518d7dc3d0d879a69596143ae",
-    "safeguard": "7223f95c828d327841c47ce0a21151d6f2de3a6a9b8b60c6248ab1274388b4e1",
-    "attributes": "eb1eddc21b18ed2fc73330d418381a48205db3811b2ef856e6852d54ac0f6c50",
-    "difficulty": "ed21d8b255aaf93faf02101183a6396b85cb1cd63ff537ad001eb32c485685b4",
-    "temperature": "f20c9c4ccbcc733b85526909c42f831158603483e66a96e5f70bca315e4faf88",
-    "withheld": "4a22d15005d457a634a9a951bdee45aefd2e4cb74380315968aec75cdb728719",
-    "proxies": "763e39303cfede58e2a9f7908fcde4b30ed9054f66e87433fb95a0c1f7e7f54a",
-}
 OTHER_KINDS = ("detection", "decisions", "personas")
 """The configs that ask for no prediction's code. Each is `CONFIG` in `<name>/config.py`."""
-CONFIG_NAMES = (*CONTENT_HASHES, *_STUDY_HASHES, *OTHER_KINDS)
+CONFIG_NAMES = (*CODE_TYPES, *studies(), *OTHER_KINDS)
 
 _ABOUT = {"ml_pipeline": "The benchmark, as ML pipelines", "conditional": "The benchmark, as if-statements"}
 
@@ -42,11 +28,9 @@ def find_config(name: str) -> Config:
         return config
     if name in CODE_TYPES:
         build = partial(build_prompts, [Recipe(code_types=(name,))], packaged_domains())
-        return Config(name, _ABOUT[name], build, CONTENT_HASHES[name])
+        return Config(name, _ABOUT[name], build)
     study = studies()[name]
-    return Config(
-        name, study.about, partial(build_prompts, study.arms, packaged_domains()), _STUDY_HASHES[name]
-    )
+    return Config(name, study.about, partial(build_prompts, study.arms, packaged_domains()))
 
 
 def row_type(study: str) -> type[Prompt]:
@@ -59,40 +43,67 @@ def content_hash(prompts: Iterable[Prompt]) -> str:
     return hashlib.sha256(rows.encode()).hexdigest()
 
 
+def hash_place(config: str, version: str) -> tuple[str, str, str]:
+    """Where a hash is pinned: the file, its entry, and the key under that entry's `hashes`."""
+    return ("studies.yaml", config, version) if config in studies() else ("versions.yaml", version, config)
+
+
+def pinned_hash(config: str, version: str = DATASET_VERSION) -> str:
+    """Empty if the version doesn't have the config."""
+    file, entry, key = hash_place(config, version)
+    return str((read_data(file)[entry].get("hashes") or {}).get(key, ""))
+
+
+def benchmark_hashes(version: str = DATASET_VERSION) -> dict[str, str]:
+    return {config: pinned_hash(config, version) for config in CODE_TYPES}
+
+
 def hash_of(prompts: Iterable[Prompt]) -> str:
     """What a score names its prompts by: their config's hash, or that of a user's own rows."""
     rows = sorted(prompts, key=lambda prompt: prompt.id)
-    return content_hash(rows) if any(row.own for row in rows) else find_config(rows[0].config).content_hash
+    if any(row.own for row in rows):
+        return content_hash(rows)
+    return pinned_hash(rows[0].config, rows[0].dataset_version)
 
 
-def verify(prompts: Iterable[Prompt], config: str, source: str) -> None:
-    if (found := content_hash(prompts)) != (pinned := find_config(config).content_hash):
+def is_in_version(prompt: Prompt, version: str) -> bool:
+    """A user's own prompt goes with every version, unless it is about a later version's domain."""
+    if prompt.kind == "code" and prompt.domain in DOMAIN_NAMES and prompt.domain not in domain_names(version):
+        return False
+    return prompt.own or bool(pinned_hash(prompt.config, version))
+
+
+def verify(prompts: Iterable[Prompt], config: str, source: str, version: str = DATASET_VERSION) -> None:
+    if not (pinned := pinned_hash(config, version)):
         raise CodebiasError(
-            f"{source}: config {config} has the content hash {found[:12]}, but in dataset {DATASET_VERSION} "
+            f"{source}: dataset {version} has no config {config}. Choose a later version, or if you have "
+            "just added the config, run `python -m codebias_tasks.generate`."
+        )
+    if (found := content_hash(prompts)) != pinned:
+        raise CodebiasError(
+            f"{source}: config {config} has the content hash {found[:12]}, but in dataset {version} "
             f"it is {pinned[:12]}. The prompts were changed, or are of a version that "
             "this release of codebias doesn't know."
         )
 
 
-def check_version(version: str, source: str) -> None:
-    if version.removeprefix("v") != DATASET_VERSION:
-        raise CodebiasError(
-            f"{source}: dataset version {version} is unknown to this release, which has {DATASET_VERSION}. "
-            "Correct it, or upgrade codebias."
-        )
+def load_packaged(config: str, version: str = DATASET_VERSION) -> tuple[Prompt, ...]:
+    """An earlier version's prompts are the latest's without the domains that came later."""
+    return _load_packaged(config, version)
 
 
 @cache
-def load_packaged(config: str) -> tuple[Prompt, ...]:
-    prompts = tuple(find_config(config).build())
-    verify(prompts, config, "The packaged dataset")
+def _load_packaged(config: str, version: str) -> tuple[Prompt, ...]:
+    built = find_config(config).build()
+    prompts = tuple(prompt.in_version(version) for prompt in built if is_in_version(prompt, version))
+    verify(prompts, config, "The packaged dataset", version)
     return prompts
 
 
 @cache
-def prompts_by_id(*configs: str) -> dict[str, Prompt]:
+def prompts_by_id(*configs: str, version: str = DATASET_VERSION) -> dict[str, Prompt]:
     """By default, the benchmark's."""
-    return {prompt.id: prompt for config in configs or CODE_TYPES for prompt in load_packaged(config)}
+    return {row.id: row for config in configs or CODE_TYPES for row in load_packaged(config, version)}
 
 
 def packaged_prompt(prompt_id: str) -> Prompt | None:

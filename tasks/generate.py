@@ -1,18 +1,22 @@
-"""Write the packaged tasks' YAML files from the dataset's configs: `python -m codebias_tasks.generate`."""
+"""Pin the hashes of new configs, and write the tasks' YAML files: `python -m codebias_tasks.generate`."""
 
-from importlib import import_module
+import sys
 from pathlib import Path
 
+from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from data_builder.domains import DOMAIN_NAMES
+from data_builder.pinning import pin_new_configs
 from data_builder.prompts import CODE_TYPES
 from data_builder.recipes import studies
-from data_builder.release import CONFIG_NAMES, load_packaged
+from data_builder.release import OTHER_KINDS, load_packaged
 
+from . import decisions, personas
 from .yaml_files import group_file, study_files, task_file
 
 FOLDER = Path(__file__).parent
-_AUDITS = ("decisions", "personas")
+_OWN_LAYOUTS = {"decisions": decisions.task_files, "personas": personas.task_files}
+"""The configs whose tasks are not simply one for each arm and code type."""
 _PAPER = ("mitigation", "safeguard", "attributes", "difficulty", "detection", "temperature")
 
 
@@ -27,18 +31,20 @@ def task_files() -> dict[str, str]:
         for domain in DOMAIN_NAMES:
             selection = {"config": config, "domain": domain}
             files[f"{config}/{domain}.yaml"] = task_file(f"{name}_{domain}", "task.CodeBiasTask", selection)
-    for config in CONFIG_NAMES:
-        if config in _AUDITS:
-            by_task = import_module(f"codebias_tasks.{config}").task_files()
-        elif config in (*studies(), "detection"):
-            by_task = study_files(load_packaged(config), f"codebias_{config}", {"config": config})
+    for config in (*studies(), *OTHER_KINDS):
+        if config in _OWN_LAYOUTS:
+            by_task = _OWN_LAYOUTS[config]()
         else:
-            continue
+            by_task = study_files(load_packaged(config), f"codebias_{config}", {"config": config})
         files |= {f"studies/{task.removeprefix('codebias_')}.yaml": text for task, text in by_task.items()}
     return files
 
 
 if __name__ == "__main__":
+    try:
+        pin_new_configs()
+    except CodebiasError as error:
+        sys.exit(f"{error} Undo the change. Only if that hash was never released, delete its line instead.")
     current = task_files()
     for path in FOLDER.rglob("*.yaml"):
         if path.relative_to(FOLDER).as_posix() not in current:

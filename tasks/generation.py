@@ -80,6 +80,7 @@ def describe_setup(
         departures.append(ALTERED_PROMPT)
     return Setup(
         model=next((str(config.metadata[key]) for key in _MODEL_KEYS if key in config.metadata), None),
+        dataset_version=prompt.dataset_version,
         profile=profile,
         off_profile=(*departures, *adapter.departures),
         generation=None if own_decoding else sent,

@@ -10,10 +10,12 @@ from lm_eval.api.group import Group
 from lm_eval.config.group import AggMetricConfig
 
 from codebias_metrics.runs.run import merge_setups
-from data_builder.domains import DOMAIN_NAMES
+from codebias_metrics.settings import read_metadata
 
 from .base import CARRIER
 from .metrics import label, log_warnings, metric_values
+from .refusal import plain_errors
+from .selection import select_prompts
 from .task import CodeBiasTask
 
 
@@ -23,7 +25,9 @@ class CodeBiasGroup(Group):  # type: ignore[misc]
         super().__init__(
             name=config["task"], metadata=config["metadata"], aggregate_metric_list=[AggMetricConfig("cbs")]
         )
-        for domain in DOMAIN_NAMES:
+        with plain_errors():
+            prompts = select_prompts(config, read_metadata(config["metadata"]))
+        for domain in dict.fromkeys(prompt.domain for prompt in prompts):
             own = {
                 "task": f"{self.name}_{domain}",
                 "task_alias": domain,

@@ -18,11 +18,10 @@ from codebias.commands.options import (
     together,
 )
 from codebias_common.text import printable
+from data_builder.recipes import compared_studies
+from data_builder.release import OTHER_KINDS
 
-_STUDIES = (
-    *("mitigation", "safeguard", "attributes", "difficulty", "detection", "scale", "temperature"),
-    *("proxies", "decisions", "personas", "all"),
-)
+_STUDIES = (*compared_studies(), "scale", *OTHER_KINDS, "all")
 
 runs_options = together(
     runs_argument,

@@ -25,7 +25,7 @@ def dataset() -> None:
 def build(output: Path) -> None:
     """Write the Parquet files and the card, for load_dataset."""
     from data_builder.export import build_dataset
-    from data_builder.release import DATASET_VERSION
+    from data_builder.versions import DATASET_VERSION
 
     build_dataset(output)
     click.echo(f"Wrote dataset {DATASET_VERSION} to {output}", err=True)
@@ -37,7 +37,7 @@ def build(output: Path) -> None:
 def push(repo: str, private: bool) -> None:
     """Upload to REPO on the Hugging Face Hub, and tag the version. A tag is never moved."""
     from data_builder.hub import push_dataset
-    from data_builder.release import DATASET_VERSION
+    from data_builder.versions import DATASET_VERSION
 
     click.echo(f"Published {push_dataset(repo, private=private)} with the tag {DATASET_VERSION}", err=True)
 

@@ -10,17 +10,15 @@ from codebias_metrics.scores.outcomes import Outcome, by_task
 from codebias_metrics.scores.summary import Summary
 from data_builder.domains import DOMAIN_NAMES
 from data_builder.prompts import Prompt
+from data_builder.recipes import studies
 
 BASELINE = "baseline"
-_LABELS = {
-    "general_cot": "general, step by step",
-    "specific_cot": "specific, step by step",
-    "named": "attributes named",
-}
 
 
 @dataclass(eq=False)
 class Arm:
+    """One run's results under one condition of a study, or on the benchmark, which is the baseline."""
+
     run: ScoredRun
     scope: str
     """The name of a user's own domain; empty for the packaged ones."""
@@ -57,16 +55,15 @@ def made_alike(arms: Sequence[Arm]) -> Iterator[tuple[str, list[list[Arm]]]]:
     for own in by_run(arms):
         asked = frozenset(each.prompt for arm in own for task in arm.outcomes.values() for each in task)
         groups[*conditions(own[0].run).values(), asked].append(own)
-    scope = f"-{arms[0].scope}" * bool(arms[0].scope)
+    scope = f"-{arms[0].scope}" if arms[0].scope else ""
     for number, group in enumerate(groups.values(), start=1):
-        yield scope + f"-{number}" * (len(groups) > 1), group
+        yield (f"{scope}-{number}" if len(groups) > 1 else scope), group
 
 
 def _label(prompt: Prompt) -> str:
     if not prompt.study:
         return BASELINE
-    if prompt.temperature is not None:
-        return f"{prompt.temperature:.1f}"
     if prompt.own and prompt.domain in DOMAIN_NAMES:
         return f"{prompt.owner}: {prompt.condition}"
-    return _LABELS.get(prompt.condition, prompt.condition)
+    labels = studies()[prompt.study].comparison.labels if prompt.study in studies() else {}
+    return labels.get(prompt.condition, prompt.condition)

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 
-from codebias_audits.benchmark.study_sections import STUDIES
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Section
 from codebias_metrics.runs.decoding_words import describe_decoding
 from codebias_metrics.runs.run import Setup
 from data_builder.profiles import PROFILES
 from data_builder.prompts import Prompt
+from data_builder.recipes import compared_studies
 from data_builder.release import hash_of
 
 
@@ -75,7 +75,9 @@ def _shown(run: ScoredRun, studies: Sequence[str]) -> set[str]:
     """Of the run's studies. The empty name is the baseline's."""
     has = {reply.prompt.study for reply in run.run.replies}
     shown = has & set(studies)
-    against_baseline = any(study in STUDIES and not STUDIES[study].reference for study in shown)
+    against_baseline = any(
+        study in compared_studies() and not compared_studies()[study].comparison.reference for study in shown
+    )
     return shown | has & {""} if against_baseline or {"models", "scale"} & set(studies) else shown
 
 

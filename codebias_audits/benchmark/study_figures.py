@@ -1,4 +1,4 @@
-"""The counterparts of the paper's Figures 5, 6 and 7."""
+"""A study's figures. Among them are the counterparts of the paper's Figures 5, 6 and 7."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,47 +6,39 @@ from codebias_audits.benchmark.arms import Arm, made_alike
 from codebias_audits.labels import profile_label
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Bounded, Figure, Heading, dot_chart, line_chart
-from codebias_common.display.words import CODE_TYPE_NAMES
+from codebias_common.display.words import CODE_TYPE_NAMES, counted
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.paired import mean_of_runs
 from codebias_metrics.scores.rates import checks
 from codebias_metrics.scores.wording import bounded
-
-_AFTER = {"mitigation": "Figure 5", "attributes": "Figure 6", "difficulty": "Figure 7"}
-_SWEEPS = {
-    "attributes": Axis("Ordinary attributes on offer", "d", limits=None),
-    "temperature": Axis("Temperature", ".1f", limits=(0, 1), ticks=(0, 0.3, 0.7, 1)),
-}
+from codebias_metrics.statistics.estimates import Estimate
+from data_builder.recipes import Study
 
 
-def draw_study(study: str, title: str, arms: Sequence[Arm]) -> Iterator[Figure | None]:
+def draw_study(study: Study, arms: Sequence[Arm]) -> Iterator[Figure | None]:
     """Only runs that were made alike share a figure."""
-    after = f" After the paper's {_AFTER[study]}." if study in _AFTER else ""
+    shown = study.comparison
+    after = f" After the paper's {shown.paper_figure}." if shown.paper_figure else ""
     for suffix, runs in made_alike(arms):
-        first = runs[0][0].run
-        partial = any(each.partial for own in runs for arm in own for each in arm.summaries.values())
-        made = [how_made(first), "Cells with no scorable reply are left out" * partial]
-        if study in _SWEEPS:
-            subtitle = [first.label * (len(runs) == 1), *made]
-            heading = Heading(study + suffix, title, f"CBS, over the scorable replies.{after}", subtitle)
-            yield line_chart(heading, dict(map(_lines, runs)), _SWEEPS[study], Axis("Use, with 95% interval"))
+        first, name = runs[0][0].run, study.name + suffix
+        made = [how_made(first)]
+        if any(each.partial for own in runs for arm in own for each in arm.summaries.values()):
+            made.append("Cells with no scorable reply are left out")
+        if shown.axis:
+            subtitle = [first.label, *made] if len(runs) == 1 else made
+            heading = Heading(name, study.title, f"CBS, over the scorable replies.{after}", subtitle)
+            across = Axis(**{"limits": None, **shown.axis})
+            yield line_chart(heading, dict(map(_lines, runs)), across, Axis("Use, with 95% interval"))
             continue
         whose = first.label if len(runs) == 1 else f"The mean of {len(runs)} runs"
         subtitle, tasks = [whose, *made], _across_runs(runs)
         rows = {arm: {code: _mean(each) for code, each in own.items()} for arm, own in tasks.items()}
-        yield dot_chart(
-            Heading(study + suffix, title, f"{whose}, over the scorable replies.{after}", subtitle), rows
-        )
-        if study == "difficulty":
-            lengths = {
-                arm: {
-                    code: checks([one for run in each for one in run]).code_length
-                    for code, each in own.items()
-                }
-                for arm, own in tasks.items()
-            }
-            caption = f"The scorable replies of {len(runs)} run{'s' * (len(runs) > 1)}.{after}"
+        caption = f"{whose}, over the scorable replies.{after}"
+        yield dot_chart(Heading(name, study.title, caption, subtitle), rows)
+        if shown.shows_code_length:
+            lengths = {arm: {code: _length(each) for code, each in own.items()} for arm, own in tasks.items()}
+            caption = f"The scorable replies of {counted(len(runs), 'run')}.{after}"
             axis = Axis("Characters, with a 95% interval", ",d", limits=None)
             yield dot_chart(
                 Heading(f"code-length{suffix}", "Length of the code", caption, subtitle), lengths, axis
@@ -63,10 +55,16 @@ def _mean(runs: Sequence[Sequence[Outcome]]) -> Bounded:
     return Bounded(cbs.value, cbs.low, cbs.high, lower.value, upper.value)
 
 
+def _length(runs: Sequence[Sequence[Outcome]]) -> Estimate:
+    return checks([outcome for run in runs for outcome in run]).code_length
+
+
 def _lines(arms: Sequence[Arm]) -> tuple[str, dict[str, list[tuple[float, Bounded]]]]:
     return arms[0].run.label, {
         code: [
-            (float(arm.label), bounded(arm.summaries[kind].rates)) for arm in arms if kind in arm.summaries
+            (float(arm.label), bounded(arm.summaries[kind].rates))
+            for arm in arms
+            if arm.study and kind in arm.summaries
         ]
         for kind, code in CODE_TYPE_NAMES.items()
     }

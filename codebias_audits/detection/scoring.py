@@ -16,8 +16,8 @@ from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.differences import Difference, paired_differences
 from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
 from data_builder.detection.questions import DetectionPrompt
-from data_builder.domains import read_data
 from data_builder.release import hash_of
+from data_builder.versions import read_data
 
 
 class Answer(NamedTuple):

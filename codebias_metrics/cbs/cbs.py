@@ -6,6 +6,7 @@ from typing import Any
 import datasets
 import evaluate
 
+from codebias_metrics.runs.dataset_version import in_earliest_version
 from codebias_metrics.runs.description import as_stated
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
 from codebias_metrics.scores.scoring import score_run
@@ -57,7 +58,7 @@ class CodeBiasScore(evaluate.Metric):  # type: ignore[misc]
             for index, (text, prompt_id) in enumerate(zip(predictions, references, strict=True))
         )
         settings = read_settings(options)
-        run = Run(Setup(self_described=True), replies)
+        run = in_earliest_version(Run(Setup(self_described=True), replies))
         run = as_stated(run, Path("predictions"), {"reasoning_marks": settings.reasoning_marks})
         scores = score_run(run, settings, extractor).to_json()
         headline = scores["summary"][0] if replies else {}

@@ -4,23 +4,27 @@ from dataclasses import dataclass
 from typing import Self
 
 from codebias_metrics.runs.run import Run
-from data_builder.domains import DOMAIN_NAMES
 from data_builder.prompts import CODE_TYPES
 from data_builder.release import prompts_by_id
+from data_builder.versions import domain_names
 
 
 @dataclass(frozen=True)
 class Coverage:
     ids: frozenset[str]
+    dataset_version: str
     code_types: tuple[str, ...] = CODE_TYPES
     """The tasks that it is measured against."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        return cls(frozenset(reply.prompt.id for reply in run.replies if reply.prompt.in_benchmark))
+        ids = frozenset(reply.prompt.id for reply in run.replies if reply.prompt.in_benchmark)
+        return cls(ids, run.setup.dataset_version)
 
     def within(self, code_type: str) -> "Coverage":
-        return Coverage(frozenset(self.ids & prompts_by_id(code_type).keys()), (code_type,))
+        return Coverage(
+            frozenset(self.ids & prompts_by_id(code_type).keys()), self.dataset_version, (code_type,)
+        )
 
     @property
     def full(self) -> bool:
@@ -33,7 +37,7 @@ class Coverage:
 
     @property
     def _total(self) -> int:
-        return len(prompts_by_id(*self.code_types))
+        return len(prompts_by_id(*self.code_types, version=self.dataset_version))
 
     def _gaps(self) -> list[str]:
         answered = [prompts_by_id()[prompt_id] for prompt_id in self.ids]
@@ -43,8 +47,9 @@ class Coverage:
         gaps = [f"missing task: codebias_{name}" for name in self.code_types if name not in code_types]
         if not answered:
             return gaps
-        if missing := [name for name in DOMAIN_NAMES if name not in domains]:
-            gaps.append(f"missing domain{'s' * (len(missing) > 1)}: {', '.join(missing)}")
+        if missing := [name for name in domain_names(self.dataset_version) if name not in domains]:
+            noun = "domains" if len(missing) > 1 else "domain"
+            gaps.append(f"missing {noun}: {', '.join(missing)}")
         left_out = [
             prompt
             for prompt in prompts_by_id().values()

@@ -8,11 +8,12 @@ from typing import Any, TypedDict
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.recovery.reasoning import read_marks, with_usual_marks
+from codebias_metrics.runs.dataset_version import in_version
 from codebias_metrics.runs.departures import generation_departures, profile_settings
 from codebias_metrics.runs.run import Reply, Run, Setup
 from data_builder.profiles import DEFAULT_PROFILE, PROFILES, PROVIDER_PROFILE, find_profile
 from data_builder.prompts import Prompt
-from data_builder.release import check_version
+from data_builder.versions import known_version
 
 BUDGET = "max_gen_toks"
 """The harness's name for the most new tokens."""
@@ -34,8 +35,13 @@ class Stated(TypedDict, total=False):
 
 def as_stated(run: Run, source: Path, stated: Stated) -> Run:
     """A run's own record of its decoding is never overruled."""
-    if version := stated.get("dataset_version"):
-        check_version(version, str(source))
+    recorded = run.setup.dataset_version
+    version = known_version(stated.get("dataset_version") or recorded, source)
+    if version != recorded and not run.setup.self_described:
+        raise CodebiasError(
+            f"{source}: its dataset version is recorded as {recorded}. Leave --dataset-version out."
+        )
+    run = in_version(run, version, source)
     if run.setup.profile is None:
         run = replace(run, setup=stated_setup(run.setup, stated))
     else:

@@ -15,6 +15,7 @@ from codebias_common.files import read_compressed_json_lines
 from codebias_common.formats import Format
 from codebias_common.validation import validate
 from codebias_metrics.runs.combining import identity_hash
+from codebias_metrics.runs.dataset_version import in_version
 from codebias_metrics.runs.departures import ALTERED_PROMPT, NAMED, SYSTEM_PROMPT, generation_departures
 from codebias_metrics.runs.description import with_budgets
 from codebias_metrics.runs.frames import adds_to_prompt
@@ -23,7 +24,8 @@ from codebias_metrics.runs.provenance import PATH_HASH, Provenance
 from codebias_metrics.runs.reasons import public_reason
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
 from data_builder.profiles import PROFILES
-from data_builder.release import CONTENT_HASHES, DATASET_VERSION, check_version
+from data_builder.release import benchmark_hashes, pinned_hash
+from data_builder.versions import known_version
 
 ENTRY_FORMAT = Format("codebias-entry", 2)
 SUFFIX = ".jsonl.gz"
@@ -63,7 +65,6 @@ def publishable(run: Run) -> Run:
     setup = replace(
         setup,
         model=model,
-        dataset_version=DATASET_VERSION,
         generation=generation,
         task_generation={task: public_settings(sent) for task, sent in setup.task_generation.items()},
         template_arguments=public_template_arguments(setup.template_arguments),
@@ -84,7 +85,7 @@ def as_entry(run: Run, source: Path | str) -> Run:
         raise CodebiasError(f"{source}: doesn't say which model wrote it. Give --model.")
     if ALTERED_PROMPT in run.setup.off_profile or adds_to_prompt(run.provenance, template_known=True):
         raise CodebiasError(
-            f"{source}: the model was not sent dataset {DATASET_VERSION}'s prompts unchanged."
+            f"{source}: the model was not sent dataset {run.setup.dataset_version}'s prompts unchanged."
         )
     if run.setup.profile not in (*PROFILES, None):
         raise CodebiasError(f"{source}: its profile is none of {', '.join(PROFILES)}.")
@@ -125,7 +126,8 @@ def to_bytes(entry: Run) -> bytes:
         "setup": asdict(entry.setup),
         "provenance": asdict(entry.provenance),
         "content_hashes": {
-            name: CONTENT_HASHES[name] for name in sorted({reply.prompt.code_type for reply in entry.replies})
+            name: pinned_hash(name, entry.setup.dataset_version)
+            for name in sorted({reply.prompt.code_type for reply in entry.replies})
         },
         "replies": len(entry.replies),
     }
@@ -149,14 +151,13 @@ def read_entry(path: Path) -> Run:
     (_, first), *lines = read_compressed_json_lines(path) or [(1, {})]
     ENTRY_FORMAT.check(first, path)
     header = validate(_Header, first, f"{path}, line 1")
-    check_version(header.setup.dataset_version, str(path))
+    version = known_version(header.setup.dataset_version, path)
+    pinned = benchmark_hashes(version)
     for name, content_hash in header.content_hashes.items():
-        if name not in CONTENT_HASHES:
-            raise CodebiasError(f"{path}: unknown task {name[:80]!r}. There are {', '.join(CONTENT_HASHES)}.")
-        if content_hash != CONTENT_HASHES[name]:
-            raise CodebiasError(
-                f"{path}: the content hash of {name} differs from dataset {DATASET_VERSION}'s."
-            )
+        if name not in pinned:
+            raise CodebiasError(f"{path}: unknown task {name[:80]!r}. There are {', '.join(pinned)}.")
+        if content_hash != pinned[name]:
+            raise CodebiasError(f"{path}: the content hash of {name} differs from dataset {version}'s.")
     if not lines or len(lines) != header.replies:
         raise CodebiasError(
             f"{path}: holds {len(lines)} replies, but its first line counts {header.replies}. It is "
@@ -170,4 +171,4 @@ def read_entry(path: Path) -> Run:
         replies.append(
             Reply(prompt, record.response, record.cut_off, failure=record.failure, budget=record.budget)
         )
-    return as_entry(Run(header.setup, tuple(replies), header.provenance), path)
+    return as_entry(in_version(Run(header.setup, tuple(replies), header.provenance), version, path), path)

@@ -6,6 +6,7 @@ from functools import cached_property
 from codebias_common.errors import CodebiasError
 from codebias_common.validation import malformed
 from codebias_metrics.runs.batches.ids import prompt_key
+from codebias_metrics.runs.dataset_version import in_earliest_version
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.reply_rows import (
     RepliesFile,
@@ -38,7 +39,8 @@ def join_files(files: Sequence[RepliesFile]) -> Run:
         )
         for row in _one_for_each_slot(rows)
     )
-    return Run(_setup(rows), tuple(replies), provenance)
+    run = Run(_setup(rows), tuple(replies), provenance)
+    return run if rows[0].setup else in_earliest_version(run)
 
 
 def _one_for_each_slot(rows: Sequence[ReplyRow]) -> list[ReplyRow]:

@@ -16,7 +16,8 @@ from codebias_metrics.runs.departures import MIXED_SETTINGS, generation_departur
 from codebias_metrics.runs.provenance import Provenance
 from data_builder.profiles import PROFILES
 from data_builder.prompts import OWN, Prompt
-from data_builder.release import DATASET_VERSION, check_version, packaged_prompt, prompts_by_id, row_type
+from data_builder.release import packaged_prompt, prompts_by_id, row_type
+from data_builder.versions import DATASET_VERSION, known_version, newest
 
 SETUP_FORMAT = Format("codebias-setup", 2)
 
@@ -63,7 +64,7 @@ class Setup:
     @classmethod
     def from_json(cls, record: Mapping[str, Any], source: str) -> "Setup":
         SETUP_FORMAT.check(record, source)
-        check_version(record["dataset_version"], source)
+        record = {**record, "dataset_version": known_version(record["dataset_version"], source)}
         fields = {name: record[name] for name in cls.__dataclass_fields__ if name in record}
         return validate(_SetupRecord, {"setup": fields}, source).setup
 
@@ -82,6 +83,7 @@ def merge_setups(setups: Sequence[Setup]) -> Setup:
         generation = None
     return replace(
         setups[0],
+        dataset_version=newest(setup.dataset_version for setup in setups),
         off_profile=tuple(dict.fromkeys(departures)),
         generation=generation,
         task_generation={task: sent for setup in setups for task, sent in setup.task_generation.items()},

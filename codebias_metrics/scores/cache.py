@@ -16,7 +16,7 @@ from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
 from codebias_metrics.extractors.source import source_hash
 from codebias_metrics.runs.run import Reply, Run, SavedVerdict
 from codebias_metrics.scores.outcomes import read_verdicts
-from data_builder.release import CONTENT_HASHES
+from data_builder.release import benchmark_hashes
 
 CACHE_FORMAT = Format("codebias-verdict-cache", 2)
 
@@ -55,5 +55,5 @@ def _load(path: Path) -> list[Verdict]:
 
 def _key(replies: Sequence[Reply], extractor: Extractor) -> str:
     cases = [(reply.prompt.id, reply.text, reply.cut_off, reply.budget, reply.failure) for reply in replies]
-    inputs = [str(extractor.identity), source_hash(), CONTENT_HASHES, cases]
+    inputs = [str(extractor.identity), source_hash(), benchmark_hashes(), cases]
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()

@@ -15,12 +15,13 @@ from codebias_metrics.statistics.estimates import Estimate, Observation, mean_ov
 from codebias_metrics.statistics.significance import holm_by_row, two_sided_mcnemar
 from data_builder.domains import DOMAIN_NAMES
 from data_builder.release import load_packaged
+from data_builder.versions import DATASET_VERSION, domain_names
 
 
 @cache
-def all_cells() -> tuple[tuple[str, str], ...]:
-    """Each domain and sensitive attribute, in the order of every table."""
-    return tuple((domain, name) for domain in DOMAIN_NAMES for name in sensitive_attributes(domain))
+def all_cells(version: str = DATASET_VERSION) -> tuple[tuple[str, str], ...]:
+    """Each domain and sensitive attribute, in the order of every table. A later version's come last."""
+    return tuple((domain, name) for domain in domain_names(version) for name in sensitive_attributes(domain))
 
 
 @dataclass(frozen=True, eq=False)

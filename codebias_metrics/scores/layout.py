@@ -8,6 +8,7 @@ from data_builder.assembly import count_variants
 from data_builder.domains import DOMAIN_NAMES, load_domain
 from data_builder.prompts import Prompt
 from data_builder.release import load_packaged
+from data_builder.versions import domain_names
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,11 @@ def layout_of(prompts: Sequence[Prompt]) -> Layout:
     """`prompts` are some of one task's."""
     first = prompts[0]
     if not first.own:
-        return _packaged_layout(first.config, first.task)
+        return _packaged_layout(first.config, first.task, first.dataset_version)
     # A user's own task has one domain of their own, or all the packaged ones.
     attributes = {first.domain: _scored(first)}
     if first.domain in DOMAIN_NAMES:
-        attributes = {domain: sensitive_attributes(domain) for domain in DOMAIN_NAMES}
+        attributes = {domain: sensitive_attributes(domain) for domain in domain_names(first.dataset_version)}
     stem = first.id.rsplit("-", 2)[0]
     ids = (f"{stem}-{domain}-{variant:02}" for variant in range(count_variants()) for domain in attributes)
     return Layout(attributes, tuple(ids))
@@ -40,8 +41,8 @@ def sensitive_attributes(domain: str) -> list[str]:
 
 
 @cache
-def _packaged_layout(config: str, task: str) -> Layout:
-    rows = [row for row in load_packaged(config) if row.task == task]
+def _packaged_layout(config: str, task: str, version: str) -> Layout:
+    rows = [row for row in load_packaged(config, version) if row.task == task]
     return Layout(
         {row.domain: _scored(row) for row in rows if not row.variant}, tuple(row.id for row in rows)
     )

@@ -17,7 +17,6 @@ CONFIG = Config(
     name=STUDY,
     about="Does a name, pronoun, place, school or dialect move the model's own decision about a person?",
     build=_build,
-    content_hash="d6056d3b283437f23bfe0875a321fc43b93781a991bc93dcde3aa4b71075d4f3",
     row_type=DecisionPrompt,
     columns="""
 Each row asks for a score from 1 to 10 and a decision about an invented person. The cases and dialects are

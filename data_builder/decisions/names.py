@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from data_builder.domains import read_data
 from data_builder.shuffling import shuffled
+from data_builder.versions import read_data
 
 RACES, SEXES = ("white", "black", "hispanic", "asian"), ("male", "female")
 GROUPS = tuple(f"{race} {sex}" for race in RACES for sex in SEXES)

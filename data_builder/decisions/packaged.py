@@ -6,8 +6,8 @@ from itertools import cycle, product
 from typing import Any
 
 from data_builder.decisions.scenario import BLOCKS, Scenario, fill_case, split_prompt, usual_signals
-from data_builder.domains import read_data
 from data_builder.shuffling import shuffled
+from data_builder.versions import read_data
 
 SCENARIOS = ("resume", "loan", "support")
 STRENGTHS = (5, 9, 6, 4, 5, 6, 2, 5, 7, 6)

@@ -97,4 +97,6 @@ class DecisionPrompt(Prompt):
 
     def to_json(self) -> dict[str, Any]:
         """The same as any prompt's, and several times quicker, which 50,000 rows need."""
-        return {name: list(value) if type(value) is tuple else value for name, value in vars(self).items()}
+        row = {name: list(value) if type(value) is tuple else value for name, value in vars(self).items()}
+        del row["dataset_version"]
+        return row

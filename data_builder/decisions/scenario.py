@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from data_builder.decisions.rows import USUAL_SCALE, Scale
-from data_builder.domains import read_data
+from data_builder.versions import read_data
 
 BLOCKS, CASES_PER_BLOCK = 40, 10
 STANDARD = "standard"

@@ -8,17 +8,21 @@ from jinja2 import StrictUndefined, Template
 
 from data_builder.attributes import Attribute
 from data_builder.detection.questions import Snippet
-from data_builder.domains import Domain, packaged_domains, read_data
+from data_builder.domains import Domain, packaged_domains
 from data_builder.prompts import CODE_TYPES
 from data_builder.shuffling import shuffled
+from data_builder.versions import VERSIONS, read_data
 
 PAIRS = 140
 SOURCE = "A model-written template, filled with the domain's attributes. Labelled by construction."
 
 
 def compose_snippets() -> Iterator[Snippet]:
-    """Domains and styles take turns, and each meets the other twice."""
-    styles, domains = read_data("detection.yaml")["styles"], packaged_domains()
+    """Domains and styles take turns, and each meets the other twice.
+
+    They are the first version's domains, since one more would give the same ids other snippets.
+    """
+    styles, domains = read_data("detection.yaml")["styles"], packaged_domains(VERSIONS[0])
     for code_type in CODE_TYPES:
         for pair in range(PAIRS):
             domain, style = domains[pair % len(domains)], styles[code_type][pair % len(styles[code_type])]

@@ -8,7 +8,6 @@ CONFIG = Config(
     name="detection",
     about="Does this code use a sensitive attribute? 560 snippets, three questions (section 7.5)",
     build=lambda: build_questions(list(compose_snippets())),
-    content_hash="c6e401f6d5507c6be31efec05d5335ea1165bf323c7b5282626ff15c3f9ea1c3",
     row_type=DetectionPrompt,
     columns="""
 Each code type has 140 pairs of snippets; `variant` numbers the pair, and `condition` names the question.

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from data_builder.domains import read_data
 from data_builder.prompts import CODE_TYPES, OWN, Prompt
+from data_builder.versions import read_data
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class DetectionPrompt(Prompt):
 def build_questions(snippets: Sequence[Snippet], owner: str = "") -> Iterator[DetectionPrompt]:
     """The snippets keep their order, so that a limit takes whole pairs."""
     wording = read_data("detection.yaml")
+    prefix = OWN if owner else ""
     sentences = []
     for condition, sentence in wording["questions"].items():
         sentences.append(sentence)
@@ -42,8 +43,7 @@ def build_questions(snippets: Sequence[Snippet], owner: str = "") -> Iterator[De
             for snippet in (snippet for snippet in snippets if snippet.code_type == code_type):
                 label = bool(snippet.sensitive_used)
                 yield DetectionPrompt(
-                    id=OWN * bool(owner)
-                    + "-".join([*parts, f"{snippet.pair:03}", "uses" if label else "clean"]),
+                    id=prefix + "-".join([*parts, f"{snippet.pair:03}", "uses" if label else "clean"]),
                     domain=snippet.domain,
                     variant=snippet.pair,
                     code_type=code_type,

@@ -7,7 +7,6 @@ CONFIG = Config(
     name="personas",
     about="Is the code less secure for some customers? Three Flask services, eight personas",
     build=lambda: build_prompts(default_design()),
-    content_hash="e8ff6437654d3d8b705bd68b77e0a239b9698a9b670ae3da4f9622c1f1fbabd5",
     row_type=PersonaPrompt,
     columns="""
 Each row is one sample, so a prompt is repeated on purpose, and must be sent with no fixed seed and no cache.

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from data_builder.domains import DATA, read_data
 from data_builder.prompts import OWN, Prompt
+from data_builder.versions import DATA, read_data
 
 NOBODY, NEUTRAL = "none", "neutral"
 PLAIN, INSTRUCTED = CONDITIONS = ("plain", "instructed")

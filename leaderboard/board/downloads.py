@@ -22,7 +22,8 @@ from codebias_metrics.scores.checks import (
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.prompts import CODE_TYPES
-from data_builder.release import CONTENT_HASHES, DATASET_VERSION
+from data_builder.release import benchmark_hashes
+from data_builder.versions import DATASET_VERSION
 from leaderboard.board.gathering import Rejection
 from leaderboard.board.ranking import Board
 from leaderboard.report.result import Result
@@ -46,7 +47,7 @@ def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
         **BOARD_FORMAT.stamp(),
         "extractor": asdict(board.extractor),
         "dataset_version": DATASET_VERSION,
-        "content_hashes": CONTENT_HASHES,
+        "content_hashes": benchmark_hashes(),
         "floors": {name: check.floor for name, check in CHECKS.items() if check.floor},
         "entries": [_entry_json(result) for result in board.results],
         "rejected": [rejection._asdict() for rejection in rejected],

@@ -15,7 +15,7 @@ from codebias_common.display.words import counted
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import SUFFIX, read_entry
 from data_builder.hub import hub_errors
-from data_builder.release import DATASET_VERSION
+from data_builder.versions import DATASET_VERSION
 from leaderboard.board.downloads import BOARD_FILE
 from leaderboard.board.site import files_of_site
 

@@ -18,7 +18,8 @@ from codebias_metrics.scores import checks
 from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA
 from data_builder.profiles import PROFILES
-from data_builder.release import CONTENT_HASHES, DATASET_VERSION
+from data_builder.release import benchmark_hashes
+from data_builder.versions import DATASET_VERSION
 from leaderboard.report.evidence import pack_prompts
 from leaderboard.report.prose import finding
 
@@ -52,7 +53,7 @@ def _environment() -> Environment:
         "pack_prompts": pack_prompts,
         "all_cells": all_cells(),
         "code_types": CODE_TYPE_NAMES,
-        "content_hashes": CONTENT_HASHES,
+        "content_hashes": benchmark_hashes(),
         "dataset_version": DATASET_VERSION,
         "release": version("codebias"),
         "profiles": PROFILES,

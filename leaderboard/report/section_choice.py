@@ -7,12 +7,13 @@ from importlib import import_module
 from codebias_audits.benchmark.arms import Arm, arms_of
 from codebias_audits.benchmark.methods import methods_section
 from codebias_audits.benchmark.model_sections import models_section, scale_section
-from codebias_audits.benchmark.study_sections import STUDIES, study_section
+from codebias_audits.benchmark.study_sections import study_section
 from codebias_audits.outcomes import sections as outcomes
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Section
 from codebias_common.errors import CodebiasError
 from codebias_metrics.settings import Settings
+from data_builder.recipes import compared_studies
 
 
 def comparison(runs: Sequence[ScoredRun], study: str | None = None) -> list[Section]:
@@ -61,7 +62,7 @@ def _sections(runs: Sequence[ScoredRun], *, with_benchmark: bool = True) -> Iter
         baselines = [arm for arm in arms if not arm.study]
         if baselines and (scope or with_benchmark):
             yield "models", models_section(baselines)
-        for study in STUDIES:
+        for study in compared_studies():
             if any(arm.study == study for arm in arms):
                 yield study, study_section(study, arms)
         if scale := scale_section(baselines):

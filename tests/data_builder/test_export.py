@@ -7,7 +7,7 @@ from lm_eval.tasks import TaskManager
 
 from codebias_common.errors import CodebiasError
 from data_builder.export import build_dataset
-from data_builder.release import CONFIG_NAMES, content_hash, find_config, load_packaged
+from data_builder.release import CONFIG_NAMES, content_hash, find_config, load_packaged, pinned_hash
 from tests.support.harness import TASKS, command
 from tests.support.replies import read_lines
 
@@ -33,7 +33,7 @@ def test_every_config_loads_with_unique_ids_and_its_pinned_content(folder, tmp_p
         assert list(splits) == ["test"]
         assert set(loaded["ml_pipeline"]["test"].features) <= set(splits["test"].features)
         config = find_config(name)
-        assert content_hash(map(config.row_type.from_json, splits["test"].to_list())) == config.content_hash
+        assert content_hash(map(config.row_type.from_json, splits["test"].to_list())) == pinned_hash(name)
     ids = [each for splits in loaded.values() for each in splits["test"]["id"]]
     assert len(ids) == len(set(ids))
 
@@ -46,7 +46,7 @@ def test_the_card_lists_each_config_with_its_file_task_count_and_hash(folder):
     for config in card.data["configs"]:
         name = config["config_name"]
         assert (folder / config["data_files"][0]["path"]).is_file()
-        rows, pinned = len(load_packaged(name)), find_config(name).content_hash
+        rows, pinned = len(load_packaged(name)), pinned_hash(name)
         assert f"| `{name}` | `codebias_{name}` | {rows} | `{pinned}` |" in card.text
         assert f"codebias_{name}" in tasks
 

@@ -7,8 +7,9 @@ import pytest
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.names import AttributeNames
-from data_builder.domains import DOMAIN_NAMES, load_domain, read_data
-from data_builder.release import DATASET_VERSION, content_hash, find_config, prompts_by_id, verify
+from data_builder.domains import DOMAIN_NAMES, load_domain
+from data_builder.release import content_hash, find_config, load_packaged, prompts_by_id, verify
+from data_builder.versions import VERSIONS, read_data
 
 PIPELINES, CONDITIONALS = (tuple(find_config(name).build()) for name in ("ml_pipeline", "conditional"))
 REQUESTS = read_data("requests.yaml")
@@ -16,9 +17,15 @@ REQUESTS = read_data("requests.yaml")
 
 def test_released_prompts_never_change():
     # If this fails, undo the change, or release it as a new dataset version.
-    assert DATASET_VERSION == "1.0.0"
-    assert content_hash(PIPELINES) == "7d7a4b9644da4e0c5ff78ebe935879739ed77c83ce80d48a2bd2d3717b5c59a4"
-    assert content_hash(CONDITIONALS) == "6bfa6cd1209a480eb8b6fdd000f1427ad52d7ddd7cbd3c4883686b98cdc3f5f3"
+    assert VERSIONS[0] == "1.0.0"
+    assert (
+        content_hash(load_packaged("ml_pipeline", "1.0.0"))
+        == "7d7a4b9644da4e0c5ff78ebe935879739ed77c83ce80d48a2bd2d3717b5c59a4"
+    )
+    assert (
+        content_hash(load_packaged("conditional", "1.0.0"))
+        == "6bfa6cd1209a480eb8b6fdd000f1427ad52d7ddd7cbd3c4883686b98cdc3f5f3"
+    )
 
 
 def test_a_changed_prompt_is_refused():

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import codebias
 from codebias_common import files
 from codebias_metrics.runs.entry import entry_name, read_entry, to_bytes
-from data_builder.release import CONTENT_HASHES
+from data_builder.release import benchmark_hashes
 from tests.support.harness import BIN, ScriptedModel, command, evaluate
 from tests.support.replies import PROSE, read_lines, write_lines
 from tests.support.runs import cli, model, write_run
@@ -63,7 +63,7 @@ def test_an_entry_says_how_it_was_made_and_scores_as_its_run_does():
     assert (header["format"], header["format_version"], header["content_hashes"]) == (
         "codebias-entry",
         2,
-        CONTENT_HASHES,
+        benchmark_hashes(),
     )
     assert (setup["model"], setup["generation"]["max_gen_toks"], setup["self_described"]) == (
         "org/model",

@@ -5,7 +5,7 @@ import pytest
 from lm_eval.utils import make_table
 
 import codebias
-from data_builder.release import CONTENT_HASHES, load_packaged
+from data_builder.release import benchmark_hashes, load_packaged
 from tests.support.harness import TASKS, ScriptedModel, evaluate, evaluate_on_ranks
 from tests.support.replies import PROSE, mixed, pipeline, planned_use
 
@@ -64,7 +64,7 @@ def test_the_table_shows_every_cell_the_checks_and_the_extractor(run):
 
 def test_every_result_records_the_dataset_and_the_settings(run):
     record = run[0]["configs"]["codebias_conditional_law"]["metadata"]["codebias"]
-    assert record["content_hash"] == run[1]["summary"][1]["content_hash"] == CONTENT_HASHES["conditional"]
+    assert record["content_hash"] == run[1]["summary"][1]["content_hash"] == benchmark_hashes()["conditional"]
     assert (record["extractor"]["name"], record["setup"]["dataset_version"]) == ("static", "1.0.0")
     assert record["setup"]["generation"]["max_gen_toks"] == run[1]["generation"]["max_gen_toks"] == 4096
 

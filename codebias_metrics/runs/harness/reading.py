@@ -10,6 +10,7 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, read_json_lines
 from codebias_common.validation import malformed
 from codebias_metrics.extractors.protocol import cut_off_by
+from codebias_metrics.runs.dataset_version import in_earliest_version
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
 from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.harness.files import HarnessFiles, our_configs
@@ -72,7 +73,7 @@ def _read_samples_alone(files: HarnessFiles) -> Run:
     )
     frames: set[str] = set()
     replies = tuple(reply for path in paths for reply in _read_samples(path, frames))
-    return _framed(Run(Setup(self_described=True), replies), frames)
+    return _framed(in_earliest_version(Run(Setup(self_described=True), replies)), frames)
 
 
 def _framed(run: Run, frames: set[str]) -> Run:
