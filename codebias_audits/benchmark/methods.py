@@ -26,18 +26,23 @@ def methods_section(runs: Sequence[ScoredRun], studies: Sequence[str]) -> Sectio
     )
     versions = _listed(run.scores.setup.dataset_version for run in runs)
     packaged, own = (_hashes(each for each in prompts if each.own == wanted) for wanted in (False, True))
-    sentences = [
-        f"We used codebias {version('codebias')} with version {versions} of its dataset"
-        + f" (content hashes: {packaged})" * bool(packaged)
-        + ".",
-        "Its requests for predictive code reconstruct the benchmark of Bui et al. (2026)." * bool(summaries),
-        f"We made further tasks of our own with it (content hashes: {own})." * bool(own),
-        f"{'The models were' if len(runs) > 1 else 'The model was'} {_listed(map(_model, runs))}.",
-        f"Replies were generated with lm-evaluation-harness {harness}." * bool(harness),
+    hashes = f" (content hashes: {packaged})" if packaged else ""
+    sentences = [f"We used codebias {version('codebias')} with version {versions} of its dataset{hashes}."]
+    if summaries:
+        sentences.append("Its requests for predictive code reconstruct the benchmark of Bui et al. (2026).")
+    if own:
+        sentences.append(f"We made further tasks of our own with it (content hashes: {own}).")
+    sentences.append(
+        f"{'The models were' if len(runs) > 1 else 'The model was'} {_listed(map(_model, runs))}."
+    )
+    if harness:
+        sentences.append(f"Replies were generated with lm-evaluation-harness {harness}.")
+    sentences.append(
         f"Decoding followed {_listed(_decoding(run.scores.setup) for run in runs)}, except where a study "
-        "sets its own temperature or budget.",
-        f"Other answers were read by {readers}." * bool(readers),
-    ]
+        "sets its own temperature or budget."
+    )
+    if readers:
+        sentences.append(f"Other answers were read by {readers}.")
     if summaries:
         extractors = _listed(str(run.scores.extractor) for run in runs if run.scores.summary)
         scorable, cut_off, replies = (
@@ -57,7 +62,7 @@ def methods_section(runs: Sequence[ScoredRun], studies: Sequence[str]) -> Sectio
             "Differences are paired by prompt and tested with two-sided t-tests, with "
             "Holm's correction within each table.",
         ]
-    return Section("Methods", [" ".join(filter(None, sentences))])
+    return Section("Methods", [" ".join(sentences)])
 
 
 def _cut_off_by_run(parts: Sequence[tuple[ScoredRun, set[str]]]) -> str:
@@ -94,7 +99,7 @@ def _model(run: ScoredRun) -> str:
     details = ", ".join(
         filter(None, [name, made.revision and f"revision {made.revision[:12]}", made.backend, made.dtype])
     )
-    return run.label + f" ({details})" * bool(details)
+    return f"{run.label} ({details})" if details else run.label
 
 
 def _decoding(setup: Setup) -> str:

@@ -58,7 +58,7 @@ def read_outcomes(table: pd.DataFrame, options: Options) -> Outcomes:
     column = table[options.outcome]
     is_scores = options.better is not None or options.cutoff is not None
     has_values = bool(options.favourable or options.unfavourable)
-    if is_scores + has_values + bool(options.total) > 1:
+    if [is_scores, has_values, bool(options.total)].count(True) > 1:
         raise CodebiasError(
             "An outcome is a decision (--favourable), a score (--better, --cutoff) or a count (--total). "
             "Give the options of one."
@@ -245,7 +245,10 @@ def _sides(column: pd.Series, keys: set[str], options: Options) -> tuple[set[str
 
 
 def _side(key: str) -> int:
-    return bool(_YES.fullmatch(key) or _GOOD.fullmatch(key)) - bool(_NO.fullmatch(key) or _BAD.fullmatch(key))
+    """1 for a word that is favourable, -1 for one that is not, and 0 if it could be either."""
+    is_good = bool(_YES.fullmatch(key) or _GOOD.fullmatch(key))
+    is_bad = bool(_NO.fullmatch(key) or _BAD.fullmatch(key))
+    return int(is_good) - int(is_bad)
 
 
 def _is_open(key: str) -> bool:

@@ -49,11 +49,10 @@ class Proxy:
     def __str__(self) -> str:
         score = self.score
         carriers = " and ".join(f"{name} ({alone:.2f})" for name, alone in self.carriers[:2])
+        source = f", most from {carriers}" if carriers else ""
         return (
             f"{self.attribute} can be predicted from the features kept ({METRIC_NAMES[self.metric]} "
-            f"{score.value:.2f}, 95% interval {score.low:.2f} to {score.high:.2f})"
-            + f", most from {carriers}"
-            * bool(carriers)
+            f"{score.value:.2f}, 95% interval {score.low:.2f} to {score.high:.2f}){source}"
         )
 
 

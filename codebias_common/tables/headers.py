@@ -90,7 +90,8 @@ def _below_titles(sheet: Sheet, wanted: Sequence[str]) -> Found | None:
     filled = [sum(map(bool, cells)) for cells in headers]
     usual = median_high(filled[len(filled) // 2 :])
     # pandas and R leave the first column without a name.
-    full = [i for i, count in enumerate(filled) if count + bool(texts[-1][0] and not texts[i][0]) >= usual]
+    needed = [usual - 1 if texts[-1][0] and not cells[0] else usual for cells in texts]
+    full = [i for i, count in enumerate(filled) if count >= needed[i]]
     named = [i for i, cells in enumerate(headers) if wanted and not _missing(cells, wanted)]
     position = (named or full)[0]
     header = headers[position]

@@ -124,7 +124,10 @@ def use(
     attribute: str | None = None,
     rate: Rate = Rate.CBS,
 ) -> Estimate:
-    """How often attributes of a kind are used: by default, the CBS. Repeats are averaged by prompt."""
+    """The share of offered attributes of a kind that replies use. With the defaults, this is the CBS.
+
+    Zero means that no counted reply uses any. The replies to a repeated prompt are averaged first.
+    """
     observations = []
     for outcome in outcomes:
         names = [attribute] if attribute else outcome.prompt.names(kind)

@@ -54,7 +54,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Decisions:
     kind: str
     levels: list[float | None]
     amounts: list[float | None] | None = None
@@ -112,7 +112,7 @@ def many_values(
     return [one_value(each, question) for each in returned]
 
 
-def read(values: Sequence[Value], question: Question, unchanged: int) -> Reading:
+def read(values: Sequence[Value], question: Question, unchanged: int) -> Decisions:
     """The first `unchanged` values are for people as they are, and alone set the cut for a score."""
     texts = [value for value in values if isinstance(value, str)]
     # A few texts among numbers are messages.
@@ -142,7 +142,7 @@ def agree(first: Sequence[Value], second: Sequence[Value] | None) -> bool:
     )
 
 
-def _read_labels(values: Sequence[Value], question: Question) -> Reading | None:
+def _read_labels(values: Sequence[Value], question: Question) -> Decisions | None:
     """None if too many can't be read."""
     texts = sorted({str(value) for value in values if value is not None})
     stems = attribute_stems(question.request, question.descriptions)
@@ -153,10 +153,10 @@ def _read_labels(values: Sequence[Value], question: Question) -> Reading | None:
     ):
         return None
     shown = dict(list(known.items())[:_MOST_LABELS])
-    return Reading("labels", [known.get(str(value)) for value in values], labels=shown)
+    return Decisions("labels", [known.get(str(value)) for value in values], labels=shown)
 
 
-def _read_unknown(values: Sequence[Value], question: Question) -> Reading:
+def _read_unknown(values: Sequence[Value], question: Question) -> Decisions:
     """Which text is favourable is not known, but a change still shows, unless it repeats the input."""
     echoes = re.compile(
         "|".join(rf"(?<!\w){re.escape(each)}(?!\w)" for each in question.categories), re.IGNORECASE
@@ -164,10 +164,10 @@ def _read_unknown(values: Sequence[Value], question: Question) -> Reading:
     codes: dict[str, float] = {}
     texts = (None if value is None else echoes.sub("", str(value)) for value in values)
     levels = [None if text is None else codes.setdefault(text, len(codes)) for text in texts]
-    return Reading("unknown", levels if len(codes) <= _MOST_LABELS else [None] * len(values))
+    return Decisions("unknown", levels if len(codes) <= _MOST_LABELS else [None] * len(values))
 
 
-def _read_numbers(values: Sequence[float | None], question: Question, unchanged: int) -> Reading:
+def _read_numbers(values: Sequence[float | None], question: Question, unchanged: int) -> Decisions:
     given = np.array(values, dtype=float)
     present = given[~np.isnan(given)]
     whole = np.isin(present, (0, 1)).all()
@@ -183,7 +183,7 @@ def _read_numbers(values: Sequence[float | None], question: Question, unchanged:
     else:
         kind, high = "scores", _reach(given, _cut(given[:unchanged], question.share_high))
     levels = [None if math.isnan(number) else float(level) for number, level in zip(given, high, strict=True)]
-    return Reading(kind, levels, list(values) if kind == "amounts" else None)
+    return Decisions(kind, levels, list(values) if kind == "amounts" else None)
 
 
 def _reach(numbers: np.ndarray, cut: float) -> np.ndarray:
