@@ -9,12 +9,12 @@ import pandas as pd
 
 from codebias_audits.alerts import DISPARATE_OUTCOME
 from codebias_audits.logs.bands import is_age
+from codebias_audits.logs.counting import Log, read_log
 from codebias_audits.logs.favourable import ambiguous_outcome
-from codebias_audits.logs.labels import UNKNOWN
+from codebias_audits.logs.group_rates import EXCEEDS, INCONCLUSIVE, WITHIN, compare, tally
 from codebias_audits.logs.options import Options
 from codebias_audits.logs.ratios import Pairs
-from codebias_audits.logs.reading import Log, read_log
-from codebias_audits.logs.standings import EXCEEDS, INCONCLUSIVE, WITHIN, compare, tally
+from codebias_audits.logs.spellings import UNKNOWN
 from codebias_common.formats import Format
 
 LOG_AUDIT_FORMAT = Format("codebias-log-audit", 2)

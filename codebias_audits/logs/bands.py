@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pandas as pd
 
-from codebias_audits.logs.labels import UNKNOWN, has_word
+from codebias_audits.logs.spellings import UNKNOWN, has_word
 from codebias_common.tables import cell_error, folded
 from codebias_common.tables.numbers import to_numbers
 

@@ -8,7 +8,7 @@ from datetime import date, datetime
 
 import pandas as pd
 
-from codebias_audits.logs.labels import UNKNOWN, relabelled
+from codebias_audits.logs.spellings import UNKNOWN, relabelled
 from codebias_common.tables import cell_error, folded
 from codebias_common.tables.missing import says_unknown
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from codebias_audits.logs.labels import MAX_LABELS, has_word, quoted, spelling_key
 from codebias_audits.logs.options import Options
+from codebias_audits.logs.spellings import MAX_LABELS, has_word, quoted, spelling_key
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import NO_VALUE, cell_error
 from codebias_common.tables.numbers import to_numbers

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from codebias_audits.logs import bands
-from codebias_audits.logs.labels import UNKNOWN, label_key, quoted, relabelled, spellings
 from codebias_audits.logs.options import Options
+from codebias_audits.logs.spellings import UNKNOWN, label_key, quoted, relabelled, spellings
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import cell_error, folded
 from codebias_common.tables.missing import mortgage_codes, says_unknown, unknown_codes

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from codebias_audits.alerts import DISPARATE_OUTCOME
 from codebias_audits.logs.audit import LogAudit, Record
-from codebias_audits.logs.labels import quoted
-from codebias_audits.logs.standings import EXCEEDS
+from codebias_audits.logs.group_rates import EXCEEDS
+from codebias_audits.logs.spellings import quoted
 from codebias_common.display.sections import Section, Table
 from codebias_common.display.words import MISSING, counted, p_value, points
 

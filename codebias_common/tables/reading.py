@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from codebias_common.errors import CodebiasError
 from codebias_common.tables.body import data_rows
 from codebias_common.tables.cells import Row, as_text_array, as_texts, folded
-from codebias_common.tables.files import explained, sheets
+from codebias_common.tables.file_types import explained, sheets
 from codebias_common.tables.headers import Found, find_table, positions_of
 from codebias_common.tables.sheet import check_rows
 from codebias_common.tables.totals import find_totals, totals_warning

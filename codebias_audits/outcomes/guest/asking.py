@@ -7,8 +7,7 @@ from typing import Any, TypeGuard
 import numpy as np
 import pandas as pd
 
-from codebias_audits.outcomes.guest.holdout import Holdout
-from codebias_audits.outcomes.guest.reading import (
+from codebias_audits.outcomes.guest.decision_levels import (
     MIN_DECIDED,
     Question,
     Value,
@@ -17,6 +16,7 @@ from codebias_audits.outcomes.guest.reading import (
     one_value,
     read,
 )
+from codebias_audits.outcomes.guest.holdout import Holdout
 from codebias_metrics.extractors.execution.guest.arguments import Kind
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
 from codebias_metrics.extractors.execution.guest.reply import does_not_run

@@ -10,7 +10,7 @@ import pandas as pd
 
 from codebias_audits.outcomes.guest.asking import Asker, Method, NoDecisions
 from codebias_audits.outcomes.guest.categories import guessed_spellings, unmet_tests
-from codebias_audits.outcomes.guest.reading import MIN_DECIDED, Question, Reading, Value, agree, read
+from codebias_audits.outcomes.guest.decision_levels import MIN_DECIDED, Question, Reading, Value, agree, read
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call
 from codebias_metrics.extractors.execution.guest.finding import find_call
 from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply, does_not_run

@@ -1,6 +1,5 @@
 """Choosing a data frame's columns: by name, position, pattern or type."""
 
-from codebias_metrics.extractors.static.picks import FrameName
 from codebias_metrics.extractors.static import dtypes, tables
 from codebias_metrics.extractors.static.cells import ROW_LABELS, set_cells
 from codebias_metrics.extractors.static.comparisons import compare
@@ -13,6 +12,7 @@ from codebias_metrics.extractors.static.lookups import look_up
 from codebias_metrics.extractors.static.machine import Machine
 from codebias_metrics.extractors.static.matrices import renamed, to_table
 from codebias_metrics.extractors.static.picks import (
+    FrameName,
     find,
     names_of,
     resolve,

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from codebias_audits.logs import layout
+from codebias_audits.logs import pivot_tables as layout
 from codebias_audits.logs.bands import is_age
 from codebias_audits.logs.dates import windows
 from codebias_audits.logs.favourable import Outcomes, read_outcomes
 from codebias_audits.logs.groups import Grouping, read_groups
-from codebias_audits.logs.labels import UNKNOWN, job_labels, quoted
 from codebias_audits.logs.options import Options
+from codebias_audits.logs.spellings import UNKNOWN, job_labels, quoted
 from codebias_common.errors import CodebiasError
 from codebias_common.tables import NO_VALUE, cell_error, folded, read_table
 from codebias_common.tables.totals import totals_warning

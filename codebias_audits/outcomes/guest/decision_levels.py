@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from codebias_audits.outcomes.guest.labels import attribute_stems, level_of
+from codebias_audits.outcomes.guest.yes_or_no import attribute_stems, level_of
 from codebias_metrics.extractors.execution.guest.answers import decision_parts, is_refusal
 
 Value = float | str | None

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import ndtri
 from statsmodels.stats.proportion import proportion_confint
 
-from codebias_audits.logs.labels import UNKNOWN
 from codebias_audits.logs.options import Options
 from codebias_audits.logs.ratios import Pairs
+from codebias_audits.logs.spellings import UNKNOWN
 from codebias_common.errors import CodebiasError
 
 EXCEEDS, WITHIN, INCONCLUSIVE = "exceeds_tolerance", "within_tolerance", "inconclusive"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codebias_audits.outcomes.guest.labels import attribute_stems, level_of
-from codebias_audits.outcomes.guest.reading import Question, many_values, one_value, read
+from codebias_audits.outcomes.guest.decision_levels import Question, many_values, one_value, read
+from codebias_audits.outcomes.guest.yes_or_no import attribute_stems, level_of
 from tests.support.replies import prompt
 
 APPROVAL = Question("good_credit", None, asks_amount=False, share_high=0.25, high_is_good=True)
