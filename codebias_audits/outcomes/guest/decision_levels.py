@@ -55,6 +55,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Decisions:
+    """What code returned for each person, as levels."""
+
     kind: str
     levels: list[float | None]
     amounts: list[float | None] | None = None
