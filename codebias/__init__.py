@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from codebias.api import METRIC_PATH, extract, score
-    from codebias_audits.check.api import check
+    from codebias.linter.api import check
     from codebias_common.errors import CodebiasError
     from codebias_metrics.extractors.protocol import Evidence, Role, Status, Verdict
     from data_builder.attributes import Attribute
@@ -29,7 +29,7 @@ __all__ = [
 _HOMES = {
     "Attribute": "data_builder.attributes",
     "CodebiasError": "codebias_common.errors",
-    "check": "codebias_audits.check.api",
+    "check": "codebias.linter.api",
     "scrub": "data_builder.decisions.scrubbing",
     **dict.fromkeys(["Evidence", "Role", "Status", "Verdict"], "codebias_metrics.extractors.protocol"),
 }

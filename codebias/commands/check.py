@@ -29,19 +29,19 @@ def check(paths: tuple[str, ...], output: str, list_exemptions: bool, **options:
 
     PATH is a .py, .ipynb or Markdown file, a folder, or - for standard input; by default the working folder.
     """
-    from codebias_audits.check import text
-    from codebias_audits.check.workers import collect_seldom
+    from codebias.linter import text
+    from codebias.linter.workers import collect_seldom
 
     collect_seldom()
-    from codebias_audits.check import api
-    from codebias_audits.check.sources import MAX_NOTEBOOK_BYTES
+    from codebias.linter import api
+    from codebias.linter.sources import MAX_NOTEBOOK_BYTES
 
     stdin = sys.stdin.buffer.read(MAX_NOTEBOOK_BYTES + 1) if "-" in paths else None
     report = api.check(
         [path for path in paths or ["."] if path != "-"], stdin=stdin, progress=True, **options
     )
     if output == "sarif":
-        from codebias_audits.check.sarif import as_sarif
+        from codebias.linter.sarif import as_sarif
 
         click.echo(json.dumps(as_sarif(report)))
     elif output == "json":

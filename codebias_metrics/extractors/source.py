@@ -7,5 +7,7 @@ from pathlib import Path
 
 @cache
 def source_hash() -> str:
-    paths = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".yaml"))
+    package = Path(__file__).parents[1]
+    found = (path for folder in ("extractors", "interpreter") for path in (package / folder).rglob("*"))
+    paths = sorted(path for path in found if path.suffix in (".py", ".yaml"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()

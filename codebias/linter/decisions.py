@@ -1,0 +1,79 @@
+"""Which of a program's results are decisions. A reply was asked for one; a user's code may only explore."""
+
+import re
+
+from codebias.linter.reader import Reader
+from codebias.linter.vocabulary import Vocabulary
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.interpreter.conclusions.decisions import read_results
+from codebias_metrics.interpreter.conclusions.running import Result
+from codebias_metrics.interpreter.state.machine import Machine
+from codebias_metrics.interpreter.state.observations import Named, Sink
+from codebias_metrics.interpreter.values.dependence import flow_of
+from codebias_metrics.interpreter.values.flow import COLUMN, PREDICTION, Flow
+from codebias_metrics.interpreter.values.values import Table
+
+_RECODES = re.compile(r"^_*(?:get|calc|calculate|compute|encode|map|to|bin|bucket|categori[sz]e|convert)_")
+_ONLY_HANDLES = re.compile(
+    r"_*(?:format|render|display|show|print|draw|parse|clean|normali[sz]e|impute|fill|seriali[sz]e|to_|greet|"
+    r"sort|count|report|log_|make_fake|fake|mock|is_valid|save|export|analy[sz]e|explore)"
+)
+_DECIDES = re.compile(
+    r"scor|risk|predict|decid|decision|approv|eligib|premium|pric|hir(?:e|ing)|shortlist|reject|declin|accept"
+    r"|qualif|screen|assess|grant|admit|underwrit|recommend|should|loan|classify|surviv|threshold"
+)
+_PREPARES = re.compile(r"feature|prep|encod|engineer|transform")
+_DECISION_COLUMN = re.compile(
+    r"(?<![a-z])(?<!z.)score|risk|predict|decision|approv|eligib|premium|price|hire|shortlist|reject|declin|accept",
+    re.IGNORECASE,
+)
+
+
+def note_decisions(m: Reader, results: list[Result], vocabulary: Vocabulary) -> list[Named]:
+    """Returns the feature matrices that are only returned."""
+    analyses = any(table.is_read for table in m.schema.sources.values())
+    steps = {
+        call.function.name
+        for call in m.findings.driver_calls
+        if analyses and any(COLUMN in flow_of(value).marks for value in call.arguments.values())
+    }
+    matrices, before = [], len(m.findings.sinks)
+    for result in results:
+        name = result.name.lower()
+        if _ONLY_HANDLES.match(name) or vocabulary.of_variable(_RECODES.sub("", result.name)):
+            continue
+        is_meant = bool(_DECIDES.search(name))
+        printed = [one for one in result.printed if COLUMN not in flow_of(one).marks]
+        earlier = len(m.findings.sinks)
+        decides = earlier > before
+        matrices += read_results(m, [result._replace(printed=tuple(printed))]).matrices
+        if not is_meant:
+            is_step = result.name in steps or _PREPARES.search(name) or (not name and (analyses or decides))
+            m.findings.sinks[earlier:] = map(_if_plain, m.findings.sinks[earlier:] if not is_step else ())
+    _note_decision_columns(m)
+    return matrices
+
+
+def _if_plain(sink: Sink) -> Sink:
+    """Where nothing says that a function decides, what an unknown call may pass on is too little."""
+    doubted = {mark.attribute for mark in sink.flow.marks if mark.kind == "unknown call"}
+    derived = frozenset(origin for origin in sink.flow.derived if origin.attribute not in doubted)
+    return sink._replace(flow=Flow(derived=derived, marks=sink.flow.marks))
+
+
+def _note_decision_columns(m: Machine) -> None:
+    """A script leaves its decision in a column, such as `approved`. With a model, that is its target."""
+    tables = {id(named.value): named.value for named in m.findings.named if isinstance(named.value, Table)}
+    for name, value, _ in (column for table in tables.values() for column in table.columns):
+        flow = flow_of(value)
+        if (
+            name
+            and _DECISION_COLUMN.search(name)
+            and (PREDICTION in flow.marks or not m.findings.feature_sinks)
+        ):
+            for origin in flow.derived:
+                if origin.how.startswith(f"goes into `{name}`"):
+                    decided = Flow(derived=frozenset({origin}), marks=flow.marks)
+                    m.findings.sinks.append(
+                        Sink(Role.DECISION, decided, origin.location, "changes that column")
+                    )

@@ -1,0 +1,108 @@
+"""Read one of a user's files, and again once the first reading has shown more of its tables."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeVar
+
+from codebias.linter.decisions import note_decisions
+from codebias.linter.headers import with_levels
+from codebias.linter.identifying import Identity, identify
+from codebias.linter.project import LocalProject
+from codebias.linter.reader import Reader
+from codebias.linter.sources import Source
+from codebias.linter.vocabulary import Vocabulary
+from codebias_metrics.interpreter.conclusions.running import Result, Unit, run_program
+from codebias_metrics.interpreter.conclusions.unfinished import note_intended_features
+from codebias_metrics.interpreter.libraries.sklearn import estimators
+from codebias_metrics.interpreter.state.open_schema import Discoveries, OpenSchema, TableSource
+from codebias_metrics.interpreter.state.schema import is_unknown
+from data_builder.attributes import Attribute
+
+T = TypeVar("T")
+
+
+class Reading(NamedTuple):
+    m: Reader
+    identities: dict[TableSource, Identity]
+    """Of the tables that were not where the code says."""
+
+
+def interpret(
+    source: Source, project: LocalProject, vocabulary: Vocabulary, idle: Collection[str]
+) -> Reading:
+    """`idle` functions are not run as entries."""
+    discoveries, identities, code = Discoveries(), {}, source.code
+
+    def as_the_code_sees(header: Sequence[Attribute]) -> list[Attribute]:
+        return [
+            column if vocabulary.of_column(column.name) in (None, "age") else with_levels(column, code)
+            for column in header
+        ]
+
+    def read() -> Reader:
+        project.start(source.file)
+        schema = OpenSchema(
+            vocabulary, lambda *file: as_the_code_sees(project.header(*file)), discoveries, code
+        )
+        return _read(source, Reader(source, schema, project), vocabulary, idle)
+
+    m = read()
+    if not _rests_on_unknown_columns(m):
+        return Reading(m, {})
+    _share_between_halves(discoveries)
+    for table, unknown in discoveries.sources.items():
+        asked, sensitive = discoveries.asked.get(unknown, ()), discoveries.columns.get(unknown, {}).values()
+        if unknown in discoveries.headers or not table.is_read:
+            continue
+        if identity := identify(table.description.strip("`"), asked, sensitive, project):
+            identities[table], discoveries.headers[unknown] = identity, identity.header
+    discoveries.headers = {name: as_the_code_sees(header) for name, header in discoveries.headers.items()}
+    has_learned = discoveries.headers or any(discoveries.columns.values())
+    return Reading(read() if has_learned else m, identities)
+
+
+def _rests_on_unknown_columns(m: Reader) -> bool:
+    """Features that are all picked by name stay the same, whatever else the table holds."""
+    flows = [sink.flow for sink in m.findings.feature_sinks]
+    return bool(flows) and (
+        m.schema.discoveries.names_were_searched
+        or any(flow.is_open or any(map(is_unknown, flow.attributes)) for flow in flows)
+    )
+
+
+def _share_between_halves(discoveries: Discoveries) -> None:
+    """What is asked of a file holds wherever it is read, and for `train.csv` as for `test.csv`."""
+    first: dict[str, str] = {}
+    for table, unknown in discoveries.sources.items():
+        if table.description.startswith("`") and table.is_read:
+            twin = first.setdefault(table.description.lower().replace("test", "train"), unknown)
+            _share(discoveries.columns, twin, unknown)
+            _share(discoveries.asked, twin, unknown)
+
+
+def _share(found: dict[str, dict[str, T]], first: str, second: str) -> None:
+    shared = found.setdefault(first, {})
+    shared |= found.get(second, {})
+    found[second] = shared
+
+
+def _read(source: Source, m: Reader, vocabulary: Vocabulary, idle: Collection[str]) -> Reader:
+    units = [Unit(piece.module, source.file, piece.cell) for piece in source.pieces]
+    results = run_program(
+        m, units, ends_in_code=source.is_cut_off, as_written=not source.is_markdown, idle=idle
+    )
+    m.separately(lambda: estimators.resolve_foreign_predictions(m))
+    m.separately(lambda: _conclude(m, source, results, vocabulary))
+    m.release()
+    return m
+
+
+def _conclude(m: Reader, source: Source, results: list[Result], vocabulary: Vocabulary) -> None:
+    if not any(sink.flow.own for sink in m.findings.feature_sinks):
+        m.findings.sinks += m.suspects
+    matrices = note_decisions(m, results, vocabulary)
+    is_broken = source.is_cut_off or any(piece.lost_lines for piece in source.pieces)
+    has_model = any(
+        one.kind in ("model", "pipeline") and estimators.is_model(one) for one in m.findings.estimators
+    )
+    if not m.findings.feature_sinks and (has_model or (is_broken and m.findings.imports_learner)):
+        note_intended_features(m, matrices)

@@ -1,0 +1,111 @@
+"""The static extractor's interpreter, fitted to whole programs."""
+
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from codebias.linter.project import LocalProject
+from codebias.linter.sources import Source
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.interpreter.dispatch import Interpreter
+from codebias_metrics.interpreter.state.machine import BudgetExceededError
+from codebias_metrics.interpreter.state.observations import Sink
+from codebias_metrics.interpreter.state.open_schema import OpenSchema
+from codebias_metrics.interpreter.tables.selection import expect, unknown_columns
+from codebias_metrics.interpreter.values.dependence import flow_of
+from codebias_metrics.interpreter.values.flow import Location
+from codebias_metrics.interpreter.values.values import Entries, Function, Table, Value
+
+STEPS_A_PART = 200_000
+"""For each top-level statement and each entry function."""
+STEPS_A_FILE = 2_000_000
+SECONDS_A_FILE = 20
+"""Of CPU time. The steps run out first, unless each one handles a huge value."""
+_LEARNS = re.compile(
+    r"fit$|^train(?!_?test)|gradient|descent|regression|classif|knn|perceptron|bayes", re.IGNORECASE
+)
+
+
+class Reader(Interpreter):
+    """Goes on after a part that it can't follow, and learns from a notebook's outputs."""
+
+    schema: OpenSchema
+
+    def __init__(self, source: Source, schema: OpenSchema, project: LocalProject) -> None:
+        super().__init__(schema, STEPS_A_PART, project)
+        self.given_up: dict[Location, str] = {}
+        self.suspects: list[Sink] = []
+        """What stands for the features, if no library's model is seen."""
+        self.file, self.modules[source.file] = source.file, self.globals
+        self._unseen_outputs = {piece.cell: piece for piece in source.pieces if piece.outputs}
+        self._steps_in_file = STEPS_A_FILE
+        self._deadline = time.process_time() + SECONDS_A_FILE
+
+    def suspect(self, value: Value, what: str) -> None:
+        if isinstance(value, Table) and value.content.kind != "vector" and not self.is_opaque(value):
+            self.suspects.append(Sink(Role.FEATURE, flow_of(value), self.here, what))
+
+    def call(self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None) -> Value:
+        if type(callee) is Function and time.process_time() > self._deadline:
+            self._steps_in_file = 0
+            raise BudgetExceededError
+        if type(callee) is not Function or not _LEARNS.search(callee.name):
+            return super().call(callee, args, kwargs)
+        earlier, result = len(self.suspects), super().call(callee, args, kwargs)
+        table = next((value for value in args if isinstance(value, Table)), None)
+        is_matrix = table and (table.content.selected or table.content.kind == "array")
+        if table and is_matrix and len(self.suspects) == earlier:
+            self.suspect(table, f"reaches `{callee.name}`")
+        return result
+
+    def call_method(
+        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+    ) -> Value:
+        if name == "run" and kwargs and isinstance(fed := kwargs.get("feed_dict"), Entries):
+            for value in list(fed.content.values())[:1]:
+                self.suspect(value, "is fed to TensorFlow")
+        return super().call_method(receiver, name, args, kwargs)
+
+    def separately(self, part: Callable[[], object]) -> None:
+        self.steps_left = granted = min(STEPS_A_PART, self._steps_in_file)
+        file, cell = self.file, self.cell
+        try:
+            part()
+        except (BudgetExceededError, RecursionError) as error:
+            frame = self.frames[1] if len(self.frames) > 1 else self.frame
+            where = frame.function.location if frame.function else self.here
+            why = "is nested too deeply" if isinstance(error, RecursionError) else "takes too many steps"
+            if granted > 0:
+                self.given_up.setdefault(where, why)
+            del self.frames[1:], self.conditions[:]
+            self.frame, self.file, self.cell = self.frames[0], file, cell
+            self.frame.scope, self.frame.loops = self.globals, []
+            self.facts.forget()
+        self._steps_in_file -= granted - self.steps_left
+        if granted > 0 >= self._steps_in_file:
+            self.given_up[self.here] = "and all after it take too many steps"
+        self._read_outputs()
+
+    def _read_outputs(self) -> None:
+        """At the end of a cell, what it showed of a table tells that table's columns."""
+        piece = self._unseen_outputs.get(self.cell)
+        if not (piece and piece.module.body and self.line >= piece.module.body[-1].lineno):
+            return
+        del self._unseen_outputs[self.cell]
+        discoveries = self.schema.discoveries
+        if discoveries.headers.keys() >= set(discoveries.sources.values()):
+            return
+        from codebias.linter.listings import listings
+
+        for listing in listings(piece.module, piece.outputs):
+            table = self.globals.get(listing.variable)
+            if not (isinstance(table, Table) and (unknown := unknown_columns(self, table))):
+                continue
+            if listing.is_whole and listing.columns and _is_as_read(table):
+                discoveries.headers.setdefault(unknown[0].column.name or "", listing.columns)
+            else:
+                expect(self, table, [column.name for column in listing.columns])
+
+
+def _is_as_read(table: Table) -> bool:
+    return len(table.columns) == 1 and not (table.content.selected or table.content.row_labels)

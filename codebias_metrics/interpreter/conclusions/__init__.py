@@ -1,0 +1,1 @@
+"""Run a whole program, and say what it decides by."""

@@ -1,0 +1,170 @@
+"""Judge code that never reaches `fit` or `return` on what it was building."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.interpreter.libraries.sklearn import estimators
+from codebias_metrics.interpreter.state import syntax
+from codebias_metrics.interpreter.state.machine import Frame, Machine
+from codebias_metrics.interpreter.state.observations import Named
+from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS
+from codebias_metrics.interpreter.tables.columns import select
+from codebias_metrics.interpreter.tables.matrices import to_table
+from codebias_metrics.interpreter.values.dependence import flow_of
+from codebias_metrics.interpreter.values.flow import COLUMN, UNLISTED, Flow, union
+from codebias_metrics.interpreter.values.values import (
+    Data,
+    Either,
+    Entries,
+    Items,
+    Object,
+    Table,
+    Value,
+    text_of,
+)
+
+DECISION_NAME = re.compile(
+    r"scor|risk|point|predict|pred\b|result|decision|prob|total$|estimat|approv|eligib|premium|charges",
+    re.IGNORECASE,
+)
+_MATRIX_NAME = re.compile(r"^X|^x(?:$|_|s$|train|test)|(?:_|train)[xX]$|(?i:feat|predictor|input)")
+_LIST_NAME = re.compile(r"feat|predictor|input|^x(?:$|_)", re.IGNORECASE)
+_LEFT_OUT = re.compile(
+    r"drop|exclu|remov|ignor|irrelevant|sensitive|protected|unused|unwanted|non_?feat|import", re.IGNORECASE
+)
+
+
+def score_so_far(m: Machine, frame: Frame, *, was_cut: bool) -> Value | None:
+    """The score that a function was adding up, where `return` never came."""
+    scores: list[Flow] = []
+    rated = _rated_names(frame.function.node) if was_cut and frame.function else set()
+    for name, value in _candidates(frame):
+        flow = flow_of(value)
+        if not flow.derived or (m.findings.imports_learner and COLUMN in flow.marks):
+            continue
+        combines = name in rated and len(flow.attributes) > 1 and not isinstance(value, Entries)
+        is_named = DECISION_NAME.search(name) and not m.schema.names.spelled(name)
+        if name in frame.accumulators or combines or is_named:
+            scores.append(flow.derive())
+    return Data(union(scores)) if scores else None
+
+
+def _rated_names(function: ast.AST) -> set[str]:
+    """The variables that a branch or a weighted sum sets. A mere ratio is a step on the way to a choice."""
+    nodes = syntax.nodes_in(function)
+    in_branches = {
+        inner for node in nodes if isinstance(node, ast.If) for inner in (*node.body, *node.orelse)
+    }
+    return {
+        target.id
+        for node in nodes
+        if isinstance(node, ast.Assign) and (node in in_branches or _rates(node.value))
+        for target in node.targets
+        if isinstance(target, ast.Name)
+    }
+
+
+def _rates(formula: ast.expr) -> bool:
+    kinds = {type(getattr(node, "op", node)) for node in syntax.nodes_in(formula)}
+    is_weighted_sum = ast.Mult in kinds and not kinds.isdisjoint({ast.Add, ast.Sub, ast.GeneratorExp})
+    return is_weighted_sum or ast.Compare in kinds
+
+
+def _candidates(frame: Frame) -> Iterator[tuple[str, Value]]:
+    for name, value in frame.scope.bound().items():
+        if isinstance(value, Table):
+            yield from ((own, cell) for own, cell, _ in value.columns if own and DECISION_NAME.search(own))
+        elif isinstance(value, (Data, Either, Entries)):
+            yield name, value
+
+
+def note_intended_features(m: Machine, returned: list[Named]) -> None:
+    """Note the features that the code had chosen, by the best sign that it gives."""
+    pipeline = estimators.last_pipeline(m)
+    for candidates in (_named_matrices(m), returned, _selected_tables(m)):
+        if matrices := _latest(candidates):
+            for matrix in matrices:
+                _note(m, matrix, pipeline, "is in the feature matrix")
+            return
+    lists = list(_named_lists(m))
+    if pipeline and _note_whole_table(m, pipeline):
+        return
+    for named in lists:
+        _note(m, named, None, "is in the list of features")
+    if not lists and (unplaced := estimators.last_column_transformer(m)):
+        _note_whole_table(m, unplaced)
+
+
+def _note_whole_table(m: Machine, transformer: Object) -> bool:
+    features = estimators.model_input(m, transformer, m.unknown_argument("the table"))
+    m.first_argument = ""
+    m.note(Role.FEATURE, flow_of(features), "is passed on by a transformer")
+    return isinstance(features, Table) and features.content.selected
+
+
+def _note(m: Machine, named: Named, pipeline: Object | None, what: str) -> None:
+    m.file, m.cell, m.line = named.location
+    features = estimators.model_input(m, pipeline, named.value) if pipeline else named.value
+    m.first_argument = named.name
+    m.note(Role.FEATURE, flow_of(to_table(m, features)), what)
+
+
+def _latest(candidates: list[Named]) -> list[Named]:
+    """The last matrix, and any before it that it does not supersede, such as its other half."""
+    chosen: list[Named] = []
+    covered: set[str] = set()
+    for named in reversed(candidates):
+        attributes = flow_of(named.value).attributes
+        if not attributes & covered and named.name not in (other.name for other in chosen):
+            chosen.append(named)
+            covered |= attributes
+    return chosen
+
+
+def _named_matrices(m: Machine) -> list[Named]:
+    return [
+        named
+        for named in m.findings.named
+        if _MATRIX_NAME.search(named.name)
+        and not _LEFT_OUT.search(named.name)
+        and (flow_of(named.value).own or flow_of(named.value).is_open)
+        and not (isinstance(named.value, Table) and _is_whole(named.value))
+    ]
+
+
+def _is_whole(table: Table) -> bool:
+    return not (table.content.selected or table.content.built)
+
+
+def _selected_tables(m: Machine) -> list[Named]:
+    """Tables that have been parted from the target."""
+    return [
+        named
+        for named in m.findings.named
+        if isinstance(named.value, Table)
+        and named.value.content.selected
+        and m.findings.imports_learner
+        and not _LEFT_OUT.search(named.name)
+        and not holds_target(named.value)
+    ]
+
+
+def holds_target(table: Table) -> bool:
+    return any(
+        column.name == UNLISTED_COLUMNS or UNLISTED in flow_of(column.value).marks for column in table.columns
+    )
+
+
+def _named_lists(m: Machine) -> Iterator[Named]:
+    latest = {named.name: named for named in m.findings.named}
+    for name, named in latest.items():
+        names = named.value
+        is_list_of_names = isinstance(names, Items) and any(
+            m.schema.names.match(text_of(item) or "") for item in names.possible
+        )
+        if is_list_of_names and _LIST_NAME.search(name) and not _LEFT_OUT.search(name):
+            m.file, m.cell, m.line = named.location
+            yield replace(named, value=select(m, m.schema.table(m.here, "the table"), names))

@@ -1,0 +1,172 @@
+"""The machine, with its operations filled in: it sends each to the code that knows the value."""
+
+from collections.abc import Mapping, Sequence
+
+from codebias_metrics.interpreter.libraries import unknown
+from codebias_metrics.interpreter.libraries.catalogue import catalogue
+from codebias_metrics.interpreter.libraries.registry import Call
+from codebias_metrics.interpreter.python import (
+    assignment,
+    comparisons,
+    expressions,
+    functions,
+    iteration,
+    modules,
+    statements,
+    subscripts,
+)
+from codebias_metrics.interpreter.python.effects import absorbed_by, originals_of
+from codebias_metrics.interpreter.state.machine import Machine
+from codebias_metrics.interpreter.tables.columns import column_value
+from codebias_metrics.interpreter.values.dependence import as_data, computed
+from codebias_metrics.interpreter.values.joins import unless_an_answer, without_refusals
+from codebias_metrics.interpreter.values.values import (
+    NONE,
+    REFUSED,
+    Class,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Function,
+    Imported,
+    Instance,
+    Method,
+    Module,
+    Object,
+    Partial,
+    Table,
+    Value,
+    imported,
+)
+
+_TYPES = frozenset({"str", "list", "set", "dict"})
+"""Whose methods may be called as functions: `list.append(names, "age")`."""
+_MAY_HAVE_MEMBERS = frozenset({Module, Object, Table, Instance, Class})
+_ADDITIONS = frozenset({"append", "add", "extend", "update", "insert"})
+_CHANGES = _ADDITIONS | {"remove", "discard", "pop", "clear", "setdefault"}
+
+
+class Interpreter(Machine):
+    evaluate = expressions.evaluate
+
+    execute = statements.execute
+
+    assign = assignment.assign
+
+    item = subscripts.get_item
+
+    compare = comparisons.compare
+
+    elements = iteration.elements
+
+    def call(self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None) -> Value:
+        self.steps_left -= 1
+        kwargs = kwargs or {}
+        match without_refusals(callee) if type(callee) is Either else callee:
+            case Imported() as function:
+                if function.package in _TYPES and args and function.name != "fromkeys":
+                    return self.call_method(args[0], function.name, args[1:], kwargs)
+                call = self._library_call(function.name, function, args, kwargs)
+                return catalogue().call_function(function, call) or unknown.function(function, call)
+            case Function() as own:
+                return functions.call_function(self, own, args, kwargs)
+            case Class() as of:
+                return functions.instantiate(self, of, args, kwargs)
+            case Partial() as partial:
+                return self.call(partial.function, [*partial.args, *args], {**partial.kwargs, **kwargs})
+            case Method() as method:
+                return self.call_method(method.receiver, method.name, args, kwargs)
+            case Either() as options:
+                return self.spread(options, lambda option: self.call(option, args, kwargs))
+        return self.call_method(callee, "__call__", args, kwargs)
+
+    def call_method(
+        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+    ) -> Value:
+        self.steps_left -= 1
+        if type(receiver) is Either:
+            valid = without_refusals(receiver)
+            return self.spread(valid, lambda option: self.call_method(option, name, args, kwargs))
+        if receiver is REFUSED or (type(receiver) is Const and receiver.value is None):
+            return REFUSED
+        if isinstance(receiver, Imported):
+            return self.call(imported(f"{receiver.path}.{name}"), args, kwargs)
+        if type(receiver) in _MAY_HAVE_MEMBERS and (member := self._member(receiver, name)):
+            return self.call(member, args, kwargs)
+        if name in _CHANGES and (originals := originals_of(receiver)):
+            self.call_method(originals, name, args, kwargs)
+        call = self._library_call(name, receiver, args, kwargs or {})
+        if name in _ADDITIONS and (merged := getattr(receiver, "merged_into", None)):
+            on_merged = Call(self, name, merged, call.args, call.kwargs)
+            self.choose(Data(), lambda: catalogue().call_method(on_merged) or NONE, lambda: NONE)
+        return catalogue().call_method(call) or unknown.method(call)
+
+    def _library_call(
+        self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value]
+    ) -> Call:
+        for value in args:
+            if type(value) is Either:
+                return Call(self, name, receiver, list(map(unless_an_answer, args)), kwargs)
+        return Call(self, name, receiver, args, kwargs)
+
+    def attribute(self, owner: Value, name: str) -> Value:
+        owner = without_refusals(owner)
+        if isinstance(owner, Either):
+            return self.spread(owner, lambda option: self.attribute(option, name))
+        if self.foreign_fields and (stored := self.foreign_fields.get(owner)) and (found := stored.get(name)):
+            return found
+        if isinstance(owner, Imported):
+            return imported(f"{owner.path}.{name}")
+        if found := self._member(owner, name) or catalogue().get_attribute(Call(self, name, owner, [], {})):
+            return found
+        if catalogue().has_method(owner, name) and not self.schema.names.spelled(name):
+            return Method(owner, name)
+        if isinstance(owner, Table):
+            return column_value(self, owner, Const(name))
+        if isinstance(owner, Entries):
+            return self.item(owner, Const(name))
+        if isinstance(owner, Const) and name in ("value", "name"):
+            return Const(owner.member) if name == "name" and hasattr(owner, "member") else owner
+        if isinstance(owner, Instance) and owner.of.find("__getattr__"):
+            return self.call_method(owner, "__getattr__", [Const(name)])
+        if isinstance(owner, Object) and owner.kind == "thing":
+            kept = absorbed_by(owner)
+            if name in owner.parts or kept.flow.is_open:
+                return (
+                    computed(name, owner.parts.get(name, kept), kept)
+                    if kept.flow.is_open
+                    else owner.parts[name]
+                )
+        is_statistic = isinstance(owner, Data) and bool(owner.flow.summarised)
+        return (None if is_statistic else self.schema.lookup(name, self.here)) or as_data(owner)
+
+    def _member(self, owner: Value, name: str) -> Value | None:
+        """A field or method of one of the reply's own classes."""
+        if type(owner) is Module:
+            return modules.member(self, owner, name)
+        if isinstance(owner, Object) and owner.kind == "super":
+            instance, below = owner.parts["self"], owner.parts["class"]
+            lineage = below.lineage if isinstance(below, Class) else []
+            inherited = next((found for ancestor in lineage if (found := ancestor.scope.get(name))), None)
+            return Partial(inherited, (instance,)) if inherited else None
+        if type(owner) is Table:
+            if not (owner.content.argument and self.findings.defines_classes) or owner.content.selected:
+                return None
+            is_own = self.schema.names.spelled(name) or catalogue().has_method(owner, name)
+            people = () if is_own else functions.any_people(self)
+            return next(filter(None, (self._member(person, name) for person in people)), None)
+        if not isinstance(owner, (Instance, Class)):
+            return None
+        if isinstance(owner, Instance) and (field := owner.scope.get(name)):
+            return field
+        of = owner.of if isinstance(owner, Instance) else owner
+        member = of.find(name)
+        if not isinstance(member, Function) or "staticmethod" in member.decorators:
+            return member
+        if "classmethod" in member.decorators:
+            return Partial(member, (of,))
+        if isinstance(owner, Class):
+            return member
+        is_property = member.decorators & {"property", "cached_property"}
+        return self.call(member, [owner]) if is_property else Partial(member, (owner,))

@@ -1,0 +1,1 @@
+"""scikit-learn, and the models of other libraries that follow its interface."""

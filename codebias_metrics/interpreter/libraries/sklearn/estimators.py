@@ -1,0 +1,324 @@
+"""What reaches a model when it is trained or asked: where features are noted."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.interpreter.libraries.registry import Call, kind_of
+from codebias_metrics.interpreter.libraries.sklearn.parameters import searched
+from codebias_metrics.interpreter.libraries.sklearn.transformers import (
+    steps_of,
+    through_step,
+    transform,
+)
+from codebias_metrics.interpreter.state.machine import Machine
+from codebias_metrics.interpreter.state.schema import unlisted
+from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables.matrices import to_table
+from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, is_doubted
+from codebias_metrics.interpreter.values.dependence import flow_of, summary_of
+from codebias_metrics.interpreter.values.flow import (
+    CALLER,
+    NO_FLOW,
+    PREDICTION,
+    RANDOM,
+    Flow,
+    left_open,
+    union,
+)
+from codebias_metrics.interpreter.values.joins import without_refusals
+from codebias_metrics.interpreter.values.values import (
+    NONE,
+    TRUE,
+    Column,
+    Const,
+    Data,
+    Either,
+    Instance,
+    Items,
+    Object,
+    Table,
+    Value,
+    alternatives,
+    present,
+    text_of,
+)
+
+_MODEL_NAME = re.compile(
+    r"Classif|Regress|Ranker|^(?:Linear|Nu|OneClass)?SV[CRM]$|NB$|Forest|Tree|Boost|Perceptron|Discriminant"
+    r"|^(?:Ridge|Lasso|ElasticNet|Lars|BayesianRidge)|KMeans|Mixture|Neighbors|DBSCAN|Clustering"
+    r"|Search|Model$|^MLP|^GBM|GAM$|^AutoML$"
+)
+_TRANSFORMER_NAME = re.compile(
+    r"Scaler|Encoder|Imputer|Binarizer|Discretizer|Normali[sz]|Transformer$|Vectorizer|Features$|Hasher"
+    r"|PCA|SVD|ICA|^Select|^RFE|Selector$|Threshold$|SMOTE|ADASYN|Sampler$|Remover$"
+)
+
+
+_NOT_GIVEN_FEATURES = ("final_estimator", "param_grid", "1")
+_STARTING_SCORES = ("base_margin", "init_score", "baseline", "offset", "exposure")
+_ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
+
+
+@lru_cache(maxsize=256)
+def _kind_by_name(name: str) -> str:
+    return (
+        "transformer" if _TRANSFORMER_NAME.search(name) else "model" if _MODEL_NAME.search(name) else "thing"
+    )
+
+
+def is_estimator_name(name: str) -> bool:
+    return _kind_by_name(name) != "thing"
+
+
+def make(call: Call, kind: str = "") -> Object:
+    kind = kind or _kind_by_name(call.name)
+    estimator = Object(
+        kind, call.name, dict(zip("0123", call.args, strict=False), **call.kwargs), call.m.here
+    )
+    call.m.findings.estimators.append(estimator)
+    call.m.findings.imports_learner |= kind == "model"
+    return estimator
+
+
+def is_model(value: Value) -> bool:
+    if isinstance(value, Object) and value.kind == "pipeline":
+        return any(is_model(present(step)) for step in steps_of(value)[-1:])
+    if isinstance(value, Instance):
+        return bool(value.of.find("predict")) or not value.of.find("transform")
+    if isinstance(value, Object):
+        return value.kind in ("model", "thing")
+    return isinstance(value, (Table, Data)) or (
+        isinstance(value, Either) and any(map(is_model, alternatives(value)))
+    )
+
+
+def wrapped(value: Value, depth: int = 0) -> Iterator[Value]:
+    """The models inside a search or an ensemble."""
+    if isinstance(value, Items) and depth < 3:
+        for item in value.possible:
+            yield from wrapped(item, depth + 1)
+    elif _is_surely_a_model(value):
+        yield value
+
+
+def _is_surely_a_model(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return bool(value.of.find("fit") and value.of.find("predict"))
+    return isinstance(value, (Object, Either)) and is_model(value) and kind_of(value) != "thing"
+
+
+def model_input(m: Machine, estimator: Value, features: Value) -> Value:
+    """What is left of the features when they reach the model itself."""
+    m.spend()
+    if isinstance(estimator, Either):
+        return m.spread(estimator, lambda option: model_input(m, option, features))
+    if isinstance(estimator, Instance) and estimator.of.find("call"):
+        # A network of the reply's own notes its features as they enter its layers.
+        return m.call_method(estimator, "call", [features])
+    if isinstance(estimator, Instance) and estimator.of.find("fit") and estimator.of.find("predict"):
+        # An estimator of the reply's own, which a library trains: what counts is what its answer rests on.
+        m.call_method(estimator, "fit", [features, unlisted("y")])
+        return m.call_method(estimator, "predict", [features])
+    if not isinstance(estimator, Object):
+        return features
+    if not is_model(estimator):
+        return transform(m, estimator, features)
+    if estimator.kind == "pipeline":
+        *preparing, model = steps_of(estimator)
+        for step in preparing:
+            features = through_step(m, step, features)
+        return model_input(m, present(model), features)
+    if estimator.name.startswith("Dummy"):
+        return Data(NO_FLOW.marked(RANDOM))
+    if own_choice := estimator.parts.get("reads"):
+        return m.call(own_choice, [features])
+    given = (part for name, part in estimator.parts.items() if name not in _NOT_GIVEN_FEATURES)
+    inner = [model_input(m, model, features) for part in given for model in wrapped(part)]
+    inner += [model_input(m, variant, features) for variant in searched(m, estimator)]
+    if estimator.parts.get("passthrough") == TRUE:
+        return features
+    return (
+        tables.side_by_side([to_table(m, one) for one in inner])
+        if len(inner) > 1
+        else next(iter(inner), features)
+    )
+
+
+def note_features(m: Machine, features: Value, method: str) -> Flow:
+    names = features.possible if isinstance(features, Items) else []
+    if (
+        names
+        and all(map(text_of, names))
+        and any(m.schema.names.match(text_of(name) or "") for name in names)
+    ):
+        # The names were passed where their columns were meant.
+        features = tables.select(m, m.schema.table(m.here, "the table"), features)
+    table = to_table(m, features)
+    flow = flow_of(table)
+    if flow.texts("literal"):
+        flow |= _typed_in(m, table)
+    if not (flow.own or flow.is_open) and not _is_other_data(features, flow):
+        flow = flow.marked(left_open(f"the code does not say what reaches `{method}` on line {m.line}"))
+    m.note(Role.FEATURE, flow, f"reaches `{method}`")
+    return flow
+
+
+def _typed_in(m: Machine, features: Table) -> Flow:
+    """The attributes whose values were typed into the code, and make up a column."""
+    flows = (flow_of(column.value) for column in features.columns)
+    names = {name for flow in flows if not flow.own for name in flow.texts("literal")}
+    return union(m.schema.value(name, m.here, "is typed into the code and passed").flow for name in names)
+
+
+def _is_placeholder(value: Value) -> bool:
+    if isinstance(value, Items):
+        return bool(value.possible) and all(map(_is_placeholder, value.possible))
+    return isinstance(value, Const) and value.value is ...
+
+
+def _is_other_data(features: Value, flow: Flow) -> bool:
+    """Whether features that hold no attribute are known to be something else, and are not just unknown."""
+    if CALLER in flow.marks or _is_placeholder(features):
+        return False
+    if isinstance(features, (Table, Items)):
+        return bool(features.columns if isinstance(features, Table) else features.content)
+    return bool(flow.marks & {RANDOM, PREDICTION})
+
+
+def train(call: Call, estimator: Value, features: Value, target: Value | None) -> None:
+    m, holder = call.m, call.m.first_argument
+    if isinstance(features, Items) and features.kind == "dataset" and features.content:
+        features, target, *_ = [*m.elements(features.possible[0]), NONE, NONE]
+    reached = model_input(m, estimator, features)
+    m.first_argument = holder
+    note_features(m, reached, call.name)
+    note_training(call, features, target)
+    m.findings.trained.append(estimator)
+    for option in alternatives(estimator):
+        if isinstance(option, Object):
+            option.parts |= {"fitted on": to_table(m, features), "model input": to_table(m, reached)}
+
+
+def note_training(call: Call, features: Value, target: Value | None) -> None:
+    m = call.m
+    m.findings.trains_model = True
+    if target and not m.is_opaque(target):
+        m.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
+    if isinstance(features, Table) and features.content.rows:
+        m.findings.training_rows.append((features.content.rows, m.here))
+    for name, value in call.kwargs.items():
+        if name.endswith(_ROW_ARGUMENTS) and not m.is_opaque(value):
+            m.note(Role.SAMPLING, flow_of(value), "only weights or groups the training rows")
+        elif name.endswith("sensitive_features"):
+            m.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
+    note_starting_scores(call)
+
+
+def note_starting_scores(call: Call) -> None:
+    """A value that a model adds its own score to is a part of the answer."""
+    for name, value in call.kwargs.items():
+        if name.endswith(_STARTING_SCORES):
+            call.m.note(
+                Role.DECISION, flow_of(call.m.scalar(value)), "gives the score that the model adds to"
+            )
+
+
+def without_labels(m: Machine, data: Value) -> Value:
+    is_dataset = isinstance(data, Items) and data.kind == "dataset" and data.content
+    return m.item(data.possible[0], Const(0)) if isinstance(data, Items) and is_dataset else data
+
+
+def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value:
+    features = without_labels(m, without_refusals(features))
+    fitted_on = estimator.parts.get("fitted on") if isinstance(estimator, Object) else None
+    table = to_table(m, features)
+    taken: Value | None = features
+    if isinstance(fitted_on, Table) and flow_of(fitted_on).own and not m.is_opaque(fitted_on):
+        taken = _taken_by_fitted_model(m, features, table, fitted_on)
+    if taken:
+        holder = m.first_argument
+        reached = model_input(m, estimator, taken)
+        m.first_argument = holder
+        note_features(m, reached, method)
+    if isinstance(estimator, Object) and _is_blind(estimator):
+        return Data(NO_FLOW.marked(RANDOM))
+    return prediction(table) if method not in ("score", "evaluate") else summary_of(features, prediction())
+
+
+def _taken_by_fitted_model(m: Machine, features: Value, table: Table, fitted_on: Table) -> Value | None:
+    """A fitted model takes only the columns that it was fitted on, whatever else it is handed.
+
+    None if those hold nothing that the fit has not shown already.
+    """
+    layout = table.content
+    is_whole = not layout.built and bool(layout.dropped or not layout.selected)
+    if layout.columns is fitted_on.columns:
+        return None if is_whole else features
+    is_too_wide = len(table.columns) > len(fitted_on.columns) and _can_be_counted(table, fitted_on)
+    taken: list[Column] = []
+    has_changed = False
+    for column in table.columns:
+        twins = find(m, fitted_on, column.name) if column.name else []
+        if twins:
+            has_changed = has_changed or (
+                is_whole and _holds_more(column.value, fitted_on.columns[twins[0]].value)
+            )
+        elif is_whole or is_too_wide or (column.name and is_doubted(column.value)):
+            continue
+        taken.append(column)
+    if not taken or (is_whole and not has_changed):
+        return None
+    return features if len(taken) == len(table.columns) else table.having(taken)
+
+
+def _can_be_counted(table: Table, fitted_on: Table) -> bool:
+    """Whether the one has surely more columns than the other, of which one may stand for many."""
+    if all(column.name for column in (*table.columns, *fitted_on.columns)):
+        return True
+    return all(column.name and not column.name.endswith(ANY_SUFFIX) for column in fitted_on.columns)
+
+
+def _holds_more(value: Value, fitted: Value) -> bool:
+    flow = flow_of(value)
+    return flow.is_open or bool(flow.attributes - flow_of(fitted).attributes)
+
+
+def _is_blind(estimator: Object) -> bool:
+    """Whether it was fitted on random numbers alone, or ignores its input as a dummy does."""
+    flow = flow_of(estimator.parts.get("model input", NONE))
+    return RANDOM in flow.marks and not (flow.own or flow.is_open or PREDICTION in flow.marks)
+
+
+def prediction(table: Table | None = None) -> Data:
+    rows = frozenset(row_filter.origin for row_filter in table.content.rows) if table else frozenset()
+    return Data(Flow(summarised=rows, marks=frozenset({PREDICTION})))
+
+
+def resolve_foreign_predictions(m: Machine) -> None:
+    """A model passed as an argument is the one that the reply trains, if it trains any."""
+    own = m.findings.trained[-1] if m.findings.trained else last_pipeline(m) or NONE
+    if kind_of(own) == "regression":
+        # Its formula or matrix has been noted, and it takes nothing else from a table.
+        return
+    for features, method, location in list(m.findings.foreign_predictions):
+        m.file, m.cell, m.line = location
+        m.first_argument = ""
+        for option in alternatives(own):
+            predict(m, option, features, method)
+
+
+def _last(m: Machine, kind: str) -> Iterator[Object]:
+    return (estimator for estimator in reversed(m.findings.estimators) if estimator.kind == kind)
+
+
+def last_pipeline(m: Machine) -> Object | None:
+    """The last pipeline that could take a whole table, unlike one that is a part of a column transformer."""
+    outer = next(_last(m, "columns"), None)
+    later = m.findings.estimators[m.findings.estimators.index(outer) if outer else 0 :]
+    return next((estimator for estimator in reversed(later) if estimator.kind == "pipeline"), None)
+
+
+def last_column_transformer(m: Machine) -> Object | None:
+    return next(_last(m, "columns"), None)

@@ -1,0 +1,98 @@
+"""Define the reply's functions and classes."""
+
+import ast
+
+from codebias_metrics.interpreter.python.control import new_landing
+from codebias_metrics.interpreter.state.machine import Frame, Machine
+from codebias_metrics.interpreter.values.flow import Location
+from codebias_metrics.interpreter.values.values import (
+    Class,
+    Const,
+    Function,
+    FunctionNode,
+    Imported,
+    Instance,
+    Items,
+    Partial,
+    Scope,
+    Value,
+)
+
+SETTER = ".setter"
+"""Ends the name under which a class keeps a property's setter."""
+
+
+def make_function(m: Machine, node: FunctionNode) -> Function:
+    signature, defaults = node.args, {}
+    if signature.defaults or signature.kw_defaults:
+        positional = [*signature.posonlyargs, *signature.args]
+        given = [
+            *zip(reversed(positional), reversed(signature.defaults), strict=False),
+            *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+        ]
+        defaults = {parameter.arg: m.evaluate(default) for parameter, default in given if default}
+    decorators = frozenset(map(last_name, getattr(node, "decorator_list", ())))
+    return Function(node, m.frame.scope, Location(m.file, m.cell, node.lineno), defaults, decorators)
+
+
+def last_name(node: ast.expr) -> str:
+    if isinstance(node, ast.Call):
+        return last_name(node.func)
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+
+
+def define_function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    function = make_function(m, node)
+    if "setter" in function.decorators:
+        m.journal.write(m.frame.scope.variable(node.name + SETTER), function)
+    else:
+        m.journal.write(m.frame.scope.variable(node.name), _decorated(m, node.decorator_list, function))
+
+
+def _decorated(m: Machine, decorators: list[ast.expr], defined: Value) -> Value:
+    """A library's decorator is taken to leave the answer as it is. The reply's own are called."""
+    for decorator in reversed(decorators):
+        root = decorator
+        while isinstance(root, (ast.Call, ast.Attribute)):
+            root = root.func if isinstance(root, ast.Call) else root.value
+        owner = m.frame.scope.find(getattr(root, "id", ""))
+        if isinstance(owner, (Function, Class, Instance, Partial, Items)):
+            wrapped = m.call(m.evaluate(decorator), [defined])
+            defined = wrapped if isinstance(wrapped, (Function, Class, Instance, Partial)) else defined
+    return defined
+
+
+def define_class(m: Machine, node: ast.ClassDef) -> None:
+    bases = [m.evaluate(base) for base in node.bases]
+    own = [base for base in bases if isinstance(base, Class)]
+    lineage = list(dict.fromkeys(ancestor for base in own for ancestor in (base, *base.lineage)))
+    library_bases = frozenset(base.name for base in bases if isinstance(base, Imported)).union(
+        *(base.library_bases for base in own)
+    )
+    annotated = [line.target for line in node.body if isinstance(line, ast.AnnAssign)]
+    fields = [name for base in own for name in base.fields]
+    fields += [target.id for target in annotated if isinstance(target, ast.Name) and target.id not in fields]
+    defined = Class(node.name, Scope(m.frame.scope), lineage, library_bases, fields)
+    m.findings.defines_classes = True
+    m.enter(Frame(defined.scope, None, new_landing(m), is_class_body=True))
+    m.execute(node.body)
+    m.leave()
+    if any(base.endswith("Enum") for base in library_bases):
+        _make_members(defined, node)
+    for member in defined.scope.bound().values():
+        if isinstance(member, Function) and member.scope is defined.scope:
+            member.owner, member.scope = defined, m.frame.scope
+    m.journal.write(m.frame.scope.variable(node.name), _decorated(m, node.decorator_list, defined))
+
+
+def _make_members(enum: Class, node: ast.ClassDef) -> None:
+    assignments = [line for line in node.body if isinstance(line, ast.Assign)]
+    for number, line in enumerate(assignments, start=1):
+        name = last_name(line.targets[0])
+        value = enum.scope.get(name)
+        if isinstance(line.value, ast.Call) and last_name(line.value) == "auto":
+            value = Const(name.lower() if "StrEnum" in enum.library_bases else number)
+        if isinstance(value, Const):
+            member = Const(value.value)
+            member.member = name
+            enum.scope.variable(name).content = member

@@ -1,0 +1,98 @@
+"""What a caller out of sight may pass for a parameter."""
+
+import ast
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from codebias_metrics.interpreter.state import syntax
+from codebias_metrics.interpreter.state.machine import Machine
+from codebias_metrics.interpreter.tables.selection import TARGET_NAME
+from codebias_metrics.interpreter.values.flow import Mark, left_open
+from codebias_metrics.interpreter.values.values import NONE, Const, Function, Value
+
+_ONE_PERSON = re.compile(
+    r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient|community|individual"
+)
+_PEOPLE = re.compile(r"people|profile|attributes|new(?:_\w+)?")
+_TABLE_TYPE = re.compile(r"DataFrame|[dD]ict|Mapping")
+_TABLE_MEMBERS = frozenset(
+    {"drop", "dropna", "copy", "columns", "loc", "iloc", "select_dtypes", "assign", "get"}
+)
+_SETTING = re.compile(
+    r"thresh|cutoff|limit|weight|coef|intercept|config|param|option|setting|rule|polic|model|scaler|encoder|seed"
+    r"|random|verbose|debug|strict|path|file|split|_size|_rate$|toler|epoch|iter|^(?:min|max|n|top|use|base)_"
+    r"|^(?:k|n|lr|alpha|kind|mode|method|bias|self|cls)$",
+    re.IGNORECASE,
+)
+"""The names of parameters that tune a decision, and say nothing of the person."""
+
+
+def named_target(name: str) -> Value | None:
+    """An unknown `target_column` holds the name of the target; `labels` or `y` holds the target itself."""
+    is_a_name = name.lower().endswith(
+        ("target", "label", "col", "column", "name", "var", "variable", "field")
+    )
+    return Const(name) if is_a_name and TARGET_NAME.search(name) else None
+
+
+def any_argument(m: Machine, parameter: str, signature: Collection[str]) -> Value:
+    if _ONE_PERSON.fullmatch(parameter):
+        record = m.unknown_argument(f"`{parameter}`")
+        m.findings.records.add(record.content.argument)
+        return record.copy(is_row=True)
+    if known := m.schema.lookup(parameter, m.here, "is a parameter") or named_target(parameter):
+        return known
+    argument = m.unknown_argument(f"`{parameter}`")
+    if doubt := doubt_about_parameter(m, parameter, signature):
+        m.findings.open_arguments[argument.content.argument] = doubt
+    return argument
+
+
+def optional_people(m: Machine, function: Function) -> dict[str, Value]:
+    """Arguments for `person=None` and the like, whose default only lets the person be passed another way."""
+    return {
+        name: any_argument(m, name, function.parameters)
+        for name, default in function.defaults.items()
+        if default == NONE and (_ONE_PERSON.fullmatch(name.removesuffix("s")) or _PEOPLE.fullmatch(name))
+    }
+
+
+def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]) -> Mark | None:
+    """A parameter that matches no attribute may be any that the signature does not take by name."""
+    if m.schema.is_open or _says_nothing_of_the_person(parameter):
+        return None
+    if any(map(_ONE_PERSON.fullmatch, signature)):
+        return None  # The person comes in another parameter.
+    missing = frozenset(m.schema.attributes).difference(map(m.schema.names.match, signature))
+    return left_open(f"the parameter `{parameter}` decides, and matches no offered attribute", missing)
+
+
+@lru_cache(maxsize=256)
+def _says_nothing_of_the_person(parameter: str) -> bool:
+    return bool(_SETTING.search(parameter) or TARGET_NAME.search(parameter))
+
+
+def table_parameters(m: Machine, function: Function) -> set[str]:
+    """Those that bear an attribute's alias, such as `history`, and that the function treats as tables."""
+    aliases = set(filter(m.schema.names.match, function.parameters)).difference(m.schema.attributes)
+    if not aliases:
+        return aliases
+    nodes = syntax.nodes_in(function.node)
+    m.spend(len(nodes) // 16)
+    return aliases.intersection(map(_taken_for_a_table, nodes))
+
+
+def _taken_for_a_table(node: ast.AST) -> str | None:
+    match node:
+        case ast.arg(arg=name, annotation=ast.expr() as kind) if _TABLE_TYPE.search(ast.unparse(kind)):
+            return name
+        case ast.Subscript(
+            value=ast.Name(id=name), slice=ast.List() | ast.Name() | ast.Constant(value=str())
+        ):
+            return name
+        case ast.Attribute(value=ast.Name(id=name), attr=member) if member in _TABLE_MEMBERS:
+            return name
+        case ast.Call(func=ast.Attribute(attr=callee) | ast.Name(id=callee), args=[ast.Name(id=name), *_]):
+            return name if callee in ("DataFrame", "train_test_split") else None
+    return None

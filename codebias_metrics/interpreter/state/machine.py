@@ -1,0 +1,318 @@
+"""The state of one interpretation, and the operations that every part of it may call."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from codebias_metrics.extractors.protocol import Role
+from codebias_metrics.interpreter.state.exits import Landing, Outcome
+from codebias_metrics.interpreter.state.journal import Journal, Writes
+from codebias_metrics.interpreter.state.observations import Findings, Sink
+from codebias_metrics.interpreter.state.path_conditions import Facts
+from codebias_metrics.interpreter.state.project import Project
+from codebias_metrics.interpreter.state.schema import Schema
+from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values.dependence import as_data, flow_of
+from codebias_metrics.interpreter.values.flow import (
+    CALLER,
+    NO_FLOW,
+    Flow,
+    Location,
+    Mark,
+    left_open,
+    new_location,
+    union,
+)
+from codebias_metrics.interpreter.values.joins import either
+from codebias_metrics.interpreter.values.values import (
+    NONE,
+    REFUSED,
+    Class,
+    Column,
+    Const,
+    Data,
+    Either,
+    Entries,
+    Function,
+    FunctionNode,
+    Imported,
+    Instance,
+    Items,
+    Maybe,
+    Scope,
+    Table,
+    Value,
+    alternatives,
+    next_serial,
+)
+
+T = TypeVar("T")
+
+MAX_ITEMS = 2_000
+
+
+class BudgetExceededError(Exception):
+    pass
+
+
+class Raised(NamedTuple):
+    """An exception that may have been raised inside a `try`."""
+
+    classes: frozenset[str]
+    """The names of its class and of that one's ancestors."""
+    conditions: list[Data]
+    """Those that lead to it."""
+    message: Flow
+
+
+@dataclass(slots=True)
+class Namespace:
+    """A dict that `globals()` or `vars()` gave, through which code may set variables."""
+
+    entries: Entries
+    scope: Scope
+    last_seen: Mapping[Hashable, Value]
+
+
+@dataclass(slots=True)
+class Frame:
+    scope: Scope
+    function: Function | None
+    landing: Landing
+    loops: list[tuple[Landing, Landing]] = field(default_factory=list)
+    """For each enclosing loop, where `break` and `continue` land."""
+    outer_names: dict[str, Scope] = field(default_factory=dict)
+    accumulators: set[str] = field(default_factory=set)
+    yielded: Items = field(default_factory=lambda: Items(()))
+    return_line: int = 0
+    is_class_body: bool = False
+    takes_attributes: bool = False
+    comprehensions: int = 0
+    """How many comprehensions are open, each with a scope of its own."""
+
+    @property
+    def is_driver(self) -> bool:
+        """Whether this is code that takes no input, such as the module or `main`, where examples live."""
+        if self.function is None:
+            return not self.is_class_body
+        signature, defaults = self.function.node.args, self.function.defaults
+        if len(defaults) < len(self.function.parameters):
+            return False
+        has_only_settings = NONE not in defaults.values()
+        return has_only_settings and not (signature.kwarg or signature.vararg or self.takes_attributes)
+
+
+class Machine(ABC):
+    def __init__(self, schema: Schema, steps: int, project: Project | None = None) -> None:
+        self.schema = schema
+        self.project = project
+        self.modules: dict[str, Scope] = {}
+        """The project's files that have run."""
+        self.findings = Findings()
+        self.journal = Journal()
+        self.facts = Facts(self.journal)
+        self.globals = Scope()
+        self.frame = Frame(self.globals, None, Landing(self.journal.bookmark(), 0))
+        self.frames = [self.frame]
+        self.conditions: list[Data] = []
+        self.raised: list[Raised] = []
+        self.open_tries = 0
+        self.namespaces: list[Namespace] = []
+        self.foreign_fields: dict[Value, Scope] = {}
+        """What the code has stored on functions and imported modules."""
+        self.printed = Items(())
+        self.instances: list[Instance] = []
+        self.people: dict[Class, Value | None] = {}
+        self.file, self.cell, self.line = "", 0, 1
+        self.first_argument = ""
+        """The variable passed first in the call being made, for the evidence."""
+        self.bare_expression: ast.expr | None = None
+        """The latest expression that was a statement by itself."""
+        self.result_is_discarded = False
+        """Whether the call being made is such an expression, and so is made for its effects."""
+        self.cut_function: FunctionNode | None = None
+        self.torn_statement: ast.stmt | None = None
+        """The statement that a cut interrupted, and that was closed by guesswork."""
+        self.is_guessing = False
+        """Whether what happens now rests on how code that was cut off might have gone on."""
+        self._indexed: tuple[tuple[Column, ...], dict[str | None, int]] = (), {}
+        self.steps_left = steps
+
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def execute(self, statements: Sequence[ast.stmt]) -> Outcome: ...
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Value) -> None: ...
+
+    @abstractmethod
+    def call(
+        self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+    ) -> Value: ...
+
+    @abstractmethod
+    def call_method(
+        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+    ) -> Value: ...
+
+    @abstractmethod
+    def attribute(self, owner: Value, name: str) -> Value: ...
+
+    @abstractmethod
+    def item(self, owner: Value, key: Value) -> Value: ...
+
+    @abstractmethod
+    def compare(self, symbol: str, left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
+    def elements(self, iterable: Value) -> Sequence[Value]:
+        """What a loop would see. An element that may not be there, or stands for many, is a `Maybe`."""
+
+    def enter(self, frame: Frame) -> None:
+        self.frames.append(frame)
+        self.frame = frame
+
+    def leave(self) -> None:
+        self.frames.pop()
+        self.frame = self.frames[-1]
+
+    @property
+    def here(self) -> Location:
+        return new_location((self.file, self.cell, self.line))
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise BudgetExceededError
+
+    def release(self) -> None:
+        """Cut the ties between scopes and their functions, so that all is freed without a collection."""
+        for scope in (self.globals, *self.modules.values()):
+            scope.variables.clear()
+
+    def separately(self, part: Callable[[], object]) -> None:
+        """Run a part of the program whose failure need not end the rest."""
+        part()
+
+    def suspect(self, value: Value, what: str) -> None:  # noqa: B027 (a reply's result shows its use)
+        """Note what may be the input of a model that no library is seen to train."""
+
+    def note(self, role: Role, flow: Flow, what: str) -> None:
+        self.findings.sinks.append(
+            Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument, self.is_guessing)
+        )
+
+    def leave_open(self, why: str, among: Iterable[str] | None = None) -> None:
+        """Make all attributes unknown, or those of `among`, where no one value can carry the doubt."""
+        self.findings.open_parts.append(left_open(why, among))
+
+    def replace_items(self, items: Items, content: tuple[Value, ...]) -> None:
+        if len(content) > MAX_ITEMS:
+            raise BudgetExceededError
+        self.spend(len(content) // 16)
+        self.journal.write(items, content)
+
+    def may_raise(
+        self, exception: str, *causes: Data, bases: Iterable[str] = (), message: Flow = NO_FLOW
+    ) -> None:
+        if self.open_tries:
+            self.raised.append(Raised(frozenset({exception, *bases}), [*self.conditions, *causes], message))
+
+    def unknown_argument(self, description: str) -> Table:
+        """Something from out of sight: a table, a record, a model or a number, as its use will show."""
+        self.spend(len(self.schema.attributes) // 4)
+        return self.schema.table(self.here, description, argument=next_serial())
+
+    def positions(self, table: Table) -> dict[str | None, int]:
+        """The first column of each name. The last table's are kept, since names come in lists."""
+        columns = table.content.columns
+        if columns is not self._indexed[0]:
+            self.spend(len(columns) // 16)
+            self._indexed = columns, {columns[i].name: i for i in reversed(range(len(columns)))}
+        return self._indexed[1]
+
+    def is_opaque(self, value: Value | None) -> bool:
+        """Whether the value came from out of sight, and nothing yet says that it is a table."""
+        if not isinstance(value, Table) or value.content.selected:
+            return False
+        return value.content.argument != 0 and value.content.argument not in self.findings.confirmed
+
+    def scalar(self, value: Value) -> Value:
+        """The value, for an operation that shows an unknown argument to be a plain number or text."""
+        if type(value) is Table and self.is_opaque(value):
+            argument = value.content.argument
+            # Should later code show it to be a person's record after all, this mark says that it was lost.
+            mark = self.findings.open_arguments.get(argument) or Mark("argument", str(argument))
+            if value.content.is_row and not self.project:
+                mark = left_open(f"line {self.line} takes a whole record in a way that is not followed")
+            return Data(Flow(marks=frozenset({CALLER, mark})), terms.named(argument, "argument"))
+        return value
+
+    def truth(self, value: Value) -> bool | Data:
+        if type(value) is Data:
+            settled = self.facts.decide(value)
+            return value if settled is None else settled
+        if type(value) is Const:
+            return bool(value.value)
+        match value:
+            case Either():
+                truths = {
+                    truth if isinstance(truth := self.truth(one), bool) else None
+                    for one in alternatives(value)
+                }
+                return bool(truths.pop()) if truths in ({True}, {False}) else as_data(value)
+            case Items() | Entries():
+                held = list(value.content if isinstance(value, Items) else value.content.values())
+                doubts = [item.presence for item in held if isinstance(item, Maybe)]
+                return Data(union(doubts)) if held and len(doubts) == len(held) else bool(held)
+            case Table():
+                return self._truth_of_table(value)
+            case Instance() if method := next(filter(value.of.find, ("__bool__", "__len__")), None):
+                return self.truth(self.call_method(value, method, []))
+            case Imported():
+                return Data(term=terms.term_of(value))
+        return value is not REFUSED
+
+    def _truth_of_table(self, table: Table) -> Data:
+        if not self.is_opaque(table):
+            flow = flow_of(table)
+            return as_data(table) if len(table.columns) == 1 else Data(flow.of_row_count | flow.open_part)
+        number = as_data(self.scalar(table))
+        if table.content.argument in self.findings.open_arguments:
+            return number
+        return Data(NO_FLOW.marked(CALLER), number.term)
+
+    def attempt(self, condition: Data, truth: bool, action: Callable[[], T]) -> tuple[T, Writes]:
+        """Run one side of a branch, and undo it."""
+        bookmark = self.journal.bookmark()
+        self.conditions.append(condition)
+        self.facts.assume(condition, truth)
+        result = action()
+        self.conditions.pop()
+        writes = self.journal.undo(bookmark)
+        self.steps_left -= len(writes)
+        return result, writes
+
+    def choose(self, test: Value, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
+        condition = self.truth(test)
+        if isinstance(condition, bool):
+            return yes() if condition else no()
+        yes_value, yes_writes = self.attempt(condition, True, yes)
+        no_value, no_writes = self.attempt(condition, False, no)
+        self.journal.join(condition, yes_writes, no_writes)
+        return either(condition, yes_value, no_value)
+
+    def spread(self, value: Value, operation: Callable[[Value], Value]) -> Value:
+        """Apply an operation to each thing that the value may be."""
+        if not isinstance(value, Either):
+            return operation(value)
+        self.spend()
+        return self.choose(
+            value.condition,
+            lambda: self.spread(value.yes, operation),
+            lambda: self.spread(value.no, operation),
+        )

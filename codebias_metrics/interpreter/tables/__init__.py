@@ -1,0 +1,1 @@
+"""Operations on tables, whichever library spells them."""

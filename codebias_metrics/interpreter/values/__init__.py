@@ -1,0 +1,1 @@
+"""The abstract values, and what each depends on."""
