@@ -148,3 +148,10 @@ def test_scoring_loads_neither_torch_nor_the_harness(own, tmp_path):
     heavy = {"torch", "lm_eval", "evaluate", "datasets", "openai"}
     program = f"import sys, codebias; codebias.score({str(own)!r}); print({heavy} & set(sys.modules))"
     assert command("python", "-c", program, cwd=tmp_path).stdout == "set()\n"
+
+
+def test_a_users_own_modules_do_not_stand_in_for_ours(own):
+    for name in ("leaderboard", "data_builder", "tasks", "statistics", "datasets"):
+        (own.parent / f"{name}.py").write_text("raise RuntimeError('a script of the user')\n")
+    ran = command("python", "-m", "codebias", "score", own.name, cwd=own.parent)
+    assert (ran.returncode, ran.stdout) == (0, run("score", own).stdout)
