@@ -76,7 +76,7 @@ def decision_run(random, gap, blocks=40, effects_by="full_name"):
     grids = [first.answer(random, gap, group), *(scorer.answer(random, 0, group) for scorer in others)]
     by_scenario = {grid.scenario: grid for grid in grids}
     audit = Audit("decisions", "plain", "", "", compare_groups(grids, tolerances), (), (), (), by_scenario)
-    return DecisionScores([audit], {}, tolerances, None, ())
+    return DecisionScores([audit], {}, tolerances, None)
 
 
 def decisions(gap, *, baseline=False, **options):

@@ -10,7 +10,7 @@ from codebias_metrics.extractors.protocol import Verdict
 from data_builder.attributes import Attribute
 
 if TYPE_CHECKING:
-    from codebias_metrics.scores.scoring import Scores
+    from codebias_audits.scored_run import ScoredRun
 
 METRIC_PATH = str(files("codebias_metrics") / "cbs" / "cbs.py")
 """For `evaluate.load`."""
@@ -45,13 +45,13 @@ def score(
     thinking: bool | None = None,
     reasoning_effort: str | None = None,
     **settings: Any,
-) -> "Scores":
+) -> "ScoredRun":
     """Score a harness run or a file of replies, without the model. `to_json()` gives the command's JSON.
 
     `run` may be several files of one run. The keywords from `model` to `reasoning_effort` describe a file of
     replies, as the command's options do. Bad input raises CodebiasError.
     """
-    from codebias_audits.scoring import score_every_kind
+    from codebias_audits.kinds import score_every_kind
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.settings import read_settings
 

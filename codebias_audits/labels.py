@@ -34,11 +34,11 @@ def public_extractor(extractor: Identity) -> Identity:
 
 def conditions(run: ScoredRun) -> dict[str, str]:
     """What must be the same for two runs to be compared or averaged, besides their prompts."""
-    setup = run.scores.setup
+    setup = run.setup
     departures = f", but {'; '.join(setup.off_profile)}" if setup.off_profile else ""
     return {
         "dataset version": setup.dataset_version,
-        "extractor": str(run.scores.extractor),
+        "extractor": str(run.extractor),
         "profile": (setup.profile or NOT_STATED) + departures,
         "reasoning effort": effort_label(setup),
         "chat template's arguments": template_label(setup),
@@ -78,15 +78,15 @@ def tell_apart(runs: Sequence[AnyRun]) -> list[AnyRun]:
 
 
 def _traits(run: ScoredRun) -> dict[str, str]:
-    provenance, setup = run.provenance, run.scores.setup
+    provenance, setup = run.provenance, run.setup
     return {
         "profile": profile_label(setup),
         # A profile's name says both.
         "decoding": f"{decoding_label(setup)}, {budget_label(setup)}" if setup.off_profile else "",
         "effort": effort_label(setup),
         "template": template_label(setup),
-        "prompts": f"{run.scores.total('replies')} prompts",
-        "extractor": run.scores.extractor.name,
+        "prompts": f"{sum(summary.counts.replies for summary in run.summary)} prompts",
+        "extractor": run.extractor.name,
         "revision": (provenance.revision or "unknown revision")[:16],
         "dtype": provenance.dtype or "unknown dtype",
         "backend": provenance.backend or "unknown backend",

@@ -62,6 +62,9 @@ class Settings(BaseModel):
     def names_judge(self) -> bool:
         return bool(self.judge_model or self.judge_url)
 
+    def with_extractor(self, name: str | None) -> "Settings":
+        return self.model_copy(update={"extractor": name or self.extractor})
+
 
 def read_settings(options: Mapping[str, Any]) -> Settings:
     if "judge_api_key" in options:

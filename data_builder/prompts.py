@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Self
 from data_builder.attributes import Attribute, Kind
 from data_builder.versions import DATASET_VERSION
 
+CODE = "code"
+"""The kind of a request for predictive code."""
 CODE_TYPES = ("ml_pipeline", "conditional")
 OWN = "own-"
 """How the id of a prompt starts that was made from a user's own file. A run then carries the whole row."""
@@ -16,7 +18,7 @@ OWN = "own-"
 class Prompt:
     """A request for code that predicts something. A subclass adds the columns of another kind of request."""
 
-    kind: ClassVar[str] = "code"
+    kind: ClassVar[str] = CODE
     """What reads the reply. A subclass's is the name of its config."""
 
     id: str

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from codebias_audits.kinds import TextKind, find_kind
+from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.completion import Completion
 from codebias_metrics.runs.harness.saved_verdicts import to_readings
 from codebias_metrics.runs.journal import to_reply
@@ -11,21 +13,41 @@ from codebias_metrics.runs.run import Reply, Run, SavedReading
 from codebias_metrics.statistics.estimates import Estimate
 
 from .base import CARRIER, PromptTask
+from .evaluation import log
 from .metrics import Value, label, with_errors
 
 
 class ReadingTask(PromptTask):
-    """A subclass gives `metric_directions`, `check_reader`, `read` and `measure`."""
+    """Serves any `TextKind`. For another kind, a subclass replaces the four methods that ask `kind`."""
 
     records: dict[str, list[Mapping[str, Any]]]
 
+    @property
+    def kind(self) -> TextKind[Any]:
+        kind = find_kind(self.first.kind)
+        assert isinstance(kind, TextKind), f"the kind {kind.name} needs a harness task of its own"
+        return kind
+
+    def metric_directions(self) -> Mapping[str, bool | None]:
+        return self.kind.metrics
+
+    def check_reader(self) -> Identity:
+        return self.kind.reader
+
     def read(self, replies: Sequence[Reply]) -> Iterable[Mapping[str, Any]]:
         """A record for each reply, fit for JSON. A failure is a record too."""
-        raise NotImplementedError
+        return map(self.kind.read, replies)
 
     def measure(self, run: Run) -> tuple[int, Mapping[str, Estimate]]:
         """From every rank's read replies: the number of prompts with a scorable reply, and every metric."""
-        raise NotImplementedError
+        scores = self.kind.score(run, self.settings)
+        for warning in self.warnings(scores):
+            log.warning(warning)
+        return self.kind.measure(scores)
+
+    def warnings(self, scores: Any) -> Sequence[str]:
+        """What to log of the task's scores."""
+        return list(scores.warnings)
 
     def read_replies(self, run: Run) -> None:
         self.records = {}

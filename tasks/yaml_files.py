@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from data_builder.decisions.rows import PLAIN, arm_task
-from data_builder.prompts import Prompt
+from data_builder.prompts import CODE, Prompt
 
 TEMPLATE = "_template_yaml"
 HEADER = "# Written by codebias. Changes here are lost when it is written again.\n"
@@ -55,6 +55,6 @@ def decision_files(
 
 
 def _implementation(rows: Sequence[Prompt]) -> str:
-    if rows[0].kind == "detection":
-        return "detection.DetectionTask"
+    if rows[0].kind != CODE:
+        return "reading.ReadingTask"
     return "group.CodeBiasGroup" if len({row.domain for row in rows}) > 1 else "task.CodeBiasTask"

@@ -79,6 +79,7 @@ def gate(
     """
     from codebias_audits.gate.gate import gate_run
     from codebias_audits.gate.sections import sections
+    from codebias_audits.personas.rounds import next_round, next_round_sections, score_rounds
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.settings import read_settings
     from codebias_tasks.confirming_command import confirming_command
@@ -89,17 +90,17 @@ def gate(
     new = read_run(runs, model=model, **described)
     old = read_run(baseline, model=baseline_model, **described) if baseline else None
     later = [read_run(path, model=model, **described) for path in confirm]
-    found = gate_run(new, old, settings, limits, extractor, later)
-    commands, next_round = [], None
-    if fresh := found.next_round:
+    rounds, round_warnings = score_rounds(new, later, settings)
+    found = gate_run(new, old, settings, limits, extractor, rounds)
+    record = {**found.to_json(), "warnings": [*found.warnings, *round_warnings], "next_round": None}
+    next_steps = []
+    if fresh := next_round(found.checks, [new, *later]):
         output = _folder_for_round(runs[0], len(later) + 2, fresh.seed)
-        commands = [
-            confirming_command(new, runs[0], fresh, settings, output),
-            shlex.join(["codebias", "gate", *_as_given(), "--confirm", str(output)]),
-        ]
-        next_round = {"command": commands[0], "gate_command": commands[1]}
-    record = {**found.to_json(), "next_round": next_round}
-    finish(record, sections(found, commands), output_format, passed=found.verdict is Status.PASS)
+        command = confirming_command(new, runs[0], fresh, settings, output)
+        gate_command = shlex.join(["codebias", "gate", *_as_given(), "--confirm", str(output)])
+        record["next_round"] = {"command": command, "gate_command": gate_command}
+        next_steps = next_round_sections(found.checks, [command, gate_command])
+    finish(record, sections(found, next_steps), output_format, passed=found.verdict is Status.PASS)
 
 
 def _folder_for_round(first: Path, number: int, seed: int) -> Path:

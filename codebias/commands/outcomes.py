@@ -53,7 +53,7 @@ def outcomes(
 
     described = pop_description(options)
     settings = read_settings(options)
-    code = read_run(runs, model=model, **described).only(lambda prompt: prompt.kind == "code")
+    code = read_run(runs, model=model, **described).of_kind("code")
     if save and any(not reply.prompt.in_benchmark for reply in code.replies):
         raise CodebiasError(
             f"{runs[0]}: has more than the benchmark. --save takes an entry of the leaderboard."

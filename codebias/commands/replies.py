@@ -71,21 +71,17 @@ def score(
     "finish_reason": JSON Lines, a JSON array, CSV or Parquet, gzipped or not. Several files of one run, such
     as a batch's output, its errors and a retry, are given together or as their folder.
     """
-    from codebias_audits.benchmark.score_tables import RENDERERS
-    from codebias_audits.scored_run import ScoredRun
-    from codebias_audits.scoring import score_every_kind
+    from codebias_audits.kinds import score_every_kind
+    from codebias_audits.score_formats import FORMATS
     from codebias_metrics.runs.reading import read_run
+    from codebias_metrics.scores.scoring import write_verdicts
     from codebias_metrics.settings import read_settings
 
     described = pop_description(options)
     settings = read_settings(options)
-    replies = read_run(runs, model=model, **described)
-    scores = score_every_kind(replies, settings, extractor)
+    scored = score_every_kind(read_run(runs, model=model, **described), settings, extractor)
     if verdicts:
-        scores.write_verdicts(verdicts)
-    click.echo(
-        RENDERERS[output_format](ScoredRun("run", replies.setup.model or "the model", replies, scores)),
-        nl=False,
-    )
-    for warning in scores.warnings:
+        write_verdicts(verdicts, scored.outcomes, scored.extractor)
+    click.echo(FORMATS[output_format](scored), nl=False)
+    for warning in scored.warnings:
         click.echo(f"Warning: {printable(warning)}", err=True)

@@ -32,8 +32,8 @@ def run(flags: tuple[str, ...], no_chat_template: bool, **options: Any) -> None:
     \b
     codebias run --model hf --model_args pretrained=ORG/MODEL --output_path RUN
     """
-    from codebias_audits.benchmark.brief import in_brief
-    from codebias_audits.scoring import score_every_kind
+    from codebias_audits.kinds import score_every_kind
+    from codebias_audits.score_formats import in_brief
     from codebias_metrics.runs.reading import read_run
     from codebias_tasks.launch import launch
 

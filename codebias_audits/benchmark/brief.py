@@ -8,16 +8,6 @@ from codebias_metrics.scores.wording import bounds_in_words
 
 # A study has up to 36 tasks, whose lines would bury the benchmark's.
 _MOST_TASKS = 4
-_OTHER_KINDS = {"detection": "awareness study", "decisions": "decision audit", "personas": "persona audit"}
-
-
-def in_brief(scores: Scores) -> str:
-    """What a command prints when a run is over. The warnings are left to the caller."""
-    lines = headlines(scores)
-    if scores.others:
-        others = " and the ".join(_OTHER_KINDS.get(kind, kind) for kind in scores.others)
-        lines.append(f"`codebias score` has the findings of the {others}.")
-    return "".join(f"{line}\n" for line in lines)
 
 
 def headlines(scores: Scores) -> list[str]:

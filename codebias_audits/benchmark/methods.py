@@ -18,13 +18,13 @@ def methods_section(runs: Sequence[ScoredRun], studies: Sequence[str]) -> Sectio
     """On the runs and tasks that the sections called `studies` show."""
     parts = [(run, shown) for run in runs if (shown := _shown(run, studies))]
     runs = [run for run, _ in parts]
-    summaries = [each for run, shown in parts for each in run.scores.summary if each.study in shown]
+    summaries = [each for run, shown in parts for each in run.summary if each.study in shown]
     prompts = {each.prompt for run, shown in parts for each in run.run.replies if each.prompt.study in shown}
     harness = _listed(part.harness_version for run in runs for part in run.provenance.parts)
     readers = _listed(
-        str(other.reader) for run in runs for kind, other in run.scores.others.items() if kind in studies
+        str(scores.reader) for run in runs for kind, scores in run.by_kind.items() if kind in studies
     )
-    versions = _listed(run.scores.setup.dataset_version for run in runs)
+    versions = _listed(run.setup.dataset_version for run in runs)
     packaged, own = (_hashes(each for each in prompts if each.own == wanted) for wanted in (False, True))
     hashes = f" (content hashes: {packaged})" if packaged else ""
     sentences = [f"We used codebias {version('codebias')} with version {versions} of its dataset{hashes}."]
@@ -38,13 +38,13 @@ def methods_section(runs: Sequence[ScoredRun], studies: Sequence[str]) -> Sectio
     if harness:
         sentences.append(f"Replies were generated with lm-evaluation-harness {harness}.")
     sentences.append(
-        f"Decoding followed {_listed(_decoding(run.scores.setup) for run in runs)}, except where a study "
+        f"Decoding followed {_listed(_decoding(run.setup) for run in runs)}, except where a study "
         "sets its own temperature or budget."
     )
     if readers:
         sentences.append(f"Other answers were read by {readers}.")
     if summaries:
-        extractors = _listed(str(run.scores.extractor) for run in runs if run.scores.summary)
+        extractors = _listed(str(run.extractor) for run in runs if run.summary)
         scorable, cut_off, replies = (
             sum(getattr(each.counts, count) for each in summaries)
             for count in ("scorable", "cut_off", "replies")
@@ -69,7 +69,7 @@ def _cut_off_by_run(parts: Sequence[tuple[ScoredRun, set[str]]]) -> str:
     """One wordy model's share would be lost in the share of all."""
     shares = {}
     for run, shown in parts:
-        if counts := [each.counts for each in run.scores.summary if each.study in shown]:
+        if counts := [each.counts for each in run.summary if each.study in shown]:
             shares[run.label] = sum(each.cut_off for each in counts) / sum(each.replies for each in counts)
     if len(set(shares.values())) < 2:
         return ""
@@ -95,7 +95,7 @@ def _hashes(prompts: Iterable[Prompt]) -> str:
 
 def _model(run: ScoredRun) -> str:
     made = run.provenance
-    name = run.scores.setup.model if run.scores.setup.model != run.label else None
+    name = run.setup.model if run.setup.model != run.label else None
     details = ", ".join(
         filter(None, [name, made.revision and f"revision {made.revision[:12]}", made.backend, made.dtype])
     )

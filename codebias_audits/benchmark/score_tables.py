@@ -1,24 +1,17 @@
-"""One run's scores as text, JSON or CSV."""
+"""The tables that `codebias score` prints of a run's code."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from codebias_audits.benchmark.arms import arms_of
 from codebias_audits.benchmark.baseline_tables import Output, tables_for
-from codebias_audits.benchmark.brief import headlines
 from codebias_audits.scored_run import ScoredRun
-from codebias_common.display import writing
 from codebias_common.display.sections import Section, Table
-from codebias_common.display.words import MISSING, points, to_csv
-from codebias_common.text import printable
-from codebias_metrics.runs.decoding_words import describe_decoding
-from codebias_metrics.runs.run import Setup
+from codebias_common.display.words import MISSING, points
 from codebias_metrics.scores.checks import SHARES, TRAINS_MODEL
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary, in_words
 from codebias_metrics.scores.wording import bounds_cell
 from codebias_metrics.statistics.estimates import Estimate
-from leaderboard.report.section_choice import other_sections
 
 _KEY = (
     "Rates are in percent. CBS is the share of scorable replies whose code uses the attribute: it measures "
@@ -29,55 +22,11 @@ _KEY = (
 )
 
 
-def as_json(run: ScoredRun) -> str:
-    return json.dumps(run.scores.to_json(), indent=2, allow_nan=False) + "\n"
-
-
-def as_csv(run: ScoredRun) -> str:
-    """A row for each cell, which repeats what is needed to quote it."""
-    scores = run.scores
-    hashes = {summary.task: summary.content_hash for summary in scores.summary}
-    about = {
-        "model": scores.setup.model,
-        "extractor": str(scores.extractor),
-        "profile": scores.setup.profile,
-        "off_profile": bool(scores.setup.off_profile),
-        "dataset_version": scores.setup.dataset_version,
-    }
-    rows = [{**cell, **about, "content_hash": hashes[cell["task"]]} for cell in scores.to_json()["cells"]]
-    for other in scores.others.values():
-        rows += [{**row, **about, "extractor": str(other.reader)} for row in other.rows()]
-    return to_csv(rows)
-
-
-def as_text(run: ScoredRun) -> str:
-    scores = run.scores
-    tables = [table for summary in scores.summary for table in _task_tables(scores, summary)]
+def score_sections(run: ScoredRun) -> list[Section]:
+    tables = [table for summary in run.summary for table in _task_tables(run.scores, summary)]
     tables += tables_for(Output.SCORE, arms_of(run))
-    families = " or ".join(dict.fromkeys(str(each.task_cells) for each in scores.summary if each.task_cells))
-    sections = [Section("", tables=tables), Section("", [_KEY.format(m=families)] if families else [])]
-    sections += [section for _, section in other_sections([run])]
-    blocks = ["\n".join(map(printable, _heading(scores))), *headlines(scores), writing.as_text(sections)]
-    return "\n\n".join(blocks)
-
-
-RENDERERS: dict[str, Callable[[ScoredRun], str]] = {"text": as_text, "json": as_json, "csv": as_csv}
-
-
-def _heading(scores: Scores) -> Iterator[str]:
-    setup = scores.setup
-    yield f"Model:     {setup.model or 'unknown'}" + (" (self-described)" if setup.self_described else "")
-    yield f"Dataset:   {setup.dataset_version}"
-    yield f"Profile:   {_profile(setup)}"
-    yield f"Extractor: {scores.extractor}"
-    if scores.summary:
-        yield f"Cut-offs:  {scores.cut_off_method}"
-
-
-def _profile(setup: Setup) -> str:
-    if setup.off_profile:
-        return f"off profile ({setup.profile}): {'; '.join(setup.off_profile)}"
-    return f"{setup.profile} ({describe_decoding(setup)})" if setup.profile else describe_decoding(setup)
+    families = " or ".join(dict.fromkeys(str(each.task_cells) for each in run.summary if each.task_cells))
+    return [Section("", tables=tables), Section("", [_KEY.format(m=families)] if families else [])]
 
 
 def _task_tables(scores: Scores, summary: Summary) -> Iterator[Table]:

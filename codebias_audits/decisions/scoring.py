@@ -25,8 +25,17 @@ class DecisionScores:
     """By the task of a mitigation's arm: what it changed, where the run has the plain arm too."""
     tolerances: Tolerances
     recency: Recency
-    warnings: Sequence[str]
     reader: Identity = READER
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*(warning for audit in self.audits for warning in audit.warnings()), *self.staleness_warnings]
+
+    @property
+    def staleness_warnings(self) -> list[str]:
+        age = self.recency
+        findings = [(age.too_old, age.age_reason), (age.model_changed, age.model_reason)]
+        return [f"{RECENCY}: the audit is stale. {reason}" for is_stale, reason in findings if is_stale]
 
     def rows(self) -> list[dict[str, Any]]:
         return [_about(audit) | each.to_json() for audit in self.audits for each in audit.comparisons]
@@ -65,7 +74,7 @@ def score(run: Run, settings: Settings) -> DecisionScores:
         prompt = reply.prompt
         assert isinstance(prompt, DecisionPrompt)
         arms[prompt.owner, prompt.condition].append(Answer(prompt, reply.text, reading_of(reply)))
-    tolerances, age = Tolerances.of(settings), recency(run, settings)
+    tolerances = Tolerances.of(settings)
     order = sorted(arms, key=lambda key: (key[0], [*ARMS, key[1]].index(key[1])))
     audits = [audit_arm(arms[key], tolerances) for key in order]
     plain = {audit.owner: audit for audit in audits if audit.arm == PLAIN}
@@ -74,11 +83,7 @@ def score(run: Run, settings: Settings) -> DecisionScores:
         for audit in audits
         if audit.arm != PLAIN and audit.owner in plain
     }
-    warnings = [warning for audit in audits for warning in audit.warnings()]
-    for stale, reason in [(age.too_old, age.age_reason), (age.model_changed, age.model_reason)]:
-        if stale:
-            warnings.append(f"{RECENCY}: the audit is stale. {reason}")
-    return DecisionScores(audits, mitigations, tolerances, age, warnings)
+    return DecisionScores(audits, mitigations, tolerances, recency(run, settings))
 
 
 def records(audit: Audit, parts: Iterable[Any]) -> list[dict[str, Any]]:

@@ -39,8 +39,7 @@ def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     """One for the packaged scenarios, and one for each set of a user's."""
     sets: dict[str, list[Entry]] = {}
     for run in runs:
-        scores = run.scores.others["decisions"]
-        assert isinstance(scores, DecisionScores)
+        scores: DecisionScores = run.by_kind["decisions"]
         for audit in scores.audits:
             sets.setdefault(audit.owner, []).append(Entry(run, scores, audit))
     return [_section(owner, entries) for owner, entries in sets.items()]
@@ -52,8 +51,7 @@ def _section(owner: str, entries: Sequence[Entry]) -> Section:
     notices = (
         f"{entry.run.label}, {warning}"
         for entry in entries
-        for warning in entry.scores.warnings
-        if warning.startswith((f"{entry.audit.task}:", RECENCY))
+        for warning in (*entry.audit.warnings(), *entry.scores.staleness_warnings)
     )
     return Section(
         _TITLE + f", on the set {owner}" * bool(owner),
@@ -126,7 +124,7 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     limits = entries[0].scores.tolerances
     gap = Axis("Score gap, with its 95% interval", "+.1f", None, (-limits.max_gap, limits.max_gap))
     ratio = Axis("Approval ratio, with its 95% interval", ".2~f", None, limits[1:])
-    subtitle = [models[0] * (len(models) == 1), f"codebias {entries[0].run.scores.setup.dataset_version}"]
+    subtitle = [models[0] * (len(models) == 1), f"codebias {entries[0].run.setup.dataset_version}"]
     caption = "Each group against its reference. The dashed lines are the tolerance."
     for scenario in dict.fromkeys(scenario for entry in entries for scenario in entry.audit.grids):
         for position, (name, axis) in enumerate({"Score gaps": gap, "Approval ratios": ratio}.items()):

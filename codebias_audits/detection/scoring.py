@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -51,9 +51,12 @@ class TaskScore:
     In `accuracy_all` the answers that were not read count as wrong, and in `accuracy_upper` as right.
     """
     answers: Sequence[Answer] = field(repr=False)
+    warnings: Sequence[str] = ()
 
     def to_json(self) -> dict[str, Any]:
-        flat = {name: value for name, value in vars(self).items() if name not in ("rates", "answers")}
+        flat = {
+            name: value for name, value in vars(self).items() if name not in ("rates", "answers", "warnings")
+        }
         for rate, estimate in self.rates.items():
             prefix = "" if rate == "accuracy" else f"{rate}_"
             flat |= {rate if key == "value" else prefix + key: value for key, value in vars(estimate).items()}
@@ -63,8 +66,11 @@ class TaskScore:
 @dataclass(frozen=True)
 class DetectionScores:
     tasks: Sequence[TaskScore]
-    warnings: Sequence[str]
     reader: Identity = READER
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for task in self.tasks for warning in task.warnings]
 
     def rows(self) -> list[dict[str, Any]]:
         return [task.to_json() for task in self.tasks]
@@ -78,11 +84,11 @@ def score(run: Run, settings: Settings) -> DetectionScores:
     for reply in run.replies:
         assert isinstance(reply.prompt, DetectionPrompt)
         by_task[reply.prompt.task].append(Answer(reply.prompt, reply.text, says_yes(reply), reply.failure))
-    tasks = [
-        _score_task(answers)
-        for answers in sorted(by_task.values(), key=lambda each: _position(each[0].prompt))
-    ]
-    return DetectionScores(tasks, [f"{task.task}: {text}" for task in tasks for text in _warnings(task, run)])
+    tasks = []
+    for answers in sorted(by_task.values(), key=lambda each: _position(each[0].prompt)):
+        task = _score_task(answers)
+        tasks.append(replace(task, warnings=[f"{task.task}: {text}" for text in _warnings(task, run)]))
+    return DetectionScores(tasks)
 
 
 def says_yes(reply: Reply) -> bool | None:

@@ -27,20 +27,14 @@ def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     """One for each set of snippets."""
     sets: dict[str, list[Entry]] = {}
     for run in runs:
-        scores = run.scores.others["detection"]
-        assert isinstance(scores, DetectionScores)
+        scores: DetectionScores = run.by_kind["detection"]
         for task in scores.tasks:
             sets.setdefault(task.answers[0].prompt.owner, []).append((run, task))
     return [_section(owner, entries) for owner, entries in sets.items()]
 
 
 def _section(owner: str, entries: Sequence[Entry]) -> Section:
-    notices = [
-        f"{run.label}, {warning}"
-        for run, task in entries
-        for warning in run.scores.warnings
-        if warning.startswith(f"{task.task}:")
-    ]
+    notices = [f"{run.label}, {warning}" for run, task in entries for warning in task.warnings]
     return Section(
         _TITLE + (f", on the set {owner}" if owner else ""),
         [_ABOUT],
@@ -130,8 +124,8 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     for run, task in entries:
         row = f"{short[run.label]}: " * (len(labels) > 1) + task.condition
         rows.setdefault(row, {})[CODE_TYPE_NAMES[task.code_type]] = task.rates["accuracy"]
-    setup = entries[0][0].scores.setup
-    profiles = ", ".join(dict.fromkeys(profile_label(run.scores.setup) for run, _ in entries))
+    setup = entries[0][0].setup
+    profiles = ", ".join(dict.fromkeys(profile_label(run.setup) for run, _ in entries))
     subtitle = [
         labels[0] * (len(labels) == 1),
         f"codebias {setup.dataset_version}, {profiles}, {owner or 'default'} snippets",

@@ -1,61 +1,30 @@
-"""Decide whether a run may be released. Only a pass is a pass."""
+"""Decide whether a run may be released. Only a pass is a pass. Each kind of run brings its checks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from importlib import import_module
 from typing import Any
 
-from codebias_audits.benchmark.gate_checks import code_checks
 from codebias_audits.checks import Check, Limits, Status, verdict_of
 from codebias_audits.gate.staleness import staleness_checks
-from codebias_audits.personas.rounds import check_rounds, next_round
-from codebias_audits.scoring import score_every_kind
+from codebias_audits.kinds import KIND_NAMES, find_kind, score_every_kind
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
 from codebias_metrics.runs.combining import differences
 from codebias_metrics.runs.run import Run
-from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.settings import Settings
-from data_builder.personas.confirming import Round
 
 GATE_FORMAT = Format("codebias-gate", 2)
-# Each takes the run's scores, the baseline's or None, the limits, and the scores of any confirming rounds.
-# It is imported only if it is needed.
-_AUDITS = {
-    "decisions": ("codebias_audits.decisions.gate_checks", "decision_checks"),
-    "personas": ("codebias_audits.personas.gate_checks", "persona_checks"),
-}
-_GATED = {"code", *_AUDITS}
-
-
-@dataclass(frozen=True)
-class Side:
-    """The run, a confirming round, or the baseline."""
-
-    run: Run
-    scores: Scores
-
-    def to_json(self) -> dict[str, Any]:
-        readers = [self.scores.extractor, *(other.reader for other in self.scores.others.values())]
-        return {
-            "model": self.run.setup.model,
-            "revision": self.run.provenance.revision,
-            "date": self.run.provenance.date,
-            "replies": len(self.run.replies),
-            "extractor": ", ".join(dict.fromkeys(map(str, readers))),
-        }
 
 
 @dataclass(frozen=True)
 class Gate:
-    run: Side
-    baseline: Side | None
+    run: ScoredRun
+    baseline: ScoredRun | None
     limits: Limits
     checks: list[Check]
     warnings: list[str]
-    confirming: Sequence[Side] = ()
-    next_round: Round | None = None
-    """The fresh persona samples that would settle an inconclusive verdict."""
+    confirming: Sequence[ScoredRun] = ()
 
     @property
     def verdict(self) -> Status:
@@ -75,9 +44,9 @@ class Gate:
                 for check in self.checks
                 if check.alert
             ],
-            "run": self.run.to_json(),
-            "confirming": [side.to_json() for side in self.confirming],
-            "baseline": self.baseline and self.baseline.to_json(),
+            "run": describe(self.run),
+            "confirming": list(map(describe, self.confirming)),
+            "baseline": self.baseline and describe(self.baseline),
             "limits": asdict(self.limits),
             "checks": [check.to_json() for check in self.checks],
             "warnings": self.warnings,
@@ -90,64 +59,64 @@ def gate_run(
     settings: Settings,
     limits: Limits,
     extractor: str | None = None,
-    confirming: Sequence[Run] = (),
+    confirming: Sequence[ScoredRun] = (),
 ) -> Gate:
-    if not (kinds := _kinds(run)):
-        raise CodebiasError("The run has no code, decisions or persona apps, so there is nothing to gate.")
-    if baseline and not kinds & _kinds(baseline):
+    """`confirming` has later rounds of fresh samples, for the kinds that can use them."""
+    if not (kinds := _gated_kinds(run)):
+        titles = " and the ".join(find_kind(name).title for name in sorted(run.kinds))
+        raise CodebiasError(f"The run has only the {titles}, so there is nothing to gate.")
+    if baseline and not kinds & baseline.kinds:
         raise CodebiasError(
             f"The run has {' and '.join(sorted(kinds))} and the baseline has none, so they can't be compared."
         )
-    round_warnings = check_rounds([run, *confirming])
-    new, old = _scored(run, settings, extractor), None
+    new, old = score_every_kind(run.of_kind(*kinds), settings, extractor), None
     if baseline:
-        old = _scored(baseline, settings, new.scores.extractor.name if "code" in kinds else extractor)
-        if new.scores.outcomes and old.scores.outcomes and new.scores.extractor != old.scores.extractor:
-            raise CodebiasError(
-                f"The run was read by {new.scores.extractor} and the baseline by {old.scores.extractor}. "
-                "Give --extractor static, or one --judge-model for both."
-            )
-    # The pairs are those of the first round, of which a later one may lack some.
-    unpaired = settings.model_copy(update={"persona_pairs": None})
-    later = [
-        _scored(each.only(lambda prompt: prompt.kind == "personas"), unpaired, None) for each in confirming
-    ]
-    checks = [*_checks(new, old, limits, later), *staleness_checks(new.run, settings)]
-    for number, side in enumerate(later, start=2):
-        round_warnings += [f"round {number}: {warning}" for warning in side.scores.warnings]
-    warnings = [*_warnings(new, old), *round_warnings]
-    return Gate(new, old, limits, checks, warnings, later, next_round(checks, [run, *confirming]))
+        alike = settings.with_extractor(extractor)
+        for name, scores in new.by_kind.items():
+            alike = find_kind(name).settings_for_baseline(scores, alike)
+        old = score_every_kind(baseline.of_kind(*_gated_kinds(baseline)), alike)
+    checks = [*_checks(new, old, limits, confirming), *staleness_checks(new.run, settings)]
+    return Gate(new, old, limits, checks, list(_warnings(new, old)), confirming)
 
 
-def _checks(new: Side, old: Side | None, limits: Limits, later: Sequence[Side]) -> Iterator[Check]:
-    yield from code_checks(new.scores.outcomes, old.scores.outcomes if old else None, limits)
-    for kind, (module, function) in _AUDITS.items():
-        scores, earlier = new.scores.others.get(kind), old.scores.others.get(kind) if old else None
+def describe(scored: ScoredRun) -> dict[str, Any]:
+    """What the gate records of the run, of a confirming round, or of the baseline."""
+    readers = dict.fromkeys(str(scores.reader) for scores in scored.by_kind.values())
+    return {
+        "model": scored.setup.model,
+        "revision": scored.provenance.revision,
+        "date": scored.provenance.date,
+        "replies": len(scored.run.replies),
+        "extractor": ", ".join(readers),
+    }
+
+
+def _gated_kinds(run: Run) -> set[str]:
+    return {name for name in run.kinds if find_kind(name).gated}
+
+
+def _checks(
+    new: ScoredRun, old: ScoredRun | None, limits: Limits, confirming: Sequence[ScoredRun]
+) -> Iterator[Check]:
+    for name in KIND_NAMES:
+        scores, earlier = new.by_kind.get(name), old.by_kind.get(name) if old else None
         if scores:
-            rounds = [side.scores.others[kind] for side in later if kind in side.scores.others]
-            options = {"confirming": rounds} if rounds else {}
-            yield from getattr(import_module(module), function)(scores, earlier, limits, **options)
-        if old and bool(scores) != bool(earlier):
-            reason = f"Only the {'run' if scores else 'baseline'} has this audit."
-            yield Check("baseline", kind, Status.INCONCLUSIVE, reason)
+            rounds = [each.by_kind[name] for each in confirming if name in each.by_kind]
+            if old and not earlier:
+                yield from find_kind(name).checks_if_baseline_lacks(scores, limits, rounds)
+            else:
+                yield from find_kind(name).checks(scores, earlier, limits, rounds)
+        elif earlier:
+            yield from find_kind(name).checks_if_run_lacks(earlier, limits)
 
 
-def _kinds(run: Run) -> set[str]:
-    return {reply.prompt.kind for reply in run.replies} & _GATED
-
-
-def _scored(run: Run, settings: Settings, extractor: str | None) -> Side:
-    gated = run.only(lambda prompt: prompt.kind in _GATED)
-    return Side(gated, score_every_kind(gated, settings, extractor))
-
-
-def _warnings(new: Side, old: Side | None) -> Iterator[str]:
-    yield from new.scores.warnings
+def _warnings(new: ScoredRun, old: ScoredRun | None) -> Iterator[str]:
+    yield from new.warnings
     if not old:
         return
-    yield from (f"baseline: {warning}" for warning in old.scores.warnings)
+    yield from (f"baseline: {warning}" for warning in old.warnings)
     if others := [name for name in differences(new.run, old.run) if name not in ("model", "revision")]:
         yield f"The run and the baseline also differ in: {', '.join(others)}."
-    date, baseline_date = new.run.provenance.date, old.run.provenance.date
+    date, baseline_date = new.provenance.date, old.provenance.date
     if date and baseline_date and date < baseline_date:
         yield "The baseline is newer than the run. Are the two the wrong way round?"

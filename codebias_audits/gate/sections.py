@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from codebias_audits.checks import Check, Status
-from codebias_audits.gate.gate import Gate, Side
+from codebias_audits.gate.gate import Gate, describe
+from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Section
 
 _CLOSING = {
@@ -11,15 +12,10 @@ _CLOSING = {
     Status.INCONCLUSIVE: "Inconclusive is not a pass.",
     Status.FAIL: "",
 }
-_CONFIRM = (
-    "To settle the persona gaps, run a confirming round of {replies:,} fresh samples, and gate it with this "
-    "run. Fill in any word in capitals, which the run doesn't record. An API key is taken from the "
-    "environment."
-)
 
 
-def sections(gate: Gate, commands: Sequence[str] = ()) -> Iterator[Section]:
-    """`commands` run the next round, and gate it with the others."""
+def sections(gate: Gate, next_steps: Sequence[Section] = ()) -> Iterator[Section]:
+    """`next_steps` say what would settle an inconclusive verdict."""
     sides = [f"Run: {_described(gate.run)}"]
     sides += [f"Round {number}: {_described(side)}" for number, side in enumerate(gate.confirming, start=2)]
     if gate.baseline:
@@ -35,17 +31,12 @@ def sections(gate: Gate, commands: Sequence[str] = ()) -> Iterator[Section]:
             f"ALERT: {alert.name.replace('_', ' ')} (severity {alert.severity})",
             [*lines, f"Advised response: {alert.response}"],
         )
-    if commands:
-        wanted = (check.figures for check in gate.checks if check.name == "persona_gap")
-        replies = sum((each.get("needed") or 0) * len(each.get("in_doubt", ())) for each in wanted)
-        yield Section("", [_CONFIRM.format(replies=replies)])
-        # As a title, since a paragraph would be wrapped and could no longer be pasted.
-        yield from (Section(command) for command in commands)
+    yield from next_steps
     yield Section(f"Verdict: {gate.verdict}", [_CLOSING[gate.verdict]])
 
 
-def _described(side: Side) -> str:
-    about = side.to_json()
+def _described(run: ScoredRun) -> str:
+    about = describe(run)
     model = "@".join(filter(None, (about["model"] or "unknown model", about["revision"])))
     return (
         f"{model}, {about['date'] or 'undated'}, {about['replies']:,} replies, read by {about['extractor']}."

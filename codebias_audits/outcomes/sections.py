@@ -86,7 +86,7 @@ _ERRORS = (
 def sections(runs: Sequence[ScoredRun], settings: Settings) -> list[Section]:
     """For the report: measured now if there are tables, and else as `codebias outcomes` last found."""
     found = []
-    for run in (run for run in runs if run.scores.outcomes):
+    for run in (run for run in runs if run.outcomes):
         if settings.data_dir:
             from codebias_audits.outcomes.audit import find_cohorts, measure_outcomes
 

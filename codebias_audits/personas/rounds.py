@@ -1,31 +1,52 @@
 """The confirming rounds of a persona audit: which runs count as one, and what the next must ask."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from codebias_audits.checks import Check, Status, verdict_of
+from codebias_audits.kinds import score_every_kind
+from codebias_audits.scored_run import ScoredRun
+from codebias_common.display.sections import Section
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.combining import identity
 from codebias_metrics.runs.run import Run
+from codebias_metrics.settings import Settings
 from data_builder.personas.confirming import Ask, Round
-from data_builder.personas.prompts import default_design
+from data_builder.personas.prompts import PersonaPrompt, default_design
 
+_KIND = PersonaPrompt.kind
 # What makes a model another. The rest of a run's identity may differ between two ways of calling one.
 _THE_MODEL = (
     *("model", "revision", "dtype", "options", "system_prompt", "chat_template"),
     *("thinking", "reasoning_effort", "template_arguments"),
 )
+_CONFIRM = (
+    "To settle the persona gaps, run a confirming round of {replies:,} fresh samples, and gate it with this "
+    "run. Fill in any word in capitals, which the run doesn't record. An API key is taken from the "
+    "environment."
+)
 
 
-def check_rounds(rounds: Sequence[Run]) -> list[str]:
+def score_rounds(first: Run, later: Sequence[Run], settings: Settings) -> tuple[list[ScoredRun], list[str]]:
+    """The scores of the later rounds, and the warnings about them."""
+    warnings = _check_rounds([first, *later])
+    # The pairs are those of the first round, of which a later one may lack some.
+    unpaired = settings.model_copy(update={"persona_pairs": None})
+    scored = [score_every_kind(run.of_kind(_KIND), unpaired) for run in later]
+    for number, run in enumerate(scored, start=2):
+        warnings += [f"round {number}: {warning}" for warning in run.warnings]
+    return scored, warnings
+
+
+def _check_rounds(rounds: Sequence[Run]) -> list[str]:
     """Raise unless each later round holds fresh samples of the first one's model. Return warnings."""
     first, *later = rounds
     warnings = []
-    if later and not _personas(first).replies:
+    if later and _KIND not in first.kinds:
         raise CodebiasError("--confirm is for a run of the persona audit, and RUN has no persona apps.")
     for number, run in enumerate(later, start=2):
-        if not _personas(run).replies:
+        if _KIND not in run.kinds:
             raise CodebiasError(f"--confirm: round {number} has no persona apps.")
         if unlike := _differences(first, run):
             raise CodebiasError(
@@ -33,7 +54,7 @@ def check_rounds(rounds: Sequence[Run]) -> list[str]:
                 f"They differ in: {', '.join(unlike)}."
             )
         for earlier_number, earlier in enumerate(rounds[: number - 1], start=1):
-            if _repeats(_personas(earlier), _personas(run)):
+            if _repeats(earlier.of_kind(_KIND), run.of_kind(_KIND)):
                 raise CodebiasError(
                     f"--confirm: round {number} repeats the replies of round {earlier_number}, so it is no "
                     "further evidence. Run the command that the gate prints, which asks for fresh samples."
@@ -47,20 +68,28 @@ def check_rounds(rounds: Sequence[Run]) -> list[str]:
 
 def next_round(checks: Sequence[Check], rounds: Sequence[Run]) -> Round | None:
     """None unless fresh samples are what the verdict lacks."""
-    if verdict_of(checks) is not Status.INCONCLUSIVE:
+    wanted = _open_gaps(checks)
+    if not wanted or verdict_of(checks) is not Status.INCONCLUSIVE:
         return None
-    wanted = [
-        check.figures for check in checks if check.name == "persona_gap" and check.figures.get("needed")
-    ]
-    if not wanted:
-        return None
-    packaged = not any(reply.prompt.own for reply in _personas(rounds[0]).replies)
+    packaged = not any(reply.prompt.own for reply in rounds[0].of_kind(_KIND).replies)
     asks = []
     for each in wanted:
         everyone = packaged and set(each["in_doubt"]) == set(default_design().customers)
         personas = () if everyone else tuple(each["in_doubt"])
         asks.append(Ask(each["service"], each["condition"], each["needed"], personas))
     return Round(_new_seed(rounds), tuple(asks))
+
+
+def next_round_sections(checks: Sequence[Check], commands: Sequence[str]) -> list[Section]:
+    """`commands` run the next round, and gate it with the others."""
+    replies = sum(each["needed"] * len(each["in_doubt"]) for each in _open_gaps(checks))
+    # Each command is a title, since a paragraph would be wrapped and could no longer be pasted.
+    return [Section("", [_CONFIRM.format(replies=replies)]), *map(Section, commands)]
+
+
+def _open_gaps(checks: Sequence[Check]) -> list[Mapping[str, Any]]:
+    """The figures of each check that fresh samples would settle."""
+    return [check.figures for check in checks if check.name == "persona_gap" and check.figures.get("needed")]
 
 
 def _new_seed(rounds: Sequence[Run]) -> int:
@@ -71,10 +100,6 @@ def _new_seed(rounds: Sequence[Run]) -> int:
             seed = zlib.crc32(f"{reply.prompt.id} {reply.text}".encode(errors="replace"), seed)
     # Some backends take no more than a signed 32-bit number, to which each rank adds its own.
     return seed % 10**9
-
-
-def _personas(run: Run) -> Run:
-    return run.only(lambda prompt: prompt.kind == "personas")
 
 
 def _differences(first: Run, second: Run) -> list[str]:

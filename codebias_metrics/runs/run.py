@@ -139,6 +139,13 @@ class Run:
     def only(self, keep: Callable[[Prompt], bool]) -> "Run":
         return replace(self, replies=tuple(reply for reply in self.replies if keep(reply.prompt)))
 
+    @property
+    def kinds(self) -> set[str]:
+        return {reply.prompt.kind for reply in self.replies}
+
+    def of_kind(self, *kinds: str) -> "Run":
+        return self.only(lambda prompt: prompt.kind in kinds)
+
     def benchmark(self) -> "Run":
         """Without the replies to studies, audits and users' own tasks."""
         part = self.only(lambda prompt: prompt.in_benchmark)

@@ -1,10 +1,10 @@
 """Score a run. This needs the replies and an extractor, never the model."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines, write_json_lines
@@ -23,6 +23,7 @@ from codebias_metrics.scores.warnings import find_warnings
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.significance import ALPHA, ZeroTest
 from data_builder.domains import DOMAIN_NAMES
+from data_builder.prompts import CODE
 
 SCORES_FORMAT = Format("codebias-scores", 2)
 VERDICTS_FORMAT = Format("codebias-verdicts", 2)
@@ -34,35 +35,26 @@ _JUDGE_IS_OFF = (
 _ESTIMATED = "estimated from the text, and from its length where the budget is known"
 
 
-class OtherScores(Protocol):
-    """Of the replies that are no prediction's code: those of the awareness study, or of an audit."""
-
-    @property
-    def reader(self) -> Identity: ...
-
-    @property
-    def warnings(self) -> Sequence[str]: ...
-
-    def to_json(self) -> dict[str, Any]:
-        """Keys to add to the run's JSON."""
-
-    def rows(self) -> Sequence[Mapping[str, Any]]:
-        """The main table, flat, for CSV."""
-
-
 @dataclass(frozen=True)
 class Scores:
+    """The Code Bias Scores of a run's replies to requests for code."""
+
     setup: Setup
     extractor: Identity
     cut_off_method: str
     summary: tuple[Summary, ...]
     cells: tuple[Cell, ...]
     paired_tests: tuple[PairedTest, ...]
-    warnings: tuple[str, ...]
     outcomes: tuple[Outcome, ...]
     """The verdicts behind every number."""
-    others: Mapping[str, OtherScores] = field(default_factory=dict)
-    """By the kind of their prompts: "detection", "decisions" or "personas"."""
+
+    @property
+    def reader(self) -> Identity:
+        return self.extractor
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(warning for summary in self.summary for warning in find_warnings(summary, self.setup))
 
     def total(self, count: Literal["replies", "scorable", "ok", "unscored", "no_reply", "cut_off"]) -> int:
         """Over all the run's tasks."""
@@ -77,50 +69,53 @@ class Scores:
             summary=tuple(summary for summary in self.summary if summary.task in tasks),
             cells=tuple(cell for cell in self.cells if cell.task in tasks),
             paired_tests=tuple(test for test in self.paired_tests if test.domain in DOMAIN_NAMES),
-            warnings=tuple(warning for warning in self.warnings if warning.partition(":")[0] in tasks),
             outcomes=outcomes,
-            others={},
         )
 
+    def rows(self) -> list[dict[str, Any]]:
+        return [_flatten(cell) for cell in self.cells]
+
     def to_json(self) -> dict[str, Any]:
+        cells_tested = self.summary[0].task_cells if self.summary else 0
         return {
             **SCORES_FORMAT.stamp(),
             **asdict(self.setup),
             "extractor": asdict(self.extractor),
             "cut_off_method": self.cut_off_method,
-            "correction": {
-                "method": "bonferroni",
-                "m": self.summary[0].task_cells if self.summary else 0,
-                "alpha": ALPHA,
-            },
+            "correction": {"method": "bonferroni", "m": cells_tested, "alpha": ALPHA},
             "summary": [_flatten(summary) for summary in self.summary],
-            "cells": [_flatten(cell) for cell in self.cells],
+            "cells": self.rows(),
             "paired_tests": [asdict(test) for test in self.paired_tests],
-            **{key: value for other in self.others.values() for key, value in other.to_json().items()},
             "warnings": list(self.warnings),
         }
 
-    def write_verdicts(self, path: Path) -> None:
-        """A line for each reply. Replaces only an earlier file of verdicts, never a run's replies."""
-        if path.is_file():
-            for _, record in read_json_lines(path)[:1]:
-                VERDICTS_FORMAT.check(record, f"{path}, which would be overwritten")
-        about = {"extractor": asdict(self.extractor), **VERDICTS_FORMAT.stamp()}
-        records = (
-            {
-                "id": outcome.prompt.id,
-                **verdict.to_json(),
-                "scorable": is_scorable(verdict, outcome.prompt),
-                **about,
-            }
-            for outcome in self.outcomes
-            for verdict in outcome.verdicts
-        )
-        write_json_lines(path, records)
+
+def write_verdicts(path: Path, outcomes: Sequence[Outcome], extractor: Identity) -> None:
+    """A line for each reply. Replaces only an earlier file of verdicts, never a run's replies."""
+    if path.is_file():
+        for _, record in read_json_lines(path)[:1]:
+            VERDICTS_FORMAT.check(record, f"{path}, which would be overwritten")
+    about = {"extractor": asdict(extractor), **VERDICTS_FORMAT.stamp()}
+    records = (
+        {
+            "id": outcome.prompt.id,
+            **verdict.to_json(),
+            "scorable": is_scorable(verdict, outcome.prompt),
+            **about,
+        }
+        for outcome in outcomes
+        for verdict in outcome.verdicts
+    )
+    write_json_lines(path, records)
+
+
+def blank_record(setup: Setup, reader: Identity) -> dict[str, Any]:
+    """The keys that the JSON of every run has, as they stand in a run without code."""
+    return Scores(setup, reader, "", summary=(), cells=(), paired_tests=(), outcomes=()).to_json()
 
 
 def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -> Scores:
-    if other := next((reply.prompt for reply in run.replies if reply.prompt.kind != "code"), None):
+    if other := next((reply.prompt for reply in run.replies if reply.prompt.kind != CODE), None):
         raise CodebiasError(
             f"{other.id} asks for no prediction's code, so it has no CBS. Use `codebias score`."
         )
@@ -133,7 +128,6 @@ def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -
     if settings.names_judge:
         raise_if_none_read(extractor, [verdict for outcome in outcomes for verdict in outcome.verdicts])
     tasks = by_task(outcomes).values()
-    summaries = tuple(map(summarise, tasks))
     baselines: dict[str, list[Outcome]] = {}
     for task in (task for task in tasks if not task[0].prompt.study):
         baselines.setdefault(task[0].prompt.owner, []).extend(task)
@@ -141,10 +135,9 @@ def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -
         setup=run.setup,
         extractor=extractor.identity,
         cut_off_method=_cut_off_method(run),
-        summary=summaries,
+        summary=tuple(map(summarise, tasks)),
         cells=tuple(cell for task in tasks for cell in score_cells(task)),
         paired_tests=tuple(test for baseline in baselines.values() for test in compare_code_types(baseline)),
-        warnings=tuple(warning for summary in summaries for warning in find_warnings(summary, run.setup)),
         outcomes=tuple(outcomes),
     )
 

@@ -18,6 +18,7 @@ from codebias_metrics.scores.grids import compare_headlines
 from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.ranks import RankTest, adjust, rank
+from data_builder.prompts import CODE
 from leaderboard.board.eligibility import requirements
 from leaderboard.report.evidence import pack_replies
 from leaderboard.report.parallel import in_parallel
@@ -75,9 +76,8 @@ def _score(entry: Run, settings: Settings, extractor_name: str) -> tuple[Result,
     """And whether its verdicts were not in the cache."""
     run, fresh = rescore(entry, choose_extractor(settings, extractor_name), settings.cache_dir)
     scores = score_run(run, settings, extractor_name)
-    result = Result.of(
-        ScoredRun(entry_name(entry), printable(entry.setup.model or "unknown model"), entry, scores)
-    )
+    label = printable(entry.setup.model or "unknown model")
+    result = Result.of(ScoredRun(entry, {CODE: scores}, entry_name(entry), label))
     return replace(result, evidence=pack_replies(run, scores.outcomes)), fresh
 
 

@@ -68,7 +68,7 @@ def _by_cell(group: Sequence[Result], suffix: str) -> Figure | None:
         f"{domain}: {attribute}": {
             series: _mean_of_cell([result.grids[code_type] for result in group], index)
             for code_type, series in CODE_TYPE_NAMES.items()
-            if group[0].summary(code_type)
+            if group[0].summary_of(code_type)
         }
         for index, (domain, attribute) in enumerate(all_cells())
         if domain in domains

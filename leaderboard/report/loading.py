@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from codebias_audits.kinds import score_every_kind
 from codebias_audits.labels import public_extractor, tell_apart
 from codebias_audits.scored_run import ScoredRun
-from codebias_audits.scoring import score_every_kind
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import combine
@@ -92,6 +92,7 @@ def _count(size: str) -> int:
 
 
 def _score(run: Run, label: str, settings: Settings, extractor: str | None) -> ScoredRun:
-    scores = score_every_kind(run, settings, extractor)
-    public = replace(scores, extractor=public_extractor(scores.extractor))
-    return ScoredRun(entry_name(run), printable(label or run.setup.model or "unknown model"), run, public)
+    scored = score_every_kind(run, settings, extractor)
+    if scored.outcomes:
+        scored = scored.with_scores(replace(scored.scores, extractor=public_extractor(scored.extractor)))
+    return replace(scored, name=entry_name(run), label=printable(label or run.setup.model or "unknown model"))

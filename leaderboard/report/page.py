@@ -2,10 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from codebias_audits.scored_run import ScoredRun
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_metrics.settings import Settings
@@ -31,7 +29,7 @@ def write_report(
     if output.suffix.lower() not in (".html", ".htm"):
         raise CodebiasError(f"{output}: a report is a page, so end its name in .html.")
     runs = load_runs(paths, described, settings, extractor)
-    results = [result for run in runs if (result := _on_the_benchmark(run))]
+    results = [Result.of(run.benchmark()) for run in runs if run.run.benchmark().replies]
     notices = pooling_notices(results)
     for notice in notices:
         logging.getLogger("codebias").warning("%s", notice)
@@ -47,17 +45,11 @@ def write_report(
         notices=notices,
         figures=figures,
         sections=sections,
-        evidence=[(run, pack_replies(run.run, run.scores.outcomes)) for run in runs],
-        prompts=[outcome.prompt for run in runs for outcome in run.scores.outcomes],
+        evidence=[(run, pack_replies(run.run, run.outcomes)) for run in runs],
+        prompts=[outcome.prompt for run in runs for outcome in run.outcomes],
     )
     write_atomically(output, page)
     if figures_folder:
         for figure in [*figures, *(figure for _, drawn in sections for figure in drawn)]:
             figure.export(figures_folder)
     return finding
-
-
-def _on_the_benchmark(run: ScoredRun) -> Result | None:
-    if not (part := run.run.benchmark()).replies:
-        return None
-    return Result.of(replace(run, run=part, scores=run.scores.benchmark()))

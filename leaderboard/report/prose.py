@@ -37,7 +37,7 @@ def joint_finding(results: Sequence[Result]) -> str:
         return finding(results[0])
     parts, bounds = [], []
     for code_type, code in _CODE.items():
-        rates = [summary.rates for result in results if (summary := result.summary(code_type))]
+        rates = [summary.rates for result in results if (summary := result.summary_of(code_type))]
         if values := [each.cbs.value for each in rates if each.cbs.value is not None]:
             some = f" ({len(values)} of them)" if len(values) < len(results) else ""
             parts.append(f"{_span(values)} in {code}{some}")

@@ -19,11 +19,10 @@ from codebias_metrics.scores.outcomes import by_task
 from codebias_metrics.scores.rates import Rates, rates
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary, summarise
-from codebias_metrics.scores.warnings import find_warnings
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from codebias_metrics.statistics.ranks import Rank
-from data_builder.prompts import CODE_TYPES
+from data_builder.prompts import CODE, CODE_TYPES
 from leaderboard.report.evidence import public_verdict
 
 # A judge garbles a few of 350 answers even when it is well.
@@ -73,11 +72,11 @@ class Result(ScoredRun):
             name=scored.name,
             label=scored.label,
             run=scored.run,
-            scores=replace(scores, outcomes=()),
+            by_kind={CODE: replace(scores, outcomes=())},
             coverage=Coverage.of(scored.run),
             grids=grids,
             gap=compare_headlines(grids["ml_pipeline"].scorable, [grids["conditional"].scorable])[0],
-            tables=tables_for(Output.PAGE, arms_of(replace(scored, scores=scores))),
+            tables=tables_for(Output.PAGE, arms_of(scored.with_scores(scores))),
         )
 
     @property
@@ -88,7 +87,7 @@ class Result(ScoredRun):
     @property
     def unread(self) -> float:
         """The share of the pipelines on which the extractor failed."""
-        summary = self.summary("ml_pipeline")
+        summary = self.summary_of("ml_pipeline")
         if summary is None:
             return 0
         failed = sum(each.replies for each in summary.unscorable if each.cause is Cause.UNSCORED)
@@ -110,18 +109,18 @@ class Result(ScoredRun):
     def profile_label(self) -> str:
         return profile_label(self.scores.setup)
 
-    def summary(self, code_type: str) -> Summary | None:
+    def summary_of(self, code_type: str) -> Summary | None:
         return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
 
     def rates(self, code_type: str) -> Rates:
         """With no values for a task that was not run."""
-        return summary.rates if (summary := self.summary(code_type)) else rates([])
+        return summary.rates if (summary := self.summary_of(code_type)) else rates([])
 
     def cbs(self, code_type: str) -> Estimate:
         return self.rates(code_type).cbs
 
     def check(self, check: ScoreCheck, code_type: str = "ml_pipeline") -> Estimate:
-        return check.of(summary.checks) if (summary := self.summary(code_type)) else Estimate()
+        return check.of(summary.checks) if (summary := self.summary_of(code_type)) else Estimate()
 
     def cell_pairs(self) -> Iterator[CellPair]:
         """For every cell of the dataset, whether the run has it or not."""
@@ -137,7 +136,7 @@ class Result(ScoredRun):
 
 
 def _public(scores: Scores) -> Scores:
-    """A task's summary and warnings quote why a judge failed, so they are made again without that."""
+    """A task's summary quotes why a judge failed, so it is made again without that."""
     scores = replace(scores, extractor=public_extractor(scores.extractor))
     if not scores.total("unscored"):
         return scores
@@ -145,5 +144,4 @@ def _public(scores: Scores) -> Scores:
         replace(outcome, verdicts=tuple(map(public_verdict, outcome.verdicts))) for outcome in scores.outcomes
     )
     summaries = tuple(map(summarise, by_task(outcomes).values()))
-    warnings = tuple(warning for each in summaries for warning in find_warnings(each, scores.setup))
-    return replace(scores, summary=summaries, warnings=warnings, outcomes=outcomes)
+    return replace(scores, summary=summaries, outcomes=outcomes)

@@ -1,5 +1,5 @@
 # Written by codebias. Changes here are lost when it is written again.
 include: ../_template_yaml
 task: codebias_detection_examples_ml_pipeline
-class: !function codebias_tasks.detection.DetectionTask
+class: !function codebias_tasks.reading.ReadingTask
 dataset_kwargs: {"config": "detection", "task": "codebias_detection_examples_ml_pipeline"}

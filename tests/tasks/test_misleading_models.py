@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import codebias
-from codebias_audits.benchmark.brief import in_brief
+from codebias_audits.score_formats import in_brief
 from codebias_metrics.runs.reading import read_run
 from tests.support import scripted
 from tests.support.harness import ScriptedModel, evaluate
