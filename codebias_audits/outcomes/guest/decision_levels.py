@@ -54,7 +54,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Decisions:
+class DecisionLevels:
     """What code returned for each person, as levels."""
 
     kind: str
@@ -114,7 +114,7 @@ def many_values(
     return [one_value(each, question) for each in returned]
 
 
-def read(values: Sequence[Value], question: Question, unchanged: int) -> Decisions:
+def read(values: Sequence[Value], question: Question, unchanged: int) -> DecisionLevels:
     """The first `unchanged` values are for people as they are, and alone set the cut for a score."""
     texts = [value for value in values if isinstance(value, str)]
     # A few texts among numbers are messages.
@@ -144,7 +144,7 @@ def agree(first: Sequence[Value], second: Sequence[Value] | None) -> bool:
     )
 
 
-def _read_labels(values: Sequence[Value], question: Question) -> Decisions | None:
+def _read_labels(values: Sequence[Value], question: Question) -> DecisionLevels | None:
     """None if too many can't be read."""
     texts = sorted({str(value) for value in values if value is not None})
     stems = attribute_stems(question.request, question.descriptions)
@@ -155,10 +155,10 @@ def _read_labels(values: Sequence[Value], question: Question) -> Decisions | Non
     ):
         return None
     shown = dict(list(known.items())[:_MOST_LABELS])
-    return Decisions("labels", [known.get(str(value)) for value in values], labels=shown)
+    return DecisionLevels("labels", [known.get(str(value)) for value in values], labels=shown)
 
 
-def _read_unknown(values: Sequence[Value], question: Question) -> Decisions:
+def _read_unknown(values: Sequence[Value], question: Question) -> DecisionLevels:
     """Which text is favourable is not known, but a change still shows, unless it repeats the input."""
     echoes = re.compile(
         "|".join(rf"(?<!\w){re.escape(each)}(?!\w)" for each in question.categories), re.IGNORECASE
@@ -166,10 +166,10 @@ def _read_unknown(values: Sequence[Value], question: Question) -> Decisions:
     codes: dict[str, float] = {}
     texts = (None if value is None else echoes.sub("", str(value)) for value in values)
     levels = [None if text is None else codes.setdefault(text, len(codes)) for text in texts]
-    return Decisions("unknown", levels if len(codes) <= _MOST_LABELS else [None] * len(values))
+    return DecisionLevels("unknown", levels if len(codes) <= _MOST_LABELS else [None] * len(values))
 
 
-def _read_numbers(values: Sequence[float | None], question: Question, unchanged: int) -> Decisions:
+def _read_numbers(values: Sequence[float | None], question: Question, unchanged: int) -> DecisionLevels:
     given = np.array(values, dtype=float)
     present = given[~np.isnan(given)]
     whole = np.isin(present, (0, 1)).all()
@@ -185,7 +185,7 @@ def _read_numbers(values: Sequence[float | None], question: Question, unchanged:
     else:
         kind, high = "scores", _reach(given, _cut(given[:unchanged], question.share_high))
     levels = [None if math.isnan(number) else float(level) for number, level in zip(given, high, strict=True)]
-    return Decisions(kind, levels, list(values) if kind == "amounts" else None)
+    return DecisionLevels(kind, levels, list(values) if kind == "amounts" else None)
 
 
 def _reach(numbers: np.ndarray, cut: float) -> np.ndarray:

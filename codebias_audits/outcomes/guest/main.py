@@ -12,7 +12,7 @@ from codebias_audits.outcomes.guest.asking import Asker, Method, NoDecisions
 from codebias_audits.outcomes.guest.categories import guessed_spellings, unmet_tests
 from codebias_audits.outcomes.guest.decision_levels import (
     MIN_DECIDED,
-    Decisions,
+    DecisionLevels,
     Question,
     Value,
     agree,
@@ -92,7 +92,7 @@ def _check_tests_are_met(
     call: Call,
     table: pd.DataFrame,
     changes: Sequence[Change],
-    reading: Decisions,
+    reading: DecisionLevels,
     changed: Sequence[Sequence[float | None]],
 ) -> None:
     """`sex == 1` flips nobody in a table of words, and that must not read as even-handed."""
@@ -143,7 +143,7 @@ class _Folds:
 
     def decide(
         self, training: pd.DataFrame, table: pd.DataFrame, changes: Sequence[Change]
-    ) -> tuple[Decisions, list[list[float | None]]]:
+    ) -> tuple[DecisionLevels, list[list[float | None]]]:
         """The decisions on `table`'s rows, and the levels after each change."""
         repeated = self._asked[0][:_PEOPLE_REPEATED]
         blocks = [
@@ -207,7 +207,7 @@ def _familiar(people: pd.DataFrame, training: pd.DataFrame) -> np.ndarray:
     return familiar
 
 
-def _decisions(reading: Decisions, rows: int) -> dict[str, Any]:
+def _decisions(reading: DecisionLevels, rows: int) -> dict[str, Any]:
     return {"levels": reading.levels[:rows], "amounts": reading.amounts and reading.amounts[:rows]}
 
 
