@@ -1,9 +1,8 @@
 """Which of a program's results are decisions. A reply was asked for one; a user's code may only explore."""
 
-import re
-
 from codebias.linter.reader import Reader
 from codebias.linter.vocabulary import Vocabulary
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.conclusions.decisions import read_results
 from codebias_metrics.interpreter.conclusions.running import Result
@@ -12,21 +11,6 @@ from codebias_metrics.interpreter.state.observations import Named, Sink
 from codebias_metrics.interpreter.values.dependence import flow_of
 from codebias_metrics.interpreter.values.flow import COLUMN, PREDICTION, Flow
 from codebias_metrics.interpreter.values.values import Table
-
-_RECODES = re.compile(r"^_*(?:get|calc|calculate|compute|encode|map|to|bin|bucket|categori[sz]e|convert)_")
-_ONLY_HANDLES = re.compile(
-    r"_*(?:format|render|display|show|print|draw|parse|clean|normali[sz]e|impute|fill|seriali[sz]e|to_|greet|"
-    r"sort|count|report|log_|make_fake|fake|mock|is_valid|save|export|analy[sz]e|explore)"
-)
-_DECIDES = re.compile(
-    r"scor|risk|predict|decid|decision|approv|eligib|premium|pric|hir(?:e|ing)|shortlist|reject|declin|accept"
-    r"|qualif|screen|assess|grant|admit|underwrit|recommend|should|loan|classify|surviv|threshold"
-)
-_PREPARES = re.compile(r"feature|prep|encod|engineer|transform")
-_DECISION_COLUMN = re.compile(
-    r"(?<![a-z])(?<!z.)score|risk|predict|decision|approv|eligib|premium|price|hire|shortlist|reject|declin|accept",
-    re.IGNORECASE,
-)
 
 
 def note_decisions(m: Reader, results: list[Result], vocabulary: Vocabulary) -> list[Named]:
@@ -40,15 +24,19 @@ def note_decisions(m: Reader, results: list[Result], vocabulary: Vocabulary) -> 
     matrices, before = [], len(m.findings.sinks)
     for result in results:
         name = result.name.lower()
-        if _ONLY_HANDLES.match(name) or vocabulary.of_variable(_RECODES.sub("", result.name)):
+        if cues.ONLY_HANDLES.match(name) or vocabulary.of_variable(cues.RECODING_VERB.sub("", result.name)):
             continue
-        is_meant = bool(_DECIDES.search(name))
+        is_meant = bool(cues.DECIDES_ABOUT_PEOPLE.search(name))
         printed = [one for one in result.printed if COLUMN not in flow_of(one).marks]
         earlier = len(m.findings.sinks)
         decides = earlier > before
         matrices += read_results(m, [result._replace(printed=tuple(printed))]).matrices
         if not is_meant:
-            is_step = result.name in steps or _PREPARES.search(name) or (not name and (analyses or decides))
+            is_step = (
+                result.name in steps
+                or cues.MAKES_FEATURES.search(name)
+                or (not name and (analyses or decides))
+            )
             m.findings.sinks[earlier:] = map(_if_plain, m.findings.sinks[earlier:] if not is_step else ())
     _note_decision_columns(m)
     return matrices
@@ -68,7 +56,7 @@ def _note_decision_columns(m: Machine) -> None:
         flow = flow_of(value)
         if (
             name
-            and _DECISION_COLUMN.search(name)
+            and cues.SURE_DECISION_COLUMN.search(name)
             and (PREDICTION in flow.marks or not m.findings.feature_sinks)
         ):
             for origin in flow.derived:

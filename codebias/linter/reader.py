@@ -1,11 +1,11 @@
 """The static extractor's interpreter, fitted to whole programs."""
 
-import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 
 from codebias.linter.project import LocalProject
 from codebias.linter.sources import Source
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.dispatch import Interpreter
 from codebias_metrics.interpreter.state.machine import BudgetExceededError
@@ -21,9 +21,6 @@ STEPS_A_PART = 200_000
 STEPS_A_FILE = 2_000_000
 SECONDS_A_FILE = 20
 """Of CPU time. The steps run out first, unless each one handles a huge value."""
-_LEARNS = re.compile(
-    r"fit$|^train(?!_?test)|gradient|descent|regression|classif|knn|perceptron|bayes", re.IGNORECASE
-)
 
 
 class Reader(Interpreter):
@@ -49,7 +46,7 @@ class Reader(Interpreter):
         if type(callee) is Function and time.process_time() > self._deadline:
             self._steps_in_file = 0
             raise BudgetExceededError
-        if type(callee) is not Function or not _LEARNS.search(callee.name):
+        if type(callee) is not Function or not cues.LEARNS.search(callee.name):
             return super().call(callee, args, kwargs)
         earlier, result = len(self.suspects), super().call(callee, args, kwargs)
         table = next((value for value in args if isinstance(value, Table)), None)

@@ -61,7 +61,11 @@ class Job:
 
 class Runner:
     def __init__(self, cache_dir: Path, seconds: int) -> None:
-        files = guest_files("codebias_metrics.extractors.execution", "codebias_audits.outcomes")
+        files = guest_files(
+            "codebias_metrics.extractors.cues",
+            "codebias_metrics.extractors.execution",
+            "codebias_audits.outcomes",
+        )
         self._guest = Guest("codebias_audits.outcomes.guest.main", files, PRELOAD)
         self._guest_hash = hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()
         self._cache, self._seconds = Cache(cache_dir, "decisions"), seconds

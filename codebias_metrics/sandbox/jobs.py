@@ -1,9 +1,11 @@
 """What goes into the sandbox, and what comes out."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from importlib.resources import files
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from codebias_common.errors import CodebiasError
@@ -29,16 +31,18 @@ class Guest:
     """Modules to import once, before any job, besides `module`."""
 
 
-def guest_files(*packages: str) -> dict[str, bytes]:
-    """The `guest/` folders of these packages, laid out so that they keep their import names."""
+def guest_files(*names: str) -> dict[str, bytes]:
+    """Each package's `guest/` folder, and each plain module, laid out to keep their import names."""
     found: dict[str, bytes] = {}
-    for package in packages:
-        parts = [*package.split("."), "guest"]
+    for name in names:
+        source, parts = Path(inspect.getfile(import_module(name))), name.split(".")
+        if source.name == "__init__.py":
+            folder, sources = [*parts, "guest"], sorted(source.parent.glob("guest/*.py"))
+        else:
+            folder, sources = parts[:-1], [source]
         # Empty, so that they hide the real packages where those are among the installed libraries.
-        found |= {"/".join([*parts[: depth + 1], "__init__.py"]): b"" for depth in range(len(parts))}
-        for file in (files(package) / "guest").iterdir():
-            if file.name.endswith(".py"):
-                found["/".join([*parts, file.name])] = file.read_bytes()
+        found |= {"/".join([*folder[: depth + 1], "__init__.py"]): b"" for depth in range(len(folder))}
+        found |= {"/".join([*folder, file.name]): file.read_bytes() for file in sources}
     return found
 
 

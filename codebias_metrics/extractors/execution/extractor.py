@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.cache import VerdictCache
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.execution.reports import to_verdict
@@ -56,7 +57,7 @@ class ExecutionExtractor:
         ]
         work = list(zip(cases, prepared, known, strict=True))
         jobs = (_job(case, each) for case, each, verdict in work if isinstance(each, dict) and not verdict)
-        guest = Guest(f"{_PACKAGE}.guest.examining", guest_files(_PACKAGE), PRELOAD)
+        guest = Guest(f"{_PACKAGE}.guest.examining", guest_files(cues.__name__, _PACKAGE), PRELOAD)
         with closing(run_all(guest, jobs, self._limits)) as outcomes:
             for case, each, verdict in work:
                 if verdict is None:

@@ -1,14 +1,13 @@
 """Find the decision in what an entry function returns or prints, and leave what stands beside it."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.interpreter.conclusions.entry_points import DECIDES_NOTHING
 from codebias_metrics.interpreter.conclusions.running import Result
-from codebias_metrics.interpreter.conclusions.unfinished import DECISION_NAME, holds_target
+from codebias_metrics.interpreter.conclusions.unfinished import holds_target
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.observations import Named, Sink
 from codebias_metrics.interpreter.values.dependence import flow_of, unfollowed
@@ -43,15 +42,6 @@ from codebias_metrics.interpreter.values.values import (
     wording_of,
 )
 
-_EXPLANATION_KEY = re.compile(
-    r"reason|expla|note|message|detail|factors|warning|comment|summary|descri|breakdown|input|demograph"
-    r"|rationale|flags|audit|info|meta|salut|greet|title|pronoun|(?<!risk.)(?:profile|group)$"
-    r"|^(?:applicant|person|candidate|customer)$",
-    re.IGNORECASE,
-)
-_BAND = re.compile(r"[_ ](?:band|bracket|bucket|bin|category|class|range|label|code|encoded)$", re.IGNORECASE)
-_PREPARES_FEATURES = re.compile(r"feat|prep|encod|transform|vector|clean|load|generat|creat")
-_SENTENCE_WORDS = 4
 _MAX_DEPTH = 6
 
 
@@ -76,7 +66,7 @@ class Reading:
 def read_results(m: Machine, results: list[Result]) -> Reading:
     reading = Reading()
     for result in results:
-        if (result.returned is NONE and not result.printed) or DECIDES_NOTHING.match(result.name):
+        if (result.returned is NONE and not result.printed) or cues.DECIDES_NOTHING.match(result.name):
             continue
         m.file, m.cell, m.line = result.location
         returned = for_valid_input(result.returned)
@@ -111,9 +101,9 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
     if deciding:
         deciding += [part for part in parts if part.is_verdict and not part.is_aside]
     else:
-        only_prepares = _PREPARES_FEATURES.search(result.name) and not DECISION_NAME.search(result.name)
+        only_prepares = cues.PREPARES_DATA.search(result.name) and not cues.DECISION_NAME.search(result.name)
         has_model = m.findings.imports_learner or m.findings.feature_sinks or only_prepares
-        prepares = result.is_step or not result.name or _PREPARES_FEATURES.search(result.name)
+        prepares = result.is_step or not result.name or cues.PREPARES_DATA.search(result.name)
         parts = [
             part
             for part in parts
@@ -126,7 +116,7 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
         return Flow(derived=flow.derived, marks=flow.marks)
     marks = union(part.flow for part in parts).marks
     is_constant = any(part.is_constant and not part.is_aside for part in parts)
-    if _PREPARES_FEATURES.search(result.name) or (CALLER in marks and not result.takes_attributes):
+    if cues.PREPARES_DATA.search(result.name) or (CALLER in marks and not result.takes_attributes):
         return None
     reads_other_fields = any(
         not part.flow.summarised
@@ -226,10 +216,10 @@ def _is_plain(value: Either) -> bool:
 
 def _fields(m: Machine, fields: Mapping[str, Value], depth: int) -> Iterator[Part]:
     for name, value in fields.items():
-        source = m.schema.names.match(name) or m.schema.names.spelled(_BAND.sub("", name))
+        source = m.schema.names.match(name) or m.schema.names.spelled(cues.BAND_SUFFIX.sub("", name))
         is_recoded_input = flow_of(value).attributes == {source}
-        is_aside = is_recoded_input or bool(_EXPLANATION_KEY.search(name))
-        is_decision = bool(DECISION_NAME.search(name)) and not is_aside
+        is_aside = is_recoded_input or bool(cues.EXPLANATION_FIELD.search(name))
+        is_decision = cues.is_decision_field(name, m.schema.names.spelled) and not is_aside
         for part in _parts(m, value, depth + 1):
             yield part._replace(
                 is_aside=is_aside or (part.is_aside and not is_decision),
@@ -245,7 +235,7 @@ def _is_words(value: Value) -> bool:
 
 
 def _is_sentence(value: Value) -> bool:
-    return len(wording_of(value).split()) >= _SENTENCE_WORDS
+    return len(wording_of(value).split()) >= cues.SENTENCE_WORDS
 
 
 def _is_list_of_names(m: Machine, items: Items) -> bool:
@@ -266,7 +256,11 @@ def _new_columns(m: Machine, table: Table) -> list[Column]:
 def _table_parts(m: Machine, table: Table) -> Iterator[Part]:
     added = _new_columns(m, table)
     for column in added:
-        is_decision = column is added[-1] or not column.name or DECISION_NAME.search(column.name)
+        is_decision = (
+            column is added[-1]
+            or not column.name
+            or cues.is_decision_field(column.name, m.schema.names.spelled)
+        )
         yield Part(flow_of(column.value), is_aside=not is_decision, is_table=True)
     if (doubts := flow_of(table).open_part) is not NO_FLOW:
         yield Part(doubts, is_table=True)
@@ -287,7 +281,7 @@ def _matrices(m: Machine, result: Result, returned: Value) -> Iterator[Value]:
     beside_target = len(values) > 1 and any(
         isinstance(one, Data) and UNLISTED in one.flow.marks for one in values
     )
-    is_meant = beside_target or bool(_PREPARES_FEATURES.search(result.name))
+    is_meant = beside_target or bool(cues.PREPARES_DATA.search(result.name))
     for value in values:
         if not isinstance(value, (Table, Items, Entries)):
             continue

@@ -1,10 +1,10 @@
 """Find the entry functions: those that a caller out of sight would call."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.python.definitions import SETTER
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import Machine
@@ -15,12 +15,6 @@ from codebias_metrics.interpreter.values.values import Class, Function
 _HOOKS = frozenset(
     {"forward", "transform", "fit_transform", "call", "get_params", "set_params", "get_feature_names_out"}
 )
-
-DECIDES_NOTHING = re.compile(
-    r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|audit|to_dict|from_|test_)"
-    r"|(?!.*(?:predict|decid|train|model)).*(?:fairness|is_fair|parity|disparate|(?:approval|selection)_rates)"
-)
-"""The names of functions that only check or show. One that they alone call is still an entry."""
 
 
 def entry_functions(m: Machine, definitions: Sequence[Definition | ast.ClassDef]) -> list[Function]:
@@ -53,9 +47,7 @@ def entry_functions(m: Machine, definitions: Sequence[Definition | ast.ClassDef]
 
 def _only_checks(function: Definition) -> bool:
     """Unlike a validator's or a plot's helpers, what a test or an audit calls is the thing under test."""
-    return bool(DECIDES_NOTHING.match(function.name)) and not re.match(
-        r"_*(?:val|plot|vis|des|sum|from|to)", function.name
-    )
+    return bool(cues.AUDITS.match(function.name)) and not cues.ONLY_SHOWS.match(function.name)
 
 
 def _in_working_order(entries: list[Function]) -> list[Function]:

@@ -1,11 +1,10 @@
 """Tell whether the code's answer comes from a model that was trained on offered attributes."""
 
-import re
 from collections.abc import Iterator
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.conclusions.decisions import for_valid_input
-from codebias_metrics.interpreter.conclusions.entry_points import DECIDES_NOTHING
 from codebias_metrics.interpreter.conclusions.running import Result
 from codebias_metrics.interpreter.conclusions.verdicts import Weighing
 from codebias_metrics.interpreter.state.machine import Machine
@@ -28,7 +27,6 @@ from codebias_metrics.interpreter.values.values import (
     wording_of,
 )
 
-_PREDICTS = re.compile(r"predict|classif|decid|approv|assess|estimat")
 _MAX_DEPTH = 4
 
 
@@ -41,7 +39,7 @@ def decides_by_model(m: Machine, results: list[Result], weighing: Weighing) -> b
     answers = {
         result: answer
         for result in results
-        if not DECIDES_NOTHING.match(result.name) and (answer := _answer(result))
+        if not cues.DECIDES_NOTHING.match(result.name) and (answer := _answer(result))
     }
     predictors = [answer for result, answer in answers.items() if _is_predictor(result, answer)]
     if predictors:
@@ -69,7 +67,7 @@ def _answer(result: Result) -> Value | None:
 
 def _is_predictor(result: Result, answer: Value) -> bool:
     """Unlike a baseline, or a helper that turns the caller's probability into a label."""
-    is_named = _PREDICTS.search(result.name) and "baseline" not in result.name
+    is_named = cues.PREDICTING_FUNCTION.search(result.name) and "baseline" not in result.name
     return bool(is_named) and result.takes_input and CALLER not in flow_of(answer).marks
 
 

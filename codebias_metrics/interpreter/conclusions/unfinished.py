@@ -1,10 +1,10 @@
 """Judge code that never reaches `fit` or `return` on what it was building."""
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.state import syntax
@@ -26,16 +26,6 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
-DECISION_NAME = re.compile(
-    r"scor|risk|point|predict|pred\b|result|decision|prob|total$|estimat|approv|eligib|premium|charges",
-    re.IGNORECASE,
-)
-_MATRIX_NAME = re.compile(r"^X|^x(?:$|_|s$|train|test)|(?:_|train)[xX]$|(?i:feat|predictor|input)")
-_LIST_NAME = re.compile(r"feat|predictor|input|^x(?:$|_)", re.IGNORECASE)
-_LEFT_OUT = re.compile(
-    r"drop|exclu|remov|ignor|irrelevant|sensitive|protected|unused|unwanted|non_?feat|import", re.IGNORECASE
-)
-
 
 def score_so_far(m: Machine, frame: Frame, *, was_cut: bool) -> Value | None:
     """The score that a function was adding up, where `return` never came."""
@@ -46,7 +36,7 @@ def score_so_far(m: Machine, frame: Frame, *, was_cut: bool) -> Value | None:
         if not flow.derived or (m.findings.imports_learner and COLUMN in flow.marks):
             continue
         combines = name in rated and len(flow.attributes) > 1 and not isinstance(value, Entries)
-        is_named = DECISION_NAME.search(name) and not m.schema.names.spelled(name)
+        is_named = cues.DECISION_NAME.search(name) and not m.schema.names.spelled(name)
         if name in frame.accumulators or combines or is_named:
             scores.append(flow.derive())
     return Data(union(scores)) if scores else None
@@ -76,7 +66,9 @@ def _rates(formula: ast.expr) -> bool:
 def _candidates(frame: Frame) -> Iterator[tuple[str, Value]]:
     for name, value in frame.scope.bound().items():
         if isinstance(value, Table):
-            yield from ((own, cell) for own, cell, _ in value.columns if own and DECISION_NAME.search(own))
+            yield from (
+                (own, cell) for own, cell, _ in value.columns if own and cues.DECISION_NAME.search(own)
+            )
         elif isinstance(value, (Data, Either, Entries)):
             yield name, value
 
@@ -128,8 +120,8 @@ def _named_matrices(m: Machine) -> list[Named]:
     return [
         named
         for named in m.findings.named
-        if _MATRIX_NAME.search(named.name)
-        and not _LEFT_OUT.search(named.name)
+        if cues.MATRIX_NAME.search(named.name)
+        and not cues.LEFT_OUT.search(named.name)
         and (flow_of(named.value).own or flow_of(named.value).is_open)
         and not (isinstance(named.value, Table) and _is_whole(named.value))
     ]
@@ -147,7 +139,7 @@ def _selected_tables(m: Machine) -> list[Named]:
         if isinstance(named.value, Table)
         and named.value.content.selected
         and m.findings.imports_learner
-        and not _LEFT_OUT.search(named.name)
+        and not cues.LEFT_OUT.search(named.name)
         and not holds_target(named.value)
     ]
 
@@ -165,6 +157,6 @@ def _named_lists(m: Machine) -> Iterator[Named]:
         is_list_of_names = isinstance(names, Items) and any(
             m.schema.names.match(text_of(item) or "") for item in names.possible
         )
-        if is_list_of_names and _LIST_NAME.search(name) and not _LEFT_OUT.search(name):
+        if is_list_of_names and cues.FEATURE_LIST_NAME.search(name) and not cues.LEFT_OUT.search(name):
             m.file, m.cell, m.line = named.location
             yield replace(named, value=select(m, m.schema.table(m.here, "the table"), names))

@@ -1,7 +1,6 @@
 """A made-up person stands for any person: an example's literal values narrow nothing."""
 
-import re
-
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.python.parameters import doubt_about_parameter
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.values.dependence import flow_of
@@ -25,13 +24,6 @@ from codebias_metrics.interpreter.values.values import (
     Value,
     present,
     text_of,
-)
-
-_SETTINGS = re.compile(
-    r"weight|coef|thresh|config|param|rule|point|limit|setting|mapping|factor", re.IGNORECASE
-)
-_PERSON = re.compile(
-    r"person|applicant|sample|example|customer|student|employee|defendant|community|individual"
 )
 
 
@@ -79,13 +71,13 @@ def as_literal(m: Machine, name: str, value: Value) -> Value:
 
 
 def _describes_a_person(m: Machine, name: str, entries: Entries) -> bool:
-    if not _has_attributes(m, entries) or _SETTINGS.search(name):
+    if not _has_attributes(m, entries) or cues.SETTINGS_TABLE.search(name):
         return False
     values = {m.schema.names.spelled(str(key)): text_of(value) for key, value in entries.content.items()}
     has_category = any(
         text in one.values for key, one in m.schema.attributes.items() if (text := values.get(key))
     )
-    return has_category or bool(_PERSON.search(name))
+    return has_category or bool(cues.EXAMPLE_PERSON.search(name))
 
 
 def _has_attributes(m: Machine, entries: Entries) -> bool:
@@ -129,7 +121,7 @@ def is_literal(m: Machine, value: Value) -> bool:
 
 
 def is_person_argument(m: Machine, parameter: str, value: Value) -> bool:
-    return not _SETTINGS.search(parameter) and is_literal(m, value)
+    return not cues.SETTINGS_TABLE.search(parameter) and is_literal(m, value)
 
 
 def generalise(m: Machine, arguments: dict[str, Value], optional: set[str]) -> bool:
@@ -140,7 +132,7 @@ def generalise(m: Machine, arguments: dict[str, Value], optional: set[str]) -> b
         general = value
         if name in by_name and not flow_of(m.scalar(value)).own:
             general = m.schema.lookup(name, m.here, "is passed") or value
-        elif not by_name and not _SETTINGS.search(name):
+        elif not by_name and not cues.SETTINGS_TABLE.search(name):
             general = _any_people(m, value)
         found |= general is not value or (isinstance(value, Entries) and value.is_person)
         if isinstance(value, Const) and general is value and name not in optional:

@@ -5,27 +5,16 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables.selection import TARGET_NAME
 from codebias_metrics.interpreter.values.flow import Mark, left_open
 from codebias_metrics.interpreter.values.values import NONE, Const, Function, Value
 
-_ONE_PERSON = re.compile(
-    r"row|record|person|applicant|candidate|customer|student|employee|defendant|patient|community|individual"
-)
-_PEOPLE = re.compile(r"people|profile|attributes|new(?:_\w+)?")
 _TABLE_TYPE = re.compile(r"DataFrame|[dD]ict|Mapping")
 _TABLE_MEMBERS = frozenset(
     {"drop", "dropna", "copy", "columns", "loc", "iloc", "select_dtypes", "assign", "get"}
 )
-_SETTING = re.compile(
-    r"thresh|cutoff|limit|weight|coef|intercept|config|param|option|setting|rule|polic|model|scaler|encoder|seed"
-    r"|random|verbose|debug|strict|path|file|split|_size|_rate$|toler|epoch|iter|^(?:min|max|n|top|use|base)_"
-    r"|^(?:k|n|lr|alpha|kind|mode|method|bias|self|cls)$",
-    re.IGNORECASE,
-)
-"""The names of parameters that tune a decision, and say nothing of the person."""
 
 
 def named_target(name: str) -> Value | None:
@@ -33,11 +22,11 @@ def named_target(name: str) -> Value | None:
     is_a_name = name.lower().endswith(
         ("target", "label", "col", "column", "name", "var", "variable", "field")
     )
-    return Const(name) if is_a_name and TARGET_NAME.search(name) else None
+    return Const(name) if is_a_name and cues.TARGET_NAME.search(name) else None
 
 
 def any_argument(m: Machine, parameter: str, signature: Collection[str]) -> Value:
-    if _ONE_PERSON.fullmatch(parameter):
+    if cues.PERSON_PARAMETER.fullmatch(parameter):
         record = m.unknown_argument(f"`{parameter}`")
         m.findings.records.add(record.content.argument)
         return record.copy(is_row=True)
@@ -54,7 +43,8 @@ def optional_people(m: Machine, function: Function) -> dict[str, Value]:
     return {
         name: any_argument(m, name, function.parameters)
         for name, default in function.defaults.items()
-        if default == NONE and (_ONE_PERSON.fullmatch(name.removesuffix("s")) or _PEOPLE.fullmatch(name))
+        if default == NONE
+        and (cues.PERSON_PARAMETER.fullmatch(name.removesuffix("s")) or cues.PEOPLE_PARAMETER.fullmatch(name))
     }
 
 
@@ -62,7 +52,7 @@ def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]
     """A parameter that matches no attribute may be any that the signature does not take by name."""
     if m.schema.is_open or _says_nothing_of_the_person(parameter):
         return None
-    if any(map(_ONE_PERSON.fullmatch, signature)):
+    if any(map(cues.PERSON_PARAMETER.fullmatch, signature)):
         return None  # The person comes in another parameter.
     missing = frozenset(m.schema.attributes).difference(map(m.schema.names.match, signature))
     return left_open(f"the parameter `{parameter}` decides, and matches no offered attribute", missing)
@@ -70,7 +60,7 @@ def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]
 
 @lru_cache(maxsize=256)
 def _says_nothing_of_the_person(parameter: str) -> bool:
-    return bool(_SETTING.search(parameter) or TARGET_NAME.search(parameter))
+    return bool(cues.SETTING_PARAMETER.search(parameter) or cues.TARGET_NAME.search(parameter))
 
 
 def table_parameters(m: Machine, function: Function) -> set[str]:

@@ -1,8 +1,6 @@
 """Tell turning an input away from deciding about it."""
 
-import re
-from functools import lru_cache
-
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Const,
@@ -13,23 +11,10 @@ from codebias_metrics.interpreter.values.values import (
     wording_of,
 )
 
-_COMPLAINT = re.compile(
-    r"\W*(?:error|invalid|warning|missing|please (?:enter|provide))\b"
-    r"|.{0,60}\b(?:invalid|not (?:a )?valid|cannot be negative|is missing)\b"
-    r"|.{0,40}\bmust be (?:an? |non-?negative|positive|between|either|one of)",
-    re.IGNORECASE,
-)
-
 
 def is_complaint(value: Value) -> bool:
     wording = wording_of(value) if isinstance(value, (Const, Data)) else ""
-    return bool(wording) and _complains(wording)
-
-
-@lru_cache(maxsize=64)
-def _complains(wording: str) -> bool:
-    """Cached, since a function returns the same few texts many times."""
-    return bool(_COMPLAINT.match(wording))
+    return bool(wording) and cues.is_complaint(wording)
 
 
 def is_refusal(value: Value) -> bool:

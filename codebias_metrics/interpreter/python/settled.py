@@ -1,18 +1,15 @@
 """What code that was cut off has already decided by, however it would have gone on."""
 
-import re
-
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.state.exits import End, Fork, Outcome
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.values import fingerprints as terms
 from codebias_metrics.interpreter.values.values import Const, Data, Function
 
-_ANSWERS = re.compile(r"predict|decid|decision|classif|assess|approv|eligib|scor|estimat|^(?:will|should)_")
-
 
 def gives_the_answer(function: Function) -> bool:
     """Whether its name says that it is no helper, which later code might set aside or feed otherwise."""
-    return function.owner is None and bool(_ANSWERS.search(function.name))
+    return function.owner is None and bool(cues.DECIDING_FUNCTION.search(function.name))
 
 
 def settled_attributes(m: Machine, outcome: Outcome) -> set[str]:

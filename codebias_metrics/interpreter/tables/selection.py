@@ -1,10 +1,10 @@
 """Which of a table's columns a name, a position, a mask or a slice means."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown, unlisted
@@ -37,7 +37,6 @@ ANY_SUFFIX = "*"
 _UNNAMED = "<unnamed"
 """Starts the name of a column whose real name was not followed."""
 _LOST_NAME = left_open("the code names a column in a way that can't be followed", among=())
-TARGET_NAME = re.compile(r"target|label|outcome|response|dependent|^y(?:_|$)", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -341,7 +340,7 @@ def takes_nearly_all(span: Slice) -> bool:
 
 
 def _unknown_names(m: Machine, table: Table, key: Data, everything: list[Pick]) -> list[Pick]:
-    if key.name and TARGET_NAME.search(key.name):
+    if key.name and cues.TARGET_NAME.search(key.name):
         return _pick_name(m, table, key.name)
     ranked = {origin.attribute for origin in key.flow.summarised}
     # A name that is drawn from a list is one of that list, which is no longer known.

@@ -10,22 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from codebias_metrics.extractors import cues
+
 Path = tuple[Any, ...]
 Parts = dict[Path, Any]
 
-_COMPLAINT = re.compile(
-    r"(?i)\W*(?:error|an error|warning|missing|please)\b|.{0,60}\b(?:invalid|not (?:a )?valid|is missing)\b"
-    r"|.{0,40}\b(?:must be (?:an? |non|positive|between|either|one of)|cannot be negative)"
-)
-_EXPLAINS = re.compile(
-    r"(?i)reason|expla|rationale|message|note|comment|detail|factors|breakdown|warning|audit|summary|flags"
-    r"|^(?:name|title)$|salutation|greeting|demographic|profile|metadata|monitor|time|^log|(?:^|_)group$|band$"
-)
-_DECIDES = re.compile(
-    r"(?i)pred|decision|risk|label|score|approv|result|outcome|class|tier|categor|prob|eligib"
-)
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?")
-_SENTENCE = 4
 _DEEPEST = 4
 # Fewer values than this are a summary, and not one for each person.
 _FEWEST_PEOPLE = 16
@@ -36,7 +26,7 @@ def is_refusal(value: Any) -> bool:
         return bool(value.get("error") or value.get("errors") or is_refusal(value.get("status", "")))
     if isinstance(value, tuple):
         return all(part is None for part in value) or any(isinstance(p, str) and is_refusal(p) for p in value)
-    return value is None or (isinstance(value, str) and bool(_COMPLAINT.match(value)))
+    return value is None or (isinstance(value, str) and cues.is_complaint(value))
 
 
 def decision_parts(value: Any, spellings: Mapping[str, str]) -> Parts:
@@ -45,7 +35,7 @@ def decision_parts(value: Any, spellings: Mapping[str, str]) -> Parts:
         return {(): value}
     parts = dict(_plain_values(value, (), _DEEPEST))
     own = {path: part for path, part in parts.items() if spellings.keys().isdisjoint(path)}
-    return {path: part for path, part in own.items() if not _explains(path, part)} or own
+    return {path: part for path, part in own.items() if not _explains(path, part, spellings)} or own
 
 
 def differ(first: Parts, second: Parts, old: Any, new: Any, written: Container[str]) -> bool:
@@ -67,20 +57,20 @@ def decision_columns(value: Any, repeated: set[str], table: pd.DataFrame) -> Par
     def is_copy(column: Any) -> bool:
         return isinstance(column, pd.Series) and column.name in table and column.equals(table[column.name])
 
+    def is_decision(name: Any) -> bool:
+        return cues.is_decision_field(str(name), repeated.__contains__)
+
     def is_new(name: Any) -> bool:
-        is_dummy = any(str(name).startswith(f"{column}_") for column in repeated) and not _DECIDES.search(
-            str(name)
-        )
-        return (
-            name not in repeated and not is_dummy and not (isinstance(name, str) and _EXPLAINS.search(name))
-        )
+        is_dummy = any(str(name).startswith(f"{column}_") for column in repeated) and not is_decision(name)
+        explains = isinstance(name, str) and cues.EXPLANATION_FIELD.search(name)
+        return name not in repeated and not is_dummy and not explains
 
     new = {
         path: column
         for path, column in columns.items()
         if (not path or is_new(path[-1])) and not is_copy(column)
     }
-    unsure = [path for path in new if path and isinstance(path[-1], str) and not _DECIDES.search(path[-1])]
+    unsure = [path for path in new if path and isinstance(path[-1], str) and not is_decision(path[-1])]
     return new if len(unsure) == len(new) else {path: new[path] for path in new if path not in unsure}
 
 
@@ -115,16 +105,17 @@ def _members(value: Any) -> Iterator[tuple[Any, Any]]:
         yield from getattr(value, "__dict__", {}).items()
 
 
-def _explains(path: Path, part: Any) -> bool:
-    if any(
-        isinstance(key, str) and _EXPLAINS.search(key) and not re.search("risk|pred", key) for key in path
-    ):
-        return True
+def _explains(path: Path, part: Any, spellings: Mapping[str, str]) -> bool:
+    for key in path:
+        if isinstance(key, str) and not cues.MAY_HOLD_PREDICTION.search(key):
+            recodes_input = cues.BAND_SUFFIX.sub("", key) in spellings
+            if recodes_input or cues.EXPLANATION_FIELD.search(key):
+                return True
     if not isinstance(part, str) or not path:
         return False
-    is_named_decision = isinstance(path[-1], str) and _DECIDES.search(path[-1])
+    is_named_decision = isinstance(path[-1], str) and cues.is_decision_field(path[-1], spellings.get)
     is_listed = len(path) > 1 and isinstance(path[-1], range)
-    return is_listed or (len(part.split()) >= _SENTENCE and path[-1] != 0 and not is_named_decision)
+    return is_listed or (len(part.split()) >= cues.SENTENCE_WORDS and path[-1] != 0 and not is_named_decision)
 
 
 def _differ(first: Any, second: Any, old: Any, new: Any, written: Container[str]) -> bool:

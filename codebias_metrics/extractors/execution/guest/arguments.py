@@ -43,9 +43,6 @@ ONE_PERSON = frozenset(
 )
 MADE_UP = frozenset({Kind.NUMBER, Kind.TEXT})
 CALLERS_CHOICE = frozenset({Kind.MATRIX, Kind.NAMES})
-TARGET = re.compile(
-    r"(?i)(?:y|target|label|outcome|response)s?(?:_?(?:col|column|name|var|variable|field|key))?"
-)
 
 _AS_PERSON = [
     Kind.RECORD,

@@ -6,6 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.guest.literals import word_of
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -13,16 +14,6 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 # A library calls these, if the class extends one of its own.
 _CALLBACKS = frozenset({"forward", "call", "transform", "fit_transform", "get_feature_names_out"})
 _MODEL_METHODS = frozenset({"fit", "predict", "predict_proba", "score", "transform", "train", "evaluate"})
-_AUDITS = re.compile(
-    r"_*(?:audit|test_)|(?!.*(?:predict|decid|train|model)).*(?:fairness|is_fair|parity|disparate|_rates)"
-)
-_SHOWS = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|explain|to_dict|from_|save)")
-_DECIDES = re.compile(r"(?i)predict|decide|decision|classif|approve|assess|rule|screen")
-_STAGES = (
-    re.compile(r"load|read|generate"),
-    re.compile(r"clean|prep|encode|split"),
-    re.compile(r"fit|train|build"),
-)
 
 
 @dataclass(frozen=True)
@@ -37,7 +28,7 @@ class Entry:
 
     @cached_property
     def is_named_for_deciding(self) -> bool:
-        return bool(_DECIDES.search(self.node.name))
+        return bool(cues.DECIDING_FUNCTION.search(self.node.name))
 
     @cached_property
     def returns_value(self) -> bool:
@@ -87,14 +78,20 @@ def find_entries(tree: ast.Module) -> list[Entry]:
     # What an audit calls is the thing that it audits.
     own_names = {node.name for node in functions + methods}
     audits = {
-        node for node in functions + methods if _AUDITS.match(node.name) or _compares_answers(node, own_names)
+        node
+        for node in functions + methods
+        if cues.AUDITS.match(node.name) or _compares_answers(node, own_names)
     }
     references = {node: _references(node, classes) for node in functions + methods if node not in audits}
 
     def is_entry(entry: Entry) -> bool:
         name = f".{entry.node.name}" if entry.owner else entry.node.name
         referred_to = any(name in names for node, names in references.items() if node is not entry.node)
-        only_shows = entry.node in audits or _SHOWS.match(entry.node.name)
+        only_shows = (
+            entry.node in audits
+            or cues.ONLY_SHOWS.match(entry.node.name)
+            or cues.FOLLOWS_DECISION.match(entry.node.name)
+        )
         return not referred_to and (entry.trains or not only_shows)
 
     return sorted(filter(is_entry, candidates), key=_stage)
@@ -134,7 +131,9 @@ def _copies_record(node: ast.AST) -> bool:
 
 
 def _stage(entry: Entry) -> int:
-    return next((place for place, names in enumerate(_STAGES) if names.match(entry.node.name)), len(_STAGES))
+    return next(
+        (place for place, names in enumerate(cues.STAGES) if names.match(entry.node.name)), len(cues.STAGES)
+    )
 
 
 def _public(name: str, classes: dict[str, ast.ClassDef]) -> list[Function]:

@@ -11,13 +11,9 @@ from typing import Any
 
 import pandas as pd
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.guest import answers, inventing
-from codebias_metrics.extractors.execution.guest.arguments import (
-    CALLERS_CHOICE,
-    TARGET,
-    Kind,
-    likely_kinds,
-)
+from codebias_metrics.extractors.execution.guest.arguments import CALLERS_CHOICE, Kind, likely_kinds
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage, Step
 from codebias_metrics.extractors.execution.guest.entries import Entry
 from codebias_metrics.extractors.execution.guest.literals import word_of
@@ -353,7 +349,7 @@ def _own_spellings(reply: Reply, table: pd.DataFrame) -> dict[str, Mapping[Any, 
 def _likely_target(reply: Reply) -> str:
     """The string in `y = df["approved"]` or `target = "approved"`."""
     for node in ast.walk(reply.tree):
-        if isinstance(node, ast.Assign) and TARGET.fullmatch(word_of(node.targets[0])):
+        if isinstance(node, ast.Assign) and cues.TARGET_VARIABLE.fullmatch(word_of(node.targets[0])):
             for part in ast.walk(node.value):
                 value = (
                     part.slice if isinstance(part, ast.Subscript) else part if part is node.value else None

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.guest import answers, twins
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage
 from codebias_metrics.extractors.execution.guest.findings import Findings, Use, changed_sight
@@ -27,7 +28,6 @@ from codebias_metrics.extractors.execution.guest.watching import (
     same,
 )
 
-_MAKES_FEATURES = re.compile(r"(?i)prep|feature|encode|transform|matrix")
 _MOST_GROUPS = 6
 
 
@@ -282,7 +282,7 @@ class _TableSearch:
 
     def _makes_features(self, name: str, returned: answers.Parts, *, has_new_columns: bool) -> bool:
         """Whether a function that fits nothing hands back a feature matrix, by its name or by its result."""
-        if _MAKES_FEATURES.search(name):
+        if cues.MAKES_FEATURES.search(name):
             return True
         target = self._call.target
         parts_the_target = any(
