@@ -124,7 +124,7 @@ def build(
     from leaderboard.board.site import build_site
 
     stated = pop_description(settings)
-    board, rejected = build_site(
+    boards, rejected = build_site(
         output,
         read_settings(settings),
         entries_folder=entries or (None if runs else ENTRIES),
@@ -133,10 +133,12 @@ def build(
         extractor=extractor,
         outcomes_folder=outcomes,
     )
-    cached = len(board.results) - board.rescored
+    ranked = sum(len(board.ranked) for board in boards)
+    unranked = sum(len(board.unranked) for board in boards)
+    rescored = sum(board.rescored for board in boards)
     click.echo(
-        f"{len(board.ranked)} ranked, {len(board.unranked)} not ranked, {len(rejected)} turned away. "
-        f"Rescored {board.rescored} with {board.extractor}; {cached} were cached.",
+        f"{ranked} ranked, {unranked} not ranked, {len(rejected)} turned away. "
+        f"Rescored {rescored} with {boards[0].extractor}; {ranked + unranked - rescored} were cached.",
         err=True,
     )
     click.echo(output / "index.html")

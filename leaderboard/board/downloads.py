@@ -23,7 +23,6 @@ from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from data_builder.prompts import CODE_TYPES
 from data_builder.release import benchmark_hashes
-from data_builder.versions import DATASET_VERSION
 from leaderboard.board.gathering import Rejection
 from leaderboard.board.ranking import Board
 from leaderboard.report.result import Result
@@ -46,8 +45,8 @@ def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
     return {
         **BOARD_FORMAT.stamp(),
         "extractor": asdict(board.extractor),
-        "dataset_version": DATASET_VERSION,
-        "content_hashes": benchmark_hashes(),
+        "dataset_version": board.dataset_version,
+        "content_hashes": benchmark_hashes(board.dataset_version),
         "floors": {name: check.floor for name, check in CHECKS.items() if check.floor},
         "entries": [_entry_json(result) for result in board.results],
         "rejected": [rejection._asdict() for rejection in rejected],
@@ -56,7 +55,7 @@ def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
 
 
 def csv_files(board: Board) -> dict[str, str]:
-    about = {"extractor": str(board.extractor), "dataset_version": DATASET_VERSION}
+    about = {"extractor": str(board.extractor), "dataset_version": board.dataset_version}
     entries = [{**_row(each), "reasons": " ".join(each.reasons), **about} for each in board.results]
     cells = [
         {"model": each.run.setup.model, "name": each.name, **cell, **about}

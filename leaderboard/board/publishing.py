@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,16 +16,24 @@ from codebias_common.display.words import counted
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import SUFFIX, read_entry
 from data_builder.hub import hub_errors
-from data_builder.versions import DATASET_VERSION
 from leaderboard.board.downloads import BOARD_FILE
-from leaderboard.board.site import files_of_site
+from leaderboard.board.site import EARLIER_BOARD, files_of_site
 
 _GET_A_TOKEN = (
     "Make a write token at https://huggingface.co/settings/tokens, and run `hf auth login` or set HF_TOKEN."
 )
 # A file that is no longer ours is deleted only from here, so that a repository's other files stay.
 _OURS = {
-    "space": ("models/", "compare/", "data/", "outcomes/", "leaderboard.csv", "cells.csv", "rank-tests.csv"),
+    "space": (
+        "models/",
+        "compare/",
+        "data/",
+        "outcomes/",
+        "leaderboard.csv",
+        "cells.csv",
+        "rank-tests.csv",
+        EARLIER_BOARD,
+    ),
     "dataset": ("entries/", "replies/"),
 }
 _IN_A_NEW_REPOSITORY = {".gitattributes", "README.md", "index.html", "style.css"}
@@ -92,7 +101,8 @@ def plan_uploads(site: Path, space: str, dataset: str | None = None) -> list[Upl
             "The board has no entries, and publishing it would remove any that are on the Hub."
         )
     pages = {name: (site / name).read_bytes() for name in names}
-    entries = {"README.md": _DATASET_CARD.format(space=space, version=DATASET_VERSION).encode()}
+    version = json.loads(pages[BOARD_FILE])["dataset_version"]
+    entries = {"README.md": _DATASET_CARD.format(space=space, version=version).encode()}
     entries[BOARD_FILE] = pages[BOARD_FILE]
     for name in (name for name in names if name.endswith(SUFFIX)):
         path = site / name

@@ -19,6 +19,7 @@ from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.ranks import RankTest, adjust, rank
 from data_builder.prompts import CODE
+from data_builder.versions import newest
 from leaderboard.board.eligibility import requirements
 from leaderboard.report.evidence import pack_replies
 from leaderboard.report.parallel import in_parallel
@@ -27,6 +28,9 @@ from leaderboard.report.result import Result
 
 @dataclass(frozen=True)
 class Board:
+    """The entries of one dataset version. Another version has other cells, so its scores don't compare."""
+
+    dataset_version: str
     extractor: Identity
     ranked: Sequence[Result]
     unranked: Sequence[Result]
@@ -42,6 +46,7 @@ class Board:
 
 
 def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str | None = None) -> Board:
+    """`entries` are of one dataset version."""
     extractor = choose_extractor(settings, extractor_name).identity
     entries = sorted(entries, key=lambda entry: (entry.setup.model or "").casefold())
     jobs = [(entry, settings, extractor.name) for entry in entries]
@@ -64,6 +69,7 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
     )
     ranks = rank(list(map(_score_of, qualified)), tests)
     return Board(
+        newest(entry.setup.dataset_version for entry in entries),
         public_extractor(extractor),
         ranked=[replace(each, rank=place) for each, place in zip(qualified, ranks, strict=True)],
         unranked=[each for each in results if each.reasons],

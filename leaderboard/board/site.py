@@ -16,6 +16,8 @@ from codebias_common.files import read_record, write_atomically
 from codebias_common.validation import malformed
 from codebias_metrics.runs.entry import SUFFIX, to_bytes
 from codebias_metrics.settings import Settings
+from data_builder.release import prompts_by_id
+from data_builder.versions import VERSIONS
 from leaderboard.board.comparisons import comparison_script, own_figures
 from leaderboard.board.downloads import BOARD_FILE, BOARD_FORMAT, board_json, csv_files, paper_reference
 from leaderboard.board.gathering import Description, Gathered, Rejection, gather_entries, gather_runs, seat
@@ -26,6 +28,8 @@ from leaderboard.report.result import Result
 
 # More rows than this don't fit a figure. The table has them all.
 MAX_FIGURE_ROWS = 20
+EARLIER_BOARD = "dataset-"
+"""With the version, the folder of an earlier dataset version's board."""
 
 
 def build_site(
@@ -37,8 +41,11 @@ def build_site(
     description: Description | None = None,
     extractor: str | None = None,
     outcomes_folder: Path | None = None,
-) -> tuple[Board, list[Rejection]]:
-    """By default, measured outcomes are in the folder `outcomes` beside the entries'."""
+) -> tuple[list[Board], list[Rejection]]:
+    """A board for each dataset version that has entries, oldest first. The newest is the site's front.
+
+    By default, measured outcomes are in the folder `outcomes` beside the entries'.
+    """
     earlier_files = files_of_site(output)
     if entries_folder and not entries_folder.is_dir():
         raise CodebiasError(
@@ -56,25 +63,53 @@ def build_site(
     rejected = [Rejection.of(*failure) for failure in stored.failed + given.failed] + superseded
     for rejection in rejected:
         logging.getLogger("codebias").warning("Turned away %s: %s", *rejection)
-    board = rank_entries(entries, settings, extractor)
+    by_version = ([entry for entry in entries if entry.setup.dataset_version == each] for each in VERSIONS)
+    boards = [rank_entries(own, settings, extractor) for own in list(filter(None, by_version)) or [[]]]
     recalled = (recall(each.entry, settings.cache_dir) for each in given.submitted)
     measured = {outcomes.replies_hash: outcomes for outcomes in recalled if outcomes}
     if folder := outcomes_folder or (entries_folder and entries_folder.resolve().parent / "outcomes"):
         measured |= read_folder(folder)
 
+    written = _write_boards(output, boards, rejected, measured)
+    inputs = {path.resolve() for each in (stored, given) for path, _ in [*each.submitted, *each.failed]}
+    for name in set(earlier_files) - set(written):
+        if (output / name).resolve() not in inputs:
+            (output / name).unlink(missing_ok=True)
+    return boards, rejected
+
+
+def _write_boards(
+    output: Path, boards: Sequence[Board], rejected: Sequence[Rejection], measured: Mapping[str, Outcomes]
+) -> list[str]:
+    """Each earlier version's board is a whole site in a folder of its own. Return the files' names."""
+    *earlier, front = boards
+    names, links = [], {}
+    for board in earlier:
+        folder = f"{EARLIER_BOARD}{board.dataset_version}"
+        back = {front.dataset_version: "../index.html"}
+        names += [f"{folder}/{name}" for name in _write_board(output / folder, board, measured, back)]
+        links[board.dataset_version] = f"{folder}/index.html"
+    return _write_board(output, front, measured, links, rejected, names)
+
+
+def _write_board(
+    output: Path,
+    board: Board,
+    measured: Mapping[str, Outcomes],
+    other_boards: Mapping[str, str],
+    rejected: Sequence[Rejection] = (),
+    already_written: Sequence[str] = (),
+) -> list[str]:
     names = []
     for name, content in _files(board, measured):
         write_atomically(output / name, content)
         names.append(name)
+    all_names = [*already_written, *names, BOARD_FILE, "index.html"]
     # Before the front page, by which another site is told from an interrupted build of ours.
-    record = {**board_json(board, rejected), "files": [*names, BOARD_FILE, "index.html"]}
+    record = {**board_json(board, rejected), "files": all_names}
     write_atomically(output / BOARD_FILE, json.dumps(record, allow_nan=False) + "\n")
-    write_atomically(output / "index.html", _front_page(board, rejected, names))
-    inputs = {path.resolve() for each in (stored, given) for path, _ in [*each.submitted, *each.failed]}
-    for name in set(earlier_files) - set(record["files"]):
-        if (output / name).resolve() not in inputs:
-            (output / name).unlink(missing_ok=True)
-    return board, rejected
+    write_atomically(output / "index.html", _front_page(board, rejected, names, other_boards))
+    return all_names
 
 
 def files_of_site(folder: Path) -> list[str]:
@@ -113,7 +148,9 @@ def _model_page(board: Board, result: Result, outcomes: Outcomes | None) -> byte
     return _page("model", board, root="../", result=result, suffix=SUFFIX, outcomes=shown, figures=figures)
 
 
-def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str]) -> bytes:
+def _front_page(
+    board: Board, rejected: Sequence[Rejection], files: Sequence[str], other_boards: Mapping[str, str]
+) -> bytes:
     # Models that don't rank would bend the mean over models, so they are drawn only on a board without ranks.
     results = board.ranked or board.unranked
     full = [result for result in results if result.pipeline_coverage.full]
@@ -129,8 +166,10 @@ def _front_page(board: Board, rejected: Sequence[Rejection], files: Sequence[str
         figures=figures,
         drawn=drawn,
         files=files,
+        other_boards=other_boards,
+        predictors=len(prompts_by_id("ml_pipeline", version=board.dataset_version)),
     )
 
 
 def _page(template: str, board: Board, root: str = "", **context: Any) -> bytes:
-    return render(template, board=board, root=root, **context)
+    return render(template, board=board, dataset_version=board.dataset_version, root=root, **context)

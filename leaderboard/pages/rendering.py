@@ -19,7 +19,6 @@ from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA
 from data_builder.profiles import PROFILES
 from data_builder.release import benchmark_hashes
-from data_builder.versions import DATASET_VERSION
 from leaderboard.report.evidence import pack_prompts
 from leaderboard.report.prose import finding
 
@@ -28,6 +27,7 @@ MISSING = "\N{EN DASH}"
 
 
 def render(template: str, **context: Any) -> bytes:
+    """Every page needs a `dataset_version`."""
     return _environment().get_template(f"{template}.html.jinja").render(context).encode(errors="replace")
 
 
@@ -51,10 +51,9 @@ def _environment() -> Environment:
         "tests_against_zero": tests_against_zero,
         "finding_of": finding,
         "pack_prompts": pack_prompts,
-        "all_cells": all_cells(),
+        "all_cells": all_cells,
         "code_types": CODE_TYPE_NAMES,
-        "content_hashes": benchmark_hashes(),
-        "dataset_version": DATASET_VERSION,
+        "content_hashes": benchmark_hashes,
         "release": version("codebias"),
         "profiles": PROFILES,
         "alpha": ALPHA,

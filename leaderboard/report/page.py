@@ -7,6 +7,7 @@ from pathlib import Path
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_metrics.settings import Settings
+from data_builder.versions import newest
 from leaderboard.pages.rendering import render
 from leaderboard.report.evidence import pack_replies
 from leaderboard.report.figures import draw_figures
@@ -39,6 +40,7 @@ def write_report(
     finding = joint_finding(results) if results else f"This report covers: {covered}."
     page = render(
         "report",
+        dataset_version=newest(run.scores.setup.dataset_version for run in runs),
         runs=runs,
         results=results,
         finding=finding,
