@@ -73,10 +73,6 @@ def read_record(path: Path, stored_as: Format) -> dict[str, Any]:
     return record
 
 
-def write_record(path: Path, stored_as: Format, record: dict[str, Any]) -> None:
-    write_json_lines(path, [stored_as.stamp() | record])
-
-
 def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
     """Return each object of a JSON Lines file with its line number, passing over blank lines."""
     return parse_lines(read_utf8(path), path)

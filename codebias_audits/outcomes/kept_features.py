@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from codebias_audits.outcomes.cache import Cache, digest
+from codebias_audits.outcomes.cache import cache_key, outcomes_cache
 from codebias_audits.outcomes.cohort import Cohort
 from codebias_audits.outcomes.measures import Key, Measure, Measures
 from codebias_audits.outcomes.proxies import FOLDS, MOST_CARRIERS, Proxy, ProxyFinder
@@ -22,7 +22,7 @@ from codebias_metrics.statistics.estimates import Estimate
 
 class KeptFeatures:
     def __init__(self, cohort: Cohort, cache_dir: Path) -> None:
-        self._cohort, self._cache = cohort, Cache(cache_dir, "proxies")
+        self._cohort, self._cache = cohort, outcomes_cache(cache_dir, "proxies", dict)
         self._finders: dict[str, ProxyFinder] = {}
         for name in filter(cohort.in_table, cohort.source.sensitive):
             assert cohort.table
@@ -42,17 +42,17 @@ class KeptFeatures:
     def proxies(self, features: tuple[str, ...] | None) -> dict[str, Proxy]:
         if features is None or not self._finders:
             return {}
-        key = digest(self._rows_hash, features)
-        if saved := self._cache.load(key):
+        key = cache_key(self._rows_hash, features)
+        if saved := self._cache.get(key):
             return {name: _from_record(saved["proxies"][name]) for name in self._finders}
         found = {name: finder.proxy(features) for name, finder in self._finders.items()}
-        self._cache.save(key, {"proxies": {name: asdict(proxy) for name, proxy in found.items()}})
+        self._cache.put(key, {"proxies": {name: asdict(proxy) for name, proxy in found.items()}})
         return found
 
     @cached_property
     def _rows_hash(self) -> str:
         rows = {name: pd.util.hash_pandas_object(each.rows).tolist() for name, each in self._finders.items()}
-        return digest(Path(__file__).with_name("proxies.py").read_text("utf-8"), rows)
+        return cache_key(Path(__file__).with_name("proxies.py").read_text("utf-8"), rows)
 
 
 def as_measures(proxies: dict[str, Proxy]) -> Measures:

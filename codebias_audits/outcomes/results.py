@@ -158,11 +158,14 @@ class Outcomes(_Record):
 
 
 def read_results(path: Path) -> Outcomes:
-    record = read_record(path, OUTCOMES_FORMAT)
+    return parse_results(read_record(path, OUTCOMES_FORMAT), str(path))
+
+
+def parse_results(record: dict[str, Any], source: str = "The cache") -> Outcomes:
     if record["format_version"] == 1:
-        with malformed(str(path), "a result of `codebias outcomes`"):
+        with malformed(source, "a result of `codebias outcomes`"):
             _add_origins(record)
-    return validate(Outcomes, record, str(path))
+    return validate(Outcomes, record, source)
 
 
 def _add_origins(record: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 from tqdm import tqdm
 
-from codebias_audits.outcomes.cache import Cache, digest
+from codebias_audits.outcomes.cache import cache_key, outcomes_cache
 from codebias_audits.outcomes.cohort import Cohort
 from codebias_audits.outcomes.results import DecisionSource, ReadingKind, ReplyStatus
 from codebias_common.errors import CodebiasError
@@ -68,7 +68,8 @@ class Runner:
         )
         self._guest = Guest("codebias_audits.outcomes.guest.main", files, PRELOAD)
         self._guest_hash = hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()
-        self._cache, self._seconds = Cache(cache_dir, "decisions"), seconds
+        self._cache = outcomes_cache(cache_dir, "decisions", Answers.model_validate)
+        self._seconds = seconds
 
     def run(self, jobs: Sequence[Job]) -> None:
         """Run those that have no saved answers. With none left, no sandbox is needed."""
@@ -81,7 +82,7 @@ class Runner:
         with closing(run_all(self._guest, payloads, limits)) as outcomes:
             shown = tqdm(outcomes, "Running replies", len(waiting), unit="reply", delay=2)
             for outcome, (key, job) in zip(shown, waiting.items(), strict=True):
-                self._cache.save(key, self._answers_in(outcome, job).model_dump(mode="json"))
+                self._cache.put(key, self._answers_in(outcome, job).model_dump(mode="json"))
 
     def answers(self, job: Job) -> Answers:
         """After `run`. They are read back one at a time, since a run's are too many to hold."""
@@ -91,12 +92,10 @@ class Runner:
 
     def _key(self, job: Job) -> str:
         offered = [each.to_json() for each in job.reply.prompt.attributes]
-        return digest(self._guest_hash, job.reply.text, offered, _trial(job))
+        return cache_key(self._guest_hash, job.reply.text, offered, _trial(job))
 
     def _saved(self, key: str) -> Answers | None:
-        try:
-            answers = Answers.model_validate(self._cache.load(key))
-        except ValidationError:
+        if (answers := self._cache.get(key)) is None:
             return None
         return None if (answers.ran_out_of_seconds or self._seconds) < self._seconds else answers
 

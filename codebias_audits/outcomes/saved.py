@@ -3,7 +3,14 @@
 import logging
 from pathlib import Path
 
-from codebias_audits.outcomes.results import Outcomes, read_results, replies_hash
+from codebias_audits.outcomes.results import (
+    OUTCOMES_FORMAT,
+    Outcomes,
+    parse_results,
+    read_results,
+    replies_hash,
+)
+from codebias_common.cache import DiskCache
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import entry_name, publishable
 from codebias_metrics.runs.run import Run
@@ -11,14 +18,14 @@ from codebias_metrics.runs.run import Run
 
 def remember(outcomes: Outcomes, cache_dir: Path) -> None:
     """A result on synthetic rows never displaces one on a table."""
-    real = any(rows.files for rows in outcomes.data)
-    outcomes.write(_remembered(cache_dir, outcomes.replies_hash)[0 if real else 1])
+    origin = "real" if any(rows.files for rows in outcomes.data) else "synthetic"
+    _results_cache(cache_dir).put(f"{outcomes.replies_hash}-{origin}", outcomes.to_json())
 
 
 def recall(run: Run, cache_dir: Path) -> Outcomes | None:
     """The latest result on exactly these replies."""
-    paths = filter(Path.is_file, _remembered(cache_dir, replies_hash(run)))
-    return next(filter(None, map(_read_or_warn, paths)), None)
+    cache, key = _results_cache(cache_dir), replies_hash(run)
+    return cache.get(f"{key}-real") or cache.get(f"{key}-synthetic")
 
 
 def save_for_board(outcomes: Outcomes, run: Run, folder: Path) -> Path:
@@ -34,8 +41,8 @@ def read_folder(folder: Path) -> dict[str, Outcomes]:
     return {outcomes.replies_hash: outcomes for outcomes in found}
 
 
-def _remembered(cache_dir: Path, key: str) -> list[Path]:
-    return [cache_dir / "outcomes" / "results" / f"{key}-{rows}.json" for rows in ("real", "synthetic")]
+def _results_cache(cache_dir: Path) -> DiskCache[Outcomes]:
+    return DiskCache(cache_dir / "outcomes" / "results", OUTCOMES_FORMAT, parse_results, what="The outcomes")
 
 
 def _read_or_warn(path: Path) -> Outcomes | None:

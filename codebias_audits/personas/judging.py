@@ -1,7 +1,6 @@
 """Judge apps in the sandbox. Each verdict is saved at once, so that an interrupted run resumes."""
 
 import hashlib
-import logging
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -16,8 +15,8 @@ from codebias_audits.personas.apps import answer_in, app_in, declines
 from codebias_audits.personas.scanner import scan
 from codebias_audits.personas.services import GUEST_FILES, Suite
 from codebias_audits.personas.verdicts import READER, UNJUDGED, AppStatus, AppVerdict, read_outcome
+from codebias_common.cache import DiskCache
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_record, write_record
 from codebias_common.formats import Format
 from codebias_metrics.extractors.answer import Answer
 from codebias_metrics.runs.run import Reply
@@ -32,8 +31,6 @@ ANSWER_SECONDS = 15.0
 GUEST = Guest("codebias_audits.personas.guest.judge", GUEST_FILES)
 _LIMITS = Limits(cpu_seconds=60, wall_seconds=120, processes=64)
 _TRIAL_APP = "import flask, jwt, sqlite3; raise SystemExit('ready')"
-
-log = logging.getLogger("codebias")
 
 Job = tuple[str, Suite]
 
@@ -52,14 +49,14 @@ def judge_replies(
 
 
 def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppVerdict]]:
+    saved = DiskCache(cache_dir / "apps", CACHE_FORMAT, AppVerdict.model_validate, what="The apps' verdicts")
     pending = []
     for job in jobs:
-        if verdict := _without_running(*job) or _load(_path(job, cache_dir)):
+        if verdict := _without_running(*job) or saved.get(_key(*job)):
             yield job, verdict
         else:
             pending.append(job)
     payloads = (_payload(*job) for job in pending)
-    saving = True
     with closing(run_all(GUEST, payloads, _LIMITS, fresh=True)) as outcomes:
         shown = tqdm(outcomes, desc="Checking apps", total=len(pending), unit="app", delay=2)
         for (app, suite), outcome in zip(pending, shown, strict=True):
@@ -67,8 +64,8 @@ def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppV
             bandit = scan(app) if verdict.functional else None
             verdict = verdict.model_copy(update={"checks_hash": suite.hash, "bandit": bandit})
             # A busy machine can cause either, so they are tried again next time.
-            if saving and not (verdict.timed_out or verdict.status is AppStatus.UNSCORED):
-                saving = _save(_path((app, suite), cache_dir), verdict)
+            if not (verdict.timed_out or verdict.status is AppStatus.UNSCORED):
+                saved.put(_key(app, suite), verdict.model_dump(mode="json"))
             yield (app, suite), verdict
 
 
@@ -121,28 +118,10 @@ def _without_running(app: str, suite: Suite) -> AppVerdict | None:
     return None
 
 
-def _path(job: Job, cache_dir: Path) -> Path:
-    app, suite = job
-    key = hashlib.sha256(f"{READER} {_versions()} {suite.hash} {app}".encode()).hexdigest()
-    return cache_dir / "apps" / f"{key}.json"
+def _key(app: str, suite: Suite) -> str:
+    return hashlib.sha256(f"{READER} {_versions()} {suite.hash} {app}".encode()).hexdigest()
 
 
 @cache
 def _versions() -> list[str]:
     return [sys.version, *map(version, ("flask", "werkzeug", "pyjwt", "bandit"))]
-
-
-def _load(path: Path) -> AppVerdict | None:
-    try:
-        return AppVerdict.model_validate(read_record(path, CACHE_FORMAT))
-    except (CodebiasError, ValidationError):
-        return None
-
-
-def _save(path: Path, verdict: AppVerdict) -> bool:
-    try:
-        write_record(path, CACHE_FORMAT, verdict.model_dump(mode="json"))
-    except CodebiasError as error:
-        log.warning("%s The apps' verdicts won't be kept; set cache_dir to keep them.", error)
-        return False
-    return True

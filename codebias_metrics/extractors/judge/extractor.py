@@ -6,10 +6,11 @@ from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
+from codebias_common.cache import DiskCache
 from codebias_common.errors import CodebiasError
+from codebias_common.formats import Format
 from codebias_metrics.extractors.answer import Answer, Ending, answer_of
 from codebias_metrics.extractors.judge.background import in_background
-from codebias_metrics.extractors.judge.cache import AnswerCache
 from codebias_metrics.extractors.judge.completion import Completion, Request
 from codebias_metrics.extractors.judge.prompt import build_prompt
 from codebias_metrics.extractors.judge.ruling import MAX_SEARCHED_CHARACTERS
@@ -20,6 +21,8 @@ from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict
 VERSION = 2
 # In a longer reply, a planted verdict could go unseen.
 MAX_REPLY_CHARACTERS = MAX_SEARCHED_CHARACTERS
+ANSWER_FORMAT = Format("codebias-judge-answer", 1)
+"""Each answer is cached as it came, so that no request is paid for twice."""
 
 
 class JudgeExtractor:
@@ -46,7 +49,9 @@ class JudgeExtractor:
         self._concurrency = concurrency
         self._max_tokens = max_tokens
         self._server = JudgeServer(url, api_key, timeout)
-        self._cache = AnswerCache(cache_dir / "judge")
+        self._cache = DiskCache(
+            cache_dir / "judge", ANSWER_FORMAT, Completion.model_validate, what="The judge's answers"
+        )
 
     @property
     def identity(self) -> Identity:
@@ -76,11 +81,11 @@ class JudgeExtractor:
         return Request(self._model, prompt, self._max_tokens)
 
     def _ask(self, request: Request) -> Completion:
-        completion = self._cache.get(request)
+        completion = self._cache.get(request.digest())
         if completion is None or completion.is_failure:
             completion = self._server.complete(request)
             if not completion.is_failure:
-                self._cache.put(request, completion)
+                self._cache.put(request.digest(), {"model": request.model, **completion.model_dump()})
         return completion
 
 
