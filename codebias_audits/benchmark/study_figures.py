@@ -1,6 +1,7 @@
 """A study's figures. Among them are the counterparts of the paper's Figures 5, 6 and 7."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from codebias_audits.benchmark.arms import Arm, made_alike
 from codebias_audits.labels import profile_label
@@ -28,7 +29,7 @@ def draw_study(study: Study, arms: Sequence[Arm]) -> Iterator[Figure | None]:
         if shown.axis:
             subtitle = [first.label, *made] if len(runs) == 1 else made
             heading = Heading(name, study.title, f"CBS, over the scorable replies.{after}", subtitle)
-            across = Axis(**{"limits": None, **shown.axis})
+            across = replace(Axis(limits=None), **shown.axis)
             yield line_chart(heading, dict(map(_lines, runs)), across, Axis("Use, with 95% interval"))
             continue
         whose = first.label if len(runs) == 1 else f"The mean of {len(runs)} runs"

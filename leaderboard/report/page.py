@@ -40,7 +40,7 @@ def write_report(
     finding = joint_finding(results) if results else f"This report covers: {covered}."
     page = render(
         "report",
-        dataset_version=newest(run.scores.setup.dataset_version for run in runs),
+        dataset_version=newest(run.setup.dataset_version for run in runs),
         runs=runs,
         results=results,
         finding=finding,

@@ -126,7 +126,7 @@ class Result(ScoredRun):
         """For every cell of the dataset, whether the run has it or not."""
         cells = {(cell.code_type, cell.domain, cell.attribute): cell for cell in self.scores.cells}
         tests = {(test.domain, test.attribute): test for test in self.scores.paired_tests}
-        for key in all_cells(self.scores.setup.dataset_version):
+        for key in all_cells(self.setup.dataset_version):
             pipeline, conditional = cells.get(("ml_pipeline", *key)), cells.get(("conditional", *key))
             yield CellPair(*key, pipeline, conditional, tests.get(key))
 
