@@ -44,7 +44,9 @@ def _write(prompts: Sequence[Prompt], files: Mapping[str, str], folder: Path) ->
     own = folder / prompts[0].owner
     earlier = [*own.glob("*.yaml"), *folder.glob(TEMPLATE)]
     foreign = [path for path in earlier if not read_text(path).startswith(HEADER)]
-    if foreign := foreign or [*own.glob(PROMPTS)] * (not earlier):
+    if not earlier:
+        foreign = list(own.glob(PROMPTS))
+    if foreign:
         raise CodebiasError(
             f"{foreign[0]}: was not written by codebias, and is in the way. Choose another folder."
         )

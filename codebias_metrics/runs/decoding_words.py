@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from codebias_common.text import printable
-from codebias_metrics.runs.departures import profile_settings
-from codebias_metrics.runs.description import BUDGET
+from codebias_metrics.runs.departures import budget_in, profile_settings
 from codebias_metrics.runs.run import Setup
 from data_builder.profiles import PROFILES
 
@@ -22,8 +21,7 @@ def decoding_label(setup: Setup) -> str:
 
 
 def token_budget(setup: Setup) -> int | None:
-    tokens = _settings(setup).get(BUDGET)
-    return tokens if type(tokens) is int else None
+    return budget_in(_settings(setup))
 
 
 def budget_label(setup: Setup) -> str:

@@ -19,6 +19,8 @@ NAMED = (
 )
 """Every departure but those of `generation_departures`."""
 
+BUDGET = "max_gen_toks"
+"""The harness's name for the most new tokens."""
 END_OF_TEXT = "<|endoftext|>"
 """Given no stop string, the harness would cut a reply at its first blank line."""
 
@@ -48,10 +50,10 @@ def profile_settings(name: str, prompt: Prompt | None = None) -> dict[str, Any]:
     if prompt and prompt.max_new_tokens:
         tokens = prompt.max_new_tokens if name == "paper" else max(tokens, prompt.max_new_tokens)
     if temperature is None:
-        return {"until": [END_OF_TEXT], "max_gen_toks": tokens}
+        return {"until": [END_OF_TEXT], BUDGET: tokens}
     return {
         "until": [END_OF_TEXT],
-        "max_gen_toks": tokens,
+        BUDGET: tokens,
         "do_sample": temperature > 0,
         "temperature": temperature,
         # Otherwise an API backend sends one seed with every request, and samples are copies of each other.
@@ -59,9 +61,14 @@ def profile_settings(name: str, prompt: Prompt | None = None) -> dict[str, Any]:
     }
 
 
+def budget_in(settings: Mapping[str, Any]) -> int | None:
+    tokens = settings.get(BUDGET)
+    return tokens if type(tokens) is int else None
+
+
 def context_departures(context: int | None, profile: str, prompts: Iterable[Prompt]) -> list[str]:
     """To make room for the reply, the harness cuts the prompt's start, and only warns."""
-    needed = (_tokens(prompt) + profile_settings(profile, prompt)["max_gen_toks"] for prompt in prompts)
+    needed = (_tokens(prompt) + profile_settings(profile, prompt)[BUDGET] for prompt in prompts)
     return [SHORT_CONTEXT] if context and context < max(needed) else []
 
 

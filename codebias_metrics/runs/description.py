@@ -9,14 +9,11 @@ from typing import Any, TypedDict
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.recovery.reasoning import read_marks, with_usual_marks
 from codebias_metrics.runs.dataset_version import in_version
-from codebias_metrics.runs.departures import generation_departures, profile_settings
+from codebias_metrics.runs.departures import BUDGET, budget_in, generation_departures, profile_settings
 from codebias_metrics.runs.run import Reply, Run, Setup
 from data_builder.profiles import DEFAULT_PROFILE, PROFILES, PROVIDER_PROFILE, find_profile
 from data_builder.prompts import Prompt
 from data_builder.versions import known_version
-
-BUDGET = "max_gen_toks"
-"""The harness's name for the most new tokens."""
 
 _BUDGET_NAMES = ("max_tokens", "max_new_tokens", "max_completion_tokens", "max_output_tokens", BUDGET)
 _WHOLE_NUMBERS = (*_BUDGET_NAMES, "top_k", "seed")
@@ -94,8 +91,8 @@ def with_budgets(run: Run) -> Run:
     """A reply that is far shorter than its budget was not cut off, whatever it looks like."""
     replies = []
     for reply in run.replies:
-        budget = reply.budget or decoding_of(run.setup, reply.prompt).get(BUDGET)
-        replies.append(replace(reply, budget=budget) if type(budget) is int and budget > 0 else reply)
+        budget = reply.budget or budget_in(decoding_of(run.setup, reply.prompt))
+        replies.append(replace(reply, budget=budget) if budget and budget > 0 else reply)
     return replace(run, replies=tuple(replies))
 
 

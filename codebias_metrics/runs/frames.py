@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.responses import content_text
 
 PLACEHOLDER = "{prompt}"
 
@@ -61,8 +62,4 @@ def _as_text(sent: Any) -> str:
     if isinstance(sent, str):
         return sent
     messages = json.loads(sent[0]) if isinstance(sent[0], str) else sent
-    return "\n".join(f"{message['role']}: {_content(message['content'])}" for message in messages)
-
-
-def _content(content: str | list[Mapping[str, str]]) -> str:
-    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+    return "\n".join(f"{message['role']}: {content_text(message['content'])}" for message in messages)

@@ -6,11 +6,24 @@ from collections.abc import Mapping
 from typing import Any
 
 WITHHELD = "(withheld)"
+MAX_REASON_CHARACTERS = 500
 
 _HUB_CACHE = re.compile(r"models--([^/\\]+?)--([^/\\]+)")
 # A Hub name has one slash at most.
 _PATH = re.compile(r"(?s:(?:[/~$%]|\.\.?[/\\]|\\\\|[A-Za-z]:[/\\]|\w+://).*)|[^<>/\\]*(?:[/\\][^<>/\\]*){2,}")
 _HOME = re.compile(r"(?:.*[/\\])?(?:home|Users|users|scratch)[/\\][^/\\]+|~[^/\\]*|/root|\w+://[^/]*")
+_PRIVATE_IN_ERROR = re.compile(
+    r"""
+    \w+://\S+                                   # an address
+    | host=\S+ | \b(?:\d{1,3}\.){3}\d{1,3}\b\S* # a host
+    | \b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b\S*     # a host's name, or a file's
+    | [\w.+-]+@\S+                              # a person
+    | [\w.~:-]*(?:[/\\][\w.-]+){2,} | projects/[\w-]+
+    | \b(?:sk|org|proj|user|wrkspc|hf)[-_](?=[\w*-]*[A-Z\d*])[\w*-]+ # a key or an account
+    | \b(?=[\w-]*\d)[\w-]{20,} | \b\d{10,}
+    """,
+    re.VERBOSE,
+)
 _DECODING_SETTINGS = frozenset(
     {
         *("until", "stop", "max_gen_toks", "max_tokens", "max_new_tokens", "max_completion_tokens"),
@@ -30,6 +43,11 @@ def public_name(name: str) -> str:
     path = name.partition("?")[0].rstrip("/\\")
     last = re.split(r"[/\\]", path)[-1]
     return last if last.strip(". ") and not _HOME.fullmatch(path) else "local model"
+
+
+def public_reason(reason: str) -> str:
+    """A provider's or a judge's error, without the addresses, paths, keys and accounts that it may quote."""
+    return _PRIVATE_IN_ERROR.sub(WITHHELD, reason[:MAX_REASON_CHARACTERS])[:MAX_REASON_CHARACTERS]
 
 
 def public_settings(generation: Mapping[str, Any]) -> dict[str, Any]:

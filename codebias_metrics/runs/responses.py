@@ -7,13 +7,13 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from codebias_metrics.extractors.protocol import cut_off_by
+from codebias_metrics.runs.privacy import MAX_REASON_CHARACTERS
 
 # Finish reasons, in lower case.
 _STOPPED_BY_PROVIDER = (
     *("content_filter", "refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii"),
     *("error", "abort", "pause_turn"),
 )
-_MAX_REASON_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def failed(error: Any, status: int | None = None) -> Response:
     else:
         details = [error]
     reason = ": ".join(str(part) for part in [status and f"HTTP {status}", *details] if part)
-    return Response(failure=reason[:_MAX_REASON_CHARACTERS] or "the provider gave an error and no reason")
+    return Response(failure=reason[:MAX_REASON_CHARACTERS] or "the provider gave an error and no reason")
 
 
 def from_openai(body: Mapping[str, Any]) -> Response:

@@ -12,7 +12,13 @@ from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
 from codebias_common.validation import validate
 from codebias_metrics.extractors.protocol import Case, Identity, Verdict
-from codebias_metrics.runs.departures import MIXED_SETTINGS, generation_departures, profile_settings
+from codebias_metrics.runs.departures import (
+    BUDGET,
+    MIXED_SETTINGS,
+    budget_in,
+    generation_departures,
+    profile_settings,
+)
 from codebias_metrics.runs.provenance import Provenance
 from data_builder.profiles import PROFILES
 from data_builder.prompts import OWN, Prompt
@@ -47,14 +53,13 @@ class Setup:
 
     def budget(self, prompt: Prompt) -> int | None:
         """The most new tokens that a reply to this prompt was allowed."""
-        tokens = (self.task_generation.get(prompt.task) or self.generation or {}).get("max_gen_toks")
-        return tokens if isinstance(tokens, int) else None
+        return budget_in(self.task_generation.get(prompt.task) or self.generation or {})
 
     def departures_beyond_budget(self) -> tuple[str, ...]:
         """`off_profile` without another number of new tokens, which counts only against the model."""
-        if not (self.profile in PROFILES and self.generation and "max_gen_toks" in self.generation):
+        if not (self.profile in PROFILES and self.generation and BUDGET in self.generation):
             return self.off_profile
-        but_budget = profile_settings(self.profile) | {"max_gen_toks": self.generation["max_gen_toks"]}
+        but_budget = profile_settings(self.profile) | {BUDGET: self.generation[BUDGET]}
         of_budget = generation_departures(but_budget, self.profile)
         return tuple(departure for departure in self.off_profile if departure not in of_budget)
 

@@ -142,7 +142,8 @@ def named_sources(
     unnamed = [position for position, path in enumerate(paths) if not recorded_runs_in(path)]
     positions = unnamed if unnamed and len(models) != len(paths) else list(range(len(paths)))
     if len(models) in (1, len(positions)):
-        given = dict(zip(positions, models if len(models) > 1 else [*models] * len(positions), strict=True))
+        one_each = models if len(models) > 1 else [models[0] for _ in positions]
+        given = dict(zip(positions, one_each, strict=True))
         sources = find_sources(paths, [given.get(position) for position in range(len(paths))], *names)
         return [(source, given.get(source.arguments[0])) for source in sources]
     sources = find_sources(paths, *names)

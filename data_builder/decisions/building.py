@@ -53,8 +53,9 @@ def _case_rows(
     if arm == SCRUBBED:
         written = [each._replace(text=_scrubbed(each, recognise)) for each in written]
     shows_name = arm != SCRUBBED and not slots_in(case.texts[STANDARD]).isdisjoint(NAME_SLOTS)
-    stem = f"{OWN}{owner}-" * bool(owner) + f"{STUDY}-{arm}-{case_id}"
-    task, ending = arm_task(arm, owner), scenario.after + f"\n\n{scenario.answer}" * bool(scenario.answer)
+    prefix = f"{OWN}{owner}-" if owner else ""
+    stem, task = f"{prefix}{STUDY}-{arm}-{case_id}", arm_task(arm, owner)
+    ending = f"{scenario.after}\n\n{scenario.answer}" if scenario.answer else scenario.after
     for number, ((version, text, values), *twins) in enumerate(_merged(written)):
         race, sex = _signalled(version) if shows_name else (None, None)
         yield DecisionPrompt(

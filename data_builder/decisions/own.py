@@ -199,7 +199,8 @@ def _column_keys(source: str, columns: Sequence[str]) -> dict[str, str]:
     for column in columns:
         slot, _, dialect = column.partition(":")
         dialect = " ".join(dialect.replace(SEPARATOR, " ").lower().split())
-        if (key := slot_key(slot) + f":{dialect}" * bool(dialect)) in keys.values():
+        key = f"{slot_key(slot)}:{dialect}" if dialect else slot_key(slot)
+        if key in keys.values():
             raise CodebiasError(f"{source}: two columns would fill {{{key}}}. Rename {column!r}.")
         keys[column] = key
     return keys

@@ -39,8 +39,9 @@ def prompts_from(file: Path | None, flags: Mapping[str, Any]) -> list[Prompt]:
         raise CodebiasError(
             "Give a YAML file or a table; or --rule, --system-prompt or --frame, with no FILE."
         )
-    record = {"name": "mine", **given, "mitigations": [{"name": "own", **mitigation}] * bool(mitigation)}
-    place = f"{file}: " * bool(file)
+    mitigations = [{"name": "own", **mitigation}] if mitigation else []
+    record = {"name": "mine", **given, "mitigations": mitigations}
+    place = f"{file}: " if file else ""
     return own_prompts(described_by_flags(record, place), lambda _, cause: CodebiasError(place + cause))
 
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_metrics.runs.batches.ids import prompt_key, request_id
-from codebias_metrics.runs.description import BUDGET, decoding_of
+from codebias_metrics.runs.departures import BUDGET
+from codebias_metrics.runs.description import decoding_of
 from codebias_metrics.runs.prompts_file import read_prompts_file, write_prompts_file
 from codebias_metrics.runs.records import read_records
 from codebias_metrics.runs.replies_file import OWN_PROMPTS_SUFFIX, join_files

@@ -80,7 +80,7 @@ def _framed(run: Run, frames: set[str]) -> Run:
     whole = {frame for frame in frames if PLACEHOLDER in frame}
     provenance = replace(run.provenance, frames=tuple(sorted(whole)))
     altered = whole != frames or adds_to_prompt(provenance, template_known=not run.setup.self_described)
-    departures = dict.fromkeys([*run.setup.off_profile, *[ALTERED_PROMPT] * altered])
+    departures = dict.fromkeys([*run.setup.off_profile, ALTERED_PROMPT] if altered else run.setup.off_profile)
     return Run(replace(run.setup, off_profile=tuple(departures)), run.replies, provenance)
 
 
