@@ -8,7 +8,7 @@ from typing import TypeVar
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.text import printable
 from codebias_metrics.extractors.protocol import Identity
-from codebias_metrics.runs.decoding_words import (
+from codebias_metrics.runs.decoding_labels import (
     NOT_STATED,
     budget_label,
     decoding_label,

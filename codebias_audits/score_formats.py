@@ -8,7 +8,7 @@ from codebias_audits.scored_run import ScoredRun
 from codebias_common.display import writing
 from codebias_common.display.words import to_csv
 from codebias_common.text import printable
-from codebias_metrics.runs.decoding_words import describe_decoding
+from codebias_metrics.runs.decoding_labels import describe_decoding
 from codebias_metrics.runs.run import Setup
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from codebias_common.files import read_json
+from codebias_metrics.runs.credentials import without_credentials
 from codebias_metrics.runs.harness.files import files_of, only_run_in, our_configs
 from codebias_metrics.runs.privacy import WITHHELD
 from codebias_metrics.runs.provenance import model_arguments
 from codebias_metrics.runs.run import Run
-from codebias_metrics.runs.secrets import without_credentials
 from codebias_metrics.settings import Settings
 from data_builder.personas.confirming import Round, is_confirming
 from data_builder.personas.prompts import PersonaPrompt

@@ -13,10 +13,10 @@ from tqdm import tqdm
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.recovery.reasoning import read_marks
 from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.credentials import learn_secrets, without_credentials
 from codebias_metrics.runs.journal import Journal
 from codebias_metrics.runs.provenance import Provenance, from_results
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.runs.secrets import learn_secrets, without_credentials
 from codebias_metrics.settings import Settings
 from data_builder.prompts import Prompt
 

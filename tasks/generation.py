@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from codebias_common.errors import CodebiasError
+from codebias_metrics.runs.credentials import without_credentials
 from codebias_metrics.runs.departures import (
     ALTERED_PROMPT,
     EXAMPLES,
@@ -13,11 +14,10 @@ from codebias_metrics.runs.departures import (
     generation_departures,
     profile_settings,
 )
-from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.privacy import is_switch
+from codebias_metrics.runs.prompt_frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.runs.secrets import without_credentials
 from data_builder.profiles import DEFAULT_PROFILE
 from data_builder.prompts import Prompt
 

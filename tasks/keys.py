@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from codebias_metrics.runs.secrets import is_secret, without_credentials
+from codebias_metrics.runs.credentials import is_secret, without_credentials
 
 from .invocation import Invocation
 

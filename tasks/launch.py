@@ -18,9 +18,9 @@ from lm_eval.tasks import TaskManager
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json
+from codebias_metrics.runs.credentials import hide, learn_secrets
 from codebias_metrics.runs.harness.files import our_configs
 from codebias_metrics.runs.harness.superseded import remove_superseded
-from codebias_metrics.runs.secrets import hide, learn_secrets
 from codebias_metrics.settings import Settings, read_metadata
 from data_builder.profiles import PROVIDER_PROFILE
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text, write_atomically
-from codebias_metrics.runs.prompts_file import read_prompts_file, write_prompts_file
+from codebias_metrics.runs.reply_files.own_prompts import read_prompts_file, write_prompts_file
 from data_builder.prompts import Prompt
 
 from .yaml_files import HEADER, TEMPLATE, decision_files, group_file, study_files

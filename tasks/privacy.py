@@ -2,7 +2,7 @@
 
 import logging
 
-from codebias_metrics.runs.secrets import without_credentials
+from codebias_metrics.runs.credentials import without_credentials
 
 from .evaluation import log
 from .invocation import Invocation

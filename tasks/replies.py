@@ -11,7 +11,7 @@ from codebias_metrics.extractors.recovery.reasoning import (
     with_usual_marks,
 )
 from codebias_metrics.runs.completion import Completion
-from codebias_metrics.runs.secrets import hide
+from codebias_metrics.runs.credentials import hide
 
 
 def tidy(completion: Completion, context: Any, own_marks: Marks | None, end_mark: str | None) -> Completion:

@@ -10,8 +10,8 @@ from typing import Any
 import lm_eval.api.task
 import lm_eval.utils
 
+from codebias_metrics.runs.credentials import hide
 from codebias_metrics.runs.harness.files import our_configs
-from codebias_metrics.runs.secrets import hide
 
 from .backends.patching import patched
 from .evaluation import log

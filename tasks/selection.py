@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.runs.prompts_file import read_prompts_file
+from codebias_metrics.runs.reply_files.own_prompts import read_prompts_file
 from codebias_metrics.settings import Settings
 from data_builder.prompts import Prompt
 from data_builder.release import is_in_version, load_packaged

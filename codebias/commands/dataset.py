@@ -12,7 +12,7 @@ from codebias_common.text import printable
 from data_builder.profiles import DEFAULT_PROFILE, PROFILES, PROVIDER_PROFILE
 
 if TYPE_CHECKING:
-    from codebias_metrics.runs.description import Stated
+    from codebias_metrics.runs.stated_setup import Stated
 
 
 @click.group()
@@ -82,8 +82,8 @@ def requests(
         still_missing,
         write_requests,
     )
-    from codebias_metrics.runs.description import Stated, stated_setup
     from codebias_metrics.runs.run import Setup
+    from codebias_metrics.runs.stated_setup import Stated, stated_setup
     from codebias_tasks.listing import list_prompts
 
     if not model.strip():

@@ -9,7 +9,7 @@ import click
 from data_builder.profiles import PROFILES
 
 if TYPE_CHECKING:
-    from codebias_metrics.runs.description import Stated
+    from codebias_metrics.runs.stated_setup import Stated
 
 PATH = click.Path(path_type=Path)
 
@@ -73,7 +73,7 @@ replies_options = together(
 
 def pop_description(options: dict[str, Any]) -> "Stated":
     """Take the values of `replies_options` out of a command's options, as keywords for `read_run`."""
-    from codebias_metrics.runs.description import Stated
+    from codebias_metrics.runs.stated_setup import Stated
 
     return cast(Stated, {name: options.pop(name) for name in Stated.__annotations__})
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Section
-from codebias_metrics.runs.decoding_words import describe_decoding
+from codebias_metrics.runs.decoding_labels import describe_decoding
 from codebias_metrics.runs.run import Setup
 from data_builder.profiles import PROFILES
 from data_builder.prompts import Prompt

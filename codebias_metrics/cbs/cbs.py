@@ -7,8 +7,8 @@ import datasets
 import evaluate
 
 from codebias_metrics.runs.dataset_version import in_earliest_version
-from codebias_metrics.runs.description import as_stated
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
+from codebias_metrics.runs.stated_setup import as_stated
 from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import read_settings
 

@@ -17,16 +17,16 @@ from codebias_common.validation import validate
 from codebias_metrics.runs.combining import identity_hash
 from codebias_metrics.runs.dataset_version import in_version
 from codebias_metrics.runs.departures import ALTERED_PROMPT, NAMED, SYSTEM_PROMPT, generation_departures
-from codebias_metrics.runs.description import with_budgets
-from codebias_metrics.runs.frames import adds_to_prompt
 from codebias_metrics.runs.privacy import (
     public_name,
     public_reason,
     public_settings,
     public_template_arguments,
 )
+from codebias_metrics.runs.prompt_frames import adds_to_prompt
 from codebias_metrics.runs.provenance import PATH_HASH, Provenance
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt
+from codebias_metrics.runs.stated_setup import with_budgets
 from data_builder.profiles import PROFILES
 from data_builder.release import benchmark_hashes, pinned_hash
 from data_builder.versions import known_version

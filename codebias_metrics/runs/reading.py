@@ -8,14 +8,14 @@ from typing import Unpack
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.combining import combine
-from codebias_metrics.runs.description import Stated, as_stated
+from codebias_metrics.runs.discovery import Source, load_replies, recorded_runs_in
 from codebias_metrics.runs.entry import read_entry
 from codebias_metrics.runs.harness.files import files_of, only_run_in, runs_in
 from codebias_metrics.runs.harness.reading import read_harness_run
 from codebias_metrics.runs.privacy import public_name
-from codebias_metrics.runs.replies_file import join_files
+from codebias_metrics.runs.reply_files.joining import join_files
 from codebias_metrics.runs.run import Run
-from codebias_metrics.runs.sources import Source, load_replies, recorded_runs_in
+from codebias_metrics.runs.stated_setup import Stated, as_stated
 
 # What the harness calls a model whose arguments don't name it.
 _RANDOM_NAME = re.compile(r"[a-z0-9]{8}")

@@ -9,7 +9,7 @@ import yaml
 
 from codebias_common.display.words import to_csv
 from codebias_common.formats import Format
-from codebias_metrics.runs.decoding_words import decoding_label, token_budget
+from codebias_metrics.runs.decoding_labels import decoding_label, token_budget
 from codebias_metrics.runs.entry import SUFFIX
 from codebias_metrics.scores.checks import (
     CHECKS,

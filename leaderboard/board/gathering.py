@@ -9,12 +9,12 @@ from typing import NamedTuple
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import conflicts, merge
-from codebias_metrics.runs.description import Stated
+from codebias_metrics.runs.discovery import Source, named_sources
 from codebias_metrics.runs.entry import SUFFIX, as_entry, entry_name, read_entry
 from codebias_metrics.runs.harness.files import files_of
 from codebias_metrics.runs.reading import read_source
 from codebias_metrics.runs.run import Run
-from codebias_metrics.runs.sources import Source, named_sources
+from codebias_metrics.runs.stated_setup import Stated
 
 
 class Submitted(NamedTuple):

@@ -9,7 +9,7 @@ from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import conflicts, differences
 from codebias_metrics.runs.coverage import Coverage
-from codebias_metrics.runs.decoding_words import describe_decoding
+from codebias_metrics.runs.decoding_labels import describe_decoding
 from codebias_metrics.runs.entry import entry_name, read_entry
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.checks import ORDINARY_USE

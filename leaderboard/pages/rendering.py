@@ -13,7 +13,7 @@ from markupsafe import Markup
 from codebias_audits.benchmark.baseline_tables import paired_tests_in_page, tests_against_zero
 from codebias_audits.benchmark.reply_links import replies_address
 from codebias_common.display.words import CODE_TYPE_NAMES, counted, p_value, points
-from codebias_metrics.runs.decoding_words import decoding_label, describe_decoding, effort_label
+from codebias_metrics.runs.decoding_labels import decoding_label, describe_decoding, effort_label
 from codebias_metrics.scores import checks
 from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA

@@ -14,11 +14,11 @@ from codebias_audits.scored_run import ScoredRun
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import combine
-from codebias_metrics.runs.description import Stated
+from codebias_metrics.runs.discovery import Source, named_sources
 from codebias_metrics.runs.entry import entry_name, publishable
 from codebias_metrics.runs.reading import read_source
 from codebias_metrics.runs.run import Run
-from codebias_metrics.runs.sources import Source, named_sources
+from codebias_metrics.runs.stated_setup import Stated
 from codebias_metrics.settings import Settings
 from leaderboard.report.parallel import in_parallel
 

@@ -16,8 +16,8 @@ from lm_eval.models.openai_completions import LocalChatCompletion
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.completion import Completion
+from codebias_metrics.runs.credentials import without_credentials
 from codebias_metrics.runs.departures import END_OF_TEXT
-from codebias_metrics.runs.secrets import without_credentials
 from codebias_metrics.settings import Settings
 from data_builder.profiles import PROVIDER_PROFILE
 

@@ -20,7 +20,7 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.runs.secrets import hide
+from codebias_metrics.runs.credentials import hide
 
 LONGEST_WAIT_SECONDS = 600
 _LONGEST_REASON = 400

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from codebias_metrics.runs.completion import Completion
-from codebias_metrics.runs.responses import content_text, from_anthropic, from_openai
+from codebias_metrics.runs.provider_responses import content_text, from_anthropic, from_openai
 
 
 def read_response(body: Mapping[str, Any]) -> Completion:

@@ -13,7 +13,7 @@ from lm_eval.models.utils import normalize_gen_kwargs
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.completion import Completion
-from codebias_metrics.runs.responses import failure_by
+from codebias_metrics.runs.provider_responses import failure_by
 
 from .adapter import THINKING, Adapter, Deliver, Request
 from .patching import patched

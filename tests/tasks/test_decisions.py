@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from lm_eval.models.openai_completions import LocalChatCompletion
 
 from codebias.cli import main
-from codebias_metrics.runs.prompts_file import read_prompts_file
+from codebias_metrics.runs.reply_files.own_prompts import read_prompts_file
 from data_builder.decisions.packaged import SCENARIOS
 from tests.support.chat_server import chat_server
 from tests.support.decisions import rows_of, simulated_reply, worded

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import codebias
-from codebias_metrics.runs.prompts_file import read_prompts_file
+from codebias_metrics.runs.reply_files.own_prompts import read_prompts_file
 from data_builder.release import load_packaged, prompts_by_id
 from tests.support.harness import ScriptedModel, evaluate
 from tests.support.replies import code_for, pipeline, read_lines, write_lines

@@ -10,13 +10,13 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_metrics.runs.batches.ids import prompt_key, request_id
 from codebias_metrics.runs.departures import BUDGET
-from codebias_metrics.runs.description import decoding_of
-from codebias_metrics.runs.prompts_file import read_prompts_file, write_prompts_file
-from codebias_metrics.runs.records import read_records
-from codebias_metrics.runs.replies_file import OWN_PROMPTS_SUFFIX, join_files
+from codebias_metrics.runs.discovery import load_replies
+from codebias_metrics.runs.reply_files.joining import OWN_PROMPTS_SUFFIX, join_files
+from codebias_metrics.runs.reply_files.own_prompts import read_prompts_file, write_prompts_file
+from codebias_metrics.runs.reply_files.records import read_records
+from codebias_metrics.runs.reply_files.wrong_files import BatchInputError
 from codebias_metrics.runs.run import Setup
-from codebias_metrics.runs.sources import load_replies
-from codebias_metrics.runs.wrong_files import BatchInputError
+from codebias_metrics.runs.stated_setup import decoding_of
 from data_builder.prompts import Prompt
 
 # Of the harness alone. A chat API needs no stop string, and samples by its temperature.

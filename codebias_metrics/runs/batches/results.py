@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from codebias_metrics.runs.responses import Response, failed, from_anthropic, from_gemini, from_openai
+from codebias_metrics.runs.provider_responses import (
+    Response,
+    failed,
+    from_anthropic,
+    from_gemini,
+    from_openai,
+)
 
 
 class BatchLine(NamedTuple):

@@ -12,10 +12,10 @@ from codebias_common.validation import malformed
 from codebias_metrics.extractors.protocol import cut_off_by
 from codebias_metrics.runs.dataset_version import in_earliest_version
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
-from codebias_metrics.runs.frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.harness.files import HarnessFiles, our_configs
 from codebias_metrics.runs.harness.saved_verdicts import saved_reading, saved_verdict
 from codebias_metrics.runs.journal import read_journal
+from codebias_metrics.runs.prompt_frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.provenance import from_results
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
 

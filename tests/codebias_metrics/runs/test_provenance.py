@@ -3,8 +3,8 @@ import json
 import pytest
 
 from codebias_metrics.runs.departures import ALTERED_PROMPT, SHORT_CONTEXT
-from codebias_metrics.runs.frames import adds_to_prompt, frame_of
 from codebias_metrics.runs.privacy import public_name
+from codebias_metrics.runs.prompt_frames import adds_to_prompt, frame_of
 from codebias_metrics.runs.provenance import Provenance, from_results
 from codebias_metrics.runs.reading import read_run
 from tests.support.harness import evaluate

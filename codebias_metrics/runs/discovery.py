@@ -9,9 +9,9 @@ from pathlib import Path
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import ENTRY_FORMAT, SUFFIX
 from codebias_metrics.runs.harness.files import files_of, no_run_in, runs_in
-from codebias_metrics.runs.records import may_hold_records
-from codebias_metrics.runs.reply_rows import RepliesFile, load_file
-from codebias_metrics.runs.wrong_files import NotRepliesError
+from codebias_metrics.runs.reply_files.records import may_hold_records
+from codebias_metrics.runs.reply_files.rows import RepliesFile, load_file
+from codebias_metrics.runs.reply_files.wrong_files import NotRepliesError
 
 
 @dataclass

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from codebias_common.files import read_json_lines, write_json_lines
-from codebias_metrics.runs.reply_rows import REPLIES_FORMAT
+from codebias_metrics.runs.reply_files.rows import REPLIES_FORMAT
 from codebias_metrics.runs.run import read_row
 from data_builder.prompts import Prompt
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from codebias_metrics.runs.provenance import Provenance
-from codebias_metrics.runs.responses import content_text
+from codebias_metrics.runs.provider_responses import content_text
 
 PLACEHOLDER = "{prompt}"
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import parse_json, parse_lines, read_compressed_text, read_text
-from codebias_metrics.runs.wrong_files import check_first_record, check_signature
+from codebias_metrics.runs.reply_files.wrong_files import check_first_record, check_signature
 
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
 _JSON = (".jsonl", ".ndjson", ".json")

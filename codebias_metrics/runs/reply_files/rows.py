@@ -14,9 +14,9 @@ from codebias_common.validation import malformed, validate
 from codebias_metrics.extractors.protocol import cut_off_by
 from codebias_metrics.runs.batches.ids import split_request_id
 from codebias_metrics.runs.batches.results import read_batch_line
-from codebias_metrics.runs.records import Record, read_records, usual_key
-from codebias_metrics.runs.responses import Response, failed, failure_by
-from codebias_metrics.runs.wrong_files import NotRepliesError
+from codebias_metrics.runs.provider_responses import Response, failed, failure_by
+from codebias_metrics.runs.reply_files.records import Record, read_records, usual_key
+from codebias_metrics.runs.reply_files.wrong_files import NotRepliesError
 from data_builder.prompts import OWN
 
 REPLIES_FORMAT = Format("codebias-replies", 1)
