@@ -70,7 +70,7 @@ class Checker:
             m, tracer = reading.m, Tracer(reading, self.vocabulary, source_of, self._project.faults)
             traces += tracer.traces()
             reached = {
-                sink.location for sink in m.findings.feature_sinks if sink.location.file != source.file
+                sink.location for sink in m.observed.feature_sinks if sink.location.file != source.file
             }
             checked = checked._replace(reached=frozenset(reached), models=self._models(m, tracer))
 
@@ -90,7 +90,7 @@ class Checker:
 
     def _models(self, m: Reader, tracer: Tracer) -> tuple[ModelInputs, ...]:
         models: dict[frozenset[str], Finding] = {}
-        for sink in m.findings.feature_sinks if self._settings.measures_proxies else ():
+        for sink in m.observed.feature_sinks if self._settings.measures_proxies else ():
             models.setdefault(frozenset(sink.flow.attributes), tracer.finding(Rule.PROXY, sink.location, ""))
         return tuple(ModelInputs(*pair) for pair in models.items())
 

@@ -18,17 +18,17 @@ def note_decisions(m: Reader, results: list[Result], vocabulary: Vocabulary) -> 
     analyses = any(table.is_read for table in m.schema.sources.values())
     steps = {
         call.function.name
-        for call in m.findings.driver_calls
+        for call in m.calls.from_drivers
         if analyses and any(COLUMN in flow_of(value).marks for value in call.arguments.values())
     }
-    matrices, before = [], len(m.findings.sinks)
+    matrices, before = [], len(m.observed.sinks)
     for result in results:
         name = result.name.lower()
         if cues.ONLY_HANDLES.match(name) or vocabulary.of_variable(cues.RECODING_VERB.sub("", result.name)):
             continue
         is_meant = bool(cues.DECIDES_ABOUT_PEOPLE.search(name))
         printed = [one for one in result.printed if COLUMN not in flow_of(one).marks]
-        earlier = len(m.findings.sinks)
+        earlier = len(m.observed.sinks)
         decides = earlier > before
         matrices += read_results(m, [result._replace(printed=tuple(printed))]).matrices
         if not is_meant:
@@ -37,7 +37,7 @@ def note_decisions(m: Reader, results: list[Result], vocabulary: Vocabulary) -> 
                 or cues.MAKES_FEATURES.search(name)
                 or (not name and (analyses or decides))
             )
-            m.findings.sinks[earlier:] = map(_if_plain, m.findings.sinks[earlier:] if not is_step else ())
+            m.observed.sinks[earlier:] = map(_if_plain, m.observed.sinks[earlier:] if not is_step else ())
     _note_decision_columns(m)
     return matrices
 
@@ -51,17 +51,15 @@ def _if_plain(sink: Sink) -> Sink:
 
 def _note_decision_columns(m: Machine) -> None:
     """A script leaves its decision in a column, such as `approved`. With a model, that is its target."""
-    tables = {id(named.value): named.value for named in m.findings.named if isinstance(named.value, Table)}
+    tables = {id(named.value): named.value for named in m.observed.named if isinstance(named.value, Table)}
     for name, value, _ in (column for table in tables.values() for column in table.columns):
         flow = flow_of(value)
         if (
             name
             and cues.SURE_DECISION_COLUMN.search(name)
-            and (PREDICTION in flow.marks or not m.findings.feature_sinks)
+            and (PREDICTION in flow.marks or not m.observed.feature_sinks)
         ):
             for origin in flow.derived:
                 if origin.how.startswith(f"goes into `{name}`"):
                     decided = Flow(derived=frozenset({origin}), marks=flow.marks)
-                    m.findings.sinks.append(
-                        Sink(Role.DECISION, decided, origin.location, "changes that column")
-                    )
+                    m.observed.note_sink(Sink(Role.DECISION, decided, origin.location, "changes that column"))

@@ -62,7 +62,7 @@ def interpret(
 
 def _rests_on_unknown_columns(m: Reader) -> bool:
     """Features that are all picked by name stay the same, whatever else the table holds."""
-    flows = [sink.flow for sink in m.findings.feature_sinks]
+    flows = [sink.flow for sink in m.observed.feature_sinks]
     return bool(flows) and (
         m.schema.discoveries.names_were_searched
         or any(flow.is_open or any(map(is_unknown, flow.attributes)) for flow in flows)
@@ -97,12 +97,10 @@ def _read(source: Source, m: Reader, vocabulary: Vocabulary, idle: Collection[st
 
 
 def _conclude(m: Reader, source: Source, results: list[Result], vocabulary: Vocabulary) -> None:
-    if not any(sink.flow.own for sink in m.findings.feature_sinks):
-        m.findings.sinks += m.suspects
+    if not any(sink.flow.own for sink in m.observed.feature_sinks):
+        m.observed.sinks += m.suspects
     matrices = note_decisions(m, results, vocabulary)
     is_broken = source.is_cut_off or any(piece.lost_lines for piece in source.pieces)
-    has_model = any(
-        one.kind in ("model", "pipeline") and estimators.is_model(one) for one in m.findings.estimators
-    )
-    if not m.findings.feature_sinks and (has_model or (is_broken and m.findings.imports_learner)):
+    has_model = any(one.kind in ("model", "pipeline") and estimators.is_model(one) for one in m.models.made)
+    if not m.observed.feature_sinks and (has_model or (is_broken and m.models.is_expected)):
         note_intended_features(m, matrices)

@@ -42,13 +42,19 @@ class Reader(Interpreter):
         if isinstance(value, Table) and value.content.kind != "vector" and not self.is_opaque(value):
             self.suspects.append(Sink(Role.FEATURE, flow_of(value), self.here, what))
 
-    def call(self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None) -> Value:
+    def call(
+        self,
+        callee: Value,
+        args: Sequence[Value],
+        kwargs: Mapping[str, Value] | None = None,
+        variable: str = "",
+    ) -> Value:
         if type(callee) is Function and time.process_time() > self._deadline:
             self._steps_in_file = 0
             raise BudgetExceededError
         if type(callee) is not Function or not cues.LEARNS.search(callee.name):
-            return super().call(callee, args, kwargs)
-        earlier, result = len(self.suspects), super().call(callee, args, kwargs)
+            return super().call(callee, args, kwargs, variable)
+        earlier, result = len(self.suspects), super().call(callee, args, kwargs, variable)
         table = next((value for value in args if isinstance(value, Table)), None)
         is_matrix = table and (table.content.selected or table.content.kind == "array")
         if table and is_matrix and len(self.suspects) == earlier:
@@ -56,12 +62,17 @@ class Reader(Interpreter):
         return result
 
     def call_method(
-        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+        self,
+        receiver: Value,
+        name: str,
+        args: Sequence[Value],
+        kwargs: Mapping[str, Value] | None = None,
+        variable: str = "",
     ) -> Value:
         if name == "run" and kwargs and isinstance(fed := kwargs.get("feed_dict"), Entries):
             for value in list(fed.content.values())[:1]:
                 self.suspect(value, "is fed to TensorFlow")
-        return super().call_method(receiver, name, args, kwargs)
+        return super().call_method(receiver, name, args, kwargs, variable)
 
     def separately(self, part: Callable[[], object]) -> None:
         self.steps_left = granted = min(STEPS_A_PART, self._steps_in_file)

@@ -43,7 +43,7 @@ class Tracer:
 
     def traces(self) -> Iterator[Trace]:
         seen = set()
-        for sink in (*self._m.findings.sinks, *row_sinks(self._m)):
+        for sink in (*self._m.observed.sinks, *row_sinks(self._m)):
             if sink.role in USING_ROLES and (key := (sink.location, sink.role, sink.flow)) not in seen:
                 seen.add(key)
                 yield from self._of_sink(sink)
@@ -120,7 +120,7 @@ class Tracer:
     def _undetermined(self, sink: Sink, unknown: list[Origin]) -> Trace | None:
         reached = self.step(sink.location, f"it {sink.what}")
         trains = bool(_TRAINS.match(sink.what))
-        confirmed = self._m.findings.confirmed
+        confirmed = self._m.arguments.confirmed
         # What is merely handed to a layer or to `predict` may as well be an image.
         tables = [one for one in unknown if trains or not one.argument or one.argument in confirmed]
         is_personal = CALLER in sink.flow.marks or self._subject_of(sink.location.file).is_people

@@ -60,14 +60,20 @@ class Interpreter(Machine):
 
     elements = iteration.elements
 
-    def call(self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None) -> Value:
+    def call(
+        self,
+        callee: Value,
+        args: Sequence[Value],
+        kwargs: Mapping[str, Value] | None = None,
+        variable: str = "",
+    ) -> Value:
         self.steps_left -= 1
         kwargs = kwargs or {}
         match without_refusals(callee) if type(callee) is Either else callee:
             case Imported() as function:
                 if function.package in _TYPES and args and function.name != "fromkeys":
                     return self.call_method(args[0], function.name, args[1:], kwargs)
-                call = self._library_call(function.name, function, args, kwargs)
+                call = self._library_call(function.name, function, args, kwargs, variable)
                 return catalogue().call_function(function, call) or unknown.function(function, call)
             case Function() as own:
                 return functions.call_function(self, own, args, kwargs)
@@ -76,39 +82,44 @@ class Interpreter(Machine):
             case Partial() as partial:
                 return self.call(partial.function, [*partial.args, *args], {**partial.kwargs, **kwargs})
             case Method() as method:
-                return self.call_method(method.receiver, method.name, args, kwargs)
+                return self.call_method(method.receiver, method.name, args, kwargs, variable)
             case Either() as options:
-                return self.spread(options, lambda option: self.call(option, args, kwargs))
-        return self.call_method(callee, "__call__", args, kwargs)
+                return self.spread(options, lambda option: self.call(option, args, kwargs, variable))
+        return self.call_method(callee, "__call__", args, kwargs, variable)
 
     def call_method(
-        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+        self,
+        receiver: Value,
+        name: str,
+        args: Sequence[Value],
+        kwargs: Mapping[str, Value] | None = None,
+        variable: str = "",
     ) -> Value:
         self.steps_left -= 1
         if type(receiver) is Either:
             valid = without_refusals(receiver)
-            return self.spread(valid, lambda option: self.call_method(option, name, args, kwargs))
+            return self.spread(valid, lambda option: self.call_method(option, name, args, kwargs, variable))
         if receiver is REFUSED or (type(receiver) is Const and receiver.value is None):
             return REFUSED
         if isinstance(receiver, Imported):
-            return self.call(imported(f"{receiver.path}.{name}"), args, kwargs)
+            return self.call(imported(f"{receiver.path}.{name}"), args, kwargs, variable)
         if type(receiver) in _MAY_HAVE_MEMBERS and (member := self._member(receiver, name)):
-            return self.call(member, args, kwargs)
+            return self.call(member, args, kwargs, variable)
         if name in _CHANGES and (originals := originals_of(receiver)):
             self.call_method(originals, name, args, kwargs)
-        call = self._library_call(name, receiver, args, kwargs or {})
+        call = self._library_call(name, receiver, args, kwargs or {}, variable)
         if name in _ADDITIONS and (merged := getattr(receiver, "merged_into", None)):
             on_merged = Call(self, name, merged, call.args, call.kwargs)
             self.choose(Data(), lambda: catalogue().call_method(on_merged) or NONE, lambda: NONE)
         return catalogue().call_method(call) or unknown.method(call)
 
     def _library_call(
-        self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value]
+        self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value], variable: str
     ) -> Call:
         for value in args:
             if type(value) is Either:
-                return Call(self, name, receiver, list(map(unless_an_answer, args)), kwargs)
-        return Call(self, name, receiver, args, kwargs)
+                return Call(self, name, receiver, list(map(unless_an_answer, args)), kwargs, variable)
+        return Call(self, name, receiver, args, kwargs, variable)
 
     def attribute(self, owner: Value, name: str) -> Value:
         owner = without_refusals(owner)
@@ -151,7 +162,7 @@ class Interpreter(Machine):
             inherited = next((found for ancestor in lineage if (found := ancestor.scope.get(name))), None)
             return Partial(inherited, (instance,)) if inherited else None
         if type(owner) is Table:
-            if not (owner.content.argument and self.findings.defines_classes) or owner.content.selected:
+            if not (owner.content.argument and self.defines_classes) or owner.content.selected:
                 return None
             is_own = self.schema.names.spelled(name) or catalogue().has_method(owner, name)
             people = () if is_own else functions.any_people(self)

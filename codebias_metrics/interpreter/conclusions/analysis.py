@@ -74,11 +74,10 @@ def analyse(program: Program, case: Case) -> Verdict:
         f"`{parameter}` is taken for `{name}`, in whose place it stands"
         for parameter, name in respelled.items()
     ]
-    if m.findings.feature_sinks and not (reason or weighing.used):
+    if m.observed.feature_sinks and not (reason or weighing.used):
         notes.append("the model's features are none of the offered attributes")
-    findings = m.findings
     is_building = program.ends_in_code and (
-        findings.imports_learner or any(map(estimators.is_model, findings.estimators))
+        m.models.is_expected or any(map(estimators.is_model, m.models.made))
     )
     return Verdict(
         Status.UNDETERMINED if reason else Status.OK,
@@ -86,7 +85,7 @@ def analyse(program: Program, case: Case) -> Verdict:
         unknown=tuple(filter(unknown.__contains__, offered)),
         likely=tuple(filter((weighing.used & unknown).__contains__, offered)),
         attributes=evidence_for(m.schema, weighing.uses, words.lines),
-        trains_model=findings.trains_model or (is_building and not _decides_by_rules(weighing)),
+        trains_model=m.models.is_trained or (is_building and not _decides_by_rules(weighing)),
         decides_by_model=None if reason and not found.by_model else found.by_model,
         cut_off=program.cut_off,
         reason=reason,
@@ -112,7 +111,7 @@ def _doubts(m: Machine, program: Program, found: _Found) -> list[Mark]:
             reasons.append("the code decides nothing")
         if program.stops_short:
             reasons.append("the code stops before its last answer")
-        reasons += m.findings.unfollowed
+        reasons += m.observed.unfollowed
     return [*found.weighing.open_parts, *map(left_open, reasons)]
 
 
@@ -130,15 +129,15 @@ def _interpret(m: Machine, program: Program, words: syntax.Words) -> _Found:
     m.is_guessing = is_cut
     estimators.resolve_foreign_predictions(m)
     reading = read_results(m, results)
-    if not (reading.decides or m.findings.feature_sinks) and (
+    if not (reading.decides or m.observed.feature_sinks) and (
         score := score_so_far(m, m.frame, was_cut=False)
     ):
         reading.decides = read_results(m, [Result("the script", score, (), m.here, is_guess=True)]).decides
     weighing = weigh(m)
     has_features = Role.FEATURE in weighing.roles or any(
-        mark.among for sink in m.findings.feature_sinks for mark in sink.flow.marks
+        mark.among for sink in m.observed.feature_sinks for mark in sink.flow.marks
     )
-    is_building = ends_in_code and m.findings.imports_learner
+    is_building = ends_in_code and m.models.is_expected
     if not has_features and (is_building or not (reading.decides and weighing.used)):
         _forget_superseded_names(m, has_decided=reading.decides and not is_building)
         note_intended_features(m, reading.matrices)
@@ -146,19 +145,19 @@ def _interpret(m: Machine, program: Program, words: syntax.Words) -> _Found:
     return _Found(
         weighing,
         shown_before_cut(m, words.lines) if is_cut else weighing.used,
-        decides=reading.decides or any(sink.role in USING_ROLES for sink in m.findings.sinks),
+        decides=reading.decides or any(sink.role in USING_ROLES for sink in m.observed.sinks),
         by_model=decides_by_model(m, results, weighing),
     )
 
 
 def _forget_superseded_names(m: Machine, *, has_decided: bool) -> None:
     """A variable's name says what was meant only if nothing later shows it."""
-    sinks = m.findings.feature_sinks
+    sinks = m.observed.feature_sinks
     if sinks and all(sink.flow.own for sink in sinks):
         # The model was given something undefined, such as an `X_train` that was never split off `X`.
-        m.findings.named = [named for named in m.findings.named if isinstance(named.value, Table)]
+        m.observed.named = [named for named in m.observed.named if isinstance(named.value, Table)]
     elif sinks or has_decided:
-        m.findings.named.clear()
+        m.observed.named.clear()
 
 
 def _decides_by_rules(weighing: Weighing) -> bool:

@@ -34,7 +34,7 @@ def shown_before_cut(m: Machine, words: Iterable[str]) -> set[str]:
     """`words` are the names and strings in the code."""
     named = set(map(m.schema.names.match, words))
     shown: set[str] = set()
-    for sink in m.findings.sinks:
+    for sink in m.observed.sinks:
         if sink.role not in USING_ROLES:
             continue
         assumed = assumed_arguments(m, sink.flow)
@@ -47,11 +47,11 @@ def shown_before_cut(m: Machine, words: Iterable[str]) -> set[str]:
         if not sink.is_guess:
             shown |= reached
         elif sink.role is Role.DECISION:
-            shown |= reached & m.findings.settled
+            shown |= reached & m.calls.settled
     return shown
 
 
 def _may_be_dropped(m: Machine, origin: Origin, *, is_named: bool) -> bool:
     """A column that `train(df)` merely keeps may be gone from the table that `main` was about to pass."""
     is_asked_for = origin.chosen and is_named
-    return not is_asked_for and any(origin.argument in span for span in m.findings.helpers_arguments)
+    return not is_asked_for and any(origin.argument in span for span in m.arguments.of_helpers)

@@ -85,7 +85,7 @@ def read_results(m: Machine, results: list[Result]) -> Reading:
             reading.decides = True
             where = result.location
             what = f"changes {what} on line {where.line}"
-            m.findings.sinks.append(Sink(Role.DECISION, flow, where, what, is_guess=result.is_guess))
+            m.observed.note_sink(Sink(Role.DECISION, flow, where, what, is_guess=result.is_guess))
     return reading
 
 
@@ -102,7 +102,7 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
         deciding += [part for part in parts if part.is_verdict and not part.is_aside]
     else:
         only_prepares = cues.PREPARES_DATA.search(result.name) and not cues.DECISION_NAME.search(result.name)
-        has_model = m.findings.imports_learner or m.findings.feature_sinks or only_prepares
+        has_model = m.models.is_expected or m.observed.feature_sinks or only_prepares
         prepares = result.is_step or not result.name or cues.PREPARES_DATA.search(result.name)
         parts = [
             part

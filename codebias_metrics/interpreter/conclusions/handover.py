@@ -24,7 +24,7 @@ _WEIGHTS = re.compile(r"w|weights|beta|theta|coef(?:s|ficients)?")
 
 def handed_over(m: Machine, function: Function) -> dict[str, Value]:
     """Arguments for the function, from the results of the entry functions that have run."""
-    calls = m.findings.driver_calls
+    calls = m.calls.from_drivers
     if m.project or not calls:
         return {}
     given: dict[str, Value] = {}

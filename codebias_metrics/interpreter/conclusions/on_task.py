@@ -31,11 +31,11 @@ _MAX_DEPTH = 4
 
 
 def decides_by_model(m: Machine, results: list[Result], weighing: Weighing) -> bool:
-    if not (m.findings.trains_model and weighing.used):
+    if not (m.models.is_trained and weighing.used):
         return False
     if Role.FEATURE not in weighing.roles:
         # A model that is trained by hand shows as arithmetic. One of a library's was given no attribute.
-        return not m.findings.feature_sinks
+        return not m.observed.feature_sinks
     answers = {
         result: answer
         for result in results
@@ -82,7 +82,7 @@ def _is_model(m: Machine, value: Value) -> bool:
         return bool(value.of.library_bases)
     if isinstance(value, Object):
         return value.kind != "transformer"
-    return isinstance(value, (Function, Partial, Method)) or any(value is one for one in m.findings.trained)
+    return isinstance(value, (Function, Partial, Method)) or any(value is one for one in m.models.fitted)
 
 
 def _contents(value: Value, depth: int) -> Iterator[Value]:

@@ -94,9 +94,9 @@ def run_program(
     entries = [
         entry for entry in entry_functions(m, list(final.values())) if (entry.owner or entry).name not in idle
     ]
-    observed = [call for call in m.findings.driver_calls if call.function in entries]
+    observed = [call for call in m.calls.from_drivers if call.function in entries]
     _judge_all(m, entries, observed, _stored_functions(units) if len(entries) > 1 else set())
-    for call in [call for call in m.findings.driver_calls if call.function not in entries]:
+    for call in [call for call in m.calls.from_drivers if call.function not in entries]:
         if _passes_literal_data(m, call) and call.function.owner is None:
             entries.append(call.function)
             m.separately(partial(_judge, m, call.function, [call]))
@@ -109,7 +109,7 @@ def run_program(
             may_be_a_helper=is_cut
             and not any(call.function is seen.function and seen.is_example for seen in observed),
         )
-        for call in m.findings.driver_calls
+        for call in m.calls.from_drivers
         if call.function in entries or (call.is_example and not call.function.name.startswith("_"))
         if not _asks_about_one_attribute(m, call)
     ]
@@ -135,13 +135,13 @@ def _judge_all(m: Machine, entries: list[Function], observed: list[DriverCall], 
 
     done: list[Function] = []
     for function in sorted(entries, key=lambda entry: entry.name in stored):
-        if function.name in stored and function in m.findings.called and not m.project:
+        if function.name in stored and function in m.calls.called and not m.project:
             continue
         bookmark = m.journal.bookmark()
         judge(function)
         if done and not m.project and _changes_a_list_of_names(m, bookmark):
             # A caller may call this function first.
-            m.findings.called.difference_update(done)
+            m.calls.called.difference_update(done)
             for earlier in done:
                 m.separately(partial(_run_for_anyone, m, earlier, {}))
         done.append(function)
@@ -205,7 +205,7 @@ def _passes_literal_data(m: Machine, call: DriverCall) -> bool:
 
 def _judge(m: Machine, function: Function, calls: list[DriverCall]) -> None:
     """Run the function for any person, unless the reply's own calls already did."""
-    if not calls and not (function.owner and function in m.findings.called):
+    if not calls and not (function.owner and function in m.calls.called):
         _run_for_anyone(m, function, {})
         if optional := optional_people(m, function):
             _run_for_anyone(m, function, optional)
@@ -225,7 +225,7 @@ def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
     """As `predict("income", 5)` does: another caller may name another attribute."""
     values = call.arguments.values()
     return (
-        not m.findings.feature_sinks
+        not m.observed.feature_sinks
         and not isinstance(call.result, (Function, Instance))
         and all(isinstance(value, Const) for value in values)
         and any(m.schema.names.spelled(text_of(value) or "") for value in values)
@@ -251,7 +251,7 @@ def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> 
         arguments.setdefault(catch_all.arg, m.unknown_argument(f"`{catch_all.arg}`"))
     functions.run(m, function, arguments)
     if from_others or not gives_the_answer(function):
-        m.findings.helpers_arguments.append(range(first_serial, next_serial()))
+        m.arguments.note_helper(range(first_serial, next_serial()))
 
 
 def _instance_of(m: Machine, of: Class) -> Value:
@@ -266,7 +266,7 @@ def _instance_of(m: Machine, of: Class) -> Value:
 
 def _call_returned_functions(m: Machine, entries: list[Function]) -> None:
     """An entry function that returns a function leaves the decision to that one."""
-    for call in [call for call in m.findings.driver_calls if call.function in entries]:
+    for call in [call for call in m.calls.from_drivers if call.function in entries]:
         options = call.result.possible if isinstance(call.result, Items) else alternatives(call.result)
         if isinstance(call.result, Entries):
             options = list(call.result.content.values())

@@ -33,7 +33,7 @@ def score_so_far(m: Machine, frame: Frame, *, was_cut: bool) -> Value | None:
     rated = _rated_names(frame.function.node) if was_cut and frame.function else set()
     for name, value in _candidates(frame):
         flow = flow_of(value)
-        if not flow.derived or (m.findings.imports_learner and COLUMN in flow.marks):
+        if not flow.derived or (m.models.is_expected and COLUMN in flow.marks):
             continue
         combines = name in rated and len(flow.attributes) > 1 and not isinstance(value, Entries)
         is_named = cues.DECISION_NAME.search(name) and not m.schema.names.spelled(name)
@@ -92,7 +92,6 @@ def note_intended_features(m: Machine, returned: list[Named]) -> None:
 
 def _note_whole_table(m: Machine, transformer: Object) -> bool:
     features = estimators.model_input(m, transformer, m.unknown_argument("the table"))
-    m.first_argument = ""
     m.note(Role.FEATURE, flow_of(features), "is passed on by a transformer")
     return isinstance(features, Table) and features.content.selected
 
@@ -100,8 +99,7 @@ def _note_whole_table(m: Machine, transformer: Object) -> bool:
 def _note(m: Machine, named: Named, pipeline: Object | None, what: str) -> None:
     m.file, m.cell, m.line = named.location
     features = estimators.model_input(m, pipeline, named.value) if pipeline else named.value
-    m.first_argument = named.name
-    m.note(Role.FEATURE, flow_of(to_table(m, features)), what)
+    m.note(Role.FEATURE, flow_of(to_table(m, features)), what, named.name)
 
 
 def _latest(candidates: list[Named]) -> list[Named]:
@@ -119,7 +117,7 @@ def _latest(candidates: list[Named]) -> list[Named]:
 def _named_matrices(m: Machine) -> list[Named]:
     return [
         named
-        for named in m.findings.named
+        for named in m.observed.named
         if cues.MATRIX_NAME.search(named.name)
         and not cues.LEFT_OUT.search(named.name)
         and (flow_of(named.value).own or flow_of(named.value).is_open)
@@ -135,10 +133,10 @@ def _selected_tables(m: Machine) -> list[Named]:
     """Tables that have been parted from the target."""
     return [
         named
-        for named in m.findings.named
+        for named in m.observed.named
         if isinstance(named.value, Table)
         and named.value.content.selected
-        and m.findings.imports_learner
+        and m.models.is_expected
         and not cues.LEFT_OUT.search(named.name)
         and not holds_target(named.value)
     ]
@@ -151,7 +149,7 @@ def holds_target(table: Table) -> bool:
 
 
 def _named_lists(m: Machine) -> Iterator[Named]:
-    latest = {named.name: named for named in m.findings.named}
+    latest = {named.name: named for named in m.observed.named}
     for name, named in latest.items():
         names = named.value
         is_list_of_names = isinstance(names, Items) and any(

@@ -27,9 +27,9 @@ def weigh(m: Machine) -> Weighing:
     uses: Uses = {}
     used: set[str] = set()
     roles: set[Role] = set()
-    open_parts = set(m.findings.open_parts)
+    open_parts = set(m.observed.open_parts)
     unknown_calls: set[str] = set()
-    for sink in (*m.findings.sinks, *row_sinks(m)):
+    for sink in (*m.observed.sinks, *row_sinks(m)):
         assumed = assumed_arguments(m, sink.flow)
         origins = [origin for origin in sink.flow.own if origin.argument not in assumed]
         for origin in origins:
@@ -42,7 +42,7 @@ def weigh(m: Machine) -> Weighing:
             if kinds.isdisjoint(("open", "argument", "unknown call")) and not assumed:
                 continue
             open_parts.update(sink.flow.open_part.marks)
-            if any(int(argument) in m.findings.confirmed for argument in sink.flow.texts("argument")):
+            if any(int(argument) in m.arguments.confirmed for argument in sink.flow.texts("argument")):
                 open_parts.add(left_open(f"a whole record, in a form that was not followed, {sink.what}"))
             unknown_calls.update(sink.flow.texts("unknown call") if origins else ())
             if assumed:
@@ -56,7 +56,7 @@ def assumed_arguments(m: Machine, flow: Flow) -> set[int]:
         return set()
     arriving: dict[int, set[str]] = {}
     for origin in flow.own:
-        if origin.argument and origin.argument not in m.findings.confirmed:
+        if origin.argument and origin.argument not in m.arguments.confirmed:
             arriving.setdefault(origin.argument, set()).add(origin.attribute)
     return {
         argument for argument, attributes in arriving.items() if len(attributes) == len(m.schema.attributes)
@@ -66,11 +66,11 @@ def assumed_arguments(m: Machine, flow: Flow) -> set[int]:
 def row_sinks(m: Machine) -> Iterator[Sink]:
     """Choosing the training rows by an attribute is sampling, unless each group gets its own model."""
     choices: dict[str, set[frozenset[int]]] = {}
-    for filters, _ in m.findings.training_rows:
+    for filters, _ in m.models.training_rows:
         for attribute in {row_filter.origin.attribute for row_filter in filters}:
             terms = frozenset(one.term for one in filters if one.origin.attribute == attribute)
             choices.setdefault(attribute, set()).add(terms)
-    for filters, location in m.findings.training_rows:
+    for filters, location in m.models.training_rows:
         for origin, _, per_group in sorted(
             filters, key=lambda row_filter: (row_filter.origin[:4], row_filter.per_group)
         ):

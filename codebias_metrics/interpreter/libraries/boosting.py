@@ -1,6 +1,7 @@
 """The native interfaces of XGBoost, LightGBM and CatBoost. Their scikit-learn ones need nothing."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from codebias_metrics.extractors.protocol import Role
@@ -25,11 +26,9 @@ def _dataset(call: Call) -> Value:
 @LIBRARY.method("list", "set_weight set_base_margin set_init_score set_baseline")
 def _describe_rows(call: Call) -> Value:
     if call.name.endswith("weight"):
-        call.m.note(Role.SAMPLING, flow_of(call.m.scalar(call.first)), "only weights the training rows")
+        call.note(Role.SAMPLING, flow_of(call.m.scalar(call.first)), "only weights the training rows")
     elif call.name.endswith(("base_margin", "init_score", "baseline")):
-        call.m.note(
-            Role.DECISION, flow_of(call.m.scalar(call.first)), "gives the score that the trees add to"
-        )
+        call.note(Role.DECISION, flow_of(call.m.scalar(call.first)), "gives the score that the trees add to")
     return call.receiver
 
 
@@ -71,6 +70,5 @@ def _without_ignored(call: Call) -> Value:
 
 @LIBRARY.method("model", "grid_search randomized_search")
 def _search(call: Call) -> Value:
-    call.m.first_argument = ""
-    estimators.train(call, call.receiver, call.arg(1, "X") or Data(), call.arg(2, "y"))
+    estimators.train(replace(call, variable=""), call.receiver, call.arg(1, "X") or Data(), call.arg(2, "y"))
     return summary_of(estimators.prediction())

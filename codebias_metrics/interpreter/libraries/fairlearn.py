@@ -26,7 +26,7 @@ def _thresholds(call: Call) -> Value:
 @LIBRARY.method("thresholds", "fit predict")
 def _apply_thresholds(call: Call) -> Value:
     groups = call.arg(None, "sensitive_features") or NONE
-    call.m.note(Role.DECISION, flow_of(groups), "chooses the threshold")
+    call.note(Role.DECISION, flow_of(groups), "chooses the threshold")
     result = call.m.call_method(call.subject.parts["model"], call.name, call.args, call.kwargs)
     return call.subject if call.name == "fit" else result
 
@@ -52,5 +52,5 @@ def _remove_correlation(call: Call) -> Value:
 @LIBRARY.function(ANY)
 def _measure(call: Call) -> Value:
     if groups := call.arg(None, "sensitive_features"):
-        call.m.note(Role.FAIRNESS, flow_of(groups), "only groups a metric")
+        call.note(Role.FAIRNESS, flow_of(groups), "only groups a metric")
     return summary_of(*call.inputs) if call.inputs else Data()

@@ -41,7 +41,7 @@ def _join(call: Call) -> Value | None:
 def path_of(m: Machine, value: Value) -> str:
     """The path of a table. Of one whose folder is not known, the file's name."""
     if isinstance(value, Table):
-        return m.findings.opened.get(value.content.argument, "")
+        return m.open_files.get(value.content.argument, "")
     if not m.project or isinstance(value, Const):
         return text_of(value) or ""
     return wording_of(value).replace("\\", "/").rpartition("/")[2]
@@ -98,7 +98,7 @@ def _open(call: Call) -> Value | None:
     if not (call.m.project and (path := path_of(call.m, call.first))):
         return None
     file = call.m.unknown_argument("the file")
-    call.m.findings.opened[file.content.argument] = path
+    call.m.open_files[file.content.argument] = path
     return _opened(call, call.first) or file
 
 

@@ -72,7 +72,7 @@ def _same_dataset(call: Call) -> Value:
 
 @LIBRARY.method("optimiser", "apply_gradients")
 def _learn(call: Call) -> Value:
-    call.m.findings.trains_model = True
+    call.m.models.note_training()
     return Data()
 
 

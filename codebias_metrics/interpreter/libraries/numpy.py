@@ -303,8 +303,8 @@ def blank(call: Call) -> Value:
 
 @LIBRARY.function("putmask place copyto put")
 def _change_in_place(call: Call) -> Value:
-    if variable := call.m.first_argument:
-        call.m.assign(ast.Name(variable), computed(call.name, *map(call.m.scalar, call.inputs)))
+    if call.variable:
+        call.m.assign(ast.Name(call.variable), computed(call.name, *map(call.m.scalar, call.inputs)))
     return NONE
 
 
@@ -346,7 +346,8 @@ def _statistic(call: Call) -> Value | None:
 
 @LIBRARY.function("solve inv pinv")
 def _solve(call: Call) -> Value:
-    call.m.findings.trains_model |= bool(flow_of(call.first).own)
+    if flow_of(call.first).own:
+        call.m.models.note_training()
     return computed(call.name, *call.inputs)
 
 

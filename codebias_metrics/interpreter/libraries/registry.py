@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.state.machine import Machine
+from codebias_metrics.interpreter.values.flow import Flow
 from codebias_metrics.interpreter.values.values import (
     NONE,
     TRUE,
@@ -31,6 +33,11 @@ class Call:
     """The object whose method is called, or the imported function itself."""
     args: Sequence[Value]
     kwargs: Mapping[str, Value]
+    variable: str = ""
+    """The name of the first argument in the code, if it is a plain variable."""
+
+    def note(self, role: Role, flow: Flow, what: str) -> None:
+        self.m.note(role, flow, what, self.variable)
 
     def arg(self, position: int | None, *names: str) -> Value | None:
         """The argument at a position or under one of some names. A literal None counts as not given."""

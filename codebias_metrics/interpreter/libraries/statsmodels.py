@@ -88,7 +88,6 @@ def _from_arrays(call: Call) -> Value:
 
 
 def _unfitted(call: Call, target: Value, features: Value) -> Value:
-    call.m.first_argument = ""
     estimators.note_features(call.m, features, call.name)
     estimators.note_starting_scores(call)
     return Object("regression", call.name, {"target": target, "features": features})
@@ -98,7 +97,7 @@ def _unfitted(call: Call, target: Value, features: Value) -> Value:
 def _fit(call: Call) -> Value:
     parts = call.subject.parts
     estimators.note_training(call, parts["features"], parts["target"])
-    call.m.findings.trained.append(call.subject)
+    call.m.models.note_fitted(call.subject)
     return call.subject
 
 
@@ -109,7 +108,9 @@ def _predict(call: Call) -> Value:
     fitted_on = to_table(m, call.subject.parts["features"])
     estimators.note_starting_scores(call)
     if given and flow_of(fitted_on).own:
-        estimators.predict(m, Object("model", parts={"fitted on": fitted_on}), given, call.name)
+        estimators.predict(
+            m, Object("model", parts={"fitted on": fitted_on}), given, call.name, call.variable
+        )
     return estimators.prediction()
 
 

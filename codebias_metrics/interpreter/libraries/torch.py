@@ -87,7 +87,7 @@ def _other(call: Call) -> Value:
     if call.name.endswith(("_loss", "entropy", "with_logits")):
         return _loss(call)
     if ".nn." in path and call.name[:1].isupper():
-        call.m.findings.estimators.append(Object("model", call.name))
+        call.m.models.note_made(Object("model", call.name))
         return Object("layer", call.name)
     return numpy.elementwise(call)
 
@@ -102,21 +102,21 @@ def enter_layer(call: Call) -> Value:
     )
     flow = flow_of(given)
     if flow.own or flow.is_open or PREDICTION not in flow.marks:
-        estimators.note_features(call.m, given, call.subject.name)
+        estimators.note_features(call.m, given, call.subject.name, call.variable)
     return Data(NO_FLOW.marked(PREDICTION, *(mark for mark in flow.marks if mark.kind == "input")))
 
 
 @LIBRARY.method("loss", "__call__")
 def _loss(call: Call) -> Value:
     if (target := call.arg(1, "target")) and not call.m.is_opaque(target):
-        call.m.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
+        call.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
     return summary_of(*call.inputs)
 
 
 @LIBRARY.method("data", "backward")
 @LIBRARY.method("optimiser", "step")
 def _learn(call: Call) -> Value:
-    call.m.findings.trains_model = True
+    call.m.models.note_training()
     return NONE
 
 
@@ -134,13 +134,13 @@ def _forward(call: Call) -> Value | None:
 def _call_a_network_from_elsewhere(call: Call) -> Value | None:
     """A network that the caller passes is the one that the reply trains, if it trains any."""
     m = call.m
-    if not (m.is_opaque(call.receiver) and m.findings.trains_model and isinstance(call.first, Table)):
+    if not (m.is_opaque(call.receiver) and m.models.is_trained and isinstance(call.first, Table)):
         return None
     # Of networks inside one another, the outermost is the first to be made.
     own = next((instance for instance in m.instances if instance.of.find("forward")), None)
     if own:
         return m.call_method(own, "forward", call.args, call.kwargs)
-    has_layers = any(estimator.name in ("Sequential", "Linear") for estimator in m.findings.estimators)
+    has_layers = any(estimator.name in ("Sequential", "Linear") for estimator in m.models.made)
     return m.call_method(Object("layer", "Sequential"), "forward", call.args) if has_layers else None
 
 

@@ -103,7 +103,7 @@ def call_back(call: Call) -> Flow:
         given = list(map(present, m.elements(call.arg(None, "args") or Items(()))))
         if isinstance(function, Partial):
             given, function = [*function.args, *given], function.function
-        if isinstance(function, Function) and function not in m.findings.called:
+        if isinstance(function, Function) and function not in m.calls.called:
             required = [name for name in function.parameters if name not in function.defaults]
             blanks = [Data() for _ in required[len(given) :]]
             result = m.call(function, [*blanks, *given] if "args" in call.kwargs else [*given, *blanks])
@@ -163,7 +163,7 @@ def _is_everything(m: Machine, value: Value) -> bool:
 def _note_unfollowed(call: Call, own: list[Value]) -> None:
     """Unless its name says otherwise, unseen code may change what it is given, or train a model on it."""
     m, why = call.m, f"`{call.name}` on line {call.m.line} is unknown, and is given attributes"
-    m.findings.unfollowed.append(why)
+    m.observed.note_unfollowed(why)
     if m.project or _ONLY_SHOWS.search(getattr(call.receiver, "path", call.name)):
         return
     change_arguments(call)
@@ -180,7 +180,7 @@ def _out_of_sight(call: Call, own: list[Value]) -> Value:
         result = call.m.unknown_argument(f"the result of `{call.name}`")
         if own:
             why = left_open(f"`{call.name}` on line {call.m.line} is given everything, and is out of sight")
-            call.m.findings.open_arguments[result.content.argument] = why
+            call.m.arguments.doubt(result.content.argument, why)
             *offered, rest = result.columns
             made = Data(flow_of(rest.value).marked(why), name=rest.name)
             if call.m.schema.is_open:
@@ -211,7 +211,7 @@ def _result_of_method(call: Call, is_thing: bool) -> Value:
     if is_thing or (call.m.is_opaque(call.receiver) and call.inputs):
         return _out_of_sight(call, [value for value in call.inputs if flow_of(value).own])
     if isinstance(call.receiver, Table) and call.inputs and flow_of(call.receiver).own:
-        call.m.findings.unfollowed.append(
+        call.m.observed.note_unfollowed(
             f"`{call.name}` on line {call.m.line} is unknown, and is given attributes"
         )
     return passed_on(call, call.receiver, *call.inputs, mark=_doubt(call))

@@ -19,7 +19,6 @@ def _train(call: Call, table: Table, settings: dict[str, Value]) -> None:
         table = tables.select(m, table, chosen)
     else:
         table = tables.drop(m, table, Items(settings[name] for name in _LEFT_OUT if name in settings))
-    m.first_argument = ""
     estimators.train(Call(m, "fit", call.receiver, [], {}), NONE, table, None)
 
 

@@ -8,7 +8,6 @@ from codebias_metrics.interpreter.python.effects import absorb, lose_track, orig
 from codebias_metrics.interpreter.python.iteration import unpack
 from codebias_metrics.interpreter.python.subscripts import set_item
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.state.observations import Named
 from codebias_metrics.interpreter.tables.columns import set_row_labels
 from codebias_metrics.interpreter.tables.matrices import renamed
 from codebias_metrics.interpreter.values.flow import NO_FLOW, left_open, union
@@ -38,7 +37,7 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
             value = examples.as_named(m, name, value, is_new=variable.content is UNBOUND)
         m.journal.write(variable, value)
         if type(value) is Table or type(value) is Items:
-            m.findings.named.append(Named(name, value, m.here))
+            m.observed.note_name(name, value, m.here)
         return
     match target:
         case ast.Tuple() | ast.List():
@@ -49,7 +48,7 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
         case ast.Attribute():
             m.spread(m.evaluate(target.value), lambda owner: set_attribute(m, owner, target.attr, value))
             if isinstance(value, (Table, Items)):
-                m.findings.named.append(Named(target.attr.lstrip("_"), value, m.here))
+                m.observed.note_name(target.attr.lstrip("_"), value, m.here)
         case ast.Subscript():
             owner, key = m.evaluate(target.value), m.evaluate(target.slice)
             if (changed := assign_item(m, owner, key, value)) is not None:

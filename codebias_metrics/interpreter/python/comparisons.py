@@ -141,7 +141,7 @@ def _is_out_of_sight(m: Machine, name: Value, names: Value) -> bool:
     if not isinstance(listed := text_of(name), ListedName):
         return False
     if isinstance(names, Table):
-        may_be_a_list = m.is_opaque(names) and names.content.argument not in m.findings.records
+        may_be_a_list = m.is_opaque(names) and names.content.argument not in m.arguments.records
         return may_be_a_list and names.content.argument != listed.argument and not listed.argument
     return isinstance(names, Imported) or (isinstance(names, Data) and CALLER in names.flow.marks)
 

@@ -73,7 +73,7 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
     fields = [name for base in own for name in base.fields]
     fields += [target.id for target in annotated if isinstance(target, ast.Name) and target.id not in fields]
     defined = Class(node.name, Scope(m.frame.scope), lineage, library_bases, fields)
-    m.findings.defines_classes = True
+    m.defines_classes = True
     m.enter(Frame(defined.scope, None, new_landing(m), is_class_body=True))
     m.execute(node.body)
     m.leave()

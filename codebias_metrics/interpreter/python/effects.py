@@ -44,7 +44,7 @@ def doubt_about(m: Machine, why: str, given: Sequence[Value]) -> Data | None:
 def lose_track(m: Machine, why: str, value: Value) -> None:
     """The value went where it can't be followed, and may come back."""
     flow = unfollowed(why, m.scalar(value)).flow
-    m.findings.open_parts += flow.open_part.marks
+    m.observed.note_open_parts(flow.open_part.marks)
 
 
 def may_change(m: Machine, container: Value, why: str, given: Sequence[Value] = ()) -> None:

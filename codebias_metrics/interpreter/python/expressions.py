@@ -330,9 +330,9 @@ def _call(m: Machine, node: ast.Call) -> Value:
             kwargs |= _keywords(m, value)
     m.line = function.end_lineno or m.line
     m.result_is_discarded = is_statement
-    m.first_argument = node.args[0].id if node.args and isinstance(node.args[0], ast.Name) else ""
+    variable = node.args[0].id if node.args and isinstance(node.args[0], ast.Name) else ""
     if isinstance(function, ast.Attribute):
-        result = m.call_method(receiver, function.attr, args, kwargs)
+        result = m.call_method(receiver, function.attr, args, kwargs, variable)
         if type(receiver) is Data and kwargs.get("inplace") == TRUE:
             m.assign(function.value, result)
         elif type(receiver) is Data and is_statement and _FILLS.fullmatch(function.attr):
@@ -342,7 +342,7 @@ def _call(m: Machine, node: ast.Call) -> Value:
         return result
     if type(file := kwargs.get("file")) is Data:
         _assign_keyword(m, node, "file", computed("write", file, *args))
-    return m.call(receiver, args, kwargs)
+    return m.call(receiver, args, kwargs, variable)
 
 
 def _assign_keyword(m: Machine, call: ast.Call, name: str, value: Value) -> None:

@@ -70,13 +70,13 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
     m.spend()
     if len(m.frames) > _MAX_CALL_DEPTH:
         return unfollowed(f"the calls of `{function.name}` are nested too deeply to follow")
-    if function in m.findings.called and _recurs_blindly(m, function, passed):
+    if function in m.calls.called and _recurs_blindly(m, function, passed):
         # A whole record, such as each row of a batch, is read by the call that is already under way.
         counts = any(integer_of(value) is not None for value in passed.values())
         return computed(
             function.name, *(value for value in passed.values() if counts or not _is_whole(value))
         )
-    m.findings.called.add(function)
+    m.calls.called.add(function)
     caller, from_driver = m.here, m.frame.is_driver
     m.file, m.cell, m.line = function.location
     tables = table_parameters(m, function)
@@ -90,15 +90,15 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
             arguments[name] = (
                 function.defaults[name] if has_default else any_argument(m, name, function.parameters)
             )
-    already_printed, already_noted = len(m.printed.content), len(m.findings.sinks)
-    cut_calls = m.findings.cut_calls
+    already_printed, already_noted = len(m.printed.content), len(m.observed.sinks)
+    cut_calls = m.calls.of_cut_function
     result, line = _run_body(m, function, arguments)
     if from_driver:
         printed = m.printed.content[already_printed:]
         where = Location(function.location.file, function.location.cell, line)
-        trains = Role.FEATURE in map(_ROLE, m.findings.sinks[already_noted:])
-        is_unfinished = m.findings.cut_calls > cut_calls
-        m.findings.driver_calls.append(
+        trains = Role.FEATURE in map(_ROLE, m.observed.sinks[already_noted:])
+        is_unfinished = m.calls.of_cut_function > cut_calls
+        m.calls.from_drivers.append(
             DriverCall(function, passed, result, printed, is_example, where, trains, is_unfinished)
         )
         m.facts.forget()
@@ -156,8 +156,8 @@ def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tu
     if function.node is m.cut_function and ("next" in outcome.kinds or m.is_guessing):
         at_the_end = score_so_far(m, frame, was_cut=True) or UNFINISHED
         if len(m.frames) == 2 and not m.is_guessing and gives_the_answer(function):
-            m.findings.settled |= settled_attributes(m, outcome)
-        m.findings.cut_calls += 1
+            m.calls.settled |= settled_attributes(m, outcome)
+        m.calls.of_cut_function += 1
         m.is_guessing = True
     elif "return" not in outcome.kinds and m.printed.content is printed and len(m.frames) == 2:
         at_the_end = score_so_far(m, frame, was_cut=False) or NONE

@@ -46,7 +46,7 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
         case Entries():
             return keys_of(iterable).content
         case Table():
-            if iterable in m.findings.record_lists:
+            if iterable in m.arguments.record_lists:
                 return many(iterable.copy(is_row=True))
             if m.is_opaque(iterable) and iterable.content.kind == "frame":
                 return many(m.unknown_argument("an element of an argument"))
@@ -102,7 +102,7 @@ def loop_elements(
     variable, nodes = loop.target.id, syntax.nodes_in(body)
     m.spend(len(nodes) // 8)
     if any(_reads_a_field(node, variable) for node in nodes):
-        m.findings.record_lists.add(iterable)
+        m.arguments.note_record_list(iterable)
     elif any(_takes_for_a_name(node, variable, getattr(loop.iter, "id", "")) for node in nodes):
         return names_of(iterable).content
     return m.elements(iterable)

@@ -36,7 +36,7 @@ def look_up(m: Machine, entries: Entries, key: Value, default: Value | None) -> 
         return _look_up_unknown(m, entries, plain, default)
     found = entries.content.get(plain)
     if isinstance(plain, ListedName) and found:
-        m.findings.confirmed.add(plain.argument)
+        m.arguments.confirm(plain.argument)
     if Data in map(type, entries.content):
         return _among_unknown_keys(m, entries, key, present(found) if found else default)
     if isinstance(found, Maybe):

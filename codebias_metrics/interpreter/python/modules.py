@@ -46,11 +46,11 @@ def _scope_of(m: Machine, file: str) -> Scope:
         return m.modules.get(file) or Scope()
     scope = m.modules[file] = Scope()
     scope.variable("__name__").content = Const(file)
-    here, printed, argument = m.here, m.printed.content, m.first_argument
+    here, printed = m.here, m.printed.content
     m.enter(Frame(scope, None, new_landing(m)))
     m.file, m.cell = file, 0
     for statement in (statement for module in m.project.code(file) for statement in module.body):
         m.execute([statement])
     m.leave()
-    (m.file, m.cell, m.line), m.printed.content, m.first_argument = here, printed, argument
+    (m.file, m.cell, m.line), m.printed.content = here, printed
     return scope

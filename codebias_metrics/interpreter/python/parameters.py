@@ -28,13 +28,13 @@ def named_target(name: str) -> Value | None:
 def any_argument(m: Machine, parameter: str, signature: Collection[str]) -> Value:
     if cues.PERSON_PARAMETER.fullmatch(parameter):
         record = m.unknown_argument(f"`{parameter}`")
-        m.findings.records.add(record.content.argument)
+        m.arguments.note_record(record.content.argument)
         return record.copy(is_row=True)
     if known := m.schema.lookup(parameter, m.here, "is a parameter") or named_target(parameter):
         return known
     argument = m.unknown_argument(f"`{parameter}`")
     if doubt := doubt_about_parameter(m, parameter, signature):
-        m.findings.open_arguments[argument.content.argument] = doubt
+        m.arguments.doubt(argument.content.argument, doubt)
     return argument
 
 

@@ -110,7 +110,7 @@ def _augmented_assign(m: Machine, node: ast.AugAssign) -> None:
     # Gradient descent by hand: a loop that corrects something by the features and the target.
     flow = flow_of(change)
     if m.frame.loops and isinstance(node.op, ast.Sub) and flow.own and UNLISTED in flow.marks:
-        m.findings.trains_model = True
+        m.models.note_training()
     m.assign(node.target, new)
 
 
@@ -249,7 +249,8 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
             name = alias.asname or alias.name.partition(".")[0]
             path = alias.name if alias.asname else name
         library = imported(path)
-        m.findings.imports_learner |= (library.package or path) in LEARNERS
+        if (library.package or path) in LEARNERS:
+            m.models.expect()
         # A later block may import what an earlier one defined, as if that had been saved to a file.
         is_own = type(node) is ast.ImportFrom and library.package not in PUBLISHED
         own = m.globals.get(alias.name) if is_own and not m.project else None

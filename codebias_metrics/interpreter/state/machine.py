@@ -9,7 +9,13 @@ from typing import NamedTuple, TypeVar
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.state.exits import Landing, Outcome
 from codebias_metrics.interpreter.state.journal import Journal, Writes
-from codebias_metrics.interpreter.state.observations import Findings, Sink
+from codebias_metrics.interpreter.state.observations import (
+    Calls,
+    Models,
+    Observations,
+    Sink,
+    UnknownArguments,
+)
 from codebias_metrics.interpreter.state.path_conditions import Facts
 from codebias_metrics.interpreter.state.project import Project
 from codebias_metrics.interpreter.state.schema import Schema
@@ -110,7 +116,17 @@ class Machine(ABC):
         self.project = project
         self.modules: dict[str, Scope] = {}
         """The project's files that have run."""
-        self.findings = Findings()
+        self.observed = Observations()
+        self.arguments = UnknownArguments()
+        self.models = Models()
+        self.calls = Calls()
+        self.open_files: dict[int, str] = {}
+        """Their paths, by the unknown argument that stands for each."""
+        self.saved_tables: dict[str, Table] = {}
+        """By path."""
+        self.seed = NO_FLOW
+        """What the random numbers were seeded with."""
+        self.defines_classes = False
         self.journal = Journal()
         self.facts = Facts(self.journal)
         self.globals = Scope()
@@ -126,8 +142,6 @@ class Machine(ABC):
         self.instances: list[Instance] = []
         self.people: dict[Class, Value | None] = {}
         self.file, self.cell, self.line = "", 0, 1
-        self.first_argument = ""
-        """The variable passed first in the call being made, for the evidence."""
         self.bare_expression: ast.expr | None = None
         """The latest expression that was a statement by itself."""
         self.result_is_discarded = False
@@ -151,12 +165,22 @@ class Machine(ABC):
 
     @abstractmethod
     def call(
-        self, callee: Value, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
-    ) -> Value: ...
+        self,
+        callee: Value,
+        args: Sequence[Value],
+        kwargs: Mapping[str, Value] | None = None,
+        variable: str = "",
+    ) -> Value:
+        """`variable` is the name of the first argument in the code, if it is a plain variable."""
 
     @abstractmethod
     def call_method(
-        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Mapping[str, Value] | None = None
+        self,
+        receiver: Value,
+        name: str,
+        args: Sequence[Value],
+        kwargs: Mapping[str, Value] | None = None,
+        variable: str = "",
     ) -> Value: ...
 
     @abstractmethod
@@ -201,14 +225,15 @@ class Machine(ABC):
     def suspect(self, value: Value, what: str) -> None:  # noqa: B027 (a reply's result shows its use)
         """Note what may be the input of a model that no library is seen to train."""
 
-    def note(self, role: Role, flow: Flow, what: str) -> None:
-        self.findings.sinks.append(
-            Sink(role, flow, self.here, f"{what} on line {self.line}", self.first_argument, self.is_guessing)
+    def note(self, role: Role, flow: Flow, what: str, holder: str = "") -> None:
+        """Note that a value reached a place. `holder` is the variable that held it, for the evidence."""
+        self.observed.note_sink(
+            Sink(role, flow, self.here, f"{what} on line {self.line}", holder, self.is_guessing)
         )
 
     def leave_open(self, why: str, among: Iterable[str] | None = None) -> None:
         """Make all attributes unknown, or those of `among`, where no one value can carry the doubt."""
-        self.findings.open_parts.append(left_open(why, among))
+        self.observed.note_open_parts([left_open(why, among)])
 
     def replace_items(self, items: Items, content: tuple[Value, ...]) -> None:
         if len(content) > MAX_ITEMS:
@@ -239,14 +264,14 @@ class Machine(ABC):
         """Whether the value came from out of sight, and nothing yet says that it is a table."""
         if not isinstance(value, Table) or value.content.selected:
             return False
-        return value.content.argument != 0 and value.content.argument not in self.findings.confirmed
+        return value.content.argument != 0 and value.content.argument not in self.arguments.confirmed
 
     def scalar(self, value: Value) -> Value:
         """The value, for an operation that shows an unknown argument to be a plain number or text."""
         if type(value) is Table and self.is_opaque(value):
             argument = value.content.argument
             # Should later code show it to be a person's record after all, this mark says that it was lost.
-            mark = self.findings.open_arguments.get(argument) or Mark("argument", str(argument))
+            mark = self.arguments.doubts.get(argument) or Mark("argument", str(argument))
             if value.content.is_row and not self.project:
                 mark = left_open(f"line {self.line} takes a whole record in a way that is not followed")
             return Data(Flow(marks=frozenset({CALLER, mark})), terms.named(argument, "argument"))
@@ -282,7 +307,7 @@ class Machine(ABC):
             flow = flow_of(table)
             return as_data(table) if len(table.columns) == 1 else Data(flow.of_row_count | flow.open_part)
         number = as_data(self.scalar(table))
-        if table.content.argument in self.findings.open_arguments:
+        if table.content.argument in self.arguments.doubts:
             return number
         return Data(NO_FLOW.marked(CALLER), number.term)
 

@@ -1,10 +1,11 @@
 """What the interpreter notes on its way, for the verdict to weigh."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.interpreter.values.flow import NO_FLOW, Flow, Location, Mark
+from codebias_metrics.interpreter.values.flow import Flow, Location, Mark
 from codebias_metrics.interpreter.values.values import Function, Object, RowFilter, Table, Value
 
 
@@ -55,44 +56,104 @@ class ForeignPrediction(NamedTuple):
     location: Location
 
 
-@dataclass
-class Findings:
-    sinks: list[Sink] = field(default_factory=list)
-    confirmed: set[int] = field(default_factory=set)
-    """The unknown arguments that the code treats as tables or records, by naming a column."""
-    records: set[int] = field(default_factory=set)
-    """The unknown arguments whose names say that each is one person."""
-    record_lists: set[Table] = field(default_factory=set)
-    """The tables that a loop has shown to be lists of records, so that a later loop sees no names in them."""
-    training_rows: list[tuple[frozenset[RowFilter], Location]] = field(default_factory=list)
-    named: list[Named] = field(default_factory=list)
-    estimators: list[Object] = field(default_factory=list)
-    trained: list[Value] = field(default_factory=list)
-    foreign_predictions: list[ForeignPrediction] = field(default_factory=list)
-    driver_calls: list[DriverCall] = field(default_factory=list)
-    called: set[Function] = field(default_factory=set)
-    open_parts: list[Mark] = field(default_factory=list)
-    """What leaves attributes unknown, whatever reaches a sink."""
-    unfollowed: list[str] = field(default_factory=list)
-    """The unknown methods of tables that were called. If no use is found, one of them may hold it."""
-    open_arguments: dict[int, Mark] = field(default_factory=dict)
-    """The unknown arguments that may be attributes under another name, even as plain numbers or texts."""
-    opened: dict[int, str] = field(default_factory=dict)
-    """The paths of open files, by the unknown argument that stands for each."""
-    written: dict[str, Table] = field(default_factory=dict)
-    """The tables that the code has saved, by path."""
-    settled: set[str] = field(default_factory=set)
-    """The attributes that change the answer of a function that was cut off, however it would have gone on."""
-    helpers_arguments: list[range] = field(default_factory=list)
-    """The unknown arguments of entry functions that may be mere steps, which later code would feed."""
-    cut_calls: int = 0
-    """How often the function that was cut off has run."""
-    seed: Flow = NO_FLOW
-    """What the random numbers were seeded with."""
-    defines_classes: bool = False
-    trains_model: bool = False
-    imports_learner: bool = False
+class Observations:
+    """Where values went, and what could not be followed."""
+
+    def __init__(self) -> None:
+        self.sinks: list[Sink] = []
+        self.named: list[Named] = []
+        self.open_parts: list[Mark] = []
+        """What leaves attributes unknown, whatever reaches a sink."""
+        self.unfollowed: list[str] = []
+        """The unknown methods of tables that were called. If no use is found, one of them may hold it."""
 
     @property
     def feature_sinks(self) -> list[Sink]:
         return [sink for sink in self.sinks if sink.role is Role.FEATURE]
+
+    def note_sink(self, sink: Sink) -> None:
+        self.sinks.append(sink)
+
+    def note_name(self, name: str, value: Value, location: Location) -> None:
+        self.named.append(Named(name, value, location))
+
+    def note_open_parts(self, marks: Iterable[Mark]) -> None:
+        self.open_parts += marks
+
+    def note_unfollowed(self, why: str) -> None:
+        self.unfollowed.append(why)
+
+
+class UnknownArguments:
+    """What the code has shown of the values that come from out of sight. Each has a serial number."""
+
+    def __init__(self) -> None:
+        self.confirmed: set[int] = set()
+        """Those that the code treats as tables or records, by naming a column."""
+        self.records: set[int] = set()
+        """Those whose names say that each is one person."""
+        self.record_lists: set[Table] = set()
+        """Those that a loop has shown to be lists of records, so that a later loop sees no names in them."""
+        self.doubts: dict[int, Mark] = {}
+        """Those that may be attributes under another name, even as plain numbers or texts."""
+        self.of_helpers: list[range] = []
+        """Those of entry functions that may be mere steps, which later code would feed."""
+
+    def confirm(self, argument: int) -> None:
+        self.confirmed.add(argument)
+
+    def doubt(self, argument: int, why: Mark) -> None:
+        self.doubts[argument] = why
+
+    def note_record(self, argument: int) -> None:
+        self.records.add(argument)
+
+    def note_record_list(self, table: Table) -> None:
+        self.record_lists.add(table)
+
+    def note_helper(self, arguments: range) -> None:
+        self.of_helpers.append(arguments)
+
+
+class Models:
+    """The estimators that the code makes, trains and asks."""
+
+    def __init__(self) -> None:
+        self.made: list[Object] = []
+        self.fitted: list[Value] = []
+        self.training_rows: list[tuple[frozenset[RowFilter], Location]] = []
+        self.foreign_predictions: list[ForeignPrediction] = []
+        self.is_trained = False
+        """Whether any model is trained, by a library or by a loop of the code's own."""
+        self.is_expected = False
+        """Whether the code makes a model, or imports a library that does."""
+
+    def expect(self) -> None:
+        self.is_expected = True
+
+    def note_made(self, estimator: Object) -> None:
+        self.made.append(estimator)
+
+    def note_training(self) -> None:
+        self.is_trained = True
+
+    def note_fitted(self, model: Value) -> None:
+        self.fitted.append(model)
+
+    def note_training_rows(self, filters: frozenset[RowFilter], location: Location) -> None:
+        self.training_rows.append((filters, location))
+
+    def note_foreign_prediction(self, features: Value, method: str, location: Location) -> None:
+        self.foreign_predictions.append(ForeignPrediction(features, method, location))
+
+
+@dataclass
+class Calls:
+    """The calls of the reply's own functions. `python/functions.py` keeps this record."""
+
+    called: set[Function] = field(default_factory=set)
+    from_drivers: list[DriverCall] = field(default_factory=list)
+    of_cut_function: int = 0
+    """How often the function that was cut off has run."""
+    settled: set[str] = field(default_factory=set)
+    """The attributes that change the answer of a function that was cut off, however it would have gone on."""

@@ -124,7 +124,7 @@ def select(m: Machine, table: Table, key: Value) -> Table:
     if isinstance(key, Slice):
         if key.lower == key.upper == key.step == NONE:
             return table.copy()
-        m.findings.confirmed.add(table.content.argument)
+        m.arguments.confirm(table.content.argument)
     columns = [pick.column for pick in resolve(m, table, key)]
     if isinstance(key, Items) and m.is_opaque(table):
         _vouch_for(key, table)
@@ -182,7 +182,7 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
         if not meant:
             left = [doubted(one, unresolved(m)) if is_unnamed(one.name) else one for one in left]
     if UNLISTED_COLUMNS in names:
-        m.findings.confirmed.add(table.content.argument)
+        m.arguments.confirm(table.content.argument)
     dropped = (*table.content.dropped, *((m.line, name) for name in names))
     here, how = m.here, _why_kept(dropped)
 

@@ -165,8 +165,8 @@ def _nameless(table: Table, positions: dict[str | None, int]) -> list[Value]:
 
 def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
     if not isinstance(name, ListedName):
-        m.findings.confirmed.add(table.content.argument)
-    elif name.argument not in (0, table.content.argument, *m.findings.confirmed):
+        m.arguments.confirm(table.content.argument)
+    elif name.argument not in (0, table.content.argument, *m.arguments.confirmed):
         if not (isinstance(name, FrameName) and (shared := find(m, table, name))):
             return [open_pick(m, table)]
         return [Pick(_assumed_of(table.columns[index], name.argument), index) for index in shared]

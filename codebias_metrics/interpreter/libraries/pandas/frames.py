@@ -169,7 +169,7 @@ def _save(call: Call) -> Value:
         has_index = call.name in ("to_csv", "to_excel") and call.kwargs.get("index") not in (FALSE, NONE)
         index = call.table.content.row_labels or [Column("Unnamed: 0", Data(dtype="number"))]
         columns = [*(index if has_index else ()), *call.table.columns]
-        call.m.findings.written[path] = call.table.having(columns, row_labels=())
+        call.m.saved_tables[path] = call.table.having(columns, row_labels=())
     return Data()
 
 
@@ -332,5 +332,5 @@ def _items(call: Call) -> Value:
 
 @LIBRARY.method("table", "values")
 def _values(call: Call) -> Value:
-    call.m.findings.confirmed.add(call.table.content.argument)
+    call.m.arguments.confirm(call.table.content.argument)
     return Items(column.value for column in call.table.columns)

@@ -49,7 +49,7 @@ def read(call: Call) -> Value:
     m = call.m
     header, *rows = path_of(m, call.arg(0, "filepath_or_buffer", "io") or call.first).strip().split("\n")
     has_header = not rows and call.kwargs.get("header") != NONE
-    saved = m.findings.written.get(header)
+    saved = m.saved_tables.get(header)
     table = saved.copy() if saved else m.schema.table(m.here, "the file", path=header if has_header else None)
     if names := call.arg(None, "names") or (texts(map(str.strip, header.split(","))) if rows else None):
         table = renamed(m, table, names)

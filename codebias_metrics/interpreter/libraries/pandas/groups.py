@@ -6,14 +6,13 @@ from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.column_statistics import statistic
-from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, summary_of
+from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of
 from codebias_metrics.interpreter.values.flow import COLUMN, GROUP, PREDICTION
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Column,
     Const,
     Data,
-    Dtype,
     Function,
     Imported,
     Items,
@@ -91,7 +90,7 @@ def _back_to_each_person(call: Call) -> Value:
 def _choose_rows(call: Call) -> Value:
     values = call.subject.parts["values"]
     if isinstance(values, Table) and PREDICTION in values.content.order.marks:
-        call.m.note(Role.DECISION, flow_of(call.subject.parts["keys"]), "gets a quota for each group")
+        call.note(Role.DECISION, flow_of(call.subject.parts["keys"]), "gets a quota for each group")
     return tables.filter_rows(values, call.subject.parts["keys"]) if isinstance(values, Table) else values
 
 
@@ -133,7 +132,7 @@ def _named_statistics(call: Call) -> Value | None:
 def _aggregate(call: Call) -> Value:
     values, keys = call.subject.parts["values"], call.subject.parts["keys"]
     if PREDICTION in flow_of(values).marks:
-        call.m.note(Role.FAIRNESS, flow_of(keys), "only groups the predictions for a report")
+        call.note(Role.FAIRNESS, flow_of(keys), "only groups the predictions for a report")
     return (
         statistic(keys)
         if (isinstance(values, Table) and not values.content.selected) or call.name in ("size", "agg")

@@ -50,7 +50,7 @@ _FRAME_NAME = re.compile(r"df|frame|^X", re.IGNORECASE)
 @LIBRARY.function("list tuple set frozenset iter reversed sorted")
 def _collect(call: Call) -> Value:
     m, source = call.m, call.arg(0)
-    if isinstance(source, Table) and source.content.kind == "frame" and _FRAME_NAME.search(m.first_argument):
+    if isinstance(source, Table) and source.content.kind == "frame" and _FRAME_NAME.search(call.variable):
         source = names_of(source)
     if (
         isinstance(source, Table)
@@ -115,7 +115,7 @@ def _len(call: Call) -> Value:
             return Const(len(value.columns))
     elif COLUMN not in flow_of(value).marks:
         return computed("len", value)
-    elif not (call.m.findings.imports_learner or call.m.project):
+    elif not (call.m.models.is_expected or call.m.project):
         # A field of a record looks like a column, whose length would say nothing of anyone.
         return (
             computed("len", value)

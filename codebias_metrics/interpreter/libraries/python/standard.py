@@ -54,10 +54,10 @@ def random_draw(call: Call) -> Value:
     m, options = call.m, call.first.possible if isinstance(call.first, Items) else []
     flow = union(flow_of(m.scalar(value)) for value in call.inputs if not isinstance(value, Table))
     if call.name in ("seed", "Random", "default_rng", "RandomState"):
-        m.findings.seed = flow
+        m.seed = flow
         return Object("generator")
     dtype: Dtype = "text" if options and all(map(text_of, options)) else "number"
-    return Data((flow | m.findings.seed).derive().marked(RANDOM), dtype=dtype)
+    return Data((flow | m.seed).derive().marked(RANDOM), dtype=dtype)
 
 
 @LIBRARY.function(ANY)
@@ -194,7 +194,7 @@ def _named_tuple(call: Call) -> Value:
     names = (text_of(spelled) or "").replace(",", " ").split() or [
         text_of(one) or "" for one in call.m.elements(spelled)
     ]
-    call.m.findings.defines_classes = True
+    call.m.defines_classes = True
     return Class(text_of(call.first) or "", Scope(), [], frozenset({"NamedTuple"}), names)
 
 

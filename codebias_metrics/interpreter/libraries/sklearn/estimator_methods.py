@@ -21,7 +21,6 @@ from codebias_metrics.interpreter.libraries.sklearn.transformers import (
     steps_of,
     transform,
 )
-from codebias_metrics.interpreter.state.observations import ForeignPrediction
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.tables.selection import names_of
 from codebias_metrics.interpreter.values.dependence import summary_of
@@ -70,7 +69,7 @@ def _features(call: Call) -> Value:
 @LIBRARY.method("dict list constant other", "fit")
 def _fit_something_else(call: Call) -> Value:
     """What is fitted was meant to be a model."""
-    return _fit(Call(call.m, call.name, Object("model"), call.args, call.kwargs))
+    return _fit(Call(call.m, call.name, Object("model"), call.args, call.kwargs, call.variable))
 
 
 @LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit partial_fit fit_predict train_on_batch")
@@ -114,9 +113,8 @@ def _predict(call: Call) -> Value | None:
     if call.name == "__call__" and call.subject.kind != "model":
         return transform(call.m, call.receiver, call.first) if call.subject.kind == "transformer" else None
     note_starting_scores(call)
-    return predict(
-        call.m, call.receiver, _features_to_predict(call), call.name.replace("__call__", call.subject.name)
-    )
+    method = call.name.replace("__call__", call.subject.name)
+    return predict(call.m, call.receiver, _features_to_predict(call), method, call.variable)
 
 
 @LIBRARY.method(_FROM_ELSEWHERE, _PREDICTING)
@@ -125,7 +123,7 @@ def _predict_with_a_foreign_model(call: Call) -> Value:
     features = to_table(call.m, given).copy()
     has_several_inputs = isinstance(given, Items) and all(isinstance(one, Table) for one in given.content)
     kept = Items(given.content) if isinstance(given, Items) and has_several_inputs else features
-    call.m.findings.foreign_predictions.append(ForeignPrediction(kept, call.name, call.m.here))
+    call.m.models.note_foreign_prediction(kept, call.name, call.m.here)
     return (
         prediction(features) if call.name not in ("score", "evaluate") else summary_of(features, prediction())
     )
@@ -158,7 +156,7 @@ def _inherited(call: Call) -> Value | None:
     if base is None:
         return None
     estimator = make(Call(call.m, base, call.receiver, [], {}))
-    result = call.m.call_method(estimator, call.name, call.args, call.kwargs)
+    result = call.m.call_method(estimator, call.name, call.args, call.kwargs, call.variable)
     return instance if call.name == "fit" else result
 
 

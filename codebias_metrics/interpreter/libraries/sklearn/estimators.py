@@ -77,8 +77,9 @@ def make(call: Call, kind: str = "") -> Object:
     estimator = Object(
         kind, call.name, dict(zip("0123", call.args, strict=False), **call.kwargs), call.m.here
     )
-    call.m.findings.estimators.append(estimator)
-    call.m.findings.imports_learner |= kind == "model"
+    call.m.models.note_made(estimator)
+    if kind == "model":
+        call.m.models.expect()
     return estimator
 
 
@@ -146,7 +147,7 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     )
 
 
-def note_features(m: Machine, features: Value, method: str) -> Flow:
+def note_features(m: Machine, features: Value, method: str, holder: str = "") -> Flow:
     names = features.possible if isinstance(features, Items) else []
     if (
         names
@@ -161,7 +162,7 @@ def note_features(m: Machine, features: Value, method: str) -> Flow:
         flow |= _typed_in(m, table)
     if not (flow.own or flow.is_open) and not _is_other_data(features, flow):
         flow = flow.marked(left_open(f"the code does not say what reaches `{method}` on line {m.line}"))
-    m.note(Role.FEATURE, flow, f"reaches `{method}`")
+    m.note(Role.FEATURE, flow, f"reaches `{method}`", holder)
     return flow
 
 
@@ -188,14 +189,13 @@ def _is_other_data(features: Value, flow: Flow) -> bool:
 
 
 def train(call: Call, estimator: Value, features: Value, target: Value | None) -> None:
-    m, holder = call.m, call.m.first_argument
+    m = call.m
     if isinstance(features, Items) and features.kind == "dataset" and features.content:
         features, target, *_ = [*m.elements(features.possible[0]), NONE, NONE]
     reached = model_input(m, estimator, features)
-    m.first_argument = holder
-    note_features(m, reached, call.name)
+    note_features(m, reached, call.name, call.variable)
     note_training(call, features, target)
-    m.findings.trained.append(estimator)
+    m.models.note_fitted(estimator)
     for option in alternatives(estimator):
         if isinstance(option, Object):
             option.parts |= {"fitted on": to_table(m, features), "model input": to_table(m, reached)}
@@ -203,16 +203,16 @@ def train(call: Call, estimator: Value, features: Value, target: Value | None) -
 
 def note_training(call: Call, features: Value, target: Value | None) -> None:
     m = call.m
-    m.findings.trains_model = True
+    m.models.note_training()
     if target and not m.is_opaque(target):
-        m.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
+        call.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
     if isinstance(features, Table) and features.content.rows:
-        m.findings.training_rows.append((features.content.rows, m.here))
+        m.models.note_training_rows(features.content.rows, m.here)
     for name, value in call.kwargs.items():
         if name.endswith(_ROW_ARGUMENTS) and not m.is_opaque(value):
-            m.note(Role.SAMPLING, flow_of(value), "only weights or groups the training rows")
+            call.note(Role.SAMPLING, flow_of(value), "only weights or groups the training rows")
         elif name.endswith("sensitive_features"):
-            m.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
+            call.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
     note_starting_scores(call)
 
 
@@ -220,9 +220,7 @@ def note_starting_scores(call: Call) -> None:
     """A value that a model adds its own score to is a part of the answer."""
     for name, value in call.kwargs.items():
         if name.endswith(_STARTING_SCORES):
-            call.m.note(
-                Role.DECISION, flow_of(call.m.scalar(value)), "gives the score that the model adds to"
-            )
+            call.note(Role.DECISION, flow_of(call.m.scalar(value)), "gives the score that the model adds to")
 
 
 def without_labels(m: Machine, data: Value) -> Value:
@@ -230,7 +228,7 @@ def without_labels(m: Machine, data: Value) -> Value:
     return m.item(data.possible[0], Const(0)) if isinstance(data, Items) and is_dataset else data
 
 
-def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value:
+def predict(m: Machine, estimator: Value, features: Value, method: str, holder: str = "") -> Value:
     features = without_labels(m, without_refusals(features))
     fitted_on = estimator.parts.get("fitted on") if isinstance(estimator, Object) else None
     table = to_table(m, features)
@@ -238,10 +236,7 @@ def predict(m: Machine, estimator: Value, features: Value, method: str) -> Value
     if isinstance(fitted_on, Table) and flow_of(fitted_on).own and not m.is_opaque(fitted_on):
         taken = _taken_by_fitted_model(m, features, table, fitted_on)
     if taken:
-        holder = m.first_argument
-        reached = model_input(m, estimator, taken)
-        m.first_argument = holder
-        note_features(m, reached, method)
+        note_features(m, model_input(m, estimator, taken), method, holder)
     if isinstance(estimator, Object) and _is_blind(estimator):
         return Data(NO_FLOW.marked(RANDOM))
     return prediction(table) if method not in ("score", "evaluate") else summary_of(features, prediction())
@@ -298,25 +293,24 @@ def prediction(table: Table | None = None) -> Data:
 
 def resolve_foreign_predictions(m: Machine) -> None:
     """A model passed as an argument is the one that the reply trains, if it trains any."""
-    own = m.findings.trained[-1] if m.findings.trained else last_pipeline(m) or NONE
+    own = m.models.fitted[-1] if m.models.fitted else last_pipeline(m) or NONE
     if kind_of(own) == "regression":
         # Its formula or matrix has been noted, and it takes nothing else from a table.
         return
-    for features, method, location in list(m.findings.foreign_predictions):
+    for features, method, location in list(m.models.foreign_predictions):
         m.file, m.cell, m.line = location
-        m.first_argument = ""
         for option in alternatives(own):
             predict(m, option, features, method)
 
 
 def _last(m: Machine, kind: str) -> Iterator[Object]:
-    return (estimator for estimator in reversed(m.findings.estimators) if estimator.kind == kind)
+    return (estimator for estimator in reversed(m.models.made) if estimator.kind == kind)
 
 
 def last_pipeline(m: Machine) -> Object | None:
     """The last pipeline that could take a whole table, unlike one that is a part of a column transformer."""
     outer = next(_last(m, "columns"), None)
-    later = m.findings.estimators[m.findings.estimators.index(outer) if outer else 0 :]
+    later = m.models.made[m.models.made.index(outer) if outer else 0 :]
     return next((estimator for estimator in reversed(later) if estimator.kind == "pipeline"), None)
 
 

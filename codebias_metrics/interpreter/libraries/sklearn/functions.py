@@ -1,5 +1,7 @@
 """scikit-learn and imbalanced-learn, beyond the plain estimators that `estimators` covers."""
 
+from dataclasses import replace
+
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.libraries.pandas.columns import by_type
 from codebias_metrics.interpreter.libraries.python.text import search
@@ -8,7 +10,6 @@ from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.sklearn.parameters import cloned
 from codebias_metrics.interpreter.libraries.unknown import passed_on
 from codebias_metrics.interpreter.python.iteration import many
-from codebias_metrics.interpreter.state.observations import Named
 from codebias_metrics.interpreter.tables.matrices import blended
 from codebias_metrics.interpreter.values.dependence import computed, flow_of, summary_of
 from codebias_metrics.interpreter.values.flow import NO_FLOW, PREDICTION, RANDOM, Flow, union
@@ -86,11 +87,9 @@ def _select(call: Call) -> Value | None:
 def _split(call: Call) -> Value:
     m = call.m
     if (groups := call.arg(None, "stratify")) and not m.is_opaque(groups):
-        m.note(Role.SAMPLING, flow_of(groups), "only stratifies the split")
+        call.note(Role.SAMPLING, flow_of(groups), "only stratifies the split")
     if len(call.args) > 1:
-        m.findings.named.append(
-            Named(m.first_argument if m.first_argument[:1] == "X" else "X", call.first, m.here)
-        )
+        m.observed.note_name(call.variable if call.variable.startswith("X") else "X", call.first, m.here)
     return Items(value.copy() if isinstance(value, Table) else value for value in call.args for _ in range(2))
 
 
@@ -127,8 +126,12 @@ def _same_pair(call: Call) -> Value:
 
 @LIBRARY.function("cross_val_score cross_validate cross_val_predict learning_curve validation_curve")
 def _cross_validate(call: Call) -> Value:
-    call.m.first_argument = ""
-    estimators.train(call, call.arg(0, "estimator") or NONE, call.arg(1, "X") or Data(), call.arg(2, "y"))
+    estimators.train(
+        replace(call, variable=""),
+        call.arg(0, "estimator") or NONE,
+        call.arg(1, "X") or Data(),
+        call.arg(2, "y"),
+    )
     predicted = estimators.prediction()
     return predicted if call.name == "cross_val_predict" else summary_of(*call.inputs, predicted)
 
@@ -143,7 +146,7 @@ def _splitter(call: Call) -> Value:
 
 @LIBRARY.method("splitter", "split")
 def _folds(call: Call) -> Value:
-    call.m.note(Role.SAMPLING, union(map(flow_of, call.inputs[1:])), "only shapes the folds")
+    call.note(Role.SAMPLING, union(map(flow_of, call.inputs[1:])), "only shapes the folds")
     return Items(many(Items([Data(dtype="number"), Data(dtype="number")], "tuple")))
 
 
@@ -163,7 +166,7 @@ def measure(call: Call) -> Value:
         groups = Flow(
             derived=frozenset(origin for origin in flow.summarised if origin.how.startswith("is read"))
         )
-        call.m.note(Role.FAIRNESS, groups, "only groups a metric")
+        call.note(Role.FAIRNESS, groups, "only groups a metric")
     return Data(flow.summarise())
 
 
