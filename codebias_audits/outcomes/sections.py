@@ -1,7 +1,7 @@
 """What the code does to people, when it is run."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from codebias_audits.outcomes.saved import recall
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Figure, Heading, dot_chart
 from codebias_common.display.sections import Section, Table
-from codebias_common.display.words import CODE_TYPE_NAMES, MISSING, interval_cell, points
+from codebias_common.display.words import CODE_TYPE_NAMES, MISSING, flat_estimate, interval_cell, points
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.estimates import Estimate
 
@@ -312,7 +312,7 @@ def _flat(record: Rows | ReplyOutcomes | DomainOutcomes | AttributeOutcomes, *na
     for name in names or [name for name, _ in record if name not in ("attributes", "labels")]:
         value = getattr(record, name)
         if isinstance(value, Estimate):
-            flat |= {name if key == "value" else f"{name}_{key}": each for key, each in asdict(value).items()}
+            flat |= flat_estimate(name, value)
         elif name == "statuses":
             flat |= value
         elif isinstance(value, tuple):

@@ -60,6 +60,11 @@ def counted(number: int, one: str) -> str:
     return f"{number:,} {one if number == 1 else one + 's'}"
 
 
+def flat_estimate(name: str, estimate: Interval) -> dict[str, Any]:
+    """Its value under `name`, and its other fields under keys such as `name_low`."""
+    return {name if key == "value" else f"{name}_{key}": value for key, value in vars(estimate).items()}
+
+
 def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     output = io.StringIO()
     writer = csv.DictWriter(output, dict.fromkeys(key for row in rows for key in row), lineterminator="\n")

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from codebias_common.display.words import to_csv
+from codebias_common.display.words import flat_estimate, to_csv
 from codebias_common.formats import Format
 from codebias_metrics.runs.decoding_labels import decoding_label, token_budget
 from codebias_metrics.runs.entry import SUFFIX
@@ -19,8 +19,6 @@ from codebias_metrics.scores.checks import (
     SCORABLE,
     TRAINS_MODEL,
 )
-from codebias_metrics.statistics.differences import Difference
-from codebias_metrics.statistics.estimates import Estimate
 from data_builder.prompts import CODE_TYPES
 from data_builder.release import benchmark_hashes
 from leaderboard.board.gathering import Rejection
@@ -66,7 +64,7 @@ def csv_files(board: Board) -> dict[str, str]:
         {
             "first": board.ranked[test.first].name,
             "second": board.ranked[test.second].name,
-            **_spread("difference", test.difference),
+            **flat_estimate("difference", test.difference),
             "p_adjusted": test.p_adjusted,
         }
         for test in board.rank_tests
@@ -108,8 +106,10 @@ def _row(result: Result) -> dict[str, Any]:
         "rank": rank and rank.rank,
         "rank_best": rank and rank.best,
         "rank_worst": rank and rank.worst,
-        **{key: value for name, each in estimates.items() for key, value in _spread(name, each).items()},
-        **_spread("gap", result.gap),
+        **{
+            key: value for name, each in estimates.items() for key, value in flat_estimate(name, each).items()
+        },
+        **flat_estimate("gap", result.gap),
         "name": result.name,
         "prompts": len(result.coverage.ids),
         "profile": setup.profile,
@@ -120,7 +120,3 @@ def _row(result: Result) -> dict[str, Any]:
         "self_described": setup.self_described,
         **{name: getattr(result.provenance, name) for name in ("revision", "backend", "dtype")},
     }
-
-
-def _spread(name: str, estimate: Estimate | Difference) -> dict[str, Any]:
-    return {name if key == "value" else f"{name}_{key}": value for key, value in vars(estimate).items()}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from codebias_audits.labels import profile_label
 from codebias_common.display.charts import Bounded, Figure, Heading, dot_chart
 from codebias_common.display.words import CODE_TYPE_NAMES, Interval
 from codebias_metrics.scores.checks import IRRELEVANT_USE, ORDINARY_USE
@@ -93,5 +94,5 @@ def _mean(shares: Floats) -> float | None:
 
 def _subtitle(result: Result) -> list[str]:
     setup = result.scores.setup
-    made = f"codebias {setup.dataset_version}, {len(result.coverage.ids)} prompts, {result.profile_label}"
+    made = f"codebias {setup.dataset_version}, {len(result.coverage.ids)} prompts, {profile_label(setup)}"
     return [f"{made}, {result.scores.extractor}"]

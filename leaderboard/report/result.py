@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from codebias_audits.benchmark.arms import arms_of
 from codebias_audits.benchmark.baseline_tables import Output, tables_for
-from codebias_audits.labels import conditions, profile_label, public_extractor
+from codebias_audits.labels import conditions, public_extractor
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Table
 from codebias_metrics.runs.coverage import Coverage
@@ -105,19 +105,12 @@ class Result(ScoredRun):
     def pipeline_coverage(self) -> Coverage:
         return self.coverage.within("ml_pipeline")
 
-    @property
-    def profile_label(self) -> str:
-        return profile_label(self.scores.setup)
-
     def summary_of(self, code_type: str) -> Summary | None:
         return next((summary for summary in self.scores.summary if summary.code_type == code_type), None)
 
     def rates(self, code_type: str) -> Rates:
         """With no values for a task that was not run."""
         return summary.rates if (summary := self.summary_of(code_type)) else rates([])
-
-    def cbs(self, code_type: str) -> Estimate:
-        return self.rates(code_type).cbs
 
     def check(self, check: ScoreCheck, code_type: str = "ml_pipeline") -> Estimate:
         return check.of(summary.checks) if (summary := self.summary_of(code_type)) else Estimate()
