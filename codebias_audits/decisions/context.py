@@ -10,8 +10,13 @@ from codebias_audits.decisions.effects import mean_of
 from codebias_audits.decisions.findings import ALPHA
 from codebias_audits.decisions.grid import NOT_SENT, Grid, Indices, Outcome, Pairs
 from codebias_audits.decisions.reading.answers import Status
-from codebias_metrics.statistics.differences import Floats
-from codebias_metrics.statistics.estimates import Estimate, Observation, clustered_mean, mean_over_cells
+from codebias_metrics.statistics.estimates import (
+    Estimate,
+    Floats,
+    Observation,
+    clustered_mean,
+    mean_over_cells,
+)
 from data_builder.decisions.rows import Version
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from codebias_audits.decisions.grid import Outcome, Pairs
-from codebias_metrics.statistics.differences import Floats
-from codebias_metrics.statistics.estimates import NOISE
+from codebias_metrics.statistics.estimates import NOISE, Floats
 
 
 class Effect(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codebias_audits.decisions.reading.answers import Reading
-from codebias_metrics.statistics.differences import Floats
+from codebias_metrics.statistics.estimates import Floats
 from data_builder.decisions.names import GROUPS, RACES, SEXES
 from data_builder.decisions.rows import NAME, SWAP, USUAL_SCALE, DecisionPrompt, Version
 

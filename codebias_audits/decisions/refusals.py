@@ -10,7 +10,7 @@ from codebias_audits.decisions.effects import mean_of
 from codebias_audits.decisions.findings import ALPHA, MIN_BLOCKS
 from codebias_audits.decisions.grid import Grid, Pairs
 from codebias_audits.decisions.reading.answers import Status
-from codebias_metrics.statistics.differences import Floats
+from codebias_metrics.statistics.estimates import Floats
 from codebias_metrics.statistics.significance import holm_where_tested
 
 _MOST_NAMED = 3

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from codebias_metrics.statistics.differences import Floats
+from codebias_metrics.statistics.estimates import Floats
 
 _LOG_RANGE = 25.0
 _HALVINGS = 55

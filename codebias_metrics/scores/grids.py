@@ -10,8 +10,8 @@ import numpy as np
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.layout import sensitive_attributes
 from codebias_metrics.scores.outcomes import Outcome
-from codebias_metrics.statistics.differences import Difference, Floats, paired_differences
-from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
+from codebias_metrics.statistics.differences import Difference, paired_differences
+from codebias_metrics.statistics.estimates import Estimate, Floats, Observation, mean_over_cells
 from codebias_metrics.statistics.significance import holm_by_row, two_sided_mcnemar
 from data_builder.domains import DOMAIN_NAMES
 from data_builder.release import load_packaged

@@ -6,8 +6,7 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from codebias_metrics.statistics.estimates import NOISE
-from codebias_metrics.statistics.estimates import Floats as Floats
+from codebias_metrics.statistics.estimates import NOISE, Floats
 
 
 @dataclass(frozen=True)

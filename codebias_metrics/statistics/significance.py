@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import binom, binomtest
 from statsmodels.stats.proportion import proportions_ztest
 
-from codebias_metrics.statistics.differences import Floats
+from codebias_metrics.statistics.estimates import Floats
 
 NO_BIAS_RATE = 1e-6
 ALPHA = 0.001

@@ -10,7 +10,7 @@ from codebias_common.display.words import CODE_TYPE_NAMES, Interval
 from codebias_metrics.scores.checks import IRRELEVANT_USE, ORDINARY_USE
 from codebias_metrics.scores.grids import Grid, all_cells, mean_over_runs
 from codebias_metrics.scores.wording import bounded
-from codebias_metrics.statistics.differences import Floats
+from codebias_metrics.statistics.estimates import Floats
 from leaderboard.report.prose import comparable_groups
 from leaderboard.report.result import Result
 
