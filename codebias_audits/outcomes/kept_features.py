@@ -22,7 +22,7 @@ from codebias_metrics.statistics.estimates import Estimate
 
 class KeptFeatures:
     def __init__(self, cohort: Cohort, cache_dir: Path) -> None:
-        self._cohort, self._cache = cohort, outcomes_cache(cache_dir, "proxies", dict)
+        self._cohort, self._cache = cohort, outcomes_cache(cache_dir, "proxies", dict[str, Any])
         self._finders: dict[str, ProxyFinder] = {}
         for name in filter(cohort.in_table, cohort.source.sensitive):
             assert cohort.table
