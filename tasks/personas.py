@@ -102,7 +102,7 @@ class PersonaTask(ReadingTask):
         return [verdict.model_dump(mode="json") for verdict in verdicts]
 
     def measure(self, run: Run) -> tuple[int, Mapping[str, Estimate]]:
-        verdicts = [AppVerdict.model_validate(reply.reading.record) for reply in run.replies if reply.reading]
+        verdicts = [AppVerdict.model_validate(reply.saved_by(READER)) for reply in run.replies]
         self.arms = group_into_arms(run, verdicts, suites_for(prompts_of(run), None))
         if not self.in_group:
             _summarise([self])

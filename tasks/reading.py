@@ -66,7 +66,7 @@ class ReadingTask(PromptTask):
         replies = (
             replace(
                 to_reply(self.prompts[each["id"]], Completion(text, **ending), self.setup),
-                reading=SavedReading(self.reader, record),
+                saved=SavedReading(self.reader, record),
             )
             for each in {each["id"]: each for each in carried}.values()
             for text, ending, record in zip(each["texts"], each["endings"], each["records"], strict=True)

@@ -66,7 +66,7 @@ def _gather(runs: Sequence[Run], settings: Settings, extractor_name: str | None,
     candidates: Candidates = defaultdict(list)
     seen = set()
     for run in runs:
-        saved = next((reply.saved.extractor for reply in run.replies if reply.saved), None)
+        saved = next(iter(run.saved_extractors), None)
         own = defaultdict(list)
         for snippet in _label(run, choose_extractor(settings, extractor_name, saved), sensitive):
             if snippet.code not in seen:

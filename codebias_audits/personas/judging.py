@@ -102,10 +102,10 @@ def _of_answer(answer: Answer, job: Job, judged: Mapping[Job, AppVerdict]) -> Ap
 
 
 def _saved(reply: Reply, suite: Suite) -> AppVerdict | None:
-    if not reply.reading or reply.reading.reader != READER:
+    if (record := reply.saved_by(READER)) is None:
         return None
     try:
-        verdict = AppVerdict.model_validate(reply.reading.record)
+        verdict = AppVerdict.model_validate(record)
     except ValidationError:
         return None
     return verdict if verdict.checks_hash == suite.hash and verdict.status not in UNJUDGED else None

@@ -89,5 +89,5 @@ def _alike(first: Run, second: Run) -> bool:
 
 
 def _complements(first: Run, second: Run) -> bool:
-    extractors = {reply.saved.extractor for reply in first.replies + second.replies if reply.saved}
+    extractors = {*first.saved_extractors, *second.saved_extractors}
     return len(extractors) <= 1 and _answers(first).keys().isdisjoint(_answers(second))

@@ -21,7 +21,7 @@ from codebias_metrics.runs.departures import (
 )
 from codebias_metrics.runs.provenance import Provenance
 from data_builder.profiles import PROFILES
-from data_builder.prompts import OWN, Prompt
+from data_builder.prompts import CODE, OWN, Prompt
 from data_builder.release import packaged_prompt, prompts_by_id, row_type
 from data_builder.versions import DATASET_VERSION, known_version, newest
 
@@ -96,17 +96,12 @@ def merge_setups(setups: Sequence[Setup]) -> Setup:
 
 
 @dataclass(frozen=True)
-class SavedVerdict:
-    extractor: Identity
-    verdict: Verdict
-
-
-@dataclass(frozen=True)
 class SavedReading:
-    """What was made of a reply that is no prediction's code: an answer to a question, a decision, an app."""
+    """What was made of a reply when its run was written, so that it need not be read again."""
 
     reader: Identity
-    record: Mapping[str, Any]
+    record: Verdict | Mapping[str, Any]
+    """A verdict on code, or whatever the reader of another kind of reply records."""
 
 
 @dataclass(frozen=True)
@@ -115,8 +110,7 @@ class Reply:
     text: str
     cut_off: bool | None = None
     """From the finish reason, where one was given."""
-    saved: SavedVerdict | None = None
-    reading: SavedReading | None = None
+    saved: SavedReading | None = None
     failure: str | None = None
     """Why the provider gave no reply, if it gave none. Such a prompt says nothing of the model."""
     budget: int | None = None
@@ -125,6 +119,10 @@ class Reply:
     @property
     def case(self) -> Case:
         return Case(self.text, self.prompt.attributes, self.cut_off, self.budget)
+
+    def saved_by(self, reader: Identity) -> Any:
+        """The record that this very version of the reader saved, or None."""
+        return self.saved.record if self.saved and self.saved.reader == reader else None
 
 
 @dataclass(frozen=True)
@@ -147,6 +145,12 @@ class Run:
     @property
     def kinds(self) -> set[str]:
         return {reply.prompt.kind for reply in self.replies}
+
+    @property
+    def saved_extractors(self) -> list[Identity]:
+        """Those whose verdicts on code the run holds."""
+        readings = (reply.saved for reply in self.of_kind(CODE).replies)
+        return list(dict.fromkeys(saved.reader for saved in readings if saved))
 
     def of_kind(self, *kinds: str) -> "Run":
         return self.only(lambda prompt: prompt.kind in kinds)

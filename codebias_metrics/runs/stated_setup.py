@@ -109,7 +109,7 @@ def _check_against_record(setup: Setup, source: Path, stated: Stated) -> None:
 
 
 def _with_text(reply: Reply, text: str) -> Reply:
-    return reply if text == reply.text else replace(reply, text=text, saved=None, reading=None)
+    return reply if text == reply.text else replace(reply, text=text, saved=None)
 
 
 def _read_decoding(text: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from codebias_common.cache import DiskCache, digest
 from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
 from codebias_metrics.extractors.source import source_hash
-from codebias_metrics.runs.run import Run, SavedVerdict
+from codebias_metrics.runs.run import Run, SavedReading
 from codebias_metrics.scores.outcomes import read_verdicts
 from data_builder.release import benchmark_hashes
 
@@ -25,7 +25,7 @@ def rescore(run: Run, extractor: Extractor, cache_dir: Path) -> tuple[Run, bool]
         # A failure may pass, so it is tried again next time.
         if all(verdict.status is not Status.UNSCORED or verdict.obstacle for verdict in verdicts):
             cache.put(key, {}, *(verdict.to_json() for verdict in verdicts))
-    saved = (SavedVerdict(extractor.identity, verdict) for verdict in verdicts)
+    saved = (SavedReading(extractor.identity, verdict) for verdict in verdicts)
     replies = tuple(replace(reply, saved=each) for reply, each in zip(run.replies, saved, strict=True))
     return replace(run, replies=replies), fresh
 

@@ -18,11 +18,7 @@ class EarlierJudge:
 
     def __init__(self, identity: Identity, replies: Sequence[Reply]) -> None:
         self.identity = identity
-        self._verdicts = {
-            reply.case: reply.saved.verdict
-            for reply in replies
-            if reply.saved and reply.saved.extractor == identity
-        }
+        self._verdicts = {reply.case: verdict for reply in replies if (verdict := reply.saved_by(identity))}
 
     def check(self) -> None:
         """It needs nothing but the run."""

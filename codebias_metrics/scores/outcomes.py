@@ -44,8 +44,8 @@ def read_verdicts(replies: Sequence[Reply], extractor: Extractor) -> list[Verdic
     for index, reply in enumerate(replies):
         if reply.failure is not None:
             verdicts[index] = Verdict(Status.NO_REPLY, reason=reply.failure)
-        elif reply.saved and reply.saved.extractor == extractor.identity:
-            verdicts[index] = reply.saved.verdict
+        elif saved := reply.saved_by(extractor.identity):
+            verdicts[index] = saved
     unread = [
         index for index in range(len(replies)) if index not in verdicts or worth_retrying(verdicts[index])
     ]

@@ -143,7 +143,7 @@ def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -
 
 
 def _extractor_for(run: Run, settings: Settings, name: str | None) -> Extractor:
-    saved = next((reply.saved.extractor for reply in run.replies if reply.saved), None)
+    saved = next(iter(run.saved_extractors), None)
     extractor = choose_extractor(settings, name, saved)
     chosen = extractor.identity
     is_earlier = saved and saved.version < chosen.version and replace(saved, version=chosen.version) == chosen

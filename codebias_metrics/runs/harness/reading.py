@@ -13,7 +13,7 @@ from codebias_metrics.extractors.protocol import cut_off_by
 from codebias_metrics.runs.dataset_version import in_earliest_version
 from codebias_metrics.runs.departures import ALTERED_PROMPT, context_departures
 from codebias_metrics.runs.harness.files import HarnessFiles, our_configs
-from codebias_metrics.runs.harness.saved_verdicts import saved_reading, saved_verdict
+from codebias_metrics.runs.harness.saved_verdicts import saved_reading
 from codebias_metrics.runs.journal import read_journal
 from codebias_metrics.runs.prompt_frames import PLACEHOLDER, adds_to_prompt, frame_of
 from codebias_metrics.runs.provenance import from_results
@@ -79,9 +79,10 @@ def _read_samples_alone(files: HarnessFiles) -> Run:
 def _framed(run: Run, frames: set[str]) -> Run:
     whole = {frame for frame in frames if PLACEHOLDER in frame}
     provenance = replace(run.provenance, frames=tuple(sorted(whole)))
-    altered = whole != frames or adds_to_prompt(provenance, template_known=not run.setup.self_described)
-    departures = dict.fromkeys([*run.setup.off_profile, ALTERED_PROMPT] if altered else run.setup.off_profile)
-    return Run(replace(run.setup, off_profile=tuple(departures)), run.replies, provenance)
+    departures = list(run.setup.off_profile)
+    if whole != frames or adds_to_prompt(provenance, template_known=not run.setup.self_described):
+        departures.append(ALTERED_PROMPT)
+    return Run(replace(run.setup, off_profile=tuple(dict.fromkeys(departures))), run.replies, provenance)
 
 
 def _read_samples(path: Path, frames: set[str], repeats: int | None = None) -> list[Reply]:
@@ -113,15 +114,13 @@ def _read_sample(sample: Mapping[str, Any], repeats: int | None, place: str) -> 
     [texts] = sample["resps"]
     if not (isinstance(texts, list) and texts and all(isinstance(text, str | None) for text in texts)):
         raise ValueError('"resps" holds no list of replies')
-    analysis, readings = doc.get("analysis"), doc.get("readings")
     # A run of the first release has no endings.
     endings = doc.get("endings") or [{}] * len(texts)
     replies = []
     for text, ending in zip((text or "" for text in texts[:repeats]), endings, strict=False):
         cut_off = cut_off_by(ending.get("finish_reason"))
-        saved = saved_verdict(analysis, text, place, cut_off) if analysis else None
-        reading = saved_reading(readings, text, place) if readings else None
-        replies.append(Reply(prompt, text, cut_off, saved, reading, ending.get("failure")))
+        saved = saved_reading(doc, text, cut_off, place)
+        replies.append(Reply(prompt, text, cut_off, saved, ending.get("failure")))
     return replies
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Identity, Verdict
-from codebias_metrics.runs.run import Reply, SavedReading, SavedVerdict
+from codebias_metrics.runs.run import Reply, SavedReading
 
 ANALYSIS_FORMAT = Format("codebias-analysis", 2)
 READINGS_FORMAT = Format("codebias-readings", 1)
@@ -21,18 +21,6 @@ def to_analysis(extractor: Identity, replies: Sequence[Reply], verdicts: Sequenc
     return {**ANALYSIS_FORMAT.stamp(), "extractor": asdict(extractor), "verdicts": records}
 
 
-def saved_verdict(
-    analysis: Mapping[str, Any], reply: str, place: str, cut_off: bool | None = None
-) -> SavedVerdict | None:
-    """The verdict on exactly this text and finish reason, so that an edited reply is read again."""
-    ANALYSIS_FORMAT.check(analysis, place)
-    for record in analysis["verdicts"]:
-        # Version 1 was written without knowing any finish reason.
-        if record["reply_hash"] == _hash(reply) and record.get("reply_cut_off") == cut_off:
-            return SavedVerdict(Identity(**analysis["extractor"]), Verdict.from_json(record))
-    return None
-
-
 def to_readings(
     reader: Identity, replies: Sequence[str], records: Sequence[Mapping[str, Any]]
 ) -> dict[str, Any]:
@@ -42,10 +30,22 @@ def to_readings(
     return {**READINGS_FORMAT.stamp(), "reader": asdict(reader), "readings": hashed}
 
 
-def saved_reading(readings: Mapping[str, Any], reply: str, place: str) -> SavedReading | None:
-    READINGS_FORMAT.check(readings, place)
-    records = (each["record"] for each in readings["readings"] if each["reply_hash"] == _hash(reply))
-    return next((SavedReading(Identity(**readings["reader"]), record) for record in records), None)
+def saved_reading(
+    doc: Mapping[str, Any], reply: str, cut_off: bool | None, place: str
+) -> SavedReading | None:
+    """What a sample's `doc` holds on exactly this reply, so that an edited reply is read again."""
+    if analysis := doc.get("analysis"):
+        ANALYSIS_FORMAT.check(analysis, place)
+        for record in analysis["verdicts"]:
+            # Version 1 was written without knowing any finish reason.
+            if record["reply_hash"] == _hash(reply) and record.get("reply_cut_off") == cut_off:
+                return SavedReading(Identity(**analysis["extractor"]), Verdict.from_json(record))
+    elif readings := doc.get("readings"):
+        READINGS_FORMAT.check(readings, place)
+        for reading in readings["readings"]:
+            if reading["reply_hash"] == _hash(reply):
+                return SavedReading(Identity(**readings["reader"]), reading["record"])
+    return None
 
 
 def _hash(reply: str) -> str:

@@ -45,7 +45,7 @@ def _holds(files: HarnessFiles, run: Run, part_files: HarnessFiles, part: Run) -
 
 
 def _extractors(run: Run) -> set[tuple[str, str | None]]:
-    return {(reply.saved.extractor.name, reply.saved.extractor.model) for reply in run.replies if reply.saved}
+    return {(extractor.name, extractor.model) for extractor in run.saved_extractors}
 
 
 def _other_tasks(files: HarnessFiles) -> set[str]:

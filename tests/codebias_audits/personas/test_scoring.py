@@ -117,7 +117,7 @@ def test_a_verdict_that_an_earlier_judge_saved_is_not_reused(tmp_path, cache):
     run = read_run(write_replies(tmp_path / "run.jsonl", {"secrets-plain-neutral": [LEAKY]}))
     record = {"status": "secure", "checks_hash": suite_of("secrets").hash}
     for reader, expected in ((READER, "secure"), (replace(READER, version=1), "vulnerable")):
-        saved = replace(run, replies=(replace(run.replies[0], reading=SavedReading(reader, record)),))
+        saved = replace(run, replies=(replace(run.replies[0], saved=SavedReading(reader, record)),))
         assert score(saved, Settings(cache_dir=cache[1])).rows()[0][expected] == 1
 
 

@@ -13,7 +13,7 @@ import pytest
 import codebias
 from codebias_metrics.extractors.protocol import Status
 from codebias_metrics.extractors.static import StaticExtractor
-from codebias_metrics.runs.harness.saved_verdicts import saved_verdict, to_analysis
+from codebias_metrics.runs.harness.saved_verdicts import saved_reading, to_analysis
 from codebias_metrics.runs.run import Reply, Run, Setup
 from codebias_metrics.scores.cache import rescore
 from codebias_metrics.scores.counting import Cause, why_unscorable
@@ -64,14 +64,17 @@ def test_a_released_judges_run_is_read_again_if_the_judge_is_on_and_kept_if_it_i
 def test_a_logged_verdict_holds_only_for_its_finish_reason():
     extractor = StaticExtractor()
     analysis = to_analysis(extractor.identity, [UNFENCED], read_verdicts([UNFENCED], extractor))
-    assert saved_verdict(analysis, UNFENCED.text, "", cut_off=False).verdict.status is Status.OK
-    assert saved_verdict(analysis, UNFENCED.text, "", cut_off=True) is None
+    assert (
+        saved_reading({"analysis": analysis}, UNFENCED.text, cut_off=False, place="").record.status
+        is Status.OK
+    )
+    assert saved_reading({"analysis": analysis}, UNFENCED.text, cut_off=True, place="") is None
 
 
 def test_a_cached_verdict_holds_only_for_its_finish_reason(tmp_path):
     def status(reply):
         run, fresh = rescore(Run(Setup(), (reply,)), StaticExtractor(), tmp_path)
-        return run.replies[0].saved.verdict.status, fresh
+        return run.replies[0].saved.record.status, fresh
 
     assert [status(UNFENCED), status(UNFENCED)] == [(Status.OK, True), (Status.OK, False)]
     assert status(replace(UNFENCED, cut_off=True)) == (Status.UNDETERMINED, True)
