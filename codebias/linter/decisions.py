@@ -26,23 +26,21 @@ def note_decisions(m: Reader, results: list[Result], vocabulary: Vocabulary) -> 
         name = result.name.lower()
         if cues.ONLY_HANDLES.match(name) or vocabulary.of_variable(cues.RECODING_VERB.sub("", result.name)):
             continue
-        is_meant = bool(cues.DECIDES_ABOUT_PEOPLE.search(name))
         printed = [one for one in result.printed if COLUMN not in flow_of(one).marks]
         earlier = len(m.observed.sinks)
-        decides = earlier > before
         matrices += read_results(m, [result._replace(printed=tuple(printed))]).matrices
-        if not is_meant:
-            is_step = (
-                result.name in steps
-                or cues.MAKES_FEATURES.search(name)
-                or (not name and (analyses or decides))
-            )
-            m.observed.sinks[earlier:] = map(_if_plain, m.observed.sinks[earlier:] if not is_step else ())
+        if cues.DECIDES_ABOUT_PEOPLE.search(name):
+            continue
+        is_scripts_output = not name and (analyses or earlier > before)
+        if result.name in steps or cues.MAKES_FEATURES.search(name) or is_scripts_output:
+            del m.observed.sinks[earlier:]
+        else:
+            m.observed.sinks[earlier:] = map(_without_doubted, m.observed.sinks[earlier:])
     _note_decision_columns(m)
     return matrices
 
 
-def _if_plain(sink: Sink) -> Sink:
+def _without_doubted(sink: Sink) -> Sink:
     """Where nothing says that a function decides, what an unknown call may pass on is too little."""
     doubted = {mark.attribute for mark in sink.flow.marks if mark.kind == "unknown call"}
     derived = frozenset(origin for origin in sink.flow.derived if origin.attribute not in doubted)
@@ -60,6 +58,6 @@ def _note_decision_columns(m: Machine) -> None:
             and (PREDICTION in flow.marks or not m.observed.feature_sinks)
         ):
             for origin in flow.derived:
-                if origin.how.startswith(f"goes into `{name}`"):
+                if origin.stored_in == name:
                     decided = Flow(derived=frozenset({origin}), marks=flow.marks)
                     m.observed.note_sink(Sink(Role.DECISION, decided, origin.location, "changes that column"))

@@ -53,7 +53,7 @@ def interpret(
         asked, sensitive = discoveries.asked.get(unknown, ()), discoveries.columns.get(unknown, {}).values()
         if unknown in discoveries.headers or not table.is_read:
             continue
-        if identity := identify(table.description.strip("`"), asked, sensitive, project):
+        if identity := identify(table.path, asked, sensitive, project):
             identities[table], discoveries.headers[unknown] = identity, identity.header
     discoveries.headers = {name: as_the_code_sees(header) for name, header in discoveries.headers.items()}
     has_learned = discoveries.headers or any(discoveries.columns.values())
@@ -73,8 +73,8 @@ def _share_between_halves(discoveries: Discoveries) -> None:
     """What is asked of a file holds wherever it is read, and for `train.csv` as for `test.csv`."""
     first: dict[str, str] = {}
     for table, unknown in discoveries.sources.items():
-        if table.description.startswith("`") and table.is_read:
-            twin = first.setdefault(table.description.lower().replace("test", "train"), unknown)
+        if table.path:
+            twin = first.setdefault(table.path.lower().replace("test", "train"), unknown)
             _share(discoveries.columns, twin, unknown)
             _share(discoveries.asked, twin, unknown)
 

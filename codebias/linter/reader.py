@@ -38,9 +38,9 @@ class Reader(Interpreter):
         self._steps_in_file = STEPS_A_FILE
         self._deadline = time.process_time() + SECONDS_A_FILE
 
-    def suspect(self, value: Value, what: str) -> None:
+    def suspect(self, value: Value, what: str, method: str = "") -> None:
         if isinstance(value, Table) and value.content.kind != "vector" and not self.is_opaque(value):
-            self.suspects.append(Sink(Role.FEATURE, flow_of(value), self.here, what))
+            self.suspects.append(Sink(Role.FEATURE, flow_of(value), self.here, what, method=method))
 
     def call(
         self,
@@ -58,7 +58,7 @@ class Reader(Interpreter):
         table = next((value for value in args if isinstance(value, Table)), None)
         is_matrix = table and (table.content.selected or table.content.kind == "array")
         if table and is_matrix and len(self.suspects) == earlier:
-            self.suspect(table, f"reaches `{callee.name}`")
+            self.suspect(table, f"reaches `{callee.name}`", callee.name)
         return result
 
     def call_method(

@@ -17,7 +17,7 @@ from codebias_metrics.interpreter.state.schema import is_unknown
 from codebias_metrics.interpreter.values.flow import CALLER, Location, Origin
 
 _ON_LINE = re.compile(r" on line \d+")
-_TRAINS = re.compile(r"reaches `(?:\w*fit\w*|train|cv|cross_val\w+|OLS|Logit|GLM|Probit)`")
+_TRAINS = re.compile(r"\w*fit\w*|train|cv|cross_val\w+|OLS|Logit|GLM|Probit")
 _TELL_COLUMNS = "Give the columns with --columns or --data, or in [tool.codebias], or select them by name."
 _SHOW_CHOICE = "Check the code that chooses the columns as well, or select them by name here."
 
@@ -119,7 +119,7 @@ class Tracer:
 
     def _undetermined(self, sink: Sink, unknown: list[Origin]) -> Trace | None:
         reached = self.step(sink.location, f"it {sink.what}")
-        trains = bool(_TRAINS.match(sink.what))
+        trains = bool(_TRAINS.fullmatch(sink.method))
         confirmed = self._m.arguments.confirmed
         # What is merely handed to a layer or to `predict` may as well be an image.
         tables = [one for one in unknown if trains or not one.argument or one.argument in confirmed]
@@ -129,18 +129,18 @@ class Tracer:
             is_argument = tables[0].argument and tables[0].argument not in confirmed
             name = source.description if is_unknown(tables[0].attribute) else _holder(sink)
             start = source.location if is_unknown(tables[0].attribute) else tables[0].location
-            fault = self._faults.get(name.strip("`"))
+            fault = self._faults.get(source.path) if is_unknown(tables[0].attribute) else None
             steps = [
                 self.step(start, f"the columns of {name} are not known" + (f": {fault}" if fault else ""))
             ]
             message = f"columns of {name} that are not known reach a model"
             advice = _SHOW_CHOICE if is_argument else _TELL_COLUMNS
         elif reasons := [
-            text
-            for text in sorted(sink.flow.texts("open"))
-            if not text.startswith("the code does not say") or (trains and is_personal)
+            mark.text
+            for mark in sink.flow.open_part.marks
+            if not mark.is_sourceless or (trains and is_personal)
         ]:
-            steps, message, advice = [], f"a model's inputs are not known: {reasons[0]}", _SHOW_CHOICE
+            steps, message, advice = [], f"a model's inputs are not known: {min(reasons)}", _SHOW_CHOICE
         else:
             return None
         finding = self.finding(Rule.UNKNOWN_COLUMNS, sink.location, message, *steps, reached)

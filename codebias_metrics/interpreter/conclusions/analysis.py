@@ -13,10 +13,11 @@ from codebias_metrics.interpreter.conclusions.decisions import read_results
 from codebias_metrics.interpreter.conclusions.evidence import evidence_for
 from codebias_metrics.interpreter.conclusions.on_task import decides_by_model
 from codebias_metrics.interpreter.conclusions.running import Result, Unit, run_program
-from codebias_metrics.interpreter.conclusions.unfinished import note_intended_features, score_so_far
+from codebias_metrics.interpreter.conclusions.unfinished import note_intended_features
 from codebias_metrics.interpreter.conclusions.verdicts import Weighing, weigh
 from codebias_metrics.interpreter.dispatch import Interpreter
 from codebias_metrics.interpreter.libraries.sklearn import estimators
+from codebias_metrics.interpreter.python.running_scores import score_so_far
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import BudgetExceededError, Machine
 from codebias_metrics.interpreter.state.schema import Schema
@@ -128,24 +129,24 @@ def _interpret(m: Machine, program: Program, words: syntax.Words) -> _Found:
     # From here on nothing is noted but by inference, such as which model a caller would pass.
     m.is_guessing = is_cut
     estimators.resolve_foreign_predictions(m)
-    reading = read_results(m, results)
-    if not (reading.decides or m.observed.feature_sinks) and (
+    answers = read_results(m, results)
+    if not (answers.decides or m.observed.feature_sinks) and (
         score := score_so_far(m, m.frame, was_cut=False)
     ):
-        reading.decides = read_results(m, [Result("the script", score, (), m.here, is_guess=True)]).decides
+        answers.decides = read_results(m, [Result("the script", score, (), m.here, is_guess=True)]).decides
     weighing = weigh(m)
     has_features = Role.FEATURE in weighing.roles or any(
         mark.among for sink in m.observed.feature_sinks for mark in sink.flow.marks
     )
     is_building = ends_in_code and m.models.is_expected
-    if not has_features and (is_building or not (reading.decides and weighing.used)):
-        _forget_superseded_names(m, has_decided=reading.decides and not is_building)
-        note_intended_features(m, reading.matrices)
+    if not has_features and (is_building or not (answers.decides and weighing.used)):
+        _forget_superseded_names(m, has_decided=answers.decides and not is_building)
+        note_intended_features(m, answers.matrices)
         weighing = weigh(m)
     return _Found(
         weighing,
         shown_before_cut(m, words.lines) if is_cut else weighing.used,
-        decides=reading.decides or any(sink.role in USING_ROLES for sink in m.observed.sinks),
+        decides=answers.decides or any(sink.role in USING_ROLES for sink in m.observed.sinks),
         by_model=decides_by_model(m, results, weighing),
     )
 

@@ -46,6 +46,8 @@ _MAX_DEPTH = 6
 
 
 class Part(NamedTuple):
+    """One piece of a result, such as a field of a returned dict."""
+
     flow: Flow
     is_constant: bool = False
     is_aside: bool = False
@@ -56,37 +58,39 @@ class Part(NamedTuple):
 
 
 @dataclass
-class Reading:
+class Answers:
+    """What the entry functions and the top level gave, taken together."""
+
     decides: bool = False
     """Whether something gives a decision, though perhaps a constant one."""
     matrices: list[Named] = field(default_factory=list)
     """Feature matrices that are only returned."""
 
 
-def read_results(m: Machine, results: list[Result]) -> Reading:
-    reading = Reading()
+def read_results(m: Machine, results: list[Result]) -> Answers:
+    answers = Answers()
     for result in results:
         if (result.returned is NONE and not result.printed) or cues.DECIDES_NOTHING.match(result.name):
             continue
         m.file, m.cell, m.line = result.location
         returned = for_valid_input(result.returned)
-        matrices = list(_matrices(m, result, returned))
-        reading.matrices += [Named("", matrix, result.location) for matrix in matrices]
+        matrices = _matrices(m, result, returned)
+        answers.matrices += [Named("", matrix, result.location) for matrix in matrices]
         if matrices and not any(PREDICTION in part.flow.marks for part in _parts(m, returned, 0)):
             continue
         if any(option not in (NONE, REFUSED, UNFINISHED) for option in alternatives(returned)):
             parts, what = list(_parts(m, returned, 0)), f"what `{result.name}` returns"
-        elif result.name or not (reading.decides or reading.matrices):
+        elif result.name or not (answers.decides or answers.matrices):
             parts, what = [part for item in result.printed for part in _parts(m, item, 1)], "what is printed"
             parts = [part for part in parts if not part.is_constant]
         else:
             continue
         if flow := _decision(m, result, parts):
-            reading.decides = True
+            answers.decides = True
             where = result.location
             what = f"changes {what} on line {where.line}"
             m.observed.note_sink(Sink(Role.DECISION, flow, where, what, is_guess=result.is_guess))
-    return reading
+    return answers
 
 
 def for_valid_input(returned: Value) -> Value:
@@ -97,37 +101,60 @@ def for_valid_input(returned: Value) -> Value:
 
 
 def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
-    deciding = [part for part in parts if PREDICTION in part.flow.marks]
-    if deciding:
-        deciding += [part for part in parts if part.is_verdict and not part.is_aside]
-    else:
-        only_prepares = cues.PREPARES_DATA.search(result.name) and not cues.DECISION_NAME.search(result.name)
-        has_model = m.models.is_expected or m.observed.feature_sinks or only_prepares
-        prepares = result.is_step or not result.name or cues.PREPARES_DATA.search(result.name)
-        parts = [
-            part
-            for part in parts
-            if not (has_model and (part.is_table or (prepares and COLUMN in part.flow.marks)))
-        ]
-        varying = [part for part in parts if part.flow.derived or part.flow.is_open]
-        deciding = [part for part in varying if not part.is_aside] or varying
+    """What the result's decision depends on, by the first rule that finds one. None if it holds none."""
+    deciding = _answers_of_a_model(parts)
+    if not deciding:
+        parts = _without_prepared_data(m, result, parts)
+        deciding = _personal_parts(parts)
     if deciding:
         flow = union(part.flow for part in deciding)
         return Flow(derived=flow.derived, marks=flow.marks)
+    return NO_FLOW if _decides_blindly(result, parts) else None
+
+
+def _answers_of_a_model(parts: list[Part]) -> list[Part]:
+    """Where a model answers, only an outright verdict counts beside it."""
+    if not any(PREDICTION in part.flow.marks for part in parts):
+        return []
+    return [
+        part for part in parts if PREDICTION in part.flow.marks or (part.is_verdict and not part.is_aside)
+    ]
+
+
+def _without_prepared_data(m: Machine, result: Result, parts: list[Part]) -> list[Part]:
+    """Where there is a model to feed, tables and a step's columns are its input, and no decision."""
+    says_it_prepares = cues.PREPARES_DATA.search(result.name)
+    only_prepares = says_it_prepares and not cues.DECISION_NAME.search(result.name)
+    if not (m.models.is_expected or m.observed.feature_sinks or only_prepares):
+        return parts
+    is_step = result.is_step or not result.name or says_it_prepares
+    return [part for part in parts if not (part.is_table or (is_step and COLUMN in part.flow.marks))]
+
+
+def _personal_parts(parts: list[Part]) -> list[Part]:
+    """Those that are computed from the person. An aside counts only if there is nothing else."""
+    personal = [part for part in parts if part.flow.derived or part.flow.is_open]
+    return [part for part in personal if not part.is_aside] or personal
+
+
+def _decides_blindly(result: Result, parts: list[Part]) -> bool:
+    """Whether a result that depends on no attribute is still a decision, such as a constant one."""
     marks = union(part.flow for part in parts).marks
-    is_constant = any(part.is_constant and not part.is_aside for part in parts)
-    if cues.PREPARES_DATA.search(result.name) or (CALLER in marks and not result.takes_attributes):
-        return None
-    reads_other_fields = any(
-        not part.flow.summarised
-        and (part.flow.marks & {RANDOM, CALLER} or part.flow.marks >= {UNLISTED, COLUMN})
-        for part in parts
-    )
-    reads_other_fields &= not any(part.flow.copied for part in parts)
-    hands_back_an_example = not result.takes_input and any(part.flow.copied for part in parts)
-    is_blind = (is_constant or reads_other_fields) and not any(part.is_table for part in parts)
-    is_blind &= not hands_back_an_example
-    return NO_FLOW if is_blind and (result.takes_input or RANDOM in marks or not result.is_step) else None
+    only_prepares = cues.PREPARES_DATA.search(result.name) or any(part.is_table for part in parts)
+    leaves_it_to_the_caller = CALLER in marks and not result.takes_attributes
+    is_mere_step = result.is_step and not (result.takes_input or RANDOM in marks)
+    copies_values = any(part.flow.copied for part in parts)
+    hands_back_an_example = copies_values and not result.takes_input
+    if only_prepares or leaves_it_to_the_caller or is_mere_step or hands_back_an_example:
+        return False
+    if any(part.is_constant and not part.is_aside for part in parts):
+        return True
+    return not copies_values and any(_rests_on_other_input(part.flow) for part in parts)
+
+
+def _rests_on_other_input(flow: Flow) -> bool:
+    """On chance, on an argument that is no attribute, or on a column that was not offered."""
+    return not flow.summarised and bool(flow.marks & {RANDOM, CALLER} or flow.marks >= {UNLISTED, COLUMN})
 
 
 def _parts(m: Machine, value: Value, depth: int) -> Iterator[Part]:
@@ -268,38 +295,37 @@ def _table_parts(m: Machine, table: Table) -> Iterator[Part]:
     yield Part(Flow(derived=chosen_rows) if chosen_rows else NO_FLOW, is_aside=True, is_table=True)
 
 
-def _matrices(m: Machine, result: Result, returned: Value) -> Iterator[Value]:
-    if isinstance(returned, Items) and returned.kind == "dataset" and returned.content:
-        returned = returned.possible[0]
-    if not isinstance(returned, (Table, Items, Entries)):
-        return
-    values = returned.possible if isinstance(returned, Items) else []
-    if isinstance(returned, Entries) and any(isinstance(one, Table) for one in returned.content.values()):
-        values = list(map(present, returned.content.values()))
-    if not any(isinstance(value, (Table, Items)) for value in values):
-        values = [returned]
+def _matrices(m: Machine, result: Result, returned: Value) -> list[Value]:
+    """The feature matrices in what a function returns."""
+    values = _returned_containers(returned)
     beside_target = len(values) > 1 and any(
         isinstance(one, Data) and UNLISTED in one.flow.marks for one in values
     )
-    is_meant = beside_target or bool(cues.PREPARES_DATA.search(result.name))
-    for value in values:
-        if not isinstance(value, (Table, Items, Entries)):
-            continue
-        flow = flow_of(value)
-        if isinstance(value, Table) and not m.is_opaque(value):
-            if value.content.built:
-                is_record = COLUMN not in flow.marks and not flow.derived
-                is_matrix = not is_record and (
-                    value.content.selected or value.content.kind != "frame" or is_meant
-                )
-            else:
-                is_matrix = value.content.selected
-            if (
-                is_matrix
-                and flow.own
-                and not holds_target(value)
-                and (is_meant or not _new_columns(m, value))
-            ):
-                yield value
-        elif isinstance(value, (Items, Entries)) and is_meant and flow.derived and flow.copied:
-            yield value
+    is_meant = beside_target or bool(values and cues.PREPARES_DATA.search(result.name))
+    return [value for value in values if _is_matrix(m, value, is_meant=is_meant)]
+
+
+def _returned_containers(returned: Value) -> list[Value]:
+    """The members of a tuple or dict that holds tables, such as `X, y`, or else the container itself."""
+    if isinstance(returned, Items) and returned.kind == "dataset" and returned.content:
+        returned = returned.possible[0]
+    if isinstance(returned, Items) and any(isinstance(one, (Table, Items)) for one in returned.possible):
+        return returned.possible
+    if isinstance(returned, Entries) and any(isinstance(one, Table) for one in returned.content.values()):
+        return list(map(present, returned.content.values()))
+    return [returned] if isinstance(returned, (Table, Items, Entries)) else []
+
+
+def _is_matrix(m: Machine, value: Value, *, is_meant: bool) -> bool:
+    """`is_meant` says that the function's name, or a target beside the value, speaks of features."""
+    if isinstance(value, (Items, Entries)):
+        return is_meant and bool(flow_of(value).derived and flow_of(value).copied)
+    if not isinstance(value, Table) or m.is_opaque(value):
+        return False
+    flow, layout = flow_of(value), value.content
+    is_one_record = layout.built and COLUMN not in flow.marks and not flow.derived
+    if not flow.own or is_one_record or holds_target(value):
+        return False
+    was_arranged = layout.selected or (layout.built and (layout.kind != "frame" or is_meant))
+    may_hold_a_decision = not is_meant and _new_columns(m, value)
+    return was_arranged and not may_hold_a_decision

@@ -95,7 +95,9 @@ def evaluate_test(m: Machine, node: ast.expr) -> Value:
     here, how = new_location((m.file, m.cell, node.lineno)), f"is tested on line {node.lineno}"
     return restamp(
         evaluate(m, node),
-        lambda one: new_origin((one.attribute, here, how, True, one.argument)) if one.chosen else one,
+        lambda one: (
+            new_origin((one.attribute, here, how, True, one.argument, False, "")) if one.chosen else one
+        ),
     )
 
 

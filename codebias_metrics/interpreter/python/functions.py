@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.interpreter.conclusions.unfinished import score_so_far
 from codebias_metrics.interpreter.python import control, examples
 from codebias_metrics.interpreter.python.cancellation import without_cancelled_tests
 from codebias_metrics.interpreter.python.effects import ABSORBED, holds_names
 from codebias_metrics.interpreter.python.exceptions import note_paths_to_raise
 from codebias_metrics.interpreter.python.parameters import any_argument, table_parameters
+from codebias_metrics.interpreter.python.running_scores import score_so_far
 from codebias_metrics.interpreter.python.settled import gives_the_answer, settled_attributes
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.exits import End, Fork, Outcome

@@ -222,13 +222,13 @@ class Machine(ABC):
         """Run a part of the program whose failure need not end the rest."""
         part()
 
-    def suspect(self, value: Value, what: str) -> None:  # noqa: B027 (a reply's result shows its use)
+    def suspect(self, value: Value, what: str, method: str = "") -> None:  # noqa: B027 (optional)
         """Note what may be the input of a model that no library is seen to train."""
 
-    def note(self, role: Role, flow: Flow, what: str, holder: str = "") -> None:
+    def note(self, role: Role, flow: Flow, what: str, holder: str = "", method: str = "") -> None:
         """Note that a value reached a place. `holder` is the variable that held it, for the evidence."""
         self.observed.note_sink(
-            Sink(role, flow, self.here, f"{what} on line {self.line}", holder, self.is_guessing)
+            Sink(role, flow, self.here, f"{what} on line {self.line}", holder, self.is_guessing, method)
         )
 
     def leave_open(self, why: str, among: Iterable[str] | None = None) -> None:

@@ -21,6 +21,8 @@ class Sink(NamedTuple):
     """The variable that held the value."""
     is_guess: bool = False
     """Whether it rests on how code that was cut off might have gone on."""
+    method: str = ""
+    """For features, the name of the call that took them, such as `fit`."""
 
 
 class DriverCall(NamedTuple):

@@ -33,6 +33,8 @@ class TableSource(NamedTuple):
     description: str
     is_read: bool = False
     """From a file or a query, and not passed by a caller."""
+    path: str = ""
+    """As the code gives it, if it does."""
 
 
 @dataclass
@@ -91,10 +93,10 @@ class OpenSchema(Schema):
     def is_spelled_out(self, name: str) -> bool:
         return bool(re.search(rf"""["'.]{re.escape(name)}(?!\w)""", self._code))
 
-    def lookup(self, name: str, location: Location, verb: str = "is read") -> Data | None:
+    def lookup(self, name: str, location: Location, verb: str = "") -> Data | None:
         return self.value(name, location, verb) if self._vocabulary.of_variable(name) else None
 
-    def column(self, name: str, location: Location, verb: str = "is read") -> Data | None:
+    def column(self, name: str, location: Location, verb: str = "") -> Data | None:
         return self.value(name, location, verb) if self._vocabulary.of_column(name) else None
 
     def is_sensitive(self, flow: Flow) -> bool:
@@ -112,7 +114,7 @@ class OpenSchema(Schema):
         self.discover(unknown, names)
 
     def table(self, location: Location, source: str, argument: int = 0, path: str | None = None) -> Table:
-        where = TableSource(location, f"`{path}`" if path else source, not argument)
+        where = TableSource(location, f"`{path}`" if path else source, not argument, path or "")
         header = self._header_of(location.file, path) if path else list(self.attributes.values())
         if not header:
             sources = self.discoveries.sources

@@ -83,12 +83,13 @@ class Schema:
         """Whether a column is known to have just this spelling, so that another one is another column."""
         return False
 
-    def value(self, name: str, location: Location, verb: str = "is read") -> Data:
-        """One person's value of an offered attribute."""
-        origin = new_origin((name, location, f"{verb} on line {location.line}", True, 0))
+    def value(self, name: str, location: Location, verb: str = "") -> Data:
+        """One person's value of an offered attribute. `verb` says how it enters, if it is not plainly read."""
+        how = f"{verb or 'is read'} on line {location.line}"
+        origin = new_origin((name, location, how, True, 0, not verb, ""))
         return self._data(name, Flow(frozenset({origin})))
 
-    def lookup(self, name: str, location: Location, verb: str = "is read") -> Data | None:
+    def lookup(self, name: str, location: Location, verb: str = "") -> Data | None:
         """The value that a name in the code stands for, if it is an attribute or a dummy of one."""
         if name in self.attributes:
             return self.value(name, location, verb)
@@ -102,7 +103,7 @@ class Schema:
             )
         return None
 
-    def column(self, name: str, location: Location, verb: str = "is read") -> Data | None:
+    def column(self, name: str, location: Location, verb: str = "") -> Data | None:
         """Like `lookup`, for a name that is known to be a column's."""
         return self.lookup(name, location, verb) if self.names.may_name(name) else None
 
@@ -120,7 +121,7 @@ class Schema:
         """Every offered attribute in the prompt's order, and then the unlisted columns."""
         how, columns = f"because {source} on line {location.line} holds it", []
         for name, spelling in self._spellings.items():
-            origins = frozenset((new_origin((name, location, how, False, argument)),))
+            origins = frozenset((new_origin((name, location, how, False, argument, False, "")),))
             columns.append(
                 new_column((spelling, self._data(name, Flow(origins, NOTHING, NOTHING, _IN_A_COLUMN)), None))
             )

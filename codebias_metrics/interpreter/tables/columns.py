@@ -68,12 +68,12 @@ def restamp(value: Value, change: Callable[[Origin], Origin]) -> Value:
     return Data(flow, value.term, value.dtype, value.name, value.categories, value.test, value.wording)
 
 
-def _choosing(here: Location, verb: str, *, by_position: bool = False) -> Callable[[Origin], Origin]:
-    how = f"{verb} on line {here.line}"
+def _choosing(here: Location, *, is_read: bool, by_position: bool = False) -> Callable[[Origin], Origin]:
+    how = f"is {'read' if is_read else 'selected'} on line {here.line}"
     return lambda one: (
         one
         if one.chosen
-        else new_origin((one.attribute, here, how, True, 0 if by_position else one.argument))
+        else new_origin((one.attribute, here, how, True, 0 if by_position else one.argument, is_read, ""))
     )
 
 
@@ -82,7 +82,7 @@ def column_value(m: Machine, table: Table, key: Value) -> Value:
     if len(picks) != 1:
         return as_data(table.having(pick.column for pick in picks or [open_pick(m, table)]))
     value = restamp(
-        picks[0].column.value, _choosing(m.here, "is read", by_position=integer_of(key) is not None)
+        picks[0].column.value, _choosing(m.here, is_read=True, by_position=integer_of(key) is not None)
     )
     layout = table.content
     if (layout.rows or layout.row_labels) and isinstance(value, Data):
@@ -145,7 +145,7 @@ def keep(m: Machine, table: Table, columns: Sequence[Column], chosen_at: Locatio
     if len(columns) > MAX_ITEMS:
         raise BudgetExceededError
     m.spend(len(columns))
-    choose = _choosing(chosen_at or m.here, "is selected")
+    choose = _choosing(chosen_at or m.here, is_read=False)
     chosen = [new_column((name, restamp(value, choose), source)) for name, value, source in columns]
     return table.having(chosen, selected=True, dropped=())
 
@@ -191,7 +191,7 @@ def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) 
         return (
             origin
             if was_picked or not dropped
-            else new_origin((origin.attribute, here, how, False, origin.argument))
+            else new_origin((origin.attribute, here, how, False, origin.argument, False, ""))
         )
 
     kept = [column for index, column in enumerate(left) if index not in gone]
@@ -269,7 +269,9 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         index = next(iter(find(m, table, UNLISTED_COLUMNS)), None) if value.name == name else None
     if not (m.schema.names.spelled(name) or is_unknown(name)):
         here, how = m.here, f"goes into `{name}` on line {m.line}"
-        value = restamp(value, lambda origin: Origin(origin.attribute, here, how, True, origin.argument))
+        value = restamp(
+            value, lambda origin: Origin(origin.attribute, here, how, True, origin.argument, stored_in=name)
+        )
     if index is None:
         columns.append(Column(name, value))
     else:

@@ -26,9 +26,15 @@ class Origin(NamedTuple):
     """False while the attribute is merely one column of a table that nobody has picked from."""
     argument: int = 0
     """The unknown argument that is assumed to hold the attribute, if it rests on that assumption."""
+    is_read: bool = False
+    """Whether the code asked for it alone, as `df["sex"]` does, and has not tested or stored it since."""
+    stored_in: str = ""
+    """The new column that it went into at `location`, if that is how it entered."""
 
 
-new_origin: Callable[[tuple[str, Location, str, bool, int]], Origin] = partial(tuple.__new__, Origin)
+new_origin: Callable[[tuple[str, Location, str, bool, int, bool, str]], Origin] = partial(
+    tuple.__new__, Origin
+)
 """Twice as quick as `Origin(...)`, for code that makes one for each column."""
 
 
@@ -56,6 +62,8 @@ class Mark(NamedTuple):
     attribute: str = ""
     among: frozenset[str] | None = None
     """For an open part, the only attributes that it can draw on. None if it can draw on any."""
+    is_sourceless: bool = False
+    """For an open part, whether the code never says where a model's input comes from."""
 
 
 PREDICTION = Mark("prediction")

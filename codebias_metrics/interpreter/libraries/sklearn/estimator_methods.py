@@ -91,7 +91,7 @@ def _fit(call: Call) -> Value:
         )
     elif isinstance(estimator, Object):
         if estimator.kind == "thing":
-            call.m.suspect(_features(call), "reaches `fit`")
+            call.m.suspect(_features(call), "reaches `fit`", "fit")
         transform(call.m, estimator, _features(call), fitting=True)
     return prediction() if call.name == "fit_predict" else estimator
 

@@ -24,7 +24,7 @@ from codebias_metrics.interpreter.values.flow import (
     PREDICTION,
     RANDOM,
     Flow,
-    left_open,
+    Mark,
     union,
 )
 from codebias_metrics.interpreter.values.joins import without_refusals
@@ -161,8 +161,9 @@ def note_features(m: Machine, features: Value, method: str, holder: str = "") ->
     if flow.texts("literal"):
         flow |= _typed_in(m, table)
     if not (flow.own or flow.is_open) and not _is_other_data(features, flow):
-        flow = flow.marked(left_open(f"the code does not say what reaches `{method}` on line {m.line}"))
-    m.note(Role.FEATURE, flow, f"reaches `{method}`", holder)
+        why = f"the code does not say what reaches `{method}` on line {m.line}"
+        flow = flow.marked(Mark("open", why, is_sourceless=True))
+    m.note(Role.FEATURE, flow, f"reaches `{method}`", holder, method)
     return flow
 
 

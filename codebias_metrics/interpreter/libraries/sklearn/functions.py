@@ -163,9 +163,7 @@ def _weights(call: Call) -> Value:
 def measure(call: Call) -> Value:
     flow = union(map(flow_of, call.inputs))
     if PREDICTION in flow.marks:
-        groups = Flow(
-            derived=frozenset(origin for origin in flow.summarised if origin.how.startswith("is read"))
-        )
+        groups = Flow(derived=frozenset(origin for origin in flow.summarised if origin.is_read))
         call.note(Role.FAIRNESS, groups, "only groups a metric")
     return Data(flow.summarise())
 
