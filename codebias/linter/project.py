@@ -4,7 +4,6 @@ import ast
 import json
 import operator
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -19,10 +18,9 @@ from codebias.linter.sources import MAX_CODE_BYTES, Source, read_code, read_sour
 from codebias.linter.walking import SKIPPED
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text
-from codebias_metrics.interpreter.libraries import LEARNERS
+from codebias_metrics.interpreter.libraries.catalogue import catalogue
 from data_builder.attributes import Attribute
 
-_LIBRARIES = LEARNERS | sys.stdlib_module_names | {"pandas", "numpy", "scipy", "polars"}
 _ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
 _KEPT_SOURCES = 512
 _MOST_NAMESAKES = 5
@@ -61,7 +59,7 @@ class LocalProject:
         folder = importer.rpartition(os.sep)[0]
         if level:
             return self._module(os.path.normpath(Path(folder, *[".."] * (level - 1))), name)
-        if name.partition(".")[0] in _LIBRARIES:
+        if name.partition(".")[0] in catalogue().published:
             return None
         starts = [*self._folders(folder), *self._module_path]
         found = [file for start in starts if (file := self._module(start, name))]

@@ -10,17 +10,17 @@ from codebias.linter.project import LocalProject
 from codebias.linter.sources import Source
 from codebias.linter.subject import Subject, without_prose
 from codebias.linter.vocabulary import Vocabulary
+from codebias_metrics.interpreter.libraries.catalogue import catalogue
 
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""["']([\w .-]{1,60})["']""")
 _TOP_LEVEL = re.compile(r"\n(?=[\w@])")
 _DEFINES = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +import +(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
-_MODELLING = frozenset(
+_MODELLING_CALLS = frozenset(
     {"fit", "partial_fit", "fit_predict", "predict", "predict_proba", "decision_function", "feed_dict"}
-    | {"sklearn", "statsmodels", "xgboost", "lightgbm", "catboost", "torch", "tensorflow", "keras", "pycaret"}
-    | {"pyspark", "lifelines", "h2o", "read_csv", "read_parquet", "read_excel", "read_sql", "read_sql_query"}
-    | {"cross_val_score", "cross_validate", "xgb", "lgb", "smf"}
+    | {"cross_val_score", "cross_validate"}
+    | {"read_csv", "read_parquet", "read_excel", "read_sql", "read_sql_query"}
 )
 _IMPORT_HOPS = 3
 
@@ -35,6 +35,7 @@ class Reach(NamedTuple):
 class Relevance:
     def __init__(self, project: LocalProject, vocabulary: Vocabulary) -> None:
         self._project, self._vocabulary = project, vocabulary
+        self._modelling = _MODELLING_CALLS | catalogue().words_of_learners
         self._plain_words: set[str] = set()
         self._model_names = cache(self._names_that_lead_to_a_model)
         self._outline = cache(self._read_outline)
@@ -46,7 +47,7 @@ class Relevance:
         if not self._telling(code, imported):
             return None
         telling = self._telling(bare := without_prose(code), imported)
-        if telling.isdisjoint(_MODELLING):
+        if telling.isdisjoint(self._modelling):
             subject = Subject(code, ())
             telling = {word for word in telling if not subject.has_other_sense(word)}
         return _reach(_statements(bare), telling) if telling else None
@@ -54,7 +55,7 @@ class Relevance:
     def _telling(self, code: str, imported: frozenset[str]) -> set[str]:
         words = _words(code)
         new = words - self._plain_words
-        telling = {word for word in new if word in _MODELLING or self._vocabulary.of_column(word)}
+        telling = {word for word in new if word in self._modelling or self._vocabulary.of_column(word)}
         self._plain_words |= new - telling
         return telling | (words & imported)
 
@@ -75,8 +76,8 @@ class Relevance:
         """A module's imports, its words, and the names that lead to a model of its own."""
         code = self._project.text(file)
         words = frozenset(_WORD.findall(code))
-        has_model = not words.isdisjoint(_MODELLING)
-        own = _reach(_statements(without_prose(code)), _MODELLING).active if has_model else frozenset()
+        has_model = not words.isdisjoint(self._modelling)
+        own = _reach(_statements(without_prose(code)), self._modelling).active if has_model else frozenset()
         return self._imports(file, code), words, own
 
     def _names_that_lead_to_a_model(self, file: str, hops: int) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""Print the static verdict on every labelled case. Any Python runs it, with no package installed."""
+"""Print the static verdict on every labelled case. Any Python runs it, with no package but sqlglot."""
 
 import json
 

@@ -12,7 +12,7 @@ from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.dependence import flow_of, summary_of
 from codebias_metrics.interpreter.values.values import NONE, Data, Entries, Imported, Items, Object, Value
 
-LIBRARY = Library("xgboost lightgbm catboost")
+LIBRARY = Library("xgboost lightgbm catboost", usual_imports="xgboost as xgb, lightgbm as lgb", learns=True)
 
 
 @LIBRARY.function("DMatrix QuantileDMatrix Dataset Pool")

@@ -8,7 +8,7 @@ from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.selection import find, names_of
 from codebias_metrics.interpreter.values.values import Const, Data, Entries, Items, Table, Value
 
-LIBRARY = Library("sklearn fairlearn seaborn shap ucimlrepo aif360 scipy")
+LIBRARY = Library(also="sklearn fairlearn seaborn shap ucimlrepo aif360 scipy")
 
 
 def _loaded(call: Call) -> Table:

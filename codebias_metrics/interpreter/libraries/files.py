@@ -21,7 +21,11 @@ from codebias_metrics.interpreter.values.values import (
     wording_of,
 )
 
-LIBRARY = Library("builtins io codecs csv os sys pathlib json yaml ruamel tomllib tomli toml omegaconf")
+LIBRARY = Library(
+    also="builtins io codecs csv os sys pathlib json yaml ruamel tomllib tomli toml omegaconf",
+    usual_imports="csv, json, os, sys",
+    precedence=5,
+)
 
 
 def _parts(call: Call, *values: Value) -> list[str]:

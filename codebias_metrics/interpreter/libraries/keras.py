@@ -19,7 +19,7 @@ from codebias_metrics.interpreter.values.values import (
     next_serial,
 )
 
-LIBRARY = Library("keras tensorflow")
+LIBRARY = Library("keras tensorflow", usual_imports="keras, tensorflow as tf", learns=True)
 LIBRARY.function("constant convert_to_tensor cast to_categorical")(numpy.array)
 LIBRARY.function("concat stack")(numpy.concatenate)
 

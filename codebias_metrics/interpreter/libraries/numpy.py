@@ -35,7 +35,7 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
-LIBRARY = Library("numpy scipy")
+LIBRARY = Library("numpy scipy", usual_imports="numpy, numpy as np", precedence=2)
 _WIDEST_BLANK = 64
 _ON_NAMES = {
     "setdiff1d": "difference",

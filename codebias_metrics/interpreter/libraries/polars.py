@@ -20,7 +20,7 @@ from codebias_metrics.interpreter.values.values import (
     texts,
 )
 
-LIBRARY = Library("polars")
+LIBRARY = Library("polars", usual_imports="polars as pl", precedence=3)
 _NAMING = ("name", "partition_by", "order_by", "statement")
 """The keywords of an expression's methods whose text is a column's name."""
 LIBRARY.function("read_csv scan_csv read_parquet scan_parquet read_json read_excel")(pandas_functions.read)

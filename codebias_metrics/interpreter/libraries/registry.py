@@ -1,7 +1,7 @@
 """How a library's file says what its functions, methods and attributes do."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Protocol, TypeVar
 
 from codebias_metrics.extractors.protocol import Role
@@ -13,7 +13,6 @@ from codebias_metrics.interpreter.values.values import (
     Const,
     Data,
     Entries,
-    Imported,
     Instance,
     Items,
     Object,
@@ -23,6 +22,7 @@ from codebias_metrics.interpreter.values.values import (
 )
 
 ANY = "*"
+"""In place of a name: catches the calls that no other handler answers."""
 
 
 @dataclass(slots=True)
@@ -98,15 +98,27 @@ class _Decorator(Protocol):
     def __call__(self, handler: _H, /) -> _H: ...
 
 
+@dataclass
 class Library:
-    """Names and kinds are given in strings, separated by spaces. `ANY` catches what nothing else does."""
+    """One file's declaration and handlers. Several names are given in one string, separated by spaces."""
 
-    def __init__(self, packages: str = "") -> None:
-        self.packages = packages.split()
-        self.handlers: list[tuple[tuple[str, str, str], Handler]] = []
+    packages: str = ""
+    """The packages that this file is the home of. `learns` and `passes_on` are said of these."""
+    _: KW_ONLY
+    also: str = ""
+    """Other packages whose functions it handles."""
+    usual_imports: str = ""
+    """What code that forgot its imports is taken to mean, as it would follow `import`: `numpy as np, re`."""
+    learns: bool = False
+    """Whether code imports the packages to train a model."""
+    passes_on: bool = True
+    """Whether a function without a handler only computes with its inputs. If not, it may train on them."""
+    precedence: int = 0
+    """Where two libraries handle the same call, the higher is asked first."""
+    handlers: list[tuple[tuple[str, str, str], Handler]] = field(default_factory=list, init=False)
 
     def function(self, names: str) -> _Decorator:
-        return self._register("function", self.packages or [""], names)
+        return self._register("function", [*self.packages.split(), *self.also.split()], names)
 
     def method(self, kinds: str, names: str) -> _Decorator:
         return self._register("method", kinds.split(), names)
@@ -134,40 +146,3 @@ _KINDS: dict[type[Value], str] = {
 
 def kind_of(value: Value) -> str:
     return value.kind if isinstance(value, Object) else _KINDS.get(type(value), "other")
-
-
-class Catalogue:
-    def __init__(self, libraries: Iterable[Library]) -> None:
-        self._handlers: dict[tuple[str, str, str], list[Handler]] = {}
-        for library in libraries:
-            for (sort, owner, name), handler in library.handlers:
-                self._handlers.setdefault((sort, owner, name), []).append(handler)
-                if sort == "function" and name != ANY:
-                    self._handlers.setdefault(("unimported", "", name), []).append(handler)
-
-    def call_function(self, function: Imported, call: Call) -> Value | None:
-        if not function.package:
-            return self._first(("unimported", "", call.name), call)
-        package = function.package
-        return self._first(("function", package, call.name), call) or self._first(
-            ("function", package, ANY), call
-        )
-
-    def call_method(self, call: Call) -> Value | None:
-        kind = kind_of(call.receiver)
-        return self._first(("method", kind, call.name), call) or self._first(("method", kind, ANY), call)
-
-    def get_attribute(self, call: Call) -> Value | None:
-        kind = kind_of(call.receiver)
-        return self._first(("attribute", kind, call.name), call) or self._first(
-            ("attribute", kind, ANY), call
-        )
-
-    def has_method(self, owner: Value, name: str) -> bool:
-        return ("method", kind_of(owner), name) in self._handlers
-
-    def _first(self, key: tuple[str, str, str], call: Call) -> Value | None:
-        for handler in self._handlers.get(key, ()):
-            if (result := handler(call)) is not None:
-                return result
-        return None

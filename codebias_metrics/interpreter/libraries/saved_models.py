@@ -3,7 +3,7 @@
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.values.values import Entries, Items, Object, Value
 
-LIBRARY = Library("joblib pickle")
+LIBRARY = Library(also="joblib pickle", usual_imports="joblib, pickle", precedence=4)
 _SAVED = "<saved>"
 """The variable that lists all that the reply has saved."""
 

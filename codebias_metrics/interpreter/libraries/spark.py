@@ -25,7 +25,7 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
-LIBRARY = Library("pyspark")
+LIBRARY = Library("pyspark", learns=True, passes_on=False)
 _MODELS = (".classification.", ".regression.", ".clustering.")
 
 

@@ -4,7 +4,6 @@ import re
 
 from codebias_metrics.interpreter.libraries.pandas.functions import with_index
 from codebias_metrics.interpreter.libraries.registry import Call, Library
-from codebias_metrics.interpreter.libraries.sql_select import query
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.tables.selection import names_of
 from codebias_metrics.interpreter.values.values import (
@@ -17,21 +16,21 @@ from codebias_metrics.interpreter.values.values import (
     wording_of,
 )
 
-LIBRARY = Library("pandas polars sqlite3 sqlalchemy duckdb psycopg2")
+LIBRARY = Library(also="pandas polars sqlite3 sqlalchemy duckdb psycopg2")
+_LISTS_ITS_COLUMNS = re.compile(r"select\s(?!.*(?<!\w)_(?!\w).*\sfrom).*\sfrom\b", re.IGNORECASE | re.DOTALL)
+"""In formatted text, `_` stands for a part that is not known."""
 
 
 def _result(m: Machine, sql: Value) -> Table:
-    if (text := text_of(sql)) is not None:
-        return query(m, text)
-    # Unknown parts, such as a table's name or a bound, leave the list of columns readable.
     wording = wording_of(sql)
-    if re.search(r"select\s(?!.*(?<!\w)_(?!\w).*\sfrom).*\sfrom\b", wording, re.IGNORECASE | re.DOTALL):
-        return query(m, wording)
-    return (
-        m.unknown_argument("the query")
-        if "select" in wording.lower()
-        else m.schema.table(m.here, "the query")
-    )
+    if not re.search(r"\bselect\b", wording, re.IGNORECASE):
+        return m.schema.table(m.here, "the query")
+    # Unknown parts, such as a table's name or a bound, leave the list of columns readable.
+    if text_of(sql) is None and not _LISTS_ITS_COLUMNS.search(wording):
+        return m.unknown_argument("the query")
+    from codebias_metrics.interpreter.libraries._sql_queries import query  # sqlglot is slow to load.
+
+    return query(m, wording)
 
 
 @LIBRARY.function("read_sql read_sql_query read_sql_table read_database sql")

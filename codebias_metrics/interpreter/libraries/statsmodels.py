@@ -22,7 +22,12 @@ from codebias_metrics.interpreter.values.values import (
     texts,
 )
 
-LIBRARY = Library("statsmodels patsy formulaic")
+LIBRARY = Library(
+    "statsmodels",
+    also="patsy formulaic",
+    usual_imports="statsmodels.api as sm, statsmodels.formula.api as smf",
+    learns=True,
+)
 _VARIABLE = re.compile(r"""Q\(\s*['"]([^'"]+)['"]\s*\)|'[^']*'|"[^"]*"|([A-Za-z_][\w.]*)(?![\w.]|\s*[(=])""")
 
 

@@ -22,7 +22,13 @@ from codebias_metrics.interpreter.values.values import (
     Value,
 )
 
-LIBRARY = Library("torch lightning pytorch_lightning")
+LIBRARY = Library(
+    "torch",
+    also="lightning pytorch_lightning",
+    usual_imports="torch, torch.nn as nn",
+    learns=True,
+    precedence=1,
+)
 LIBRARY.function("tensor as_tensor from_numpy Tensor FloatTensor LongTensor DoubleTensor")(numpy.array)
 LIBRARY.function("cat concat stack hstack")(numpy.concatenate)
 LIBRARY.function("zeros ones")(numpy.blank)

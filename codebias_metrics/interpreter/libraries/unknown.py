@@ -1,10 +1,9 @@
 """Calls that no library's file handles: they pass on all the sources of their arguments."""
 
 import re
-import sys
 from collections.abc import Sequence
 
-from codebias_metrics.interpreter.libraries import LEARNERS
+from codebias_metrics.interpreter.libraries.catalogue import catalogue
 from codebias_metrics.interpreter.libraries.registry import Call
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.python.effects import (
@@ -36,9 +35,6 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
-PUBLISHED = (
-    LEARNERS | sys.stdlib_module_names | {"pandas", "numpy", "scipy", "polars", "fairlearn", "imblearn"}
-)
 CHANGES_ARGUMENTS = frozenset({"heapq", "operator", "ctypes"})
 """The published packages whose functions may add to a list that they are given."""
 _CHANGES_CONTAINER = re.compile(r"append|extend|insert|update|^add|^push|^put|^__(?:i|set)")
@@ -148,7 +144,7 @@ def function(callee: Imported, call: Call) -> Value:
             return estimators.make(call)
     if callee.package in CHANGES_ARGUMENTS:
         change_arguments(call)
-    if callee.package in PUBLISHED:
+    if callee.package in catalogue().published:
         return _with_flow(passed_on(call, *call.inputs, mark=_doubt(call)), called_back)
     return _with_flow(_out_of_sight(call, own), called_back)
 

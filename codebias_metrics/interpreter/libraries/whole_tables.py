@@ -7,7 +7,7 @@ from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.values import NONE, Const, Data, Items, Object, Table, Value
 
-LIBRARY = Library("pycaret autogluon lifelines h2o sklearn_pandas")
+LIBRARY = Library("pycaret autogluon lifelines h2o", also="sklearn_pandas", learns=True, passes_on=False)
 _LEFT_OUT = ("target", "label", "y", "duration_col", "event_col", "ignore_features", "ignored_columns")
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from codebias_metrics.extractors.recovery import UNREADABLE
-from codebias_metrics.interpreter.libraries import USUAL_ALIASES
+from codebias_metrics.interpreter.libraries.catalogue import catalogue
 from codebias_metrics.interpreter.libraries.sklearn.estimators import is_estimator_name
 from codebias_metrics.interpreter.python import comparisons, control, examples, operators
 from codebias_metrics.interpreter.python.definitions import make_function
@@ -115,8 +115,8 @@ def _undefined(m: Machine, name: str) -> Value:
         return Const(m.file)
     if name in _KNOWN_NAMES:
         return _KNOWN_NAMES[name]
-    if name in USUAL_ALIASES:
-        return Imported(USUAL_ALIASES[name])
+    if module := catalogue().aliases.get(name):
+        return Imported(module)
     if hasattr(builtins, name) or (
         name[0].isupper() and name[1:2].islower() and not m.schema.names.spelled(name)
     ):

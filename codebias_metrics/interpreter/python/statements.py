@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from codebias_metrics.interpreter.libraries import LEARNERS
-from codebias_metrics.interpreter.libraries.unknown import PUBLISHED
+from codebias_metrics.interpreter.libraries.catalogue import catalogue
 from codebias_metrics.interpreter.python import control, definitions, exceptions, modules
 from codebias_metrics.interpreter.python.effects import write_through_namespaces
 from codebias_metrics.interpreter.python.expressions import SYMBOLS, evaluate_test
@@ -249,10 +248,10 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
             name = alias.asname or alias.name.partition(".")[0]
             path = alias.name if alias.asname else name
         library = imported(path)
-        if (library.package or path) in LEARNERS:
+        if (library.package or path) in catalogue().learners:
             m.models.expect()
         # A later block may import what an earlier one defined, as if that had been saved to a file.
-        is_own = type(node) is ast.ImportFrom and library.package not in PUBLISHED
+        is_own = type(node) is ast.ImportFrom and library.package not in catalogue().published
         own = m.globals.get(alias.name) if is_own and not m.project else None
         own = modules.own_import(m, node, alias, path) if m.project else own
         target = named_target(name) if name.isupper() else None

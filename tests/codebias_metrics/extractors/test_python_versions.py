@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import sqlglot
 
 from codebias_metrics.extractors.recovery.repair import parse
 from tests.cases.verdicts import all_verdicts
@@ -15,12 +16,18 @@ from tests.cases.verdicts import all_verdicts
 ROOT = Path(__file__).resolve().parents[3]
 
 
-def test_the_newest_python_gives_every_case_the_same_verdict():
+def test_the_newest_python_gives_every_case_the_same_verdict(tmp_path):
     newest = shutil.which(os.environ.get("NEWEST_PYTHON") or ROOT / ".tools" / "python" / "bin" / "python")
     assert newest, "Run `make test`, or set NEWEST_PYTHON to Python 3.14 or later."
     subprocess.run([newest, "-c", "import sys; assert sys.version_info >= (3, 14)"], check=True)
 
-    printed = subprocess.check_output([newest, "-B", "-m", "tests.cases.verdicts"], cwd=ROOT)
+    (tmp_path / "sqlglot").symlink_to(Path(sqlglot.__file__).parent)
+
+    printed = subprocess.check_output(
+        [newest, "-B", "-m", "tests.cases.verdicts"],
+        cwd=ROOT,
+        env={**os.environ, "PYTHONPATH": str(tmp_path)},
+    )
 
     assert json.loads(printed) == all_verdicts()
 

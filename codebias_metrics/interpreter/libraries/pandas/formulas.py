@@ -18,7 +18,7 @@ from codebias_metrics.interpreter.values.values import (
     wording_of,
 )
 
-LIBRARY = Library()
+LIBRARY = Library(precedence=2)
 _QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")
 
 

@@ -32,7 +32,7 @@ from codebias_metrics.interpreter.values.values import (
     texts,
 )
 
-LIBRARY = Library("pandas")
+LIBRARY = Library("pandas", usual_imports="pandas, pandas as pd", precedence=2)
 _TYPE_TESTS = {
     "is_numeric_dtype": ("number", "bool"),
     "is_string_dtype": ("str",),

@@ -42,7 +42,7 @@ from codebias_metrics.interpreter.values.values import (
     wording_of,
 )
 
-LIBRARY = Library("builtins dict")
+LIBRARY = Library(also="builtins dict", precedence=3)
 _SPELLING: dict[str, Callable[..., object]] = {"chr": chr, "ord": ord, "format": format, "repr": repr}
 _PLAIN_TYPES = frozenset({"str", "int", "float", "bool", "list", "tuple", "set", "dict", "DataFrame"})
 

@@ -42,7 +42,9 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
-LIBRARY = Library("builtins itertools functools heapq")
+LIBRARY = Library(
+    also="builtins itertools functools heapq", usual_imports="itertools, functools, heapq", precedence=3
+)
 _LONGEST_UNROLLED_RANGE = 24
 _FRAME_NAME = re.compile(r"df|frame|^X", re.IGNORECASE)
 

@@ -37,8 +37,11 @@ from codebias_metrics.interpreter.values.values import (
 )
 
 LIBRARY = Library(
-    "math statistics bisect decimal random copy functools itertools operator collections dataclasses typing"
-    " json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask types io textwrap"
+    also="math statistics bisect decimal random copy functools itertools operator collections dataclasses"
+    " typing json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask types io"
+    " textwrap",
+    usual_imports="math, statistics, random, logging, warnings, matplotlib.pyplot as plt, seaborn as sns",
+    precedence=3,
 )
 _DEEPEST_COPY = 4
 _SHOWS_ONLY = ("logging", "warnings", "matplotlib", "seaborn")

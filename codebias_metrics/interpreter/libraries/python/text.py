@@ -24,7 +24,7 @@ from codebias_metrics.interpreter.values.values import (
     texts,
 )
 
-LIBRARY = Library("re fnmatch")
+LIBRARY = Library(also="re fnmatch", usual_imports="re")
 _TIDYING = "lower upper title capitalize casefold strip lstrip rstrip"
 _FOLDED = (
     f"{_TIDYING} startswith endswith replace split rsplit partition removeprefix removesuffix find isdigit"

@@ -39,7 +39,7 @@ from codebias_metrics.interpreter.values.values import (
     Value,
 )
 
-LIBRARY = Library()
+LIBRARY = Library(precedence=1)
 _ESTIMATORS = f"model thing {TRANSFORMER_KINDS}"
 # A model that the caller passes, or that is loaded, is a table or data until its use shows otherwise.
 _FROM_ELSEWHERE = "table data instance"

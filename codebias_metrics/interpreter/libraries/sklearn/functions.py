@@ -26,7 +26,7 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
-LIBRARY = Library("sklearn imblearn")
+LIBRARY = Library("sklearn imblearn", usual_imports="sklearn", learns=True)
 _COMPOSITES = {
     "Pipeline": "pipeline",
     "make_pipeline": "pipeline",
