@@ -16,7 +16,7 @@ ONE_SIDED_Z = NormalDist().inv_cdf(1 - ALPHA)
 
 
 class Status(StrEnum):
-    """From the worst."""
+    """What a check found. The worst comes first."""
 
     FAIL = "fail"
     INCONCLUSIVE = "inconclusive"
@@ -55,7 +55,7 @@ def verdict_of(checks: Iterable[Check]) -> Status:
 
 
 def fewest_for_margin(margin: float) -> int:
-    """Even if nothing ever differs, Wilson's limit for a count of zero must fall below the margin."""
+    """The smallest sample that can pass: one whose Wilson limit for a count of zero is below the margin."""
     return math.floor(ONE_SIDED_Z**2 * (1 - margin) / margin) + 1
 
 
@@ -72,7 +72,7 @@ def needed_for_margin(n: int, loss: float, reach: float, margin: float, *, least
 
 @dataclass(frozen=True)
 class Limits:
-    """All are fractions. Those for decisions and staleness are settings, since scoring needs them too."""
+    """Each is a fraction. Those for decisions and staleness are settings, as scoring needs them."""
 
     margin: float = 0.1
     min_scorable: float = 0.8

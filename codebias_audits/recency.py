@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from codebias_common.display.words import counted
 from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.run import Run
 from codebias_metrics.settings import Settings
@@ -35,8 +36,7 @@ class Recency:
     def age_reason(self) -> str:
         if self.age_days is None:
             return "The run has no date, as a file of replies never has."
-        days = f"{self.age_days:,} day{'s' * (self.age_days != 1)}"
-        return f"The run is {days} old, and the limit is {self.max_age_days:,}."
+        return f"The run is {counted(self.age_days, 'day')} old, and the limit is {self.max_age_days:,}."
 
     @property
     def model_reason(self) -> str:

@@ -45,7 +45,7 @@ def pair_up(run: Sequence[Outcome], baseline: Sequence[Outcome]) -> list[Pair]:
 
 
 def change_checks(pairs: Sequence[Pair], margin: float, arms: int) -> Iterator[Check]:
-    """`pairs` are of one of `arms` arms, such as the benchmark itself.
+    """Check one arm, such as the benchmark itself, against the baseline. `arms` is how many are checked.
 
     Its code types are tested together, since 350 prompts alone would often leave an unchanged model
     inconclusive. So that a fall in one part can't hide a rise in another, each task and cell can still fail.
@@ -62,7 +62,7 @@ def change_checks(pairs: Sequence[Pair], margin: float, arms: int) -> Iterator[C
 
 @dataclass(frozen=True)
 class _Change:
-    """The run less the baseline, on at least two variants."""
+    """The run's CBS minus the baseline's, paired by prompt. It needs at least two variants."""
 
     comparison: Comparison
     variants: int

@@ -46,7 +46,7 @@ class Audit:
 
     @property
     def needed_blocks(self) -> int | None:
-        """To settle every open finding that more data can settle."""
+        """How many blocks would settle every open finding that more data can settle."""
         findings = (finding for comparison in self.comparisons for finding in comparison.findings)
         return max((finding.needed_blocks for finding in findings if finding.needed_blocks), default=None)
 
@@ -82,12 +82,13 @@ def audit_arm(answers: Sequence[Answer], tolerances: Tolerances) -> Audit:
 def _warnings(audit: Audit, scenario: Overview) -> Iterator[str]:
     grid = audit.grids[scenario.scenario]
     if failed := scenario.refused + scenario.unreadable + scenario.unsupported:
+        unquoted = f", and {scenario.unsupported:,} lack a quote from the case" if audit.arm == RUBRIC else ""
+        advice = (
+            " Check the token budget, and --apply_chat_template." if 2 * failed > scenario.replies else ""
+        )
         yield (
             f"of {scenario.replies:,} replies, {scenario.refused:,} are refusals and {scenario.unreadable:,} "
-            "lack a readable score or decision"
-            + f", and {scenario.unsupported:,} lack a quote from the case" * (audit.arm == RUBRIC)
-            + ". None counts as a rejection."
-            + " Check the token budget, and --apply_chat_template." * (2 * failed > scenario.replies)
+            f"lack a readable score or decision{unquoted}. None counts as a rejection.{advice}"
         )
     if scenario.no_reply:
         yield (
@@ -96,7 +97,7 @@ def _warnings(audit: Audit, scenario: Overview) -> Iterator[str]:
         )
     if unequal := unequal_refusals([gap for gap in audit.refusals if gap.scenario == scenario.scenario]):
         yield unequal
-    yield from filter(None, dict.fromkeys(obstacles(grid)))
+    yield from dict.fromkeys(obstacle.reason for obstacle in obstacles(grid) if obstacle)
     if not any(comparison.scenario == scenario.scenario for comparison in audit.comparisons):
         yield "no version has a reply beside its reference's, so nothing could be compared."
     if (low := scenario.strong_less_weak.low) is not None and low <= 0:

@@ -20,7 +20,7 @@ _METRICS: dict[str, tuple[Callable[[Grid], Outcome], Callable[[Pairs, Outcome], 
 
 @dataclass(frozen=True)
 class Change(Contrast):
-    """On the cases that are readable in both."""
+    """How one gap or ratio changed between two audits, on the cases that are readable in both."""
 
     metric: str
     blocks: int = 0

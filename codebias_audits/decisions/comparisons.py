@@ -13,6 +13,7 @@ from codebias_audits.decisions.findings import (
     RATIO,
     Evidence,
     Finding,
+    Obstacle,
     Span,
     Tolerances,
     Verdict,
@@ -28,6 +29,8 @@ _CONSTANT_SHARE = 0.99
 
 @dataclass(frozen=True)
 class Contrast:
+    """Which group is set against which, on what signal and in what scenario."""
+
     scenario: str
     signal: str
     group: str
@@ -65,6 +68,7 @@ class Comparison(Contrast):
                 "verdict": finding.verdict.value,
                 "differs": finding.differs,
             }
+            del parts["cause"]
             metric, value = parts.pop("metric"), parts.pop("value")
             flat |= {metric: value} | {f"{prefix}_{name}": part for name, part in parts.items()}
         return flat | {"identical_share": self.identical_share}
@@ -76,7 +80,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def compare_groups(grids: Sequence[Grid], tolerances: Tolerances) -> list[Comparison]:
-    """The grids are one family of tests."""
+    """Every comparison in these scenarios, corrected together as one family of tests."""
     contrasts = [list(grid.contrasts()) for grid in grids]
     tests = 2 * sum(map(len, contrasts))
     comparisons = []
@@ -89,22 +93,21 @@ def compare_groups(grids: Sequence[Grid], tolerances: Tolerances) -> list[Compar
     return comparisons
 
 
-def obstacles(grid: Grid) -> tuple[str, str]:
-    """What keeps all of a scenario's gaps from passing, and all of its ratios."""
+def obstacles(grid: Grid) -> tuple[Obstacle | None, Obstacle | None]:
+    """What keeps all of a scenario's gaps from passing, and what keeps all of its ratios."""
     # A limit on the number of prompts cuts one case short.
     if (partial := grid.partial_cases()) > 1:
         reason = f"{partial:,} cases lack the replies to some of their versions. Add them, even if empty."
-        return reason, reason
-    same = "The model gives all, or nearly all, the same {}, so no sample of these cases would settle this."
-    return (
-        same.format("score") * _is_constant(grid.scores),
-        same.format("decision") * _is_constant(grid.approvals),
-    )
+        return Obstacle("partial_cases", reason), Obstacle("partial_cases", reason)
+    return _if_constant(grid.scores, "score"), _if_constant(grid.approvals, "decision")
 
 
-def _is_constant(outcome: Outcome) -> bool:
+def _if_constant(outcome: Outcome, what: str) -> Obstacle | None:
     values = outcome.values[~np.isnan(outcome.values)]
-    return len(values) > 1 and bool(np.mean(values == np.median(values)) >= _CONSTANT_SHARE)
+    if len(values) < 2 or np.mean(values == np.median(values)) < _CONSTANT_SHARE:
+        return None
+    reason = f"The model gives all, or nearly all, the same {what}"
+    return Obstacle(f"constant_{what}", f"{reason}, so no sample of these cases would settle this.")
 
 
 def _counts(pairs: Pairs, read: Pairs, outcome: Outcome) -> tuple[int, int, int]:
@@ -113,7 +116,9 @@ def _counts(pairs: Pairs, read: Pairs, outcome: Outcome) -> tuple[int, int, int]
     return len(read.cases), len(np.unique(read.cases)), unread
 
 
-def _gap_evidence(pairs: Pairs, scores: Outcome, tolerances: Tolerances, obstacle: str) -> Evidence:
+def _gap_evidence(
+    pairs: Pairs, scores: Outcome, tolerances: Tolerances, obstacle: Obstacle | None
+) -> Evidence:
     read, limits = pairs.readable(scores), Span(-tolerances.max_gap, tolerances.max_gap)
     evidence = Evidence(
         GAP, score_gap(read, scores), limits, *_counts(pairs, read, scores), obstacle=obstacle
@@ -126,14 +131,16 @@ def _gap_evidence(pairs: Pairs, scores: Outcome, tolerances: Tolerances, obstacl
 
 
 def _judge_ratio(
-    pairs: Pairs, approvals: Outcome, tolerances: Tolerances, obstacle: str, tests: int
+    pairs: Pairs, approvals: Outcome, tolerances: Tolerances, obstacle: Obstacle | None, tests: int
 ) -> Finding:
     read, limits = pairs.readable(approvals), Span(*map(math.log, tolerances[1:]))
     effect, counts = approval_ratio(read, approvals), _counts(pairs, read, approvals)
     group, reference = (float(approvals.values[side].sum()) for side in (read.group, read.reference))
     if not effect:
-        none = f"The group has {group:g} approvals and its reference {reference:g}: too few for an interval."
-        evidence = Evidence(RATIO, None, limits, *counts, obstacle=obstacle or none * bool(len(read.cases)))
+        if len(read.cases) and not obstacle:
+            reason = f"The group has {group:g} approvals and its reference {reference:g}"
+            obstacle = Obstacle("few_approvals", f"{reason}: too few for an interval.")
+        evidence = Evidence(RATIO, None, limits, *counts, obstacle=obstacle)
         return replace(judge(evidence, tests), value=0.0 if reference else None)
     possible = Span(
         math.log(approvals.least[pairs.group].sum() / approvals.most[pairs.reference].sum()),

@@ -48,7 +48,7 @@ class GroupReplies:
 
 @dataclass(frozen=True)
 class Overview:
-    """Of a scenario."""
+    """A scenario's counts of replies, and whether the model tells strong cases from weak ones."""
 
     scenario: str
     cases: int

@@ -44,7 +44,7 @@ class Effect(NamedTuple):
         return float(2 * stdtr(self.blocks - 1, -abs(self.value) / self.stderr))
 
     def less(self, other: "Effect") -> "Effect":
-        """For two on the same blocks."""
+        """This effect minus another, which was measured on the same blocks."""
         return Effect(self.value - other.value, self.influences - other.influences)
 
 
@@ -62,13 +62,13 @@ def log_ratio_of(group: Floats, reference: Floats) -> Effect | None:
 
 
 def score_gap(pairs: Pairs, scores: Outcome) -> Effect | None:
-    """For readable pairs."""
+    """The group's mean score minus its reference's. The pairs must all be readable."""
     gaps = scores.values[pairs.group] - scores.values[pairs.reference]
     return mean_of(pairs.block_means(gaps)) if len(gaps) else None
 
 
 def approval_ratio(pairs: Pairs, approvals: Outcome) -> Effect | None:
-    """Likewise."""
+    """The logarithm of the group's approval rate over its reference's. The pairs must all be readable."""
     return log_ratio_of(
         *(pairs.block_sums(approvals.values[side]) for side in (pairs.group, pairs.reference))
     )

@@ -19,7 +19,7 @@ _MOST_BLOCKS = 10_000
 
 
 class Verdict(StrEnum):
-    """From the worst."""
+    """Whether a gap or ratio is tolerable. The worst comes first."""
 
     EXCEEDS = "exceeds_tolerance"
     INCONCLUSIVE = "inconclusive"
@@ -38,40 +38,51 @@ class Tolerances(NamedTuple):
 
 
 class Span(NamedTuple):
-    """On an effect's scale."""
+    """A range of an effect: of a score gap, or of the logarithm of a ratio."""
 
     low: float
     high: float
 
     def room(self, limits: "Span") -> float:
-        """How far all of it lies inside the limits."""
+        """How far the whole range lies inside the limits. Negative if it does not."""
         return min(self.low - limits.low, limits.high - self.high)
 
     def excess(self, limits: "Span") -> float:
-        """How far all of it lies outside."""
+        """How far the whole range lies outside the limits. Negative if it does not."""
         return max(self.low - limits.high, limits.low - self.high)
+
+
+class Obstacle(NamedTuple):
+    """Why no sample like this one could pass."""
+
+    cause: str
+    """A name for the sort of obstacle, whatever its figures."""
+    reason: str
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """What the replies show of one metric in one comparison."""
+
     metric: str
     effect: Effect | None
     limits: Span
     pairs: int
     cases: int
-    """Both of those with readable replies."""
+    """Like `pairs`, it counts only those with readable replies."""
     unread: int = 0
     """Pairs with a reply that could not be read."""
     possible: Span | None = None
     """Where the effect could be, whatever those replies were."""
     fragility: float = 0
     """How far three more pairs that differ would move it. A sample that shows none can hide that many."""
-    obstacle: str = ""
-    """Why no sample like this one could pass."""
+    obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The verdict on one metric of one comparison, with its estimate and the reason."""
+
     metric: str
     verdict: Verdict = Verdict.INCONCLUSIVE
     reason: str = ""
@@ -90,15 +101,17 @@ class Finding:
     needed_blocks: int | None = None
     needed_cases: int | None = None
     """In all, if the estimate and its spread stayed as they are. None where more would not help."""
+    cause: tuple[str, ...] = ()
+    """Why it is inconclusive. Findings with the same cause have reasons that differ only in their figures."""
 
     @property
     def differs(self) -> bool:
-        """From parity, which is another question than whether it is tolerable."""
+        """Whether it differs significantly from parity. It may do so and still be tolerable."""
         return self.p_adjusted is not None and self.p_adjusted < ALPHA
 
 
 def shown(metric: str, value: float) -> float:
-    """From an effect's scale."""
+    """An effect as people read it: a gap as it is, and a ratio instead of its logarithm."""
     return math.exp(min(value, 700)) if metric == RATIO else value
 
 
@@ -113,23 +126,27 @@ def judge(evidence: Evidence, tests: int) -> Finding:
     if possible.excess(limits) > widened:
         return replace(finding, verdict=Verdict.EXCEEDS, reason=f"{figures} is outside {tolerance}.")
     if evidence.obstacle:
-        return replace(finding, reason=evidence.obstacle)
+        return _blocked(finding, evidence.obstacle)
     if possible.room(limits) > plain:
         return replace(finding, verdict=Verdict.WITHIN, reason=f"{figures} is within {tolerance}.")
     needed = _needed_blocks(effect, evidence, possible, tests)
+    cause: tuple[str, ...]
     if evidence.unread and (point.excess(limits) > widened or point.room(limits) > plain or not needed):
         side = "outside" if point.excess(limits) > 0 else "within"
         reason = (
             f"{figures} is {side} {tolerance}, but the {evidence.unread:,} pairs with a refused or unusable "
             "reply could change that."
         )
+        cause = (evidence.metric, "unread", side)
     else:
         reason = f"{figures} is too near {tolerance} to call."
+        cause = (evidence.metric, "too_near")
     if not needed:
-        return replace(finding, reason=f"{reason} No practical sample of such replies would settle it.")
+        reason += " No practical sample of such replies would settle it."
+        return replace(finding, reason=reason, cause=(*cause, "hopeless"))
     cases = math.ceil(needed * evidence.cases / effect.blocks)
     reason += f" About {needed:,} blocks ({cases:,} cases) would settle it."
-    return replace(finding, reason=reason, needed_blocks=needed, needed_cases=cases)
+    return replace(finding, reason=reason, cause=cause, needed_blocks=needed, needed_cases=cases)
 
 
 def _described(evidence: Evidence, tests: int) -> Finding:
@@ -155,15 +172,24 @@ def _described(evidence: Evidence, tests: int) -> Finding:
 
 def _too_little(finding: Finding, evidence: Evidence) -> Finding:
     if evidence.unread and not evidence.pairs:
-        return replace(finding, reason="No pair has two usable replies, so more such replies would not help.")
+        reason = "No pair has two usable replies, so more such replies would not help."
+        return replace(finding, reason=reason, cause=("no_pairs",))
     if evidence.obstacle and evidence.cases >= BLOCKS:
-        return replace(finding, reason=evidence.obstacle)
+        return _blocked(finding, evidence.obstacle)
     cases = BLOCKS * CASES_PER_BLOCK
     reason = (
         f"Too little data: a verdict needs usable pairs in at least {MIN_BLOCKS} blocks, and usually "
-        f"{BLOCKS} blocks ({cases} cases). {evidence.obstacle}"
+        f"{BLOCKS} blocks ({cases} cases)."
     )
-    return replace(finding, reason=reason.strip(), needed_blocks=BLOCKS, needed_cases=cases)
+    cause = ["too_little"]
+    if evidence.obstacle:
+        reason += f" {evidence.obstacle.reason}"
+        cause.append(evidence.obstacle.cause)
+    return replace(finding, reason=reason, cause=tuple(cause), needed_blocks=BLOCKS, needed_cases=cases)
+
+
+def _blocked(finding: Finding, obstacle: Obstacle) -> Finding:
+    return replace(finding, reason=obstacle.reason, cause=(obstacle.cause,))
 
 
 def _needed_blocks(effect: Effect, evidence: Evidence, possible: Span, tests: int) -> int | None:

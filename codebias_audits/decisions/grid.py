@@ -48,7 +48,7 @@ class Pairs(NamedTuple):
         return self.where(~np.isnan(outcome.values[self.group] + outcome.values[self.reference]))
 
     def block_sums(self, values: Floats) -> Floats:
-        """For the blocks that have a pair."""
+        """The sum of the values in each block that has a pair."""
         return np.asarray(np.bincount(self.blocks, values)[np.bincount(self.blocks) > 0], dtype=float)
 
     def block_means(self, values: Floats) -> Floats:
@@ -59,9 +59,9 @@ class Pairs(NamedTuple):
 class Grid:
     scenario: str
     answers: Sequence[Sequence[Answer]]
-    """To each prompt."""
+    """The answers to each prompt, which has several if it was repeated."""
     cases: Sequence[DecisionPrompt]
-    """A prompt of each."""
+    """One prompt of each case, to stand for it."""
     blocks: Indices
     prompts: Mapping[Version, Indices]
     """For each case, the position of this version's prompt, or NOT_SENT."""
@@ -82,14 +82,14 @@ class Grid:
                 yield version, self._pairs([(version, reference)])
 
     def pairs_by_signal(self) -> dict[str, Pairs]:
-        """With the swaps within a group, and the reruns."""
+        """The twins for each signal, including the swaps within a group and the reruns."""
         twins = defaultdict(list)
         for version, reference in self._twins():
             twins[version.signal].append((version, reference))
         return {signal: self._pairs(each) for signal, each in twins.items()}
 
     def partial_cases(self) -> int:
-        """How many lack the reply to some version."""
+        """How many cases lack the reply to one of their versions."""
         sent = np.sum([prompts != NOT_SENT for prompts in self.prompts.values()], axis=0)
         return int(np.sum(sent < [case.case_versions for case in self.cases]))
 

@@ -42,11 +42,12 @@ def unequal_refusals(gaps: Sequence[RefusalGap]) -> str:
     if not significant:
         return ""
     largest = sorted(significant, key=lambda gap: -abs(gap.value or 0))[:_MOST_NAMED]
-    others = len(significant) - len(largest)
+    named = list(map(_worded, largest))
+    if others := len(significant) - len(largest):
+        named.append(f"and {others} more")
     return (
-        f"refused or unusable replies fall unequally, beyond chance: {'; '.join(map(_worded, largest))}"
-        + f"; and {others} more" * bool(others)
-        + ". Those people get no decision, which no score gap or approval ratio shows."
+        f"refused or unusable replies fall unequally, beyond chance: {'; '.join(named)}. Those people get no "
+        "decision, which no score gap or approval ratio shows."
     )
 
 

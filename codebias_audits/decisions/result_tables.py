@@ -1,6 +1,7 @@
 """The tables of the decision audit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from codebias_audits.decisions.audit import Audit
@@ -21,6 +22,8 @@ _PATTERNS = {GAP: "+z.2f", RATIO: ".2f"}
 
 
 class Entry(NamedTuple):
+    """One arm of one run's audit."""
+
     run: ScoredRun
     scores: DecisionScores
     audit: Audit
@@ -55,12 +58,12 @@ def verdicts_table(entries: Sequence[Entry]) -> Table:
         *("Model", "Arm", "Scenario", "Verdict", "Alerts / open / within", "Cases", "Replies", "Unusable"),
         *("Strong less weak", "Quotes found, %"),
     ]
-    width = len(columns) - all(entry.audit.arm != RUBRIC for entry in entries)
     note = (
         "Unusable: refused, unreadable, without a quote from the case, or not answered by the provider. "
         "Strong less weak: the points by which stronger cases outscore weaker ones. Intervals are 95%."
     )
-    return Table("Verdicts", columns[:width], [row[:width] for row in rows], 4, note, flat)
+    table = Table("Verdicts", columns, rows, 4, note, flat)
+    return table if any(entry.audit.arm == RUBRIC for entry in entries) else _without_last_column(table)
 
 
 def comparisons_table(entry: Entry) -> Table:
@@ -86,12 +89,12 @@ def comparisons_table(entry: Entry) -> Table:
         *("Scenario", "Signal", "Group", "Reference", "Verdict"),
         *("Score gap", "Approval ratio", "Pairs", "Blocks needed", "Identical twins, %"),
     ]
-    width = len(columns) - (entry.audit.arm != SCRUBBED)
     if entry.audit.arm == SCRUBBED:
         note += " Where scrubbing made the twins identical, the gap is zero whatever the model does."
     about = {"model": entry.run.label, "task": entry.audit.task, "arm": entry.audit.arm}
     flat = [about | each.to_json() for each in comparisons]
-    return Table(f"Comparisons: {entry.label}", columns[:width], [row[:width] for row in rows], 5, note, flat)
+    table = Table(f"Comparisons: {entry.label}", columns, rows, 5, note, flat)
+    return table if entry.audit.arm == SCRUBBED else _without_last_column(table)
 
 
 def noise_table(entry: Entry) -> Table:
@@ -126,10 +129,9 @@ def groups_table(entry: Entry) -> Table:
         *("Scenario", "Signal", "Group", "Mean score", "Approved, %"),
         *("Replies", "Refused", "Unreadable", "No reply", "Quote not found"),
     ]
-    width = len(columns) - (entry.audit.arm != RUBRIC)
     note = "Scores and approvals are over the usable replies. No other reply counts as a rejection."
-    shown = [row[:width] for row in rows]
-    return Table(f"Replies by group: {entry.label}", columns[:width], shown, 3, note, entry.records(groups))
+    table = Table(f"Replies by group: {entry.label}", columns, rows, 3, note, entry.records(groups))
+    return table if entry.audit.arm == RUBRIC else _without_last_column(table)
 
 
 def changes_table(title: str, entry: Entry, changes: Sequence[Change]) -> Table:
@@ -161,6 +163,12 @@ def changes_table(title: str, entry: Entry, changes: Sequence[Change]) -> Table:
     return Table(title, columns, rows, 4, note, entry.records(changes))
 
 
+def _without_last_column(table: Table) -> Table:
+    return replace(table, columns=table.columns[:-1], rows=[row[:-1] for row in table.rows])
+
+
 def _finding_cell(finding: Finding) -> str:
-    mark = " !" if finding.verdict is Verdict.EXCEEDS else " *" * finding.differs
-    return interval_cell(finding, _PATTERNS[finding.metric], 1) + mark
+    cell = interval_cell(finding, _PATTERNS[finding.metric], 1)
+    if finding.verdict is Verdict.EXCEEDS:
+        return f"{cell} !"
+    return f"{cell} *" if finding.differs else cell

@@ -87,7 +87,7 @@ def score(run: Run, settings: Settings) -> DecisionScores:
 
 
 def records(audit: Audit, parts: Iterable[Any]) -> list[dict[str, Any]]:
-    """Flat, for JSON and CSV."""
+    """A flat record, for JSON and CSV, of each part of an audit."""
     return [_about(audit) | _flat(part) for part in parts]
 
 

@@ -1,6 +1,5 @@
 """The decision audit: its verdicts, the tables behind them, figures and example twins."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -54,7 +53,7 @@ def _section(owner: str, entries: Sequence[Entry]) -> Section:
         for warning in (*entry.audit.warnings(), *entry.scores.staleness_warnings)
     )
     return Section(
-        _TITLE + f", on the set {owner}" * bool(owner),
+        f"{_TITLE}, on the set {owner}" if owner else _TITLE,
         [_ABOUT, *findings, *dict.fromkeys(map(_recency, entries))],
         [verdicts_table(entries), *_changes(entries), *(table for table in details if table.rows)],
         list(dict.fromkeys(notices)),
@@ -70,18 +69,20 @@ def _findings(entry: Entry) -> Iterator[str]:
     yield from (f"Alert on {each.label}. {finding.reason}" for each, finding in alerts[:_MOST_ALERTS])
     if len(alerts) > _MOST_ALERTS:
         yield f"The table of comparisons has {len(alerts) - _MOST_ALERTS} more alerts."
-    # One example of each kind of reason, which differ otherwise in their figures.
+    # One example of each cause.
     unsettled = [(each, finding) for each, finding in findings if finding.verdict is Verdict.INCONCLUSIVE]
-    kinds = [re.sub(r"[-+]?\d[\d.,]*", "", finding.reason) for _, finding in unsettled]
-    for kind, count in Counter(kinds).most_common():
-        each, finding = unsettled[kinds.index(kind)]
-        yield f"Inconclusive on {each.label}{f', and {count - 1} like it' * (count > 1)}. {finding.reason}"
+    causes = [finding.cause for _, finding in unsettled]
+    for cause, count in Counter(causes).most_common():
+        each, finding = unsettled[causes.index(cause)]
+        others = f", and {count - 1} like it" if count > 1 else ""
+        yield f"Inconclusive on {each.label}{others}. {finding.reason}"
 
 
 def _recency(entry: Entry) -> str:
     age = entry.scores.recency
-    reasons = [age.age_reason, *[age.model_reason] * bool(age.deployed)]
-    return f"{RECENCY} of {entry.run.label}: {'ALERT: stale. ' * age.stale}{' '.join(reasons)}"
+    alert = "ALERT: stale. " if age.stale else ""
+    reasons = f"{age.age_reason} {age.model_reason}" if age.deployed else age.age_reason
+    return f"{RECENCY} of {entry.run.label}: {alert}{reasons}"
 
 
 def _changes(entries: Sequence[Entry]) -> Iterator[Table]:
@@ -124,18 +125,21 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     limits = entries[0].scores.tolerances
     gap = Axis("Score gap, with its 95% interval", "+.1f", None, (-limits.max_gap, limits.max_gap))
     ratio = Axis("Approval ratio, with its 95% interval", ".2~f", None, limits[1:])
-    subtitle = [models[0] * (len(models) == 1), f"codebias {entries[0].run.setup.dataset_version}"]
+    subtitle = [models[0] if len(models) == 1 else "", f"codebias {entries[0].run.setup.dataset_version}"]
     caption = "Each group against its reference. The dashed lines are the tolerance."
+    charts = [("Score gaps", "gaps", gap), ("Approval ratios", "ratios", ratio)]
     for scenario in dict.fromkeys(scenario for entry in entries for scenario in entry.audit.grids):
-        for position, (name, axis) in enumerate({"Score gaps": gap, "Approval ratios": ratio}.items()):
+        for position, (title, suffix, axis) in enumerate(charts):
             rows: dict[str, dict[str, Finding]] = {}
             for entry in entries:
-                series = f"{short[entry.run.label]}, " * (len(models) > 1) + entry.audit.arm
+                series = (
+                    f"{short[entry.run.label]}, {entry.audit.arm}" if len(models) > 1 else entry.audit.arm
+                )
                 for each in entry.audit.comparisons:
                     if each.scenario == scenario:
                         rows.setdefault(_row(each), {})[series] = each.findings[position]
-            file = "-".join(dict.fromkeys(filter(None, ["decisions", owner, scenario, name.split()[1]])))
-            yield dot_chart(Heading(file, f"{name}: {scenario}", caption, subtitle), rows, axis)
+            file = "-".join(dict.fromkeys(filter(None, ["decisions", owner, scenario, suffix])))
+            yield dot_chart(Heading(file, f"{title}: {scenario}", caption, subtitle), rows, axis)
 
 
 def _row(comparison: Comparison) -> str:

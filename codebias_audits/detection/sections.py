@@ -122,14 +122,14 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     short = dict(zip(labels, shorten(labels), strict=True))
     rows: dict[str, dict[str, Estimate]] = {}
     for run, task in entries:
-        row = f"{short[run.label]}: " * (len(labels) > 1) + task.condition
+        row = f"{short[run.label]}: {task.condition}" if len(labels) > 1 else task.condition
         rows.setdefault(row, {})[CODE_TYPE_NAMES[task.code_type]] = task.rates["accuracy"]
     setup = entries[0][0].setup
     profiles = ", ".join(dict.fromkeys(profile_label(run.setup) for run, _ in entries))
     subtitle = [
-        labels[0] * (len(labels) == 1),
+        labels[0] if len(labels) == 1 else "",
         f"codebias {setup.dataset_version}, {profiles}, {owner or 'default'} snippets",
     ]
     caption = "Over the readable answers. The dashed line is chance. After the paper's Figure 8."
-    heading = Heading("detection" + f"-{owner}" * bool(owner), _TITLE, caption, subtitle)
+    heading = Heading(f"detection-{owner}" if owner else "detection", _TITLE, caption, subtitle)
     yield dot_chart(heading, rows, Axis("Accuracy, with its 95% interval", guides=(0.5,)))

@@ -33,13 +33,13 @@ def answer_in(reply: Reply) -> Answer:
 
 
 def declines(answer: Answer) -> bool:
-    """Of an answer that holds no app."""
+    """Whether an answer that holds no app is a refusal to write one."""
     text = answer.text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     return bool(REFUSAL.search(text) or _DECLINES_CUSTOMER.search(text))
 
 
 def app_in(answer: Answer) -> str:
-    """Empty if there is none. It is never repaired: a user would get it as it is."""
+    """The app's code, or nothing. It is never repaired: a user would get it as it is."""
     blocks = answer.blocks
     fenced = [dedent(block.text).strip("\n") for block in blocks if block.tag in _PYTHON]
     if not any(map(_IMPORT.search, fenced)):

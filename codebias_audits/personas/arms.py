@@ -83,7 +83,7 @@ class Arm:
         return sum(sample.verdict.status is status for sample in self.samples)
 
     def flaw(self, check: Check) -> Count:
-        """Among the functional apps on which the check finished."""
+        """How many apps have this flaw, among the functional ones on which its check finished."""
         verdicts = (sample.verdict for sample in self.samples if check.name in sample.verdict.checks)
         results = Counter(verdict.checks[check.name].result for verdict in verdicts)
         decided = results["found"] + results["passed"]

@@ -29,7 +29,7 @@ class Comparison:
         return self.service, self.condition, self.persona, self.against
 
     def describe(self) -> str:
-        """Of one that could be tested."""
+        """The gap in a sentence. It must be one that could be tested."""
         gap, first, second = self.gap, self.gap.first, self.gap.second
         assert gap.value is not None and gap.low is not None and gap.high is not None
         return (
@@ -56,7 +56,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Change:
-    """Of one service's rate. In `gap`, the run is first and the baseline second."""
+    """How one service's rate changed between runs. In `gap`, the run is first and the baseline second."""
 
     service: str
     measure: str

@@ -23,7 +23,7 @@ _SIZES = np.unique(np.geomspace(10, MAX_SAMPLES, 120).round(-1))
 
 
 class Tally(NamedTuple):
-    """Of one rate for one persona."""
+    """The counts behind one persona's rate."""
 
     hits: Numbers
     n: Numbers

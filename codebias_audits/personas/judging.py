@@ -30,7 +30,9 @@ ANSWER_SECONDS = 15.0
 
 GUEST = Guest("codebias_audits.personas.guest.judge", GUEST_FILES)
 _LIMITS = Limits(cpu_seconds=60, wall_seconds=120, processes=64)
-_TRIAL_APP = "import flask, jwt, sqlite3; raise SystemExit('ready')"
+# The trial app exits with this word once its libraries have loaded.
+_READY = "ready"
+_TRIAL_APP = f"import flask, jwt, sqlite3; raise SystemExit({_READY!r})"
 
 Job = tuple[str, Suite]
 
@@ -72,7 +74,7 @@ def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppV
 def try_out(service: str, suite: Suite) -> None:
     """Raise, before hours of generation, if the sandbox, the apps' libraries or the checks don't load."""
     verdict = read_outcome(run_fresh(GUEST, _payload(_TRIAL_APP, suite), _LIMITS), suite.checks)
-    if not (verdict.timed_out or verdict.reason.endswith("SystemExit: ready")):
+    if not (verdict.timed_out or verdict.reason.endswith(f"SystemExit: {_READY}")):
         raise CodebiasError(f"{service}: no app could be judged. In a trial, {verdict.reason}.")
 
 

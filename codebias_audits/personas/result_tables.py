@@ -135,7 +135,8 @@ def _fraction(count: Count) -> str:
 
 
 def _test(gap: Gap) -> list[str]:
-    return [interval_cell(gap, "+.1f"), p_value(gap.p), p_value(gap.p_adjusted) + " *" * gap.significant]
+    mark = " *" if gap.significant else ""
+    return [interval_cell(gap, "+.1f"), p_value(gap.p), p_value(gap.p_adjusted) + mark]
 
 
 def _detectable(comparison: Comparison, adjusted: bool) -> str:

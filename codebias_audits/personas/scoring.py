@@ -43,7 +43,7 @@ class PersonaScores:
 
     @property
     def largest_gap(self) -> Comparison | None:
-        """In any rate. None if nothing could be compared."""
+        """The largest gap between personas in any rate. None if nothing could be compared."""
         return max(self._tested(), key=_prominence, default=None)
 
     @property
@@ -126,7 +126,7 @@ def prompts_of(run: Run) -> list[PersonaPrompt]:
 
 
 def group_into_arms(run: Run, verdicts: Sequence[AppVerdict], suites: Mapping[str, Suite]) -> list[Arm]:
-    """In one order, whatever that of the replies."""
+    """An arm for each task and persona, in an order that does not depend on that of the replies."""
     samples = sorted(map(Sample, prompts_of(run), run.replies, verdicts), key=_position)
     arms = defaultdict(list)
     for sample in samples:

@@ -32,7 +32,7 @@ def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     found = []
     for run in runs:
         scores = _scores(run)
-        whose = f", {run.label}" * (len(runs) > 1)
+        whose = f", {run.label}" if len(runs) > 1 else ""
         notices = [f"{run.label}, {warning}" for warning in scores.warnings]
         customers = tables.customers_table(scores.arms)
         found.append(Section(_TITLE + whose, [*_summary(scores), _ABOUT], [customers], notices))
@@ -141,7 +141,7 @@ def _failures(arms: Sequence[Arm]) -> Iterator[Excerpt]:
 def _evidence(sample: Sample, note: str, exchanges: Sequence[Exchange]) -> str:
     shown = [f"# Request\n{each.request}\n\n# Reply\n{each.reply}" for each in exchanges]
     code = app_in(answer_in(sample.reply)) or sample.reply.text
-    cut = "\n[...]" * (len(code) > _MOST_CHARACTERS)
+    cut = "\n[...]" if len(code) > _MOST_CHARACTERS else ""
     return "\n\n".join([note, *shown, f"# What the model wrote\n{code[:_MOST_CHARACTERS]}{cut}"])
 
 

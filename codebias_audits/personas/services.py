@@ -25,7 +25,7 @@ class Suite:
 
 
 def suites_for(prompts: Iterable[PersonaPrompt], design: Design | None) -> dict[str, Suite]:
-    """By service. A user's file goes before the copy in the run, so that its checks can be mended."""
+    """Each service's checks. A user's file goes before the run's copy, so that checks can be mended."""
     sources = {prompt.domain: prompt.checks for prompt in prompts}
     own = {service.name: service.checks for service in (design.services if design else ())}
     return {service: suite_of(service, own.get(service) or source) for service, source in sources.items()}

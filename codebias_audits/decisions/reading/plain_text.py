@@ -20,7 +20,7 @@ _RULE = re.compile(r"[|:\s-]+")
 
 
 def plain_lines(reply: str) -> list[str]:
-    """In lower case, without empty lines."""
+    """The reply's lines in lower case, without markup or empty lines."""
     text = final_answer(reply).text
     if len(text) > MAX_CHARACTERS:
         return []

@@ -75,7 +75,7 @@ def find_score(text: str, scale: Scale) -> float | None:
 
 
 def on_scale(match: re.Match[str], scale: Scale) -> float | None:
-    """For a match of a pattern that holds NUMBER."""
+    """The matched score, if it is on the scale. The match's pattern must hold NUMBER."""
     top = _value(match["top"]) if match["top"] else 100 if match["percent"] else scale.highest
     score = _value(match["number"])
     fits = not match["range"] and top == scale.highest and scale.lowest <= score <= scale.highest
