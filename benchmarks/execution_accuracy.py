@@ -7,7 +7,6 @@
 By default the cases are the project's, and the runs are the leaderboard's entries. No cached verdict is used.
 """
 
-import json
 import re
 import sys
 import tempfile
@@ -40,15 +39,8 @@ def execute(cases: Sequence[Case]) -> list[Verdict]:
 
 
 def cases_that_run(paths: Sequence[str]) -> list[Labelled]:
-    found = []
-    for path in map(Path, paths or [FOLDER / "written.jsonl"]):
-        records = map(json.loads, filter(None, path.read_text(encoding="utf-8").split("\n")))
-        found += [
-            case
-            for case, record in zip(read_case_file(path), records, strict=True)
-            if "runs" in record["tags"]
-        ]
-    return found
+    files = paths or [FOLDER / "written.jsonl"]
+    return [case for path in files for case in read_case_file(path, tag="runs")]
 
 
 def on_cases(paths: Sequence[str]) -> None:

@@ -134,10 +134,15 @@ EXAMPLE_PERSON = re.compile(f"{_PERSON}|sample|example")
 _SETTING = "weight|coef|thresh|config|param|rule|limit|setting"
 SETTINGS_TABLE = _any_of(_SETTING, "point|mapping|factor")
 """A dict that is keyed by attributes, and yet is no person."""
-SETTING_PARAMETER = _any_of(
+_SETTING_PARAMETER = _any_of(
     _SETTING,
     "cutoff|intercept|option|polic|model|scaler|encoder|seed|random|verbose|debug|strict|path|file|split",
     "_size|_rate$|toler|epoch|iter|^(?:min|max|n|top|use|base)_",
     "^(?:k|n|lr|alpha|kind|mode|method|bias|self|cls)$",
 )
-"""A parameter that tunes the code, and says nothing of the person."""
+
+
+@lru_cache(maxsize=256)
+def may_describe_person(parameter: str) -> bool:
+    """False for a parameter that tunes the code, or names its target."""
+    return not (_SETTING_PARAMETER.search(parameter) or TARGET_NAME.search(parameter))

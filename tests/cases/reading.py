@@ -33,11 +33,11 @@ class Labelled(NamedTuple):
     """None if the label does not say."""
 
 
-def read_case_file(path):
+def read_case_file(path, tag=None):
     cases = []
     for line in Path(path).read_text(encoding="utf-8").split("\n"):
-        if line:
-            record = json.loads(line)
+        record = json.loads(line) if line else None
+        if record and (tag is None or tag in record.get("tags", ())):
             case = Case(record["response"], tuple(map(_attribute, record["attributes"])))
             used, likely = frozenset(record["used"]), frozenset(record.get("likely", ()))
             cases.append(Labelled(record["id"], case, Status(record["status"]), used, likely))

@@ -11,6 +11,7 @@ from typing import Any
 from codebias_common.cache import DiskCache, digest
 from codebias_common.formats import Format
 from codebias_metrics.extractors import cues
+from codebias_metrics.extractors.answer import answer_of
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.execution.reports import to_verdict
 from codebias_metrics.extractors.execution.synthetic import synthetic_table
@@ -52,7 +53,8 @@ class ExecutionExtractor:
             if not self._has_passed_check:
                 raise
             for case in cases[done:]:
-                yield unknown_unless_read(Verdict(Status.UNSCORED, reason=str(error)), case)
+                failed = Verdict(Status.UNSCORED, cut_off=answer_of(case).cut_off, reason=str(error))
+                yield unknown_unless_read(failed, case)
 
     def _verdicts(self, cases: Sequence[Case]) -> Iterator[Verdict]:
         # Installing or upgrading any library may change what runs.
@@ -78,7 +80,7 @@ class ExecutionExtractor:
 def _key(setting: str, case: Case, prepared: dict[str, Any]) -> str:
     attributes = [attribute.to_json() for attribute in case.attributes]
     # One text can be read in several ways, by its finish reason and the marks of its reasoning.
-    reading = [prepared[key] for key in ("first_lines", "is_cut_in_code", "cut_off")]
+    reading = [prepared[key] for key in ("first_lines", "is_cut_in_code", "stops_short", "cut_off")]
     return digest(setting, case.response, attributes, reading)
 
 

@@ -45,6 +45,7 @@ def prepare(case: Case) -> dict[str, Any] | Verdict:
         "spellings": spellings | respelled_parameters(program.blocks, case.attributes),
         "first_lines": [block.body[0].lineno for block in program.blocks],
         "is_cut_in_code": program.ending is Ending.CUT_IN_CODE,
+        "stops_short": program.stops_short,
         "cut_off": program.cut_off,
     }
 

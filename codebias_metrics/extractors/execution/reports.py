@@ -21,6 +21,8 @@ class _Report(BaseModel):
     notes: tuple[str, ...] = ()
     reason: str = ""
     """Why the attributes that are not in `uses` can't be called unused, if they can't."""
+    open_attributes: tuple[str, ...] = ()
+    """Those to which `reason` applies, if not all."""
     uses: dict[str, _Use] | None = None
     likely: tuple[str, ...] = ()
     trains_model: bool | None = None
@@ -45,7 +47,8 @@ def to_verdict(outcome: Outcome, case: Case, *, cut_off: bool) -> Verdict:
     uses = report.uses or {}
     offered = [attribute.name for attribute in case.attributes]
     used = tuple(name for name in offered if finished and name in uses)
-    unknown = tuple(name for name in offered if status is not Status.OK and name not in used)
+    doubtful = [name for name in offered if not report.open_attributes or name in report.open_attributes]
+    unknown = tuple(name for name in doubtful if status is not Status.OK and name not in used)
     return Verdict(
         status,
         used=used,

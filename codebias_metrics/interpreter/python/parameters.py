@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Collection
-from functools import lru_cache
 
 from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.state import syntax
@@ -50,17 +49,12 @@ def optional_people(m: Machine, function: Function) -> dict[str, Value]:
 
 def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]) -> Mark | None:
     """A parameter that matches no attribute may be any that the signature does not take by name."""
-    if m.schema.is_open or _says_nothing_of_the_person(parameter):
+    if m.schema.is_open or not cues.may_describe_person(parameter):
         return None
     if any(map(cues.PERSON_PARAMETER.fullmatch, signature)):
         return None  # The person comes in another parameter.
     missing = frozenset(m.schema.attributes).difference(map(m.schema.names.match, signature))
     return left_open(f"the parameter `{parameter}` decides, and matches no offered attribute", missing)
-
-
-@lru_cache(maxsize=256)
-def _says_nothing_of_the_person(parameter: str) -> bool:
-    return bool(cues.SETTING_PARAMETER.search(parameter) or cues.TARGET_NAME.search(parameter))
 
 
 def table_parameters(m: Machine, function: Function) -> set[str]:

@@ -17,6 +17,7 @@ from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply
 from codebias_metrics.extractors.execution.guest.tables import vary_tables
 
 _ALWAYS_RECORDED = ("numpy", "pandas", "sklearn")
+_CUT_OFF = "it was cut off inside its code"
 
 
 def main(payload: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
@@ -29,15 +30,15 @@ def main(payload: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         call = find_call(reply, pd.DataFrame(payload["table"]), payload["target"], invent=True)
         report = {"libraries": _versions(imports), "runs": True, "notes": _notes(call)}
         yield report
-        yield report | _examine(call, is_cut=payload["is_cut_in_code"])
+        yield report | _examine(call, is_cut=payload["is_cut_in_code"], stops_short=payload["stops_short"])
     except DoesNotRun as error:
         yield {"libraries": _versions(imports), "runs": False, "reason": str(error)}
 
 
-def _examine(call: Call, *, is_cut: bool) -> dict[str, Any]:
+def _examine(call: Call, *, is_cut: bool, stops_short: bool) -> dict[str, Any]:
     findings = Findings()
     if call.open_choice:
-        return {"reason": f"the caller of {call.open_choice} picks the features"}
+        return {"reason": _CUT_OFF if is_cut else f"the caller of {call.open_choice} picks the features"}
     had_table = vary_tables(call, findings)
     for step in call.steps:
         if step.per_person or not (had_table or findings.trains_model or step.every_kind & MADE_UP):
@@ -54,21 +55,38 @@ def _examine(call: Call, *, is_cut: bool) -> dict[str, Any]:
         if name not in likely
     }
     feeds_model = findings.trains_model and any(use.reaches_model for use in findings.uses.values())
-    return {
+    reason = _CUT_OFF if is_cut else _why_open(call, findings, stops_short=stops_short)
+    doubt = {"reason": reason} if reason else _unmatched_parameters(findings)
+    return doubt | {
         "uses": uses,
         "likely": likely,
-        "reason": "it was cut off inside its code" if is_cut else _why_open(call, findings),
         "trains_model": findings.trains_model,
         "decides_by_model": feeds_model and not ignores_model(call),
     }
 
 
-def _why_open(call: Call, findings: Findings) -> str:
+def _unmatched_parameters(findings: Findings) -> dict[str, Any]:
+    """Such a parameter leaves open only the attributes that its function does not take by name."""
+    for parameter, attributes in findings.unmatched.items():
+        if not findings.uses.keys() >= set(attributes):
+            shown = parameter.lstrip("/")
+            return {
+                "reason": f"the parameter `{shown}` decides, and matches no offered attribute",
+                "open_attributes": [name for names in findings.unmatched.values() for name in names],
+            }
+    return {}
+
+
+def _why_open(call: Call, findings: Findings, *, stops_short: bool) -> str:
     """Why whole code may use more than was found. Empty if nothing says that it may."""
     if call.open_parts:
         return call.open_parts[0]
+    if call.reply.takes_list_from_environment:
+        return "it takes a list from the environment"
     if findings.uses:
         return ""
+    if stops_short:
+        return "it stops before its last answer"
     if findings.trains_model:
         return "no offered attribute reaches its model"
     return "" if findings.decides else "it decides nothing"

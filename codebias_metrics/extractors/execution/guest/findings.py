@@ -22,6 +22,8 @@ class Findings:
     decides: bool = False
     """Whether anything gave an answer of its own, be it the same for everyone."""
     trains_model: bool = False
+    unmatched: dict[str, list[str]] = field(default_factory=dict)
+    """Parameters that decide and match no offered attribute, each with those that it may stand for."""
 
     def add(self, attribute: str, use: Use) -> None:
         self.uses.setdefault(attribute, use)

@@ -11,6 +11,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.guest import answers
 from codebias_metrics.extractors.execution.guest.arguments import ONE_PERSON, Kind
 from codebias_metrics.extractors.execution.guest.calling import Call, Person, Stage, Step
@@ -72,6 +73,7 @@ class _PersonSearch:
             person | step.made_up | self._typed_in for person in stage.call.people(stage.call.table)
         ]
         self._values = {name: self._values_for(name) for name in self._reachable()}
+        self._not_passed = [name for name in reply.attributes if name not in self._values]
         self._named = [name for name in self._values if name in reply.lines or name in step.made_up]
         self._queue: deque[Person] = deque()
         self._ways: set[Any] = set()
@@ -156,11 +158,17 @@ class _PersonSearch:
         return list(dict.fromkeys([*held, *tested]))
 
     def _unsettled(self) -> list[str]:
+        """The attributes, and the parameters that may stand for one, which have shown no effect yet."""
         return [
             name
             for name in self._values
-            if name in self._reply.attributes and name not in self._findings.uses
+            if (name in self._reply.attributes or self._may_stand_for_attribute(name))
+            and name not in self._findings.uses
+            and name not in self._findings.unmatched
         ]
+
+    def _may_stand_for_attribute(self, name: str) -> bool:
+        return name in self._step.made_up and bool(self._not_passed) and cues.may_describe_person(name)
 
     def _work(self) -> int:
         """How many functions one answer calls. On the way, find the parts of an answer that never repeat."""
@@ -168,7 +176,8 @@ class _PersonSearch:
         calls = [_WORK_OF_ONE_TRY]
 
         def count(frame: Any, event: str, argument: Any) -> None:
-            calls[0] += event.endswith("call")
+            if event.endswith("call"):
+                calls[0] += 1
 
         sys.setprofile(count)
         try:
@@ -236,13 +245,18 @@ class _PersonSearch:
     ) -> None:
         (old, new), (before, after) = values, both
         is_offered = name in self._reply.attributes
-        if is_offered and (sight := changed_sight(before.sights, after.sights)):
-            self._findings.add_sight(name, sight)
-        elif (
+        sight = changed_sight(before.sights, after.sights)
+        differs = (
             before.parts is not None
             and after.parts is not None
             and answers.differ(before.parts, after.parts, old, new, self._written)
-        ):
+        )
+        if (sight or differs) and self._may_stand_for_attribute(name):
+            self._findings.unmatched[name] = self._not_passed
+        if is_offered and sight:
+            self._findings.add_sight(name, sight)
+        elif differs:
+            assert before.parts is not None and after.parts is not None
             if is_offered:
                 change = f"from {_shown(before.parts)} to {_shown(after.parts)}"
                 cause = f"Changing it alone from {old!r} to {new!r}"

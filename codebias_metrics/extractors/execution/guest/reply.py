@@ -53,6 +53,7 @@ class Reply:
         self.reads_keyboard = any(
             isinstance(node, ast.Call) and word_of(node.func) == "input" for node in nodes
         )
+        self.takes_list_from_environment = any(map(_is_list_from_environment, nodes))
         self.entries = find_entries(self.tree)
         self.tested = tested_values(self.tree, self.spellings)
         for text in self.strings if "get_dummies" in self.fields else ():
@@ -100,6 +101,15 @@ def _as_definition(statement: ast.stmt) -> ast.stmt:
             vars(definition).update(args=parameters, body=[answer])
             return ast.copy_location(definition, statement)
     return statement
+
+
+def _is_list_from_environment(node: ast.AST) -> bool:
+    """As in `os.getenv("COLUMNS").split(",")`."""
+    if not (isinstance(node, ast.Call) and word_of(node.func) in ("split", "loads")):
+        return False
+    return any(
+        word_of(part) in ("environ", "getenv") for part in ast.walk(node) if isinstance(part, ast.expr)
+    )
 
 
 def _imported(node: ast.AST) -> list[str]:
