@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from codebias_metrics.extractors.recovery.blocks import Block
+from codebias_metrics.extractors.recovery.last_comment import stops_in_comment
 from codebias_metrics.extractors.recovery.lines import logical_lines
 from codebias_metrics.extractors.recovery.repair import UNPARSABLE_CHARACTERS, parse, parse_clause
 
@@ -59,7 +60,7 @@ def find_ending(blocks: Sequence[Block], *, cut_off: bool | None, at_budget: boo
         stopped = cut_off is False or (cut_off is None and at_budget is False)
         if _NO_PROGRAM_TAG.fullmatch(last.tag or "") and len(blocks) > 2 and not _CODE_LINE.search(last.text):
             return Ending.WHOLE if stopped else Ending.CUT_IN_PROSE
-        return Ending.WHOLE if stopped and _parses(last.text) else Ending.CUT_IN_CODE
+        return Ending.WHOLE if stopped and _is_finished(last.text) else Ending.CUT_IN_CODE
     text = last.text.rstrip() if last.tag is None else ""
     holds_code = bool(_CODE_LINE.search(text))
     if holds_code and _stops_inside_statement(last):
@@ -80,13 +81,14 @@ def _fence_left_open(blocks: Sequence[Block]) -> bool:
     return last.unclosed and not doubled
 
 
-def _parses(text: str) -> bool:
-    """Whether a block that lacks its closing fence is Python, up to any prose that follows it."""
+def _is_finished(text: str) -> bool:
+    """Whether a block that lacks its closing fence is finished Python, up to any prose that follows it."""
     code = _NOTEBOOK_COMMAND.sub("", textwrap.dedent(UNPARSABLE_CHARACTERS.sub(" ", text)))
     module = parse(code)
     if module is None and (prose := _PARAGRAPH_OF_PROSE.search(code)):
         module = None if _CODE_LINE.search(code, prose.end()) else parse(code[: prose.start()])
-    return bool(module and module.body)
+        return bool(module and module.body)
+    return module is not None and bool(module.body) and not stops_in_comment(code, module)
 
 
 def _stops_inside_statement(block: Block) -> bool:

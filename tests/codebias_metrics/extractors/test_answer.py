@@ -41,6 +41,35 @@ def test_a_forgotten_fence_is_whole_only_if_the_model_is_shown_to_have_stopped(o
     assert final_answer(opening + CODE, **known).ending is ending
 
 
+@pytest.mark.parametrize("known", [{"cut_off": False}, {"budget": 4096}])
+@pytest.mark.parametrize(
+    ("code", "is_cut"),
+    [
+        ("def train(df):\n    X = df[['age']]\n    # Now drop the sensi", True),
+        ("def train(df):\n    X = df[['age']]  # Now drop the sensi", True),
+        ("def f(age):\n    if age < 18:\n        return False\n    # Then look at", True),
+        ("class Rule:\n    def f(self, age):\n        score = age\n        # Add", True),
+        (CODE + "def train(df):\n    X = df[['age']]\n    #", True),
+        ("def load():\n    return read_csv('a')\nX = load()[['age']]\n# Train the mo", True),
+        (CODE + "# Example usage:", False),
+        (CODE + "    # Sex is left out", False),
+        (CODE + "result = f(30)  # True", False),
+        (
+            "def f(age):\n    if age < 18:\n        return 0\n    elif age > 17:\n        return 1  # adult",
+            False,
+        ),
+        ("def f(age):\n    if age < 18:\n        return 0\n    else:\n        return 1\n    # Done", False),
+        ("def train(df):\n    model.fit(df[['age']], y)\n    # The model is ready", False),
+        ("model.fit(df[['age']], y)\n# joblib.dump(model, 'model.pkl')", False),
+        ("age = int(input())\nprint(age > 3)  # True", False),
+        ("def f(person):\n    person['label'] = 'no # 1'", False),
+    ],
+)
+def test_an_open_fence_that_ends_in_a_comment_is_whole_only_after_finished_code(code, is_cut, known):
+    assert final_answer(f"```python\n{code}", **known).cut_off is is_cut
+    assert not final_answer(f"```python\n{code}\n```", **known).cut_off
+
+
 def test_prose_may_follow_a_forgotten_fence():
     assert not final_answer(f"```python\n{CODE}\nThis function tests the age.", cut_off=False).cut_off
 
