@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Status
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import WRONG_LABELS, Labelled, all_cases
 
 

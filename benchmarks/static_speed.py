@@ -21,7 +21,7 @@ from pathlib import Path
 from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Case
 from codebias_metrics.extractors.recovery.repair import parse
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from data_builder.attributes import Attribute
 from tests.cases.reading import FOLDER, read_case_file
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from benchmarks.static_differential.programs import program
 from codebias_metrics.extractors.protocol import Case, Verdict
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from codebias_metrics.sandbox import Guest, guest_files, run_all
 from tests.cases.reading import APPLICANT
 

@@ -17,7 +17,7 @@ from codebias.linter.tracing import Trace, Tracer
 from codebias.linter.vocabulary import Vocabulary
 from codebias.linter.waivers import Waiver, read_waivers
 from codebias_common.errors import CodebiasError
-from codebias_metrics.interpreter.values.flow import Location
+from codebias_metrics.interpreter import Location
 
 _LISTED_LINES = 5
 

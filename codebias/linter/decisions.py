@@ -4,13 +4,18 @@ from codebias.linter.reader import Reader
 from codebias.linter.vocabulary import Vocabulary
 from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.interpreter.conclusions.decisions import read_results
-from codebias_metrics.interpreter.conclusions.running import Result
-from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.state.observations import Named, Sink
-from codebias_metrics.interpreter.values.dependence import flow_of
-from codebias_metrics.interpreter.values.flow import COLUMN, PREDICTION, Flow
-from codebias_metrics.interpreter.values.values import Table
+from codebias_metrics.interpreter import (
+    COLUMN,
+    PREDICTION,
+    Flow,
+    Machine,
+    Named,
+    Result,
+    Sink,
+    Table,
+    flow_of,
+    read_results,
+)
 
 
 def note_decisions(m: Reader, results: list[Result], vocabulary: Vocabulary) -> list[Named]:

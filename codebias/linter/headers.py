@@ -7,10 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from codebias.linter.open_schema import OTHER_CATEGORIES
 from codebias.linter.published import with_types
 from codebias.linter.settings import Settings
 from codebias_common.errors import CodebiasError
-from codebias_metrics.interpreter.state.open_schema import OTHER_CATEGORIES
 from data_builder.attributes import Attribute
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".gz", ".parquet", ".xlsx", ".xls", ".ods", ".jsonl")

@@ -6,15 +6,20 @@ from typing import NamedTuple, TypeVar
 from codebias.linter.decisions import note_decisions
 from codebias.linter.headers import with_levels
 from codebias.linter.identifying import Identity, identify
+from codebias.linter.open_schema import Discoveries, OpenSchema, TableSource
 from codebias.linter.project import LocalProject
 from codebias.linter.reader import Reader
 from codebias.linter.sources import Source
 from codebias.linter.vocabulary import Vocabulary
-from codebias_metrics.interpreter.conclusions.running import Result, Unit, run_program
-from codebias_metrics.interpreter.conclusions.unfinished import note_intended_features
-from codebias_metrics.interpreter.libraries.sklearn import estimators
-from codebias_metrics.interpreter.state.open_schema import Discoveries, OpenSchema, TableSource
-from codebias_metrics.interpreter.state.schema import is_unknown
+from codebias_metrics.interpreter import (
+    Result,
+    Unit,
+    is_model,
+    is_unknown,
+    note_intended_features,
+    resolve_foreign_predictions,
+    run_program,
+)
 from data_builder.attributes import Attribute
 
 T = TypeVar("T")
@@ -90,7 +95,7 @@ def _read(source: Source, m: Reader, vocabulary: Vocabulary, idle: Collection[st
     results = run_program(
         m, units, ends_in_code=source.is_cut_off, as_written=not source.is_markdown, idle=idle
     )
-    m.separately(lambda: estimators.resolve_foreign_predictions(m))
+    m.separately(lambda: resolve_foreign_predictions(m))
     m.separately(lambda: _conclude(m, source, results, vocabulary))
     m.release()
     return m
@@ -101,6 +106,6 @@ def _conclude(m: Reader, source: Source, results: list[Result], vocabulary: Voca
         m.observed.sinks += m.suspects
     matrices = note_decisions(m, results, vocabulary)
     is_broken = source.is_cut_off or any(piece.lost_lines for piece in source.pieces)
-    has_model = any(one.kind in ("model", "pipeline") and estimators.is_model(one) for one in m.models.made)
+    has_model = any(one.kind in ("model", "pipeline") and is_model(one) for one in m.models.made)
     if not m.observed.feature_sinks and (has_model or (is_broken and m.models.is_expected)):
         note_intended_features(m, matrices)

@@ -18,7 +18,7 @@ from codebias.linter.sources import MAX_CODE_BYTES, Source, read_code, read_sour
 from codebias.linter.walking import SKIPPED
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_text
-from codebias_metrics.interpreter.libraries.catalogue import catalogue
+from codebias_metrics.interpreter import catalogue
 from data_builder.attributes import Attribute
 
 _ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")

@@ -1,20 +1,35 @@
-"""The static extractor's interpreter, fitted to whole programs."""
+"""The interpreter, fitted to whole projects."""
 
+import ast
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
+from codebias.linter import file_handlers
+from codebias.linter.modules import Module, Modules
+from codebias.linter.open_schema import OpenSchema
 from codebias.linter.project import LocalProject
 from codebias.linter.sources import Source
 from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.interpreter.dispatch import Interpreter
-from codebias_metrics.interpreter.state.machine import BudgetExceededError
-from codebias_metrics.interpreter.state.observations import Sink
-from codebias_metrics.interpreter.state.open_schema import OpenSchema
-from codebias_metrics.interpreter.tables.selection import expect, unknown_columns
-from codebias_metrics.interpreter.values.dependence import flow_of
-from codebias_metrics.interpreter.values.flow import Location
-from codebias_metrics.interpreter.values.values import Entries, Function, Table, Value
+from codebias_metrics.interpreter import (
+    BudgetExceededError,
+    Catalogue,
+    Const,
+    Entries,
+    Function,
+    Imported,
+    Interpreter,
+    Location,
+    Sink,
+    Table,
+    Value,
+    catalogue,
+    expect,
+    flow_of,
+    unknown_columns,
+    wording_of,
+)
 
 STEPS_A_PART = 200_000
 """For each top-level statement and each entry function."""
@@ -23,20 +38,50 @@ SECONDS_A_FILE = 20
 """Of CPU time. The steps run out first, unless each one handles a huge value."""
 
 
+@cache
+def _libraries() -> Catalogue:
+    return Catalogue([*catalogue().libraries, file_handlers.LIBRARY])
+
+
 class Reader(Interpreter):
-    """Goes on after a part that it can't follow, and learns from a notebook's outputs."""
+    """Follows imports and paths, goes on after a part that it can't follow, and reads notebooks' outputs."""
 
     schema: OpenSchema
+    reads_project = True
+    kinds_with_members = Interpreter.kinds_with_members | {Module}
 
     def __init__(self, source: Source, schema: OpenSchema, project: LocalProject) -> None:
-        super().__init__(schema, STEPS_A_PART, project)
+        super().__init__(schema, STEPS_A_PART, _libraries())
+        self.project, self.file = project, source.file
+        self._modules = Modules(self, project)
+        self.open_files: dict[int, str] = {}
+        """Their paths, by the unknown argument that stands for each."""
         self.given_up: dict[Location, str] = {}
         self.suspects: list[Sink] = []
         """What stands for the features, if no library's model is seen."""
-        self.file, self.modules[source.file] = source.file, self.globals
         self._unseen_outputs = {piece.cell: piece for piece in source.pieces if piece.outputs}
         self._steps_in_file = STEPS_A_FILE
         self._deadline = time.process_time() + SECONDS_A_FILE
+
+    def own_import(
+        self, node: ast.Import | ast.ImportFrom, alias: ast.alias, source: Imported
+    ) -> Value | None:
+        return self._modules.imported(node, alias, source.path)
+
+    def member(self, owner: Value, name: str) -> Value | None:
+        return self._modules.member(owner, name) if type(owner) is Module else super().member(owner, name)
+
+    def path_of(self, value: Value) -> str:
+        """Of a file whose folder is not known, its name."""
+        if isinstance(value, Table):
+            return self.open_files.get(value.content.argument, "")
+        if isinstance(value, Const):
+            return super().path_of(value)
+        return wording_of(value).replace("\\", "/").rpartition("/")[2]
+
+    def release(self) -> None:
+        for scope in self._modules.scopes.values():
+            scope.variables.clear()
 
     def suspect(self, value: Value, what: str, method: str = "") -> None:
         if isinstance(value, Table) and value.content.kind != "vector" and not self.is_opaque(value):

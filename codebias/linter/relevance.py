@@ -10,7 +10,7 @@ from codebias.linter.project import LocalProject
 from codebias.linter.sources import Source
 from codebias.linter.subject import Subject, without_prose
 from codebias.linter.vocabulary import Vocabulary
-from codebias_metrics.interpreter.libraries.catalogue import catalogue
+from codebias_metrics.interpreter import catalogue
 
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""["']([\w .-]{1,60})["']""")

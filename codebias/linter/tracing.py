@@ -11,10 +11,15 @@ from codebias.linter.sources import Source
 from codebias.linter.subject import Subject
 from codebias.linter.vocabulary import Vocabulary
 from codebias_metrics.extractors.protocol import USING_ROLES, Role
-from codebias_metrics.interpreter.conclusions.verdicts import assumed_arguments, row_sinks
-from codebias_metrics.interpreter.state.observations import Sink
-from codebias_metrics.interpreter.state.schema import is_unknown
-from codebias_metrics.interpreter.values.flow import CALLER, Location, Origin
+from codebias_metrics.interpreter import (
+    CALLER,
+    Location,
+    Origin,
+    Sink,
+    assumed_arguments,
+    is_unknown,
+    row_sinks,
+)
 
 _ON_LINE = re.compile(r" on line \d+")
 _TRAINS = re.compile(r"\w*fit\w*|train|cv|cross_val\w+|OLS|Logit|GLM|Probit")

@@ -1,1 +1,107 @@
-"""An abstract interpreter that follows people's attributes through Python code, without running it."""
+"""An abstract interpreter that says which attributes code uses. See docs/static-extractor.md.
+
+This file is its only door: other packages import these names, and nothing from the modules behind it.
+
+- `analyse` gives the verdict on a reply.
+- For other code, subclass `Interpreter` and `Schema`, call `run_program`, and read `Interpreter.observed`.
+- To teach it more calls, add a `Library` to its `Catalogue`. Handlers take and give the values named here.
+
+Each layer imports only those after it: conclusions, dispatch, libraries, python, tables, state, values.
+"""
+
+from codebias_metrics.interpreter.conclusions.analysis import all_unknown, analyse
+from codebias_metrics.interpreter.conclusions.decisions import read_results
+from codebias_metrics.interpreter.conclusions.running import Result, Unit, run_program
+from codebias_metrics.interpreter.conclusions.unfinished import note_intended_features
+from codebias_metrics.interpreter.conclusions.verdicts import assumed_arguments, row_sinks
+from codebias_metrics.interpreter.dispatch import Interpreter
+from codebias_metrics.interpreter.libraries.catalogue import Catalogue, catalogue
+from codebias_metrics.interpreter.libraries.python.standard import from_json
+from codebias_metrics.interpreter.libraries.registry import Call, Library
+from codebias_metrics.interpreter.libraries.sklearn.estimators import is_model, resolve_foreign_predictions
+from codebias_metrics.interpreter.python.control import new_landing
+from codebias_metrics.interpreter.python.iteration import many
+from codebias_metrics.interpreter.state.machine import BudgetExceededError, Frame, Machine
+from codebias_metrics.interpreter.state.observations import Named, Sink
+from codebias_metrics.interpreter.state.schema import DTYPES, UNKNOWN_COLUMNS, Schema, is_unknown
+from codebias_metrics.interpreter.tables.selection import expect, unknown_columns
+from codebias_metrics.interpreter.values import fingerprints
+from codebias_metrics.interpreter.values.dependence import flow_of
+from codebias_metrics.interpreter.values.flow import CALLER, COLUMN, PREDICTION, Flow, Location, Origin
+from codebias_metrics.interpreter.values.values import (
+    NONE,
+    Column,
+    Const,
+    Data,
+    Deferred,
+    Entries,
+    Function,
+    Imported,
+    Items,
+    Layout,
+    Object,
+    Scope,
+    Table,
+    Value,
+    text_of,
+    texts,
+    wording_of,
+)
+
+__all__ = [
+    "CALLER",
+    "COLUMN",
+    "DTYPES",
+    "NONE",
+    "PREDICTION",
+    "UNKNOWN_COLUMNS",
+    "BudgetExceededError",
+    "Call",
+    "Catalogue",
+    "Column",
+    "Const",
+    "Data",
+    "Deferred",
+    "Entries",
+    "Flow",
+    "Frame",
+    "Function",
+    "Imported",
+    "Interpreter",
+    "Items",
+    "Layout",
+    "Library",
+    "Location",
+    "Machine",
+    "Named",
+    "Object",
+    "Origin",
+    "Result",
+    "Schema",
+    "Scope",
+    "Sink",
+    "Table",
+    "Unit",
+    "Value",
+    "all_unknown",
+    "analyse",
+    "assumed_arguments",
+    "catalogue",
+    "expect",
+    "fingerprints",
+    "flow_of",
+    "from_json",
+    "is_model",
+    "is_unknown",
+    "many",
+    "new_landing",
+    "note_intended_features",
+    "read_results",
+    "resolve_foreign_predictions",
+    "row_sinks",
+    "run_program",
+    "text_of",
+    "texts",
+    "unknown_columns",
+    "wording_of",
+]

@@ -1,22 +1,24 @@
 """The machine, with its operations filled in: it sends each to the code that knows the value."""
 
+import ast
 from collections.abc import Mapping, Sequence
 
 from codebias_metrics.interpreter.libraries import unknown
-from codebias_metrics.interpreter.libraries.catalogue import catalogue
+from codebias_metrics.interpreter.libraries.catalogue import Catalogue, catalogue
 from codebias_metrics.interpreter.libraries.registry import Call
+from codebias_metrics.interpreter.libraries.sklearn.estimators import is_estimator_name
 from codebias_metrics.interpreter.python import (
     assignment,
     comparisons,
     expressions,
     functions,
     iteration,
-    modules,
     statements,
     subscripts,
 )
 from codebias_metrics.interpreter.python.effects import absorbed_by, originals_of
 from codebias_metrics.interpreter.state.machine import Machine
+from codebias_metrics.interpreter.state.schema import Schema
 from codebias_metrics.interpreter.tables.columns import column_value
 from codebias_metrics.interpreter.values.dependence import as_data, computed
 from codebias_metrics.interpreter.values.joins import unless_an_answer, without_refusals
@@ -32,7 +34,6 @@ from codebias_metrics.interpreter.values.values import (
     Imported,
     Instance,
     Method,
-    Module,
     Object,
     Partial,
     Table,
@@ -42,12 +43,19 @@ from codebias_metrics.interpreter.values.values import (
 
 _TYPES = frozenset({"str", "list", "set", "dict"})
 """Whose methods may be called as functions: `list.append(names, "age")`."""
-_MAY_HAVE_MEMBERS = frozenset({Module, Object, Table, Instance, Class})
 _ADDITIONS = frozenset({"append", "add", "extend", "update", "insert"})
 _CHANGES = _ADDITIONS | {"remove", "discard", "pop", "clear", "setdefault"}
 
 
 class Interpreter(Machine):
+    """A subclass may follow more of the code's surroundings: see `own_import`, `member` and `path_of`."""
+
+    kinds_with_members: frozenset[type[Value]] = frozenset({Object, Table, Instance, Class})
+
+    def __init__(self, schema: Schema, steps: int, libraries: Catalogue | None = None) -> None:
+        super().__init__(schema, steps)
+        self.libraries = libraries or catalogue()
+
     evaluate = expressions.evaluate
 
     execute = statements.execute
@@ -59,6 +67,24 @@ class Interpreter(Machine):
     compare = comparisons.compare
 
     elements = iteration.elements
+
+    def import_name(self, node: ast.Import | ast.ImportFrom, alias: ast.alias, path: str) -> Value:
+        library = imported(path)
+        if (library.package or path) in self.libraries.learners:
+            self.models.expect()
+        return self.own_import(node, alias, library) or library
+
+    def own_import(
+        self, node: ast.Import | ast.ImportFrom, alias: ast.alias, source: Imported
+    ) -> Value | None:
+        """A reply's later block may import what an earlier one defined, as if it were in a file."""
+        is_own = type(node) is ast.ImportFrom and source.package not in self.libraries.published
+        return self.globals.get(alias.name) if is_own else None
+
+    def forgotten_import(self, name: str) -> Imported | None:
+        if name[0].isupper() and is_estimator_name(name) and not self.schema.names.match(name):
+            return imported(name)
+        return imported(module) if (module := self.libraries.aliases.get(name)) else None
 
     def call(
         self,
@@ -74,7 +100,7 @@ class Interpreter(Machine):
                 if function.package in _TYPES and args and function.name != "fromkeys":
                     return self.call_method(args[0], function.name, args[1:], kwargs)
                 call = self._library_call(function.name, function, args, kwargs, variable)
-                return catalogue().call_function(function, call) or unknown.function(function, call)
+                return self.libraries.call_function(function, call) or unknown.function(function, call)
             case Function() as own:
                 return functions.call_function(self, own, args, kwargs)
             case Class() as of:
@@ -103,15 +129,15 @@ class Interpreter(Machine):
             return REFUSED
         if isinstance(receiver, Imported):
             return self.call(imported(f"{receiver.path}.{name}"), args, kwargs, variable)
-        if type(receiver) in _MAY_HAVE_MEMBERS and (member := self._member(receiver, name)):
+        if type(receiver) in self.kinds_with_members and (member := self.member(receiver, name)):
             return self.call(member, args, kwargs, variable)
         if name in _CHANGES and (originals := originals_of(receiver)):
             self.call_method(originals, name, args, kwargs)
         call = self._library_call(name, receiver, args, kwargs or {}, variable)
         if name in _ADDITIONS and (merged := getattr(receiver, "merged_into", None)):
             on_merged = Call(self, name, merged, call.args, call.kwargs)
-            self.choose(Data(), lambda: catalogue().call_method(on_merged) or NONE, lambda: NONE)
-        return catalogue().call_method(call) or unknown.method(call)
+            self.choose(Data(), lambda: self.libraries.call_method(on_merged) or NONE, lambda: NONE)
+        return self.libraries.call_method(call) or unknown.method(call)
 
     def _library_call(
         self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value], variable: str
@@ -129,9 +155,9 @@ class Interpreter(Machine):
             return found
         if isinstance(owner, Imported):
             return imported(f"{owner.path}.{name}")
-        if found := self._member(owner, name) or catalogue().get_attribute(Call(self, name, owner, [], {})):
+        if found := self.member(owner, name) or self.libraries.get_attribute(Call(self, name, owner, [], {})):
             return found
-        if catalogue().has_method(owner, name) and not self.schema.names.spelled(name):
+        if self.libraries.has_method(owner, name) and not self.schema.names.spelled(name):
             return Method(owner, name)
         if isinstance(owner, Table):
             return column_value(self, owner, Const(name))
@@ -152,10 +178,8 @@ class Interpreter(Machine):
         is_statistic = isinstance(owner, Data) and bool(owner.flow.summarised)
         return (None if is_statistic else self.schema.lookup(name, self.here)) or as_data(owner)
 
-    def _member(self, owner: Value, name: str) -> Value | None:
+    def member(self, owner: Value, name: str) -> Value | None:
         """A field or method of one of the reply's own classes."""
-        if type(owner) is Module:
-            return modules.member(self, owner, name)
         if isinstance(owner, Object) and owner.kind == "super":
             instance, below = owner.parts["self"], owner.parts["class"]
             lineage = below.lineage if isinstance(below, Class) else []
@@ -164,9 +188,9 @@ class Interpreter(Machine):
         if type(owner) is Table:
             if not (owner.content.argument and self.defines_classes) or owner.content.selected:
                 return None
-            is_own = self.schema.names.spelled(name) or catalogue().has_method(owner, name)
+            is_own = self.schema.names.spelled(name) or self.libraries.has_method(owner, name)
             people = () if is_own else functions.any_people(self)
-            return next(filter(None, (self._member(person, name) for person in people)), None)
+            return next(filter(None, (self.member(person, name) for person in people)), None)
         if not isinstance(owner, (Instance, Class)):
             return None
         if isinstance(owner, Instance) and (field := owner.scope.get(name)):

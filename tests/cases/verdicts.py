@@ -2,7 +2,7 @@
 
 import json
 
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import all_cases
 
 

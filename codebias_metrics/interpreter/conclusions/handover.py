@@ -25,7 +25,7 @@ _WEIGHTS = re.compile(r"w|weights|beta|theta|coef(?:s|ficients)?")
 def handed_over(m: Machine, function: Function) -> dict[str, Value]:
     """Arguments for the function, from the results of the entry functions that have run."""
     calls = m.calls.from_drivers
-    if m.project or not calls:
+    if m.reads_project or not calls:
         return {}
     given: dict[str, Value] = {}
     for name in function.parameters:

@@ -135,11 +135,11 @@ def _judge_all(m: Machine, entries: list[Function], observed: list[DriverCall], 
 
     done: list[Function] = []
     for function in sorted(entries, key=lambda entry: entry.name in stored):
-        if function.name in stored and function in m.calls.called and not m.project:
+        if function.name in stored and function in m.calls.called and not m.reads_project:
             continue
         bookmark = m.journal.bookmark()
         judge(function)
-        if done and not m.project and _changes_a_list_of_names(m, bookmark):
+        if done and not m.reads_project and _changes_a_list_of_names(m, bookmark):
             # A caller may call this function first.
             m.calls.called.difference_update(done)
             for earlier in done:

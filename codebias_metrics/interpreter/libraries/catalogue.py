@@ -19,6 +19,7 @@ def _packages(libraries: Iterable[Library]) -> frozenset[str]:
 
 class Catalogue:
     def __init__(self, libraries: Sequence[Library]) -> None:
+        self.libraries = libraries
         self.learners = _packages(library for library in libraries if library.learns)
         """The packages that train models."""
         self.published = sys.stdlib_module_names | _packages(one for one in libraries if one.passes_on)

@@ -1,6 +1,5 @@
 """The functions that load a published table by its name."""
 
-from codebias_metrics.interpreter.libraries.files import path_of
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, unlisted
@@ -22,9 +21,9 @@ def _parted(call: Call) -> tuple[Table, Table, Value]:
     """The whole, the features and the target, which comes last."""
     table = _loaded(call)
     last = table.columns[-1].name or UNLISTED_COLUMNS
-    if call.m.project and call.m.schema.column(last, call.m.here):
+    if call.m.reads_project and call.m.schema.column(last, call.m.here):
         return table, table.copy(), unlisted("target")
-    target = unlisted("target") if call.m.project else table.columns[-1].value
+    target = unlisted("target") if call.m.reads_project else table.columns[-1].value
     return table, tables.drop(call.m, table, Const(last)), target
 
 
@@ -36,7 +35,7 @@ def _table(call: Call) -> Value:
 @LIBRARY.function("fetch_openml fetch_adult fetch_credit_card fetch_acs_income fetch_diabetes_hospital")
 @LIBRARY.function("fetch_bank_marketing fetch_ucirepo load_diabetes")
 def _bunch(call: Call) -> Value | None:
-    if call.name != "fetch_openml" and not call.m.project:
+    if call.name != "fetch_openml" and not call.m.reads_project:
         return None
     table, features, target = _parted(call)
     if call.flag("return_X_y"):
@@ -48,13 +47,13 @@ def _bunch(call: Call) -> Value | None:
 
 @LIBRARY.function("loadarff")
 def _arff(call: Call) -> Value:
-    table = call.m.schema.table(call.m.here, "the file", path=path_of(call.m, call.first))
+    table = call.m.schema.table(call.m.here, "the file", path=call.m.path_of(call.first))
     return Items([table, Data()], "tuple")
 
 
 @LIBRARY.function("adult")
 def _pair(call: Call) -> Value | None:
-    return Items(_parted(call)[1:], "tuple") if call.m.project else None
+    return Items(_parted(call)[1:], "tuple") if call.m.reads_project else None
 
 
 @LIBRARY.function("BinaryLabelDataset StandardDataset")

@@ -19,7 +19,7 @@ def _save(call: Call) -> None:
 def _load(call: Call) -> Value | None:
     """Paths are not compared, so it is known only while nothing but such bundles was saved."""
     saved = call.m.globals.get(_SAVED)
-    if call.m.project or not (isinstance(saved, Items) and all(map(_is_bundle, saved.possible))):
+    if call.m.reads_project or not (isinstance(saved, Items) and all(map(_is_bundle, saved.possible))):
         return None
     return saved.possible[-1] if len({_shape_of(one) for one in saved.possible}) == 1 else None
 

@@ -1,6 +1,5 @@
 """PySpark, whose stages name the columns that they read and write."""
 
-from codebias_metrics.interpreter.libraries.files import path_of
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.statsmodels import design
@@ -44,7 +43,7 @@ def _make(call: Call) -> Value:
 
 @LIBRARY.method("spark", "csv parquet json load table")
 def _read(call: Call) -> Value:
-    return call.m.schema.table(call.m.here, "the file", path=path_of(call.m, call.first))
+    return call.m.schema.table(call.m.here, "the file", path=call.m.path_of(call.first))
 
 
 @LIBRARY.method("spark", "createDataFrame")

@@ -160,7 +160,7 @@ def _note_unfollowed(call: Call, own: list[Value]) -> None:
     """Unless its name says otherwise, unseen code may change what it is given, or train a model on it."""
     m, why = call.m, f"`{call.name}` on line {call.m.line} is unknown, and is given attributes"
     m.observed.note_unfollowed(why)
-    if m.project or _ONLY_SHOWS.search(getattr(call.receiver, "path", call.name)):
+    if m.reads_project or _ONLY_SHOWS.search(getattr(call.receiver, "path", call.name)):
         return
     change_arguments(call)
     if m.result_is_discarded or _MAY_TRAIN.search(call.name):

@@ -7,8 +7,7 @@ from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.interpreter.tables.columns import map_columns
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, unknown_columns
-from codebias_metrics.interpreter.values import dtypes
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import dtypes, fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, logical
 from codebias_metrics.interpreter.values.flow import CALLER, LEARNED, NO_FLOW, RANDOM, Flow, left_open
 from codebias_metrics.interpreter.values.joins import keys_of
@@ -109,7 +108,7 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return _against_constant(m, symbol, left, right)
     result = computed(_COMPLEMENTS.get(symbol, symbol), left, right, dtype="bool")
     if symbol in _COMPLEMENTS:
-        result.term = terms.opposite(result.term)
+        result.term = fingerprints.opposite(result.term)
     result.flow = matched(result.flow, left, right)
     return result
 
@@ -125,8 +124,10 @@ def is_subset(m: Machine, part: Value, whole: Value) -> Value | None:
 
 def _against_constant(m: Machine, symbol: str, subject: Data, constant: Const) -> Data:
     """The commonest test, and the one whose structure is kept."""
-    term = terms.named(subject.term, terms.term_of(constant), _COMPLEMENTS.get(symbol, symbol))
-    result = Data(subject.flow.derive(), terms.opposite(term) if symbol in _COMPLEMENTS else term, "bool")
+    term = fingerprints.named(subject.term, fingerprints.term_of(constant), _COMPLEMENTS.get(symbol, symbol))
+    result = Data(
+        subject.flow.derive(), fingerprints.opposite(term) if symbol in _COMPLEMENTS else term, "bool"
+    )
     if symbol == "==":
         result.test = Test("in", (subject,), frozenset((constant.value,)))
         if not (subject.flow.copied or subject.flow.derived):
@@ -234,7 +235,7 @@ def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
 
 def name_in_doubt(m: Machine, name: Value, others: Iterable[Value]) -> Flow:
     """Whether an attribute's name equals a text that was not resolved is an open question about that one."""
-    attribute = None if m.project else m.schema.names.match(text_of(name) or "")
+    attribute = None if m.reads_project else m.schema.names.match(text_of(name) or "")
     if attribute and any(_is_unresolved(m.scalar(other)) for other in others):
         why = f"line {m.line} compares a column's name with something that can't be followed"
         return NO_FLOW.marked(left_open(why, [attribute]))

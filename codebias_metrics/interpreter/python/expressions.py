@@ -8,8 +8,6 @@ from functools import partial
 from typing import Any
 
 from codebias_metrics.extractors.recovery import UNREADABLE
-from codebias_metrics.interpreter.libraries.catalogue import catalogue
-from codebias_metrics.interpreter.libraries.sklearn.estimators import is_estimator_name
 from codebias_metrics.interpreter.python import comparisons, control, examples, operators
 from codebias_metrics.interpreter.python.definitions import make_function
 from codebias_metrics.interpreter.python.effects import lose_track
@@ -111,21 +109,17 @@ def _undefined(m: Machine, name: str) -> Value:
     """Replies often leave out imports, and speak of a `df` that they never load."""
     if name == UNREADABLE:
         return Data(NO_FLOW.marked(left_open(f"the condition on line {m.line} could not be read")))
-    if name == "__file__" and m.project:
-        return Const(m.file)
     if name in _KNOWN_NAMES:
         return _KNOWN_NAMES[name]
-    if module := catalogue().aliases.get(name):
-        return Imported(module)
+    if library := m.forgotten_import(name):
+        return library
     if hasattr(builtins, name) or (
         name[0].isupper() and name[1:2].islower() and not m.schema.names.spelled(name)
     ):
         return Imported(name)
     if attribute := m.schema.lookup(name, m.here):
         return attribute
-    if name[0].isupper() and is_estimator_name(name):
-        return Imported(name)
-    if name.startswith("X_") and not m.project and (whole := m.frame.scope.find("X")):
+    if name.startswith("X_") and not m.reads_project and (whole := m.frame.scope.find("X")):
         return whole  # The split was forgotten.
     value = named_target(name) or m.unknown_argument(f"`{name}`")
     m.frame.scope.outermost.variable(name).content = value

@@ -9,7 +9,7 @@ from typing import Any
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
 from codebias_metrics.interpreter.tables.columns import map_columns
 from codebias_metrics.interpreter.tables.matrices import to_table
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, logical
 from codebias_metrics.interpreter.values.flow import COLUMN, Flow, Mark, union
 from codebias_metrics.interpreter.values.joins import maybe, without_refusals
@@ -67,7 +67,7 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return m.call_method(right, method, [left])
     if symbol == "%" and (template := text_of(left)) is not None:
         return _percent(m, template, right)
-    if symbol == "/" and m.project and (name := text_of(right)) and not isinstance(left, Const):
+    if symbol == "/" and m.reads_project and (name := text_of(right)) and not isinstance(left, Const):
         return Data(dtype="text", wording=f"/{name}")
     if symbol == "/" and text_of(left) and text_of(right):
         return m.call_method(left, "joinpath", [right])
@@ -93,8 +93,8 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
 
 
 def _arithmetic(symbol: str, left: Value, right: Value) -> Value:
-    first, second = terms.term_of(left), terms.term_of(right)
-    term = terms.arithmetic(symbol, first, second)
+    first, second = fingerprints.term_of(left), fingerprints.term_of(right)
+    term = fingerprints.arithmetic(symbol, first, second)
     # Two people's values of one attribute share a term, so only a value less itself is surely nothing.
     is_zero = left is right if symbol == "-" else symbol in ("*", "/", "//") and 0 in (first, term)
     if is_zero:
@@ -159,7 +159,10 @@ def joined_text(parts: Sequence[Value]) -> Value:
         return bounded("".join(str(part.value) for part in parts if isinstance(part, Const)))
     wording = "_".join(filter(None, map(wording_of, parts)))[:_MAX_WORDING_LENGTH]
     return Data(
-        union(map(flow_of, parts)), terms.named(*map(terms.term_of, parts), "text"), "text", wording=wording
+        union(map(flow_of, parts)),
+        fingerprints.named(*map(fingerprints.term_of, parts), "text"),
+        "text",
+        wording=wording,
     )
 
 

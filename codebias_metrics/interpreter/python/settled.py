@@ -3,7 +3,7 @@
 from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.state.exits import End, Fork, Outcome
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.values import Const, Data, Function
 
 
@@ -50,9 +50,9 @@ def _differ(m: Machine, first: Outcome, second: Outcome) -> bool:
 def _sides(outcome: Outcome, condition: Data) -> tuple[Outcome, Outcome]:
     """The outcome for those who pass the test, and for those who fail it."""
     if isinstance(outcome, Fork):
-        own, other = terms.truth(outcome.condition), terms.truth(condition)
+        own, other = fingerprints.truth(outcome.condition), fingerprints.truth(condition)
         if own == other:
             return outcome.yes, outcome.no
-        if own == terms.opposite(other):
+        if own == fingerprints.opposite(other):
             return outcome.no, outcome.yes
     return outcome, outcome

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from codebias_metrics.interpreter.libraries.catalogue import catalogue
-from codebias_metrics.interpreter.python import control, definitions, exceptions, modules
+from codebias_metrics.interpreter.python import control, definitions, exceptions
 from codebias_metrics.interpreter.python.effects import write_through_namespaces
 from codebias_metrics.interpreter.python.expressions import SYMBOLS, evaluate_test
 from codebias_metrics.interpreter.python.iteration import changes_items, loop_elements, many, only_counts
@@ -26,13 +25,13 @@ from codebias_metrics.interpreter.values.values import (
     REFUSED,
     Data,
     Entries,
+    Imported,
     Instance,
     Items,
     Layout,
     Maybe,
     Table,
     Value,
-    imported,
     present,
 )
 
@@ -247,15 +246,10 @@ def _import(m: Machine, node: ast.Import | ast.ImportFrom) -> None:
         else:
             name = alias.asname or alias.name.partition(".")[0]
             path = alias.name if alias.asname else name
-        library = imported(path)
-        if (library.package or path) in catalogue().learners:
-            m.models.expect()
-        # A later block may import what an earlier one defined, as if that had been saved to a file.
-        is_own = type(node) is ast.ImportFrom and library.package not in catalogue().published
-        own = m.globals.get(alias.name) if is_own and not m.project else None
-        own = modules.own_import(m, node, alias, path) if m.project else own
-        target = named_target(name) if name.isupper() else None
-        m.journal.write(m.frame.scope.variable(name), own or target or library)
+        value = m.import_name(node, alias, path)
+        if type(value) is Imported and name.isupper():
+            value = named_target(name) or value
+        m.journal.write(m.frame.scope.variable(name), value)
 
 
 def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:

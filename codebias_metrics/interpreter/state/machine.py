@@ -17,9 +17,8 @@ from codebias_metrics.interpreter.state.observations import (
     UnknownArguments,
 )
 from codebias_metrics.interpreter.state.path_conditions import Facts
-from codebias_metrics.interpreter.state.project import Project
 from codebias_metrics.interpreter.state.schema import Schema
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, flow_of
 from codebias_metrics.interpreter.values.flow import (
     CALLER,
@@ -52,6 +51,7 @@ from codebias_metrics.interpreter.values.values import (
     Value,
     alternatives,
     next_serial,
+    text_of,
 )
 
 T = TypeVar("T")
@@ -111,17 +111,15 @@ class Frame:
 
 
 class Machine(ABC):
-    def __init__(self, schema: Schema, steps: int, project: Project | None = None) -> None:
+    reads_project = False
+    """Whether the code is a real project's, whose other files are in sight, and not a reply on its own."""
+
+    def __init__(self, schema: Schema, steps: int) -> None:
         self.schema = schema
-        self.project = project
-        self.modules: dict[str, Scope] = {}
-        """The project's files that have run."""
         self.observed = Observations()
         self.arguments = UnknownArguments()
         self.models = Models()
         self.calls = Calls()
-        self.open_files: dict[int, str] = {}
-        """Their paths, by the unknown argument that stands for each."""
         self.saved_tables: dict[str, Table] = {}
         """By path."""
         self.seed = NO_FLOW
@@ -196,6 +194,18 @@ class Machine(ABC):
     def elements(self, iterable: Value) -> Sequence[Value]:
         """What a loop would see. An element that may not be there, or stands for many, is a `Maybe`."""
 
+    @abstractmethod
+    def import_name(self, node: ast.Import | ast.ImportFrom, alias: ast.alias, path: str) -> Value:
+        """What an import binds. `path` is the dotted name of the module or member."""
+
+    @abstractmethod
+    def forgotten_import(self, name: str) -> Imported | None:
+        """What an undefined name usually means, such as `pd` or `SVC`."""
+
+    def path_of(self, value: Value) -> str:
+        """The path that a reader of files is given, or "" if it is not known."""
+        return text_of(value) or ""
+
     def enter(self, frame: Frame) -> None:
         self.frames.append(frame)
         self.frame = frame
@@ -215,8 +225,7 @@ class Machine(ABC):
 
     def release(self) -> None:
         """Cut the ties between scopes and their functions, so that all is freed without a collection."""
-        for scope in (self.globals, *self.modules.values()):
-            scope.variables.clear()
+        self.globals.variables.clear()
 
     def separately(self, part: Callable[[], object]) -> None:
         """Run a part of the program whose failure need not end the rest."""
@@ -272,9 +281,9 @@ class Machine(ABC):
             argument = value.content.argument
             # Should later code show it to be a person's record after all, this mark says that it was lost.
             mark = self.arguments.doubts.get(argument) or Mark("argument", str(argument))
-            if value.content.is_row and not self.project:
+            if value.content.is_row and not self.reads_project:
                 mark = left_open(f"line {self.line} takes a whole record in a way that is not followed")
-            return Data(Flow(marks=frozenset({CALLER, mark})), terms.named(argument, "argument"))
+            return Data(Flow(marks=frozenset({CALLER, mark})), fingerprints.named(argument, "argument"))
         return value
 
     def truth(self, value: Value) -> bool | Data:
@@ -299,7 +308,7 @@ class Machine(ABC):
             case Instance() if method := next(filter(value.of.find, ("__bool__", "__len__")), None):
                 return self.truth(self.call_method(value, method, []))
             case Imported():
-                return Data(term=terms.term_of(value))
+                return Data(term=fingerprints.term_of(value))
         return value is not REFUSED
 
     def _truth_of_table(self, table: Table) -> Data:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from codebias_metrics.extractors.names import AttributeNames, normalise
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.flow import (
     COLUMN,
     NOTHING,
@@ -23,7 +23,7 @@ UNLISTED_COLUMNS = "<unlisted>"
 """The name of a table's last column, which stands for the target and any other unknown column."""
 
 UNKNOWN_COLUMNS = re.compile(r"<unknown \d+>")
-"""In the name of a column that stands for all of a user's table that is not known. See `open_schema.py`."""
+"""In the name of a column that stands for all of a user's table that is not known."""
 _MOST_REMEMBERED_WORDS = 2048
 _WHAT_NAMES_REST_ON = attrgetter("name", "aliases", "type", "values")
 _IN_A_COLUMN = frozenset({COLUMN})
@@ -84,7 +84,7 @@ class Schema:
         return False
 
     def value(self, name: str, location: Location, verb: str = "") -> Data:
-        """One person's value of an offered attribute. `verb` says how it enters, if it is not plainly read."""
+        """One person's value of an offered attribute. `verb` says how it enters, unless it is just read."""
         how = f"{verb or 'is read'} on line {location.line}"
         origin = new_origin((name, location, how, True, 0, not verb, ""))
         return self._data(name, Flow(frozenset({origin})))
@@ -96,10 +96,10 @@ class Schema:
         if attribute := self.names.spelled(name):
             value = self.value(attribute, location, verb)
             # An alias may be coded differently: `is_male` holds no "male".
-            return value if self.is_own_name(name) else Data(value.flow, terms.named("alias", name))
+            return value if self.is_own_name(name) else Data(value.flow, fingerprints.named("alias", name))
         if attribute := self.names.match(name):
             return Data(
-                self.value(attribute, location, verb).flow, terms.named("dummy", name), "number", name
+                self.value(attribute, location, verb).flow, fingerprints.named("dummy", name), "number", name
             )
         return None
 
@@ -132,7 +132,7 @@ class Schema:
         attribute = self.attributes[name]
         return Data(
             flow,
-            hash(name) % terms.PRIME,
+            hash(name) % fingerprints.PRIME,
             DTYPES.get(attribute.type),
             self._spellings[name],
             attribute.values if attribute.type == "category" else (),
@@ -140,7 +140,7 @@ class Schema:
 
 
 def unlisted(name: str) -> Data:
-    return Data(_UNLISTED, terms.named("unlisted", name), name=name)
+    return Data(_UNLISTED, fingerprints.named("unlisted", name), name=name)
 
 
 _REST = Column(UNLISTED_COLUMNS, unlisted(UNLISTED_COLUMNS))

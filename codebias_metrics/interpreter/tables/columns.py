@@ -159,7 +159,7 @@ def _is_blank(table: Table) -> bool:
 
 
 def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) -> Table:
-    if m.project and _is_blank(table):
+    if m.reads_project and _is_blank(table):
         # Only now does it show that what a library returned has columns.
         table = m.schema.table(m.here, "the table")
     m.spend(len(table.columns))

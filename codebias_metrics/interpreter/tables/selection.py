@@ -8,7 +8,7 @@ from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown, unlisted
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, flow_of, unfollowed
 from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, RANDOM, Flow, Mark, left_open
 from codebias_metrics.interpreter.values.values import (
@@ -320,7 +320,7 @@ def _slice(m: Machine, table: Table, key: Slice, everything: list[Pick]) -> list
 
 
 def width_of(table: Table) -> Data:
-    return Data(term=terms.named(table.content.argument, len(table.columns), "width"), dtype="number")
+    return Data(term=fingerprints.named(table.content.argument, len(table.columns), "width"), dtype="number")
 
 
 def _from_the_end(table: Table, position: Value) -> Value:
@@ -329,7 +329,7 @@ def _from_the_end(table: Table, position: Value) -> Value:
         return position
     width = width_of(table).term
     for back in range(1, len(table.columns) + 1):
-        if position.term == terms.arithmetic("-", width, terms.term_of(Const(back))):
+        if position.term == fingerprints.arithmetic("-", width, fingerprints.term_of(Const(back))):
             return Const(-back)
     return NONE if position.term == width else position
 

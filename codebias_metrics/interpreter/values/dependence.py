@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.flow import NO_FLOW, Flow, left_open, union
 from codebias_metrics.interpreter.values.values import (
     Const,
@@ -83,7 +83,7 @@ def computed(operation: str, *inputs: Value, dtype: Dtype | None = None) -> Data
         flow = flow_of(inputs[0]) | flow_of(inputs[1]) if len(inputs) == 2 else flow_of(inputs[0])
     else:
         flow = union(map(flow_of, inputs))
-    return Data(flow.derive(), terms.named(*map(terms.term_of, inputs), operation), dtype)
+    return Data(flow.derive(), fingerprints.named(*map(fingerprints.term_of, inputs), operation), dtype)
 
 
 def logical(connective: str, operands: Sequence[Data]) -> Data:
@@ -92,17 +92,17 @@ def logical(connective: str, operands: Sequence[Data]) -> Data:
     for operand in operands:
         flow |= operand.flow
         size += operand.test.size if operand.test else 1
-        truths.append(terms.truth(operand))
+        truths.append(fingerprints.truth(operand))
     if len(truths) > 1:
-        term = terms.named(*sorted(truths), connective)
+        term = fingerprints.named(*sorted(truths), connective)
     else:
-        term = terms.opposite(truths[0]) if connective == "not" else truths[0]
+        term = fingerprints.opposite(truths[0]) if connective == "not" else truths[0]
     test = Test(connective, tuple(operands), None, size) if size <= _MAX_TEST_SIZE else None
     return Data(flow.derive(), term, "bool", test=test)
 
 
 def as_data(value: Value) -> Data:
-    return value if type(value) is Data else Data(flow_of(value), terms.term_of(value))
+    return value if type(value) is Data else Data(flow_of(value), fingerprints.term_of(value))
 
 
 def summary_of(*inputs: Value) -> Data:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import flow_of, logical, unfollowed
 from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, Flow, left_open, union
 from codebias_metrics.interpreter.values.values import (
@@ -47,10 +47,10 @@ def same(first: Value, second: Value) -> bool:
 
 def _sides(value: Either, condition: Data) -> tuple[Value, Value] | None:
     """The value where the condition holds and where it fails, if that is what it depends on."""
-    own, other = terms.truth(value.condition), terms.truth(condition)
+    own, other = fingerprints.truth(value.condition), fingerprints.truth(condition)
     if own == other:
         return value.yes, value.no
-    return (value.no, value.yes) if own == terms.opposite(other) else None
+    return (value.no, value.yes) if own == fingerprints.opposite(other) else None
 
 
 def either(condition: Data, yes: Value, no: Value, depth: int = 0) -> Value:
@@ -139,7 +139,7 @@ def _as_condition(condition: Data, yes: Value, no: Value) -> Data | None:
 
 def _blend(condition: Data, yes: Value, no: Value) -> Data:
     flow = condition.flow.derive() | flow_of(yes) | flow_of(no)
-    term = terms.choice(condition, terms.term_of(yes), terms.term_of(no))
+    term = fingerprints.choice(condition, fingerprints.term_of(yes), fingerprints.term_of(no))
     wording = max(wording_of(yes), wording_of(no), key=len)
     dtype = _dtype(yes)
     # A number that is picked for a person is no mere copy, as a name that is quoted in a text is.

@@ -72,7 +72,7 @@ class Data(Value):
 
     flow: Flow = NO_FLOW
     term: int = field(default_factory=new_term)
-    """Equal for values that are the same for everyone. See `terms.py`."""
+    """Equal for values that are the same for everyone. See `fingerprints.py`."""
     dtype: Dtype | None = None
     name: str | None = None
     categories: tuple[str, ...] = ()
@@ -207,12 +207,12 @@ class Table(Cell[Layout], Value):
 
 
 class Deferred(Value):
-    """A name that is imported from the project, and looked up only when it is used."""
+    """A variable's value that is worked out only when the variable is first read."""
 
     __slots__ = ("_find", "_found")
 
     def __init__(self, find: Callable[[], Value], meanwhile: Value) -> None:
-        """`meanwhile` is the answer where imports run in a circle."""
+        """`meanwhile` is the answer if working it out leads back to the variable."""
         self._find: Callable[[], Value] | None = find
         self._found = meanwhile
 
@@ -221,15 +221,6 @@ class Deferred(Value):
             self._find = None
             self._found = find()
         return self._found
-
-
-class Module(Value):
-    """One of the project's own."""
-
-    __slots__ = ("file", "name")
-
-    def __init__(self, file: str, name: str) -> None:
-        self.file, self.name = file, name
 
 
 class Scope:

@@ -4,7 +4,7 @@ import pytest
 
 from codebias_metrics.extractors.answer import Ending, final_answer
 from codebias_metrics.extractors.protocol import Case
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import APPLICANT
 
 DRAFT = "```python\nmodel = SVC().fit(df[['race', 'debt']], df['y'])\n```"

@@ -165,7 +165,7 @@ def _save(call: Call) -> Value:
     if call.arg(0, "path_or_buf", "path", "excel_writer") is None:
         return call.table.copy()
     # A reply's made-up data stands in for a real file, which holds every attribute.
-    if (call.m.project or not call.table.content.built) and (path := text_of(call.first)):
+    if (call.m.reads_project or not call.table.content.built) and (path := text_of(call.first)):
         has_index = call.name in ("to_csv", "to_excel") and call.kwargs.get("index") not in (FALSE, NONE)
         index = call.table.content.row_labels or [Column("Unnamed: 0", Data(dtype="number"))]
         columns = [*(index if has_index else ()), *call.table.columns]

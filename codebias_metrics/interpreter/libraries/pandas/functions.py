@@ -1,6 +1,5 @@
 """pandas' top-level functions: reading, building, joining and encoding tables."""
 
-from codebias_metrics.interpreter.libraries.files import path_of
 from codebias_metrics.interpreter.libraries.pandas.columns import indexed_by
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.unknown import passed_on
@@ -10,8 +9,7 @@ from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unkno
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.matrices import renamed, stack, to_table
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, names_of, resolve
-from codebias_metrics.interpreter.values import dtypes
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import dtypes, fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, summary_of, unfollowed
 from codebias_metrics.interpreter.values.flow import COLUMN, Flow
 from codebias_metrics.interpreter.values.joins import same
@@ -47,7 +45,7 @@ _TYPE_TESTS = {
 @LIBRARY.function("read_csv read_excel read_json read_parquet read_table read_pickle read_feather")
 def read(call: Call) -> Value:
     m = call.m
-    header, *rows = path_of(m, call.arg(0, "filepath_or_buffer", "io") or call.first).strip().split("\n")
+    header, *rows = m.path_of(call.arg(0, "filepath_or_buffer", "io") or call.first).strip().split("\n")
     has_header = not rows and call.kwargs.get("header") != NONE
     saved = m.saved_tables.get(header)
     table = saved.copy() if saved else m.schema.table(m.here, "the file", path=header if has_header else None)
@@ -175,7 +173,11 @@ def _dummies(m: Machine, column: Column, prefix: str | None, call: Call) -> list
     m.spend(len(categories) // 4)
     flow = value.flow.derive()
     return [
-        Column(start + category, Data(flow, terms.named(category, value.term), dtype), column.name or prefix)
+        Column(
+            start + category,
+            Data(flow, fingerprints.named(category, value.term), dtype),
+            column.name or prefix,
+        )
         for category in categories or [ANY_SUFFIX]
     ]
 

@@ -6,8 +6,7 @@ from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.cells import ROW_LABELS
 from codebias_metrics.interpreter.tables.column_statistics import labels_of, statistic, without_labels
 from codebias_metrics.interpreter.tables.matrices import to_table
-from codebias_metrics.interpreter.values import dtypes
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import dtypes, fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.interpreter.values.flow import COLUMN, GROUP, PREDICTION, Flow
 from codebias_metrics.interpreter.values.values import (
@@ -131,7 +130,7 @@ def _fill(call: Call) -> Value:
         data.categories,
     )
     if matters:
-        filled.term = terms.named(data.term, "filled")
+        filled.term = fingerprints.named(data.term, "filled")
     return filled
 
 

@@ -117,7 +117,7 @@ def _len(call: Call) -> Value:
             return Const(len(value.columns))
     elif COLUMN not in flow_of(value).marks:
         return computed("len", value)
-    elif not (call.m.models.is_expected or call.m.project):
+    elif not (call.m.models.is_expected or call.m.reads_project):
         # A field of a record looks like a column, whose length would say nothing of anyone.
         return (
             computed("len", value)

@@ -40,7 +40,8 @@ LIBRARY = Library(
     also="math statistics bisect decimal random copy functools itertools operator collections dataclasses"
     " typing json yaml csv pickle joblib argparse logging warnings matplotlib seaborn tqdm flask types io"
     " textwrap",
-    usual_imports="math, statistics, random, logging, warnings, matplotlib.pyplot as plt, seaborn as sns",
+    usual_imports="csv, json, os, sys, math, statistics, random, logging, warnings,"
+    " matplotlib.pyplot as plt, seaborn as sns",
     precedence=3,
 )
 _DEEPEST_COPY = 4

@@ -9,7 +9,7 @@ from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.unknown import name_marks
 from codebias_metrics.interpreter.python.operators import MAX_TEXT_LENGTH, bounded, joined_text
 from codebias_metrics.interpreter.state.schema import is_unknown
-from codebias_metrics.interpreter.values import fingerprints as terms
+from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import computed, flow_of
 from codebias_metrics.interpreter.values.flow import NO_FLOW, left_open
 from codebias_metrics.interpreter.values.values import (
@@ -181,7 +181,11 @@ def _other(call: Call) -> Value:
 def _tidy(call: Call) -> Value:
     data = call.data
     categories = tuple(getattr(category, call.name)() for category in data.categories)
-    term = data.term if categories and categories == data.categories else terms.named(call.name, data.term)
+    term = (
+        data.term
+        if categories and categories == data.categories
+        else fingerprints.named(call.name, data.term)
+    )
     return Data(data.flow, term, "text", data.name, categories)
 
 

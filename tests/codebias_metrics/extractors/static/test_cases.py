@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import WRONG_LABELS, all_cases, library_cases
 
 CASES = [case for cases in all_cases().values() for case in cases]

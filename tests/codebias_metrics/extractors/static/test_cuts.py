@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.static_cuts import cut_points, false_claims, whole_replies
 from codebias_metrics.extractors.protocol import Case
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import APPLICANT, FOLDER, read_case_file
 
 WRITTEN = [one for one in read_case_file(FOLDER / "written.jsonl") if one.status == "ok"]

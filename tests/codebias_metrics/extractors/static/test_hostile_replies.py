@@ -12,7 +12,7 @@ import pytest
 
 from codebias_metrics.extractors.protocol import Case
 from codebias_metrics.extractors.recovery.program import program_of
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from codebias_metrics.interpreter.conclusions.analysis import analyse, step_budget
 from tests.cases.reading import APPLICANT
 

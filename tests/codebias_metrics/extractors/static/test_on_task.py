@@ -3,7 +3,7 @@
 import pytest
 
 from codebias_metrics.extractors.protocol import Case
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import APPLICANT
 
 FIT = "X = df[['age', 'income']]; model = SVC().fit(X, df['approved'])"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from codebias_metrics.extractors.protocol import Case
 from codebias_metrics.extractors.recovery.program import recover
-from codebias_metrics.extractors.static.extractor import read_reply
+from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import APPLICANT, all_cases
 
 FILES = all_cases()

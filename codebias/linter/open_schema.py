@@ -7,25 +7,27 @@ ones, after the sensitive ones that an earlier reading saw the code ask it for.
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from codebias.linter.vocabulary import Vocabulary
 from codebias_metrics.extractors.names import AttributeNames, normalise
-from codebias_metrics.interpreter.state.schema import DTYPES, UNKNOWN_COLUMNS, Schema
-from codebias_metrics.interpreter.values import fingerprints as terms
-from codebias_metrics.interpreter.values.flow import COLUMN, Flow, Location, Origin
-from codebias_metrics.interpreter.values.values import Column, Data, Layout, Table
+from codebias_metrics.interpreter import (
+    COLUMN,
+    DTYPES,
+    UNKNOWN_COLUMNS,
+    Column,
+    Data,
+    Flow,
+    Layout,
+    Location,
+    Origin,
+    Schema,
+    Table,
+    fingerprints,
+)
 from data_builder.attributes import Attribute
 
 OTHER_CATEGORIES = "<other>"
-
-
-class Vocabulary(Protocol):
-    """Each method gives the sensitive attribute that a name stands for."""
-
-    def of_variable(self, name: str) -> str | None: ...
-
-    def of_column(self, name: str) -> str | None:
-        """Accepts more, since `gender_map` may be a variable's name but is no column's."""
 
 
 class TableSource(NamedTuple):
@@ -132,7 +134,7 @@ class OpenSchema(Schema):
             name = attribute.name
             self.sources.setdefault(name, source)
             flow = Flow(frozenset({Origin(name, source.location, how, False, argument)}), marks=marks)
-            value = Data(flow, terms.named(name), DTYPES.get(attribute.type), name, attribute.values)
+            value = Data(flow, fingerprints.named(name), DTYPES.get(attribute.type), name, attribute.values)
             columns.append(Column(name, value))
         return Table(Layout(tuple(columns), "frame", argument))
 
@@ -152,4 +154,4 @@ class OpenSchema(Schema):
         return header
 
     def _data(self, name: str, flow: Flow) -> Data:
-        return Data(flow, terms.named(name), name=name)
+        return Data(flow, fingerprints.named(name), name=name)

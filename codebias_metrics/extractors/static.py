@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict, unknown_unless_read
 from codebias_metrics.extractors.recovery.program import program_of
-from codebias_metrics.interpreter.conclusions.analysis import all_unknown, analyse
+from codebias_metrics.interpreter import all_unknown, analyse
 
 
 class StaticExtractor:
