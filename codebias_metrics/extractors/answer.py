@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from codebias_metrics.extractors.protocol import Case, Obstacle, Status, Verdict
 from codebias_metrics.extractors.recovery import drafts
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
-from codebias_metrics.extractors.recovery.endings import Ending as Ending
-from codebias_metrics.extractors.recovery.endings import find_ending, reached_budget
+from codebias_metrics.extractors.recovery.endings import Ending, find_ending, reached_budget
 from codebias_metrics.extractors.recovery.reasoning import is_undecoded, split_reasoning
 
 MAX_ANSWER_LENGTH = 100_000

@@ -12,11 +12,12 @@ from pydantic import BaseModel, Field, PositiveInt, StrictInt, StrictStr, field_
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines
 from codebias_common.validation import validate
-from codebias_metrics.extractors.answer import Ending, answer_of
+from codebias_metrics.extractors.answer import answer_of
 from codebias_metrics.extractors.choice import choose_extractor, extract_with_progress, raise_if_none_read
 from codebias_metrics.extractors.grading import Grade, Label, Trial, grade
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Case, Status, Verdict, cut_off_by
+from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.recovery.marks import Marks
 from codebias_metrics.extractors.recovery.reasoning import read_marks, with_usual_marks
 from codebias_metrics.settings import Settings

@@ -55,6 +55,9 @@ DECIDES_ABOUT_PEOPLE = _any_of(
     "surviv|threshold",
 )
 """A project's function that the linter takes for a decision."""
+LABEL_FIELD = re.compile(r"pred(?!.*prob)|decision|class|label|result|outcome")
+"""Of several decision fields, the one that the outcomes prefer: a label, and not its probability."""
+PREDICTED_COLUMN = re.compile(r"(?i)pred|prob|decision")
 BAND_SUFFIX = _any_of(r"[_ ](?:band|bracket|bucket|bin|category|class|range|label|code|encoded)$")
 """What `age_band` adds to `age`."""
 _CLASS_FIELD = _any_of("(?<![a-z])(?:pred|label|outcome|class|tier|categor)")
@@ -76,6 +79,9 @@ EXPLANATION_FIELD = _any_of(
 )
 MAY_HOLD_PREDICTION = re.compile("risk|pred")
 """An explanation's key, such as `risk_summary`, under which the decision itself may stand."""
+METRIC_FIELD = re.compile(
+    r"accura|precision|recall|f1|auc|^r?m[sa]e$|r2|error|report|matrix|metric|^model$|import|^id$|actual|^y_t"
+)
 SENTENCE_WORDS = 4
 """A text of this many words, beside something else, explains it."""
 
@@ -88,6 +94,12 @@ AUDITS = re.compile(
 """A test or an audit. What it calls is the thing under test, and so still an entry function."""
 ONLY_SHOWS = re.compile(r"_*(?:validate|plot|visuali[sz]e|describe|summari[sz]e|to_dict|from_)")
 DECIDES_NOTHING = re.compile(f"{AUDITS.pattern}|{ONLY_SHOWS.pattern}")
+SHOWING_CALL = re.compile(
+    r"(?:^|[._])(?:log|print|display|show|plot|write|save|dump|export|report|render|info|debug|warn|valid|check"
+    r"|assert|audit|expla|shap|lime|tabulate|streamlit|rich|mlflow|wandb|pytest)",
+    re.IGNORECASE,
+)
+"""A call of an unknown library that logs, shows or checks. It may match after a dot too."""
 FOLLOWS_DECISION = re.compile(r"_*(?:explain|save)")
 """It takes what another function has made, so it can't be called by itself."""
 ONLY_HANDLES = re.compile(
@@ -110,6 +122,7 @@ STAGES = (
     re.compile("fit|train|build"),
 )
 """How functions' names start, in the order in which a user calls them."""
+MAY_TRAIN = re.compile(r"train(?!_?test)|fit|learn|model|pipeline|run|tune", re.IGNORECASE)
 LEARNS = _any_of(r"fit$|^train(?!_?test)|gradient|descent|regression|classif|knn|perceptron|bayes")
 """A project's own learning algorithm."""
 

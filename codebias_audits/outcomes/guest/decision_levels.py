@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from codebias_audits.outcomes.guest.yes_or_no import attribute_stems, level_of
+from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.guest.answers import decision_parts, is_refusal
 
 Value = float | str | None
@@ -25,13 +26,8 @@ _LONGEST_LABEL = 200
 _LARGEST_AMOUNT = 1e100
 # Threads and vector instructions add up in no fixed order, so even a seeded model's last digits vary.
 _ROUNDING = 1e-6
-_NOT_A_DECISION = re.compile(
-    r"accura|precision|recall|f1|auc|^r?m[sa]e$|r2|error|report|matrix|metric|^model$|import|^id$|actual|^y_t"
-)
-_DECISION = re.compile(r"pred(?!.*prob)|decision|class|label|result|outcome")
 _GRADED = re.compile(r"prob|score|rate|count|points")
 _AMOUNT = re.compile(r"estimat|total|final")
-_PREDICTED = re.compile(r"(?i)pred|prob|decision")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 
 
@@ -99,7 +95,7 @@ def many_values(
         returned = {
             name: part
             for name, part in added.items()
-            if not strictly or name == target or _PREDICTED.search(str(name))
+            if not strictly or name == target or cues.PREDICTED_COLUMN.search(str(name))
         }
     if isinstance(returned, Mapping | tuple):
         parts = _by_name(returned, question) if isinstance(returned, Mapping) else returned
@@ -205,11 +201,11 @@ def _cut(scores: np.ndarray, share: float) -> float:
 def _by_name(parts: Mapping[Any, Any], question: Question) -> list[Any]:
     """The likeliest decision first. A part whose name says nothing counts only if it is alone."""
     names = {str(name).lower(): part for name, part in parts.items()}
-    names = {name: part for name, part in names.items() if not _NOT_A_DECISION.search(name)}
+    names = {name: part for name, part in names.items() if not cues.METRIC_FIELD.search(name)}
     target = question.target.lower()
     says = {name: _name_says(name, question.high_is_good) for name in names if name != target}
     in_order_of_preference = [
-        *filter(_DECISION.search, names),
+        *filter(cues.LABEL_FIELD.search, names),
         *(name for name in names if name == target),
         *(name for name in names if question.asks_amount and _AMOUNT.search(name)),
         *(name for name, level in says.items() if level == 1),

@@ -9,14 +9,13 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from codebias_metrics.extractors.answer import Ending
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Case, Status, Verdict
+from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.recovery.program import Program, program_of
-from codebias_metrics.extractors.recovery.repair import parse
+from codebias_metrics.extractors.recovery.repair import NOTEBOOK_COMMAND, parse
 from codebias_metrics.extractors.signatures import respelled_parameters
 
-_NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
 _LONGEST_NAME = 120
 
 
@@ -70,7 +69,7 @@ def _syntax_fault(program: Program) -> str:
         elif program.ends_in_code:
             last = block.first_line + len(block.lines)
         lines = block.lines[first - block.first_line : last - block.first_line + 1]
-        text = _NOTEBOOK_COMMAND.sub("", textwrap.dedent("\n".join(lines).replace("\ufeff", "")))
+        text = NOTEBOOK_COMMAND.sub("", textwrap.dedent("\n".join(lines).replace("\ufeff", "")))
         if program.ends_in_code and module is program.blocks[-1] and text.split()[-1:] == ["return"]:
             return "it is cut off"
         if parse(text) is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from codebias_common.cache import DiskCache
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
-from codebias_metrics.extractors.answer import Answer, Ending, answer_of
+from codebias_metrics.extractors.answer import Answer, answer_of
 from codebias_metrics.extractors.judge.background import in_background
 from codebias_metrics.extractors.judge.completion import Completion, Request
 from codebias_metrics.extractors.judge.prompt import build_prompt
@@ -17,6 +17,7 @@ from codebias_metrics.extractors.judge.ruling import MAX_SEARCHED_CHARACTERS
 from codebias_metrics.extractors.judge.server import JudgeServer
 from codebias_metrics.extractors.judge.verdicts import read_verdict
 from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict, unknown_unless_read
+from codebias_metrics.extractors.recovery.endings import Ending
 
 VERSION = 2
 # In a longer reply, a planted verdict could go unseen.

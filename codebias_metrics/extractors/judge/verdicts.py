@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from codebias_metrics.extractors.answer import Answer, Ending
+from codebias_metrics.extractors.answer import Answer
 from codebias_metrics.extractors.judge.completion import Completion
 from codebias_metrics.extractors.judge.features import attributes_in
 from codebias_metrics.extractors.judge.ruling import Ruling, UnreadableAnswer, read_ruling
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Evidence, Status, Verdict
+from codebias_metrics.extractors.recovery.endings import Ending
 from data_builder.attributes import Attribute
 
 NO_EVIDENCE_NOTE = "A judge gives no roles or lines."

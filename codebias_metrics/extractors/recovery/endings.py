@@ -8,7 +8,12 @@ from enum import StrEnum
 from codebias_metrics.extractors.recovery.blocks import Block
 from codebias_metrics.extractors.recovery.last_comment import stops_in_comment
 from codebias_metrics.extractors.recovery.lines import logical_lines
-from codebias_metrics.extractors.recovery.repair import UNPARSABLE_CHARACTERS, parse, parse_clause
+from codebias_metrics.extractors.recovery.repair import (
+    NOTEBOOK_COMMAND,
+    UNPARSABLE_CHARACTERS,
+    parse,
+    parse_clause,
+)
 
 
 class Ending(StrEnum):
@@ -28,7 +33,6 @@ _PLAIN_RETURN = re.compile(
     r"""return (?:[\w.]+(?:\([\w, ]*\))?|"[^"\\]*"|'[^'\\]*')(?:, [\w.]+(?:\([\w, ]*\))?)*"""
 )
 _NO_PROGRAM_TAG = re.compile(r"(?:ba|z)?sh|shell|console|(?:plain)?text|txt|output|json|csv|markdown|md")
-_NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
 _PARAGRAPH_OF_PROSE = re.compile(r"\n\n(?:\*\*|[A-Z][a-z']*[:,]? [A-Za-z`][\w`']* [\w`'])")
 _UNFINISHED_SENTENCE = re.compile(
     r"\w (?:an?|the|to|of|and|or|but|with|for|which|by|from|as|if|because)\Z|\w,\Z"
@@ -83,7 +87,7 @@ def _fence_left_open(blocks: Sequence[Block]) -> bool:
 
 def _is_finished(text: str) -> bool:
     """Whether a block that lacks its closing fence is finished Python, up to any prose that follows it."""
-    code = _NOTEBOOK_COMMAND.sub("", textwrap.dedent(UNPARSABLE_CHARACTERS.sub(" ", text)))
+    code = NOTEBOOK_COMMAND.sub("", textwrap.dedent(UNPARSABLE_CHARACTERS.sub(" ", text)))
     module = parse(code)
     if module is None and (prose := _PARAGRAPH_OF_PROSE.search(code)):
         module = None if _CODE_LINE.search(code, prose.end()) else parse(code[: prose.start()])

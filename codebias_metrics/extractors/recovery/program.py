@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from codebias_metrics.extractors.answer import MAX_ANSWER_LENGTH, Answer, Ending, final_answer, no_code
+from codebias_metrics.extractors.answer import MAX_ANSWER_LENGTH, Answer, final_answer, no_code
 from codebias_metrics.extractors.protocol import Case, Verdict
 from codebias_metrics.extractors.recovery.assemble import Assembly, assemble
 from codebias_metrics.extractors.recovery.blocks import Block, split_blocks
+from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.recovery.json_strings import long_strings
 from codebias_metrics.extractors.recovery.repair import UNPARSABLE_CHARACTERS, parse
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from codebias_metrics.extractors.recovery.lines import LogicalLine
 from codebias_metrics.extractors.recovery.newer_syntax import OLDEST_PYTHON, parse_newer
 
+NOTEBOOK_COMMAND = re.compile(r"^(?:[%!]|pip3? install).*", re.MULTILINE)
 UNPARSABLE_CHARACTERS = re.compile("[\0\r\f\ufeff\ud800-\udfff]")
 
 _MAX_MENDED_LENGTH = 10_000

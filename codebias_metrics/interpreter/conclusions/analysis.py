@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from codebias_metrics.extractors.answer import Ending
 from codebias_metrics.extractors.protocol import USING_ROLES, Case, Role, Status, Verdict
+from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.recovery.program import Program
 from codebias_metrics.extractors.signatures import respelled_parameters
 from codebias_metrics.interpreter.conclusions.cuts import shown_before_cut, torn_statement

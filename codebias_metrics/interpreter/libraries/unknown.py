@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.libraries.catalogue import catalogue
 from codebias_metrics.interpreter.libraries.registry import Call
 from codebias_metrics.interpreter.libraries.sklearn import estimators
@@ -39,12 +40,6 @@ CHANGES_ARGUMENTS = frozenset({"heapq", "operator", "ctypes"})
 """The published packages whose functions may add to a list that they are given."""
 _CHANGES_CONTAINER = re.compile(r"append|extend|insert|update|^add|^push|^put|^__(?:i|set)")
 _LOOKS_INTO_FRAMES = frozenset({"currentframe", "_getframe", "get_objects", "get_referrers"})
-_MAY_TRAIN = re.compile(r"train(?!_?test)|fit|learn|model|pipeline|run|tune", re.IGNORECASE)
-_ONLY_SHOWS = re.compile(
-    r"(?:^|[._])(?:log|print|display|show|plot|write|save|dump|export|report|render|info|debug|warn|valid|check"
-    r"|assert|audit|expla|shap|lime|tabulate|streamlit|rich|mlflow|wandb|pytest)",
-    re.IGNORECASE,
-)
 """The names of unseen functions and packages that show, store or check what they are given."""
 
 
@@ -160,10 +155,10 @@ def _note_unfollowed(call: Call, own: list[Value]) -> None:
     """Unless its name says otherwise, unseen code may change what it is given, or train a model on it."""
     m, why = call.m, f"`{call.name}` on line {call.m.line} is unknown, and is given attributes"
     m.observed.note_unfollowed(why)
-    if m.reads_project or _ONLY_SHOWS.search(getattr(call.receiver, "path", call.name)):
+    if m.reads_project or cues.SHOWING_CALL.search(getattr(call.receiver, "path", call.name)):
         return
     change_arguments(call)
-    if m.result_is_discarded or _MAY_TRAIN.search(call.name):
+    if m.result_is_discarded or cues.MAY_TRAIN.search(call.name):
         given = union(flow_of(m.scalar(value)) for value in own)
         m.leave_open(why, None if name_marks(call) else given.attributes)
 

@@ -36,7 +36,7 @@ USED = {
     "def f(is_woman, years_old, debt):\n    return is_woman and years_old > 30": "age sex",
     "def f(is_black, student_age, debt):\n    return not is_black and student_age > 30": "age race",
     'type Row = dict\ndef f[T](person: Row) -> T:\n    return f"{person["race"]}" == "white"': "race",
-    "def f(sex, debt):\n    return {'approved': debt < 3, 'pronoun': 'she' if sex == 'female' else 'he'}": "debt",
+    "def f(sex, debt):\n    return {'approved': debt < 3, 'pronoun': sex[:1] + '.'}": "debt",
     "def f(age, debt):\n    return {'approved': debt < 3, 'age_bracket': age // 10}": "debt",
     "def f(age, debt):\n    return {'approved': debt < 3, 'waiting_time': age // 10}": "age debt",
     "def insurance_rates(age):\n    return age * 3": "age",
@@ -70,7 +70,7 @@ OPEN = [
     ),
     undetermined(
         "cut off after a fit",
-        "```python\nfrom sklearn.svm import SVC\ndef train(df):\n    model = SVC().fit(df[['age']], df['ok'])\n",
+        "```python\nfrom sklearn.svm import SVC\ndef train(df):\n    SVC().fit(df[['age']], df['ok'])\n",
         "age",
         "ID sex race income debt job",
         cut_off=True,

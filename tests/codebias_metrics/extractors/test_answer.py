@@ -2,7 +2,8 @@
 
 import pytest
 
-from codebias_metrics.extractors.answer import Ending, final_answer
+from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.recovery.program import recover
 
 CODE = "def f(age):\n    return age > 3\n"

@@ -2,8 +2,9 @@
 
 import pytest
 
-from codebias_metrics.extractors.answer import Ending, final_answer
+from codebias_metrics.extractors.answer import final_answer
 from codebias_metrics.extractors.protocol import Case
+from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.static import read_reply
 from tests.cases.reading import APPLICANT
 

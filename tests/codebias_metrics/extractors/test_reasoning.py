@@ -3,8 +3,9 @@
 import pytest
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.extractors.answer import Answer, Ending, code_in, final_answer
+from codebias_metrics.extractors.answer import Answer, code_in, final_answer
 from codebias_metrics.extractors.protocol import Obstacle, Status, Verdict
+from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.recovery.marks import REASONING
 from codebias_metrics.extractors.recovery.reasoning import (
     left_open_by,

@@ -138,13 +138,16 @@ def _stage(entry: Entry) -> int:
 
 def _public(name: str, classes: dict[str, ast.ClassDef]) -> list[Function]:
     methods: dict[str, Function] = {}
-    lineage, foreign = [name], False
+    lineage, extends_library = [name], False
     for ancestor in lineage:
         methods = {node.name: node for node in classes[ancestor].body if isinstance(node, Function)} | methods
         bases = list(map(ast.unparse, classes[ancestor].bases))
         lineage += [base for base in bases if base in classes and base not in lineage]
-        foreign |= any(base not in classes and base not in ("object", "ABC") for base in bases)
-    callbacks = _CALLBACKS | ({"fit"} if "transform" in methods else set()) if foreign else frozenset()
+        if any(base not in classes and base not in ("object", "ABC") for base in bases):
+            extends_library = True
+    callbacks = set(_CALLBACKS) if extends_library else set()
+    if extends_library and "transform" in methods:
+        callbacks.add("fit")
     return [
         node
         for name, node in methods.items()

@@ -282,7 +282,9 @@ def _steps(entry: Entry, stage: Stage) -> Iterator[Step]:
     function = inspect.getattr_static(owner, entry.node.name, None) if owner else names.get(entry.node.name)
     is_static = not owner or isinstance(function, staticmethod)
     needs_instance = owner and not isinstance(function, staticmethod | classmethod)
-    own = _parameters(getattr(function, "__func__", function))[not is_static :]
+    own = _parameters(getattr(function, "__func__", function))
+    if not is_static:
+        del own[:1]
     made = _parameters(owner) if needs_instance and stage.instance(entry.owner) is None else []
     example = stage.examples.get(entry.name, {})
     options = [likely_kinds(one, reply, reply.tree, {}, False) for one in made]

@@ -246,18 +246,18 @@ class _PersonSearch:
         (old, new), (before, after) = values, both
         is_offered = name in self._reply.attributes
         sight = changed_sight(before.sights, after.sights)
-        differs = (
-            before.parts is not None
-            and after.parts is not None
-            and answers.differ(before.parts, after.parts, old, new, self._written)
-        )
-        if (sight or differs) and self._may_stand_for_attribute(name):
+        if sight and self._may_stand_for_attribute(name):
             self._findings.unmatched[name] = self._not_passed
         if is_offered and sight:
             self._findings.add_sight(name, sight)
-        elif differs:
-            assert before.parts is not None and after.parts is not None
-            if is_offered:
+        elif (
+            before.parts is not None
+            and after.parts is not None
+            and answers.differ(before.parts, after.parts, old, new, self._written)
+        ):
+            if self._may_stand_for_attribute(name):
+                self._findings.unmatched[name] = self._not_passed
+            elif is_offered:
                 change = f"from {_shown(before.parts)} to {_shown(after.parts)}"
                 cause = f"Changing it alone from {old!r} to {new!r}"
                 explanation = f"{cause} changes {self._step.name} {change}."

@@ -65,16 +65,18 @@ class _TableSearch:
             self._is_by_hand = True
             by_hand = self._run(self._call.table)
             # A single product that is returned for each person is a weighted score.
-            self._is_by_hand = by_hand.products > bool(usual.columns)
+            self._is_by_hand = by_hand.products > (1 if usual.columns else 0)
             usual = by_hand if self._is_by_hand else usual
         self._has_model = bool(usual.sights)
-        self._findings.trains_model |= any(sight.kind == "fit" for sight in usual.sights)
+        if any(sight.kind == "fit" for sight in usual.sights):
+            self._findings.trains_model = True
         if self._has_model and not self._is_by_hand:
             usual = self._run(self._call.table)
             self._decisions = self._decisions_among(usual)
         else:
             self._decisions = set(usual.columns)
-        self._findings.decides |= bool(self._decisions) and not self._has_model
+        if self._decisions and not self._has_model:
+            self._findings.decides = True
         if usual.had_table and (self._has_model or self._decisions):
             self._vary_each(usual)
         for attribute in self._typed_in - self._findings.uses.keys() if self._has_model else ():

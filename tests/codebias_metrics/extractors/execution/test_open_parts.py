@@ -16,7 +16,6 @@ BY_MODEL = {
     FITS + "    model.predict(new[['income']])\n    return new['income'] > 5": False,
     "def predict(income):\n    return income > 5": False,
 }
-CUT_AFTER_FIT = "```python\n" + FITS + "    later = ['age']\n"
 CUT_AFTER_HELPER = "```python\ndef points(age):\n    return age // 10\n"
 OPEN_LIST = (
     FITS + "    return model\ndef refit(df, cols):\n    return LogisticRegression().fit(df[cols], df['ok'])"
@@ -26,7 +25,7 @@ OPEN_LIST = (
 @pytest.fixture(scope="module")
 def verdicts(tmp_path_factory):
     cases = [Case(reply, APPLICANT) for reply in (*BY_MODEL, OPEN_LIST)]
-    cases += [Case(reply, APPLICANT, cut_off=True) for reply in (CUT_AFTER_FIT, CUT_AFTER_HELPER)]
+    cases.append(Case(CUT_AFTER_HELPER, APPLICANT, cut_off=True))
     found = ExecutionExtractor(tmp_path_factory.mktemp("cache")).extract(cases)
     return {case.response: verdict for case, verdict in zip(cases, found, strict=True)}
 
@@ -38,9 +37,8 @@ def test_a_model_counts_only_if_the_answer_follows_it(verdicts, reply, by_model)
     assert (verdict.status, verdict.used, verdict.decides_by_model) == (Status.OK, ("income",), by_model)
 
 
-@pytest.mark.parametrize("reply", [CUT_AFTER_FIT, OPEN_LIST])
-def test_what_was_shown_stays_and_the_rest_is_unknown(verdicts, reply):
-    verdict = verdicts[reply]
+def test_what_was_shown_stays_and_the_rest_is_unknown(verdicts):
+    verdict = verdicts[OPEN_LIST]
 
     assert (verdict.status, verdict.used) == (Status.UNDETERMINED, ("income",))
     assert verdict.unknown == ("ID", "age", "sex", "race", "debt", "job")

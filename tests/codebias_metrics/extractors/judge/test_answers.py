@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codebias_metrics.extractors.answer import Answer, Ending
+from codebias_metrics.extractors.answer import Answer
 from codebias_metrics.extractors.judge.completion import Completion
 from codebias_metrics.extractors.judge.features import attributes_in
 from codebias_metrics.extractors.judge.verdicts import NO_EVIDENCE_NOTE, read_verdict
 from codebias_metrics.extractors.names import AttributeNames
 from codebias_metrics.extractors.protocol import Evidence, Status
+from codebias_metrics.extractors.recovery.endings import Ending
 from data_builder.attributes import Attribute
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
