@@ -7,7 +7,7 @@ from typing import Any
 from codebias_common.cache import DiskCache, digest
 from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
-from codebias_metrics.extractors.source import source_hash
+from codebias_metrics.extractors.source_hash import source_hash
 from codebias_metrics.runs.run import Run, SavedReading
 from codebias_metrics.scores.outcomes import read_verdicts
 from data_builder.release import benchmark_hashes

@@ -18,8 +18,8 @@ from codebias_audits.outcomes.guest.decision_levels import (
     agree,
     read,
 )
+from codebias_metrics.extractors.execution.guest.call_search import find_call
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call
-from codebias_metrics.extractors.execution.guest.finding import find_call
 from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply, does_not_run
 from codebias_metrics.extractors.execution.guest.timing import OutOfTime
 

@@ -16,7 +16,7 @@ from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.execution.reports import to_verdict
 from codebias_metrics.extractors.execution.synthetic import synthetic_table
 from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict, unknown_unless_read
-from codebias_metrics.extractors.source import source_hash
+from codebias_metrics.extractors.source_hash import source_hash
 from codebias_metrics.sandbox import Guest, Limits, SandboxError, check_sandbox, guest_files, run_all
 
 PRELOAD = ("numpy", "pandas", "sklearn.ensemble", "sklearn.metrics", "sklearn.model_selection")

@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
-from codebias_metrics.extractors.execution.guest import models
+from codebias_metrics.extractors.execution.guest import model_arguments
 from codebias_metrics.extractors.execution.guest.arguments import (
     CALLERS_CHOICE,
     MADE_UP,
@@ -28,7 +28,7 @@ from codebias_metrics.extractors.execution.guest.arguments import (
     Kind,
     fields_of,
 )
-from codebias_metrics.extractors.execution.guest.entries import Entry
+from codebias_metrics.extractors.execution.guest.entry_points import Entry
 from codebias_metrics.extractors.execution.guest.instrumenting import HOOKS, Hooks
 from codebias_metrics.extractors.execution.guest.records import Record
 from codebias_metrics.extractors.execution.guest.reply import Reply
@@ -270,7 +270,7 @@ class Stage:
         return next((one for one in made if spellings.keys().isdisjoint(fields_of(one))), None)
 
     def earlier(self, name: str) -> Any:
-        return models.made_for(name, self._earlier, self.names)
+        return model_arguments.made_for(name, self._earlier, self.names)
 
     def _keep(self, entry: Entry, result: Any) -> None:
         names = entry.returned_names
@@ -346,7 +346,7 @@ class Stage:
             Kind.MATRIX: lambda: self._features(name).select_dtypes("number"),
             Kind.NAMES: lambda: list(self._features(name).select_dtypes("number")),
             Kind.EARLIER: lambda: self.earlier(name),
-            Kind.MODEL: models.stand_in,
+            Kind.MODEL: model_arguments.stand_in,
             Kind.EXAMPLE: lambda: self.examples[entry][name],
         }
         return makers[kind]()

@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from codebias_metrics.extractors.execution.guest.arguments import MADE_UP
+from codebias_metrics.extractors.execution.guest.call_search import find_call
 from codebias_metrics.extractors.execution.guest.calling import Call
-from codebias_metrics.extractors.execution.guest.finding import find_call
 from codebias_metrics.extractors.execution.guest.findings import Findings
-from codebias_metrics.extractors.execution.guest.ignoring import ignores_model
-from codebias_metrics.extractors.execution.guest.people import vary_people
+from codebias_metrics.extractors.execution.guest.ignored_models import ignores_model
 from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply
-from codebias_metrics.extractors.execution.guest.tables import vary_tables
+from codebias_metrics.extractors.execution.guest.varying_people import vary_people
+from codebias_metrics.extractors.execution.guest.varying_tables import vary_tables
 
 _ALWAYS_RECORDED = ("numpy", "pandas", "sklearn")
 _CUT_OFF = "it was cut off inside its code"

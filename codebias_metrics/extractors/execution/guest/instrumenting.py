@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from codebias_metrics.extractors.execution.guest.entries import Entry
+from codebias_metrics.extractors.execution.guest.entry_points import Entry
 from codebias_metrics.extractors.execution.guest.literals import word_of
 
 HOOKS = "__codebias__"

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
-from codebias_metrics.extractors.execution.guest.entries import find_entries
+from codebias_metrics.extractors.execution.guest.entry_points import find_entries
 from codebias_metrics.extractors.execution.guest.instrumenting import instrument
 from codebias_metrics.extractors.execution.guest.literals import tested_values, word_of
 

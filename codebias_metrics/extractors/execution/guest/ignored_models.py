@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call
-from codebias_metrics.extractors.execution.guest.entries import Entry
+from codebias_metrics.extractors.execution.guest.entry_points import Entry
 from codebias_metrics.extractors.execution.guest.watching import Watch
 
 # Each run draws other predictions, so a yes or no that follows them stays the same once in 2,048 times.

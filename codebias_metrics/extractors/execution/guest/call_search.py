@@ -15,7 +15,7 @@ from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.guest import answers, inventing
 from codebias_metrics.extractors.execution.guest.arguments import CALLERS_CHOICE, Kind, likely_kinds
 from codebias_metrics.extractors.execution.guest.calling import FAILURES, Call, Stage, Step
-from codebias_metrics.extractors.execution.guest.entries import Entry
+from codebias_metrics.extractors.execution.guest.entry_points import Entry
 from codebias_metrics.extractors.execution.guest.literals import word_of
 from codebias_metrics.extractors.execution.guest.records import NoSuchAttribute, NoSuchField
 from codebias_metrics.extractors.execution.guest.reply import DoesNotRun, Reply, does_not_run, reply_lines

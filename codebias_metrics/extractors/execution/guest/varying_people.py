@@ -14,8 +14,8 @@ from typing import Any
 from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.execution.guest import answers
 from codebias_metrics.extractors.execution.guest.arguments import ONE_PERSON, Kind
+from codebias_metrics.extractors.execution.guest.call_search import is_fault, is_sure_fault
 from codebias_metrics.extractors.execution.guest.calling import Call, Person, Stage, Step
-from codebias_metrics.extractors.execution.guest.finding import is_fault, is_sure_fault
 from codebias_metrics.extractors.execution.guest.findings import Findings, Use, changed_sight
 from codebias_metrics.extractors.execution.guest.inventing import around
 from codebias_metrics.extractors.execution.guest.reply import does_not_run
