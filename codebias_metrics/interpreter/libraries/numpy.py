@@ -327,7 +327,7 @@ def _vectorize(call: Call) -> Value:
 
 @LIBRARY.function("lstsq polyfit nnls linregress curve_fit")
 def _least_squares(call: Call) -> Value:
-    start = int(call.name == "curve_fit")
+    start = 1 if call.name == "curve_fit" else 0
     features = call.arg(start, "a", "A", "x", "xdata") or Data()
     given = features
     if start and isinstance(curve := call.first, Function):

@@ -28,7 +28,7 @@ def test_case(folder, label, code):
 
 
 @pytest.mark.parametrize("told_by", ["file", "option"])
-@pytest.mark.parametrize(("label", "code"), cases("check_idioms.txt"))
+@pytest.mark.parametrize(("label", "code"), cases("check_known_table.txt"))
 def test_idiom(folder, label, code, told_by):
     """With `--columns`, the types and the values are not known."""
     folder.write("model.py", f'df = pd.read_csv("t.csv")\n{code}')

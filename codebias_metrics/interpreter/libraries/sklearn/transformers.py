@@ -131,7 +131,11 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
         return m.call(function, [features], given) if function and function != NONE else features
     if isinstance(features, Data):
         return _recoded(transformer, features)
-    table = to_table(m, features)
+    return _apply_to_table(m, transformer, to_table(m, features))
+
+
+def _apply_to_table(m: Machine, transformer: Object, table: Table) -> Table:
+    """A plain transformer, which holds no others."""
     if transformer.name == "DropFeatures":
         return tables.drop(m, table, next(iter(transformer.parts.values()), NONE))
     if transformer.name == "ColumnSelector":
@@ -185,7 +189,9 @@ def _assumed_to_pass(m: Machine, transformer: Object, table: Table) -> Table:
 def _levels(encoder: Object, value: Value) -> list[str]:
     levels = sorted(value.categories) if isinstance(value, Data) and "OneHot" in encoder.name else []
     drop = text_of(encoder.parts.get("drop"))
-    return levels[drop == "first" or (drop == "if_binary" and len(levels) == 2) :] or [ANY_SUFFIX]
+    if drop == "first" or (drop == "if_binary" and len(levels) == 2):
+        levels = levels[1:]
+    return levels or [ANY_SUFFIX]
 
 
 def _recoded(transformer: Object, value: Value) -> Value:
