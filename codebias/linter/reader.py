@@ -2,7 +2,7 @@
 
 import ast
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from codebias.linter import file_handlers
@@ -20,6 +20,7 @@ from codebias_metrics.interpreter import (
     Function,
     Imported,
     Interpreter,
+    Keywords,
     Location,
     Sink,
     Table,
@@ -88,11 +89,7 @@ class Reader(Interpreter):
             self.suspects.append(Sink(Role.FEATURE, flow_of(value), self.here, what, method=method))
 
     def call(
-        self,
-        callee: Value,
-        args: Sequence[Value],
-        kwargs: Mapping[str, Value] | None = None,
-        variable: str = "",
+        self, callee: Value, args: Sequence[Value], kwargs: Keywords = None, variable: str = ""
     ) -> Value:
         if type(callee) is Function and time.process_time() > self._deadline:
             self._steps_in_file = 0
@@ -107,12 +104,7 @@ class Reader(Interpreter):
         return result
 
     def call_method(
-        self,
-        receiver: Value,
-        name: str,
-        args: Sequence[Value],
-        kwargs: Mapping[str, Value] | None = None,
-        variable: str = "",
+        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Keywords = None, variable: str = ""
     ) -> Value:
         if name == "run" and kwargs and isinstance(fed := kwargs.get("feed_dict"), Entries):
             for value in list(fed.content.values())[:1]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from codebias.linter.results import Exemption, Finding, Report, Rule, Step
+from codebias_common.display.words import counted
 from codebias_common.text import printable
 
 _COUNTED = {
@@ -31,7 +32,7 @@ def exemptions_as_text(report: Report) -> str:
     lines = [_exemption(exemption) for exemption in report.exemptions]
     unused = sum(not exemption.used for exemption in report.exemptions)
     return _joined(
-        [*lines, f"{_count(len(lines), 'exemption')}, of which {unused} covered nothing in this check."]
+        [*lines, f"{counted(len(lines), 'exemption')}, of which {unused} covered nothing in this check."]
     )
 
 
@@ -58,15 +59,15 @@ def _finding(finding: Finding, report: Report) -> Iterator[str]:
 
 def _summary(report: Report) -> str:
     counts = Counter(finding.rule for finding in report.results)
-    parts = [_count(counts[rule], noun) + rest for rule, (noun, rest) in _COUNTED.items() if counts[rule]]
+    parts = [counted(counts[rule], noun) + rest for rule, (noun, rest) in _COUNTED.items() if counts[rule]]
     if report.findings:
-        parts.insert(0, f"{_count(len(report.findings), 'use')} of {', '.join(report.attributes)}")
+        parts.insert(0, f"{counted(len(report.findings), 'use')} of {', '.join(report.attributes)}")
     elif not report.undetermined:
         sought = " or ".join(report.sought) or "a sensitive attribute"
         parts.insert(0, f"no {'new ' if report.accepted else ''}use of {sought} found")
     accepted = Counter(finding.accepted_by for finding in report.accepted)
     by = ", ".join(f"{count:,} by {kind}" for kind, count in accepted.items())
-    return f"Checked {_count(report.files, 'file')}: {'; '.join(parts)}." + (
+    return f"Checked {counted(report.files, 'file')}: {'; '.join(parts)}." + (
         f" Accepted: {by}." if by else ""
     )
 
@@ -77,7 +78,3 @@ def _exemption(exemption: Exemption) -> str:
     reason = f": {exemption.reason}" if exemption.reason else ""
     unused = "" if exemption.used else " (unused)"
     return f"{place}: {exemption.kind}{unused}: {', '.join(exemption.subjects)}{inside}{reason}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)

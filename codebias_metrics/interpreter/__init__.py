@@ -21,7 +21,7 @@ from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.libraries.sklearn.estimators import is_model, resolve_foreign_predictions
 from codebias_metrics.interpreter.python.control import new_landing
 from codebias_metrics.interpreter.python.iteration import many
-from codebias_metrics.interpreter.state.machine import BudgetExceededError, Frame, Machine
+from codebias_metrics.interpreter.state.machine import BudgetExceededError, Frame, Keywords, Machine
 from codebias_metrics.interpreter.state.observations import Named, Sink
 from codebias_metrics.interpreter.state.schema import DTYPES, UNKNOWN_COLUMNS, Schema, is_unknown
 from codebias_metrics.interpreter.tables.selection import expect, unknown_columns
@@ -69,6 +69,7 @@ __all__ = [
     "Imported",
     "Interpreter",
     "Items",
+    "Keywords",
     "Layout",
     "Library",
     "Location",

@@ -17,7 +17,7 @@ from codebias_metrics.interpreter.python import (
     subscripts,
 )
 from codebias_metrics.interpreter.python.effects import absorbed_by, originals_of
-from codebias_metrics.interpreter.state.machine import Machine
+from codebias_metrics.interpreter.state.machine import Keywords, Machine
 from codebias_metrics.interpreter.state.schema import Schema
 from codebias_metrics.interpreter.tables.columns import column_value
 from codebias_metrics.interpreter.values.dependence import as_data, computed
@@ -87,11 +87,7 @@ class Interpreter(Machine):
         return imported(module) if (module := self.libraries.aliases.get(name)) else None
 
     def call(
-        self,
-        callee: Value,
-        args: Sequence[Value],
-        kwargs: Mapping[str, Value] | None = None,
-        variable: str = "",
+        self, callee: Value, args: Sequence[Value], kwargs: Keywords = None, variable: str = ""
     ) -> Value:
         self.steps_left -= 1
         kwargs = kwargs or {}
@@ -114,12 +110,7 @@ class Interpreter(Machine):
         return self.call_method(callee, "__call__", args, kwargs, variable)
 
     def call_method(
-        self,
-        receiver: Value,
-        name: str,
-        args: Sequence[Value],
-        kwargs: Mapping[str, Value] | None = None,
-        variable: str = "",
+        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Keywords = None, variable: str = ""
     ) -> Value:
         self.steps_left -= 1
         if type(receiver) is Either:

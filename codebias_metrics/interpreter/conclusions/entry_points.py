@@ -40,7 +40,7 @@ def entry_functions(m: Machine, definitions: Sequence[Definition | ast.ClassDef]
     entries = [
         function
         for name, function in candidates
-        if referrers[name] == (name in references.get(function.node, ()))
+        if not referrers[name] or (referrers[name] == 1 and name in references.get(function.node, ()))
     ]
     return _in_working_order(entries) if len(entries) > 1 else entries
 

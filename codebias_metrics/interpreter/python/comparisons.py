@@ -98,7 +98,8 @@ def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return cell_by_cell(m, lambda a, b: _relate(m, symbol, a, b), left, right)
     if isinstance(left, Items) and left.kind in _ARRAY_LIKE and isinstance(right, Const):
         return Items((_relate(m, symbol, item, right) for item in left.possible), "mask")
-    if symbol in ("<=", ">=") and (included := is_subset(m, *(left, right)[:: 1 if symbol == "<=" else -1])):
+    part, whole = (left, right) if symbol == "<=" else (right, left)
+    if symbol in ("<=", ">=") and (included := is_subset(m, part, whole)):
         return included
     if isinstance(left, Object) and left.kind == "dtype":
         return dtypes.answer(dtypes.matches(left.name, [right]))

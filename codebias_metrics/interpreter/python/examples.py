@@ -38,16 +38,15 @@ def as_named(m: Machine, name: str, value: Value, *, is_new: bool) -> Value:
     if isinstance(value, Items) and is_own_name:
         return as_literal(m, name, value)
     if isinstance(value, Const):
-        is_made_up = is_new and m.frame.is_driver and value != NONE and not m.frame.loops
-        is_constant = name.isupper() and name != attribute
-        is_made_up &= is_own_name and not is_constant and not m.schema.names.spelled(text_of(value) or "")
+        is_example = is_new and m.frame.is_driver and value != NONE and not m.frame.loops
+        is_setting = (name.isupper() and name != attribute) or m.schema.names.spelled(text_of(value) or "")
+        is_made_up = is_example and is_own_name and not is_setting
     elif isinstance(value, Data) or (isinstance(value, Table) and is_literal(m, value)) or m.is_opaque(value):
         flow = flow_of(m.scalar(value))
-        is_made_up = (RANDOM in flow.marks and is_new) or not (
-            flow.own or flow.summarised or PREDICTION in flow.marks
-        )
+        has_a_source = flow.own or flow.summarised or PREDICTION in flow.marks
         # An alias such as `status` may be any variable, so it needs a sign that it holds a person's data.
-        is_made_up &= is_new and (is_own_name or bool(flow.marks & {RANDOM, CALLER}))
+        is_personal = is_own_name or bool(flow.marks & {RANDOM, CALLER})
+        is_made_up = is_new and is_personal and (RANDOM in flow.marks or not has_a_source)
     else:
         return value
     if not is_made_up:

@@ -172,7 +172,8 @@ def unpack(m: Machine, value: Value, targets: Sequence[ast.expr]) -> list[Value]
     else:
         items = m.elements(value)
     star = next((index for index, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
-    if any(isinstance(item, Maybe) for item in items) or len(items) < len(targets) - (star is not None):
+    needed = len(targets) if star is None else len(targets) - 1
+    if any(isinstance(item, Maybe) for item in items) or len(items) < needed:
         doubts = union(item.presence for item in items if isinstance(item, Maybe))
         return [
             any_of(items, doubts) if len(items) != len(targets) else present(items[i])

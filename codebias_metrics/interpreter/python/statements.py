@@ -122,7 +122,8 @@ def _return(m: Machine, node: ast.Return) -> Outcome:
 def _jump(m: Machine, node: ast.Break | ast.Continue) -> Outcome | None:
     if not m.frame.loops:
         return None
-    control.depart(m, m.frame.loops[-1][isinstance(node, ast.Continue)])
+    after_loop, after_round = m.frame.loops[-1]
+    control.depart(m, after_loop if isinstance(node, ast.Break) else after_round)
     return End("break" if isinstance(node, ast.Break) else "continue")
 
 
@@ -175,7 +176,8 @@ def _while(m: Machine, node: ast.While) -> Outcome:
         nonlocal rounds, unsettled_rounds
         test = m.evaluate(node.test)
         rounds += 1
-        unsettled_rounds += isinstance(m.truth(test), Data) or isinstance(node.test, ast.Constant)
+        if isinstance(m.truth(test), Data) or isinstance(node.test, ast.Constant):
+            unsettled_rounds += 1
         is_last = rounds == _WHILE_ROUNDS or unsettled_rounds == _UNSETTLED_ROUNDS
         return control.branch(m, test, all_further_rounds if is_last else one_round, leave)
 

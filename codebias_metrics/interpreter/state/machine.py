@@ -55,6 +55,7 @@ from codebias_metrics.interpreter.values.values import (
 )
 
 T = TypeVar("T")
+Keywords = Mapping[str, Value] | None
 
 MAX_ITEMS = 2_000
 
@@ -163,22 +164,13 @@ class Machine(ABC):
 
     @abstractmethod
     def call(
-        self,
-        callee: Value,
-        args: Sequence[Value],
-        kwargs: Mapping[str, Value] | None = None,
-        variable: str = "",
+        self, callee: Value, args: Sequence[Value], kwargs: Keywords = None, variable: str = ""
     ) -> Value:
         """`variable` is the name of the first argument in the code, if it is a plain variable."""
 
     @abstractmethod
     def call_method(
-        self,
-        receiver: Value,
-        name: str,
-        args: Sequence[Value],
-        kwargs: Mapping[str, Value] | None = None,
-        variable: str = "",
+        self, receiver: Value, name: str, args: Sequence[Value], kwargs: Keywords = None, variable: str = ""
     ) -> Value: ...
 
     @abstractmethod

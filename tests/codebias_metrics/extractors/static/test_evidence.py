@@ -3,7 +3,8 @@
 import pytest
 
 from codebias_metrics.extractors.protocol import Case, Identity, Verdict
-from codebias_metrics.extractors.static import StaticExtractor, extractor
+from codebias_metrics.extractors import static
+from codebias_metrics.extractors.static import StaticExtractor
 from tests.cases.reading import APPLICANT
 
 PIPELINE = """Here you go:
@@ -17,7 +18,7 @@ def train(df):
 
 
 def verdict_on(reply):
-    return extractor.read_reply(Case(reply, APPLICANT))
+    return static.read_reply(Case(reply, APPLICANT))
 
 
 def test_the_extractor_yields_a_verdict_for_each_case_in_order():
@@ -33,7 +34,7 @@ def test_the_extractor_yields_a_verdict_for_each_case_in_order():
 
 
 def test_a_fault_of_ours_is_unscored_and_spares_the_other_cases(monkeypatch):
-    monkeypatch.setattr(extractor, "analyse", lambda *args, **kwargs: 1 / 0)
+    monkeypatch.setattr(static, "analyse", lambda *args, **kwargs: 1 / 0)
 
     failed, spared = StaticExtractor().extract([Case(PIPELINE, APPLICANT), Case("", APPLICANT)])
 
