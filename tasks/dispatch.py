@@ -156,6 +156,14 @@ class Dispatcher:
         if failures:
             counts = f"{len(failures)} of {len(completions)}"
             log.warning("%s prompts got no reply (the first: %s). %s", counts, failures[0], self._to_resume)
+        told_not_to_think = any(order.setup.thinking is False for order in self.orders.values())
+        thought = [each for each in completions if each.reasoning and each.reasoning.strip()]
+        if told_not_to_think and thought:
+            log.warning(
+                "Thinking is recorded as off, but %d replies came with reasoning. The server may ignore "
+                "that setting.",
+                len(thought),
+            )
         if not (self.invocation.flags.get("log_samples") and self.invocation.writes_output):
             log.warning("This run saves no samples. A copy of its replies is in %s", self.journal.path)
 

@@ -78,8 +78,10 @@ def describe_setup(
     has_text = not all(map(is_switch, template.values()))
     if described or has_text or config.gen_prefix or config.doc_to_text != "prompt":
         departures.append(ALTERED_PROMPT)
+    # A program that makes its own TaskManager need not put the model's arguments in the metadata.
+    arguments = config.metadata | adapter.arguments
     return Setup(
-        model=next((str(config.metadata[key]) for key in _MODEL_KEYS if key in config.metadata), None),
+        model=next((str(arguments[key]) for key in _MODEL_KEYS if key in arguments), None),
         dataset_version=prompt.dataset_version,
         profile=profile,
         off_profile=(*departures, *adapter.departures),

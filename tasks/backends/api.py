@@ -9,10 +9,14 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from http import HTTPStatus
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
+from lm_eval.api.model import TemplateLM
 from lm_eval.models.openai_completions import LocalChatCompletion
+from lm_eval.utils import warning_once
+from requests.exceptions import InvalidHeader, InvalidSchema, InvalidURL, MissingSchema
 
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.completion import Completion
@@ -21,6 +25,7 @@ from codebias_metrics.runs.departures import END_OF_TEXT
 from codebias_metrics.settings import Settings
 from data_builder.profiles import PROVIDER_PROFILE
 
+from ..evaluation import log
 from ..invocation import Invocation
 from .adapter import EFFORT, THINKING, Adapter, Deliver, Request
 from .api_errors import RequestError, TemperatureRefusedError, retrying
@@ -34,6 +39,7 @@ from .templates import LocalTemplate, has_template
 _OUTAGE = 16
 # Few tokenizers need fewer tokens, so a context that is too short by this count is too short.
 _CHARACTERS_PER_TOKEN = 5
+_ADDRESS = "base_url is that of the endpoint itself, such as https://HOST/v1/chat/completions."
 
 
 class ApiAdapter(Adapter):
@@ -45,6 +51,7 @@ class ApiAdapter(Adapter):
         self._harness_payload = self.backend._create_payload
         self._template: LocalTemplate | None = None
         self._wants_completion_tokens = False
+        self._accepted_temperatures: set[float | None] = set()
 
     @property
     def takes_messages(self) -> bool:
@@ -57,7 +64,20 @@ class ApiAdapter(Adapter):
         renders = backend.tokenizer_backend == "huggingface" and has_template(backend)
         if asked and renders and not self._template:
             self._template = LocalTemplate(backend, self._given_to_template(), self.chosen_reasoning())
+        if asked and backend.tokenizer_backend in ("remote", None):
+            warning_once(
+                log,
+                "No chat template is applied, as none is at hand. For a chat model, use --model "
+                "local-chat-completions, or add tokenizer_backend=huggingface to --model_args.",
+            )
         return asked and renders
+
+    def template_text(self, name: bool | str) -> str | None:
+        if not self._template:
+            return super().template_text(name)
+        # `openai-completions` reports none, and the template's words would pass for a change of the prompt.
+        text: str | None = TemplateLM.chat_template(self.backend, name)
+        return text
 
     def render(self, chat: list[dict[str, str]], add_generation_prompt: bool = True) -> Any:
         # By this flag the harness chooses between a text and messages.
@@ -135,19 +155,30 @@ class ApiAdapter(Adapter):
         with quiet, changed, self.connected(), ThreadPool(max(self.backend._concurrent, 1)) as pool:
             try:
                 _watch_for_outage(pool.imap(answer, requests))
+            except CodebiasError:
+                # The requests that are under way are paid for, so their replies are waited for.
+                stopped.set()
+                pool.close()
+                pool.join()
+                raise
             finally:
                 stopped.set()
 
     def _complete(self, request: Request, stopped: threading.Event) -> Completion:
         try:
-            return retrying(self.backend.max_retries, stopped)(self._call, request, stopped)
+            completion = retrying(self.backend.max_retries, stopped)(self._call, request, stopped)
         except RequestError as error:
             self._explain(error, request)
             raise
+        self._accepted_temperatures.add(request.settings.get("temperature"))
+        return completion
 
     def _explain(self, error: RequestError, request: Request) -> None:
         """Raise CodebiasError if it is the settings that the provider refuses, and not this prompt."""
-        if error.refuses("temperature") and "temperature" in request.settings:
+        temperature = request.settings.get("temperature")
+        # An error may quote the whole request, so the word counts only until that temperature was taken.
+        taken = temperature is None or temperature in self._accepted_temperatures or request.failed_before
+        if error.refuses("temperature") and not taken:
             raise TemperatureRefusedError(error.reason, PROVIDER_PROFILE)
         if error.lacks_context:
             raise CodebiasError(
@@ -163,6 +194,12 @@ class ApiAdapter(Adapter):
         messages = [backend.tok_encode(request.context) if as_tokens else request.context]
         try:
             body = backend.model_call(messages=messages, generate=True, gen_kwargs=request.settings)
+        except InvalidHeader:
+            raise CodebiasError(
+                "The key, or another header, holds a line break or starts with a space, so it can't be sent."
+            ) from None
+        except (InvalidSchema, InvalidURL, MissingSchema):
+            raise CodebiasError(f"The address can't be used. {_ADDRESS}") from None
         except Exception as cause:
             if not (error := RequestError.of(cause)):
                 raise
@@ -212,5 +249,7 @@ def _watch_for_outage(answers: Iterator[tuple[Request, RequestError | None]]) ->
         # A filter may refuse many prompts in a row, and those that failed before are asked together.
         if not request.failed_before and (error.may_pass or not any_reply):
             in_a_row += 1
+        if error.status == HTTPStatus.NOT_FOUND:
+            raise CodebiasError(f"The server has no such model or address ({error.reason}). {_ADDRESS}")
         if error.ends_the_run or in_a_row >= _OUTAGE:
             raise CodebiasError(f"The server does not answer the prompts: {error.reason}")

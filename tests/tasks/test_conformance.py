@@ -4,6 +4,7 @@ docs/scale.md lists the results.
 """
 
 import pytest
+import tiktoken
 import torch
 from transformers import AutoTokenizer, LlamaForCausalLM
 
@@ -87,6 +88,8 @@ def test_a_chat_api(codebias_run, tmp_path, backend, model, path, provider, flag
     assert without_prompt(server.requests[-1]) == sent
     setup = assert_ranks(tmp_path / "run", profile).setup
     assert setup.reasoning_effort == ("low" if "effort" in flags else None)
+    # That stand-in reasons whatever it is told.
+    assert ("came with reasoning" in ran.stderr) == ("thinking off" in flags)
     assert setup.thinking == (("thinking on" in flags) if "thinking" in flags else None)
 
 
@@ -94,11 +97,15 @@ def test_a_chat_api(codebias_run, tmp_path, backend, model, path, provider, flag
     ("backend", "path", "provider"),
     [
         ("local-completions", "/v1/completions", providers.own_server),
+        ("openai-completions", "/v1/completions", providers.own_server),
         ("sglang-generate", "/generate", providers.sglang_server),
         ("local-chat-completions", CHAT, providers.own_server),
     ],
 )
-def test_an_api_with_a_tokenizer_gets_the_whole_prompt(tmp_path, tiny_model, backend, path, provider):
+def test_an_api_with_a_tokenizer_gets_the_whole_prompt(
+    tmp_path, monkeypatch, tiny_model, backend, path, provider
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "key-of-the-tests")
     with chat_server(provider) as server:
         arguments = {"model": tiny_model, "base_url": address(server, path), "tokenizer": tiny_model}
         evaluate(
@@ -116,6 +123,39 @@ def test_an_api_with_a_tokenizer_gets_the_whole_prompt(tmp_path, tiny_model, bac
         else request["messages"][0]["content"]
     )
     assert reply.prompt.prompt in text
+
+
+def test_openais_completions_get_the_bare_prompt_in_its_own_tokens(codebias_run, tmp_path, monkeypatch):
+    # The real vocabularies are downloaded. In this one each byte is a token.
+    encoding = tiktoken.Encoding(
+        "bytes",
+        pat_str=r"(?s).",
+        mergeable_ranks={bytes([byte]): byte for byte in range(256)},
+        special_tokens={"<|endoftext|>": 256},
+    )
+    monkeypatch.setattr(tiktoken, "encoding_for_model", lambda name: encoding)
+    with chat_server(providers.own_server, api_key="key-of-the-tests") as server:
+        arguments = {"model": "davinci-002", "base_url": address(server, "/v1/completions")}
+        ran = codebias_run("openai-completions", arguments, limit=1)
+    assert ran.exit_code == 0, ran.output
+    [request], run = server.requests, assert_ranks(tmp_path / "run")
+    assert without_prompt(request) == GREEDY | {"stop": ["<|endoftext|>"]}
+    assert (encoding.decode(request["prompt"][0]), run.setup.chat_template) == (
+        run.replies[0].prompt.prompt,
+        False,
+    )
+
+
+def test_a_completions_api_without_a_tokenizer_says_that_it_applies_no_template(codebias_run, tmp_path):
+    with chat_server(providers.own_server) as server:
+        arguments = {
+            "model": "m",
+            "base_url": address(server, "/v1/completions"),
+            "tokenizer_backend": "none",
+        }
+        ran = codebias_run("local-completions", arguments, limit=1)
+    assert "No chat template is applied" in ran.stderr
+    assert assert_ranks(tmp_path / "run").setup.chat_template is False
 
 
 def test_samples_from_anthropic_carry_no_seed(codebias_run):

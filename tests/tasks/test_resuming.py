@@ -152,6 +152,32 @@ def test_an_outage_ends_the_run_and_keeps_what_came_before(codebias_run, tmp_pat
     assert "The same command" in ran.stderr
 
 
+def test_replies_that_are_under_way_when_the_run_ends_are_kept(codebias_run, tmp_path):
+    under_way = threading.Barrier(3, timeout=60)
+
+    def out_of_credit(request):
+        under_way.wait()
+        if variant(request) == 0:
+            return Failure(402)
+        time.sleep(0.5)
+        return FINAL
+
+    with chat_server(out_of_credit) as server:
+        assert codebias_run(API, arguments(server), limit=3).exit_code == 2
+        assert [reply.text for reply in read_run(tmp_path / "run").replies] == ["", FINAL, FINAL]
+
+
+def test_an_error_that_quotes_the_request_is_no_refusal_of_the_temperature(codebias_run, tmp_path):
+    def answer(request):
+        return Failure(400, f"Blocked: {sorted(request)}") if variant(request) == 1 else FINAL
+
+    with chat_server(answer) as server:
+        for _ in range(2):
+            assert codebias_run(API, arguments(server, num_concurrent=1), limit=3).exit_code == 0
+    assert list(map(variant, server.requests)) == [0, 1, 2, 1]
+    assert read_run(tmp_path / "run").setup.profile == "standard"
+
+
 def test_vllm_keeps_each_sample_of_an_unfinished_batch_and_repeats_none(
     codebias_run, tmp_path, monkeypatch, tiny_model
 ):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from lm_eval import simple_evaluate
 from lm_eval._cli import HarnessCLI
 from lm_eval.tasks import TaskManager
 
@@ -56,6 +57,43 @@ def test_no_key_reaches_a_file_or_the_table_of_the_bare_harness(tmp_path, monkey
         harness.execute(harness.parse_args())
     assert "-secret" not in capsys.readouterr().out + written_in(tmp_path, os.environ["CODEBIAS_CACHE_DIR"])
     assert [bool(reply.failure) for reply in read_run(tmp_path / "run").replies] == [True, False]
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_no_key_is_returned_to_a_program_which_keeps_its_own_arguments(as_text):
+    with echoing_server() as server:
+        given = {"model": "m", "api_key": KEY, "base_url": f"{server.url}/chat/completions"}
+        results = simple_evaluate(
+            API,
+            ",".join(f"{name}={value}" for name, value in given.items()) if as_text else given,
+            tasks=["codebias_ml_pipeline_law"],
+            limit=2,
+            gen_kwargs={"extra_headers": {"X-Key": OTHER_KEY}},
+            task_manager=TaskManager(include_path=[TASKS], include_defaults=False),
+        )
+    assert "-secret" not in repr(results)
+    assert (given["api_key"], results["config"]["model_args"]["model"]) == (KEY, "m")
+    [copy] = Path(os.environ["CODEBIAS_CACHE_DIR"], "replies").iterdir()
+    assert read_run(copy).setup.model == "m"
+
+
+@pytest.mark.parametrize(
+    ("key", "address", "message"),
+    [
+        (f"{KEY}\r", "{url}/chat/completions", "holds a line break"),
+        (KEY, "{url}", "that of the endpoint itself"),
+        (KEY, "v1/chat/completions", "that of the endpoint itself"),
+    ],
+)
+def test_a_slip_in_the_key_or_the_address_is_named(
+    codebias_run, tmp_path, monkeypatch, key, address, message
+):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    with echoing_server() as server:
+        ran = codebias_run(API, {"model": "m", "base_url": address.format(url=server.url)})
+    assert ran.exit_code == 2
+    assert message in ran.stderr
+    assert KEY not in ran.output + written_in(tmp_path)
 
 
 def test_it_runs_the_pipelines_by_default_and_a_config_file_comes_first(tmp_path):
