@@ -14,10 +14,10 @@ from codebias_audits.outcomes.cache import cache_key, outcomes_cache
 from codebias_audits.outcomes.cohort import Cohort
 from codebias_audits.outcomes.results import DecisionSource, ReadingKind, ReplyStatus
 from codebias_common.errors import CodebiasError
-from codebias_metrics.extractors.answer import Ending as ReplyEnding
 from codebias_metrics.extractors.execution import PRELOAD
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.protocol import Status, Verdict
+from codebias_metrics.extractors.recovery.endings import Ending as ReplyEnding
 from codebias_metrics.extractors.recovery.program import program_of
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.sandbox import Ending, Guest, Limits, Outcome, guest_files, run_all
