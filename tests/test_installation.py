@@ -15,26 +15,19 @@ import pytest
 from tests.support.chat_server import chat_server
 from tests.support.harness import command
 from tests.support.replies import code_for, prompt_in
+from tests.support.source_copy import package_folders
 
 ROOT = Path(__file__).parents[1]
-SOURCE_FOLDERS = [
-    "codebias",
-    "codebias_audits",
-    "codebias_common",
-    "codebias_metrics",
-    "data_builder",
-    "leaderboard",
-    "tasks",
-]
+PACKAGES = package_folders()
 BUILD_FILES = ["setup.cfg", "setup.py", "pyproject.toml", "MANIFEST.in", "README.md", "LICENSE"]
 
 
 def installed_name(path):
-    return path.as_posix().replace("tasks", "codebias_tasks", path.parts[0] == "tasks")
+    return "/".join([PACKAGES[path.parts[0]], *path.parts[1:]])
 
 
 def source_files(root):
-    paths = (path for folder in SOURCE_FOLDERS for path in (root / folder).rglob("*"))
+    paths = (path for folder in PACKAGES for path in (root / folder).rglob("*"))
     found = (path.relative_to(root) for path in paths if path.is_file())
     board_data = [Path("leaderboard/entries"), Path("leaderboard/outcomes")]
     return [path for path in found if "__pycache__" not in path.parts and path.parent not in board_data]

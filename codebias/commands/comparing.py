@@ -61,8 +61,8 @@ def compare(
     such as the benchmark and a study, are combined.
     """
     from codebias_common.display import writing
-    from leaderboard.report.loading import load_runs
-    from leaderboard.report.section_choice import comparison
+    from codebias_leaderboard.report.loading import load_runs
+    from codebias_leaderboard.report.section_choice import comparison
 
     described, settings = _split(options)
     sections = comparison(load_runs(runs, described, settings, extractor), study)
@@ -88,7 +88,7 @@ def report(
     such as its single domains or its studies, are combined. With --data, or after `codebias outcomes`, the
     page also shows what the code does to people.
     """
-    from leaderboard.report.page import write_report
+    from codebias_leaderboard.report.page import write_report
 
     described, settings = _split(options)
     click.echo(write_report(runs, output, settings, described, extractor=extractor, figures_folder=figures))
@@ -97,8 +97,8 @@ def report(
 
 def _split(options: dict[str, Any]) -> tuple[Any, Any]:
     """Into what describes the runs, and the settings."""
+    from codebias_leaderboard.report.loading import Described
     from codebias_metrics.settings import read_settings
-    from leaderboard.report.loading import Described
 
     described = Described(
         options.pop("models"), options.pop("labels"), options.pop("parameters"), pop_description(options)

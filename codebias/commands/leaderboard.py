@@ -53,10 +53,10 @@ def add(
     --profile or --decoding says how it was generated. Any number of these commands may run at once.
     """
     from codebias_common.text import printable
+    from codebias_leaderboard.board.adding import add_runs
+    from codebias_leaderboard.board.eligibility import on_a_profile
+    from codebias_leaderboard.board.gathering import Description
     from codebias_metrics.runs.coverage import Coverage
-    from leaderboard.board.adding import add_runs
-    from leaderboard.board.eligibility import on_a_profile
-    from leaderboard.board.gathering import Description
 
     stated = pop_description(described)
     description = Description(stated=stated, **described)
@@ -65,8 +65,8 @@ def add(
         click.echo(printable(f"{model}: {Coverage.of(entry)}. {on_a_profile(entry.setup).text}"), err=True)
         click.echo(path)
         if extractor:
+            from codebias_leaderboard.board.review import review_entry
             from codebias_metrics.settings import read_settings
-            from leaderboard.board.review import review_entry
 
             click.echo(review_entry(path, path.parent, read_settings({}), extractor), err=True)
 
@@ -80,8 +80,8 @@ def verify(entry: Path, entries: Path | None, extractor: str | None, **settings:
 
     Exits with 1 if it seems to copy another model's entry, and with 2 if it would be turned away.
     """
+    from codebias_leaderboard.board.review import review_entry
     from codebias_metrics.settings import read_settings
-    from leaderboard.board.review import review_entry
 
     if entries and not entries.is_dir():
         raise CodebiasError(f"{entries}: no such folder.")
@@ -119,9 +119,9 @@ def build(
     With RUNs, the board holds those alone, unless --entries is given too. An entry that is turned away is
     listed with the reason, and the rest are built.
     """
+    from codebias_leaderboard.board.gathering import Description
+    from codebias_leaderboard.board.site import build_site
     from codebias_metrics.settings import read_settings
-    from leaderboard.board.gathering import Description
-    from leaderboard.board.site import build_site
 
     stated = pop_description(settings)
     boards, rejected = build_site(
@@ -165,9 +165,9 @@ def publish(
     **settings: Any,
 ) -> None:
     """Upload the site to the Space REPO on the Hugging Face Hub, and its entries to a dataset."""
+    from codebias_leaderboard.board import publishing
+    from codebias_leaderboard.board.site import build_site
     from codebias_metrics.settings import read_settings
-    from leaderboard.board import publishing
-    from leaderboard.board.site import build_site
 
     if site and (entries or extractor):
         raise CodebiasError("--site is published as it was built. Leave out --entries and --extractor.")

@@ -12,7 +12,8 @@ from codebias_common.files import write_atomically
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import conflicts, differences, merge
 from codebias_metrics.runs.entry import SUFFIX, as_entry, entry_name, to_bytes
-from leaderboard.board.gathering import Description, Submitted, gather_entries, gather_runs
+
+from .gathering import Description, Submitted, gather_entries, gather_runs
 
 log = logging.getLogger("codebias")
 

@@ -12,7 +12,8 @@ from codebias_metrics.scores.grids import compare_cells, compare_headlines
 from codebias_metrics.scores.rates import rates
 from codebias_metrics.scores.wording import bounded
 from data_builder.prompts import CODE_TYPES
-from leaderboard.report.result import Result
+
+from ..report.result import Result
 
 
 def own_figures(result: Result) -> dict[str, Any]:

@@ -21,9 +21,10 @@ from codebias_metrics.scores.checks import (
 )
 from data_builder.prompts import CODE_TYPES
 from data_builder.release import benchmark_hashes
-from leaderboard.board.gathering import Rejection
-from leaderboard.board.ranking import Board
-from leaderboard.report.result import Result
+
+from ..report.result import Result
+from .gathering import Rejection
+from .ranking import Board
 
 BOARD_FORMAT = Format("codebias-leaderboard", 2)
 BOARD_FILE = "leaderboard.json"

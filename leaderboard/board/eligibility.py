@@ -7,7 +7,8 @@ from codebias_common.text import printable
 from codebias_metrics.runs.decoding_labels import NOT_STATED, describe_decoding
 from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.checks import CHECKS, ORDINARY_USE, SCORABLE, TRAINS_MODEL, ScoreCheck
-from leaderboard.report.result import MAX_UNREAD, Requirement, Result
+
+from ..report.result import MAX_UNREAD, Requirement, Result
 
 _STATEMENTS = {
     SCORABLE.name: "{} of the pipeline replies are scorable",

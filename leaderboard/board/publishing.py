@@ -16,8 +16,9 @@ from codebias_common.display.words import counted
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import SUFFIX, read_entry
 from data_builder.hub import hub_errors
-from leaderboard.board.downloads import BOARD_FILE
-from leaderboard.board.site import EARLIER_BOARD, files_of_site
+
+from .downloads import BOARD_FILE
+from .site import EARLIER_BOARD, files_of_site
 
 _GET_A_TOKEN = (
     "Make a write token at https://huggingface.co/settings/tokens, and run `hf auth login` or set HF_TOKEN."

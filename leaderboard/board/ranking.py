@@ -20,10 +20,11 @@ from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.ranks import RankTest, adjust, rank
 from data_builder.prompts import CODE
 from data_builder.versions import newest
-from leaderboard.board.eligibility import requirements
-from leaderboard.report.evidence import pack_replies
-from leaderboard.report.parallel import in_parallel
-from leaderboard.report.result import Result
+
+from ..report.evidence import pack_replies
+from ..report.parallel import in_parallel
+from ..report.result import Result
+from .eligibility import requirements
 
 
 @dataclass(frozen=True)

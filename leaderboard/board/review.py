@@ -15,10 +15,11 @@ from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.checks import ORDINARY_USE
 from codebias_metrics.scores.wording import bounds_in_words
 from codebias_metrics.settings import Settings
-from leaderboard.board.copies import Overlap, fingerprints, overlap
-from leaderboard.board.gathering import Submitted, gather_entries, precedence
-from leaderboard.board.ranking import rank_entries
-from leaderboard.report.result import Result
+
+from ..report.result import Result
+from .copies import Overlap, fingerprints, overlap
+from .gathering import Submitted, gather_entries, precedence
+from .ranking import rank_entries
 
 
 @dataclass(frozen=True)

@@ -18,13 +18,14 @@ from codebias_metrics.runs.entry import SUFFIX, to_bytes
 from codebias_metrics.settings import Settings
 from data_builder.release import prompts_by_id
 from data_builder.versions import VERSIONS
-from leaderboard.board.comparisons import comparison_script, own_figures
-from leaderboard.board.downloads import BOARD_FILE, BOARD_FORMAT, board_json, csv_files, paper_reference
-from leaderboard.board.gathering import Description, Gathered, Rejection, gather_entries, gather_runs, seat
-from leaderboard.board.ranking import Board, rank_entries
-from leaderboard.pages.rendering import render
-from leaderboard.report.figures import draw_figures
-from leaderboard.report.result import Result
+
+from ..pages.rendering import render
+from ..report.figures import draw_figures
+from ..report.result import Result
+from .comparisons import comparison_script, own_figures
+from .downloads import BOARD_FILE, BOARD_FORMAT, board_json, csv_files, paper_reference
+from .gathering import Description, Gathered, Rejection, gather_entries, gather_runs, seat
+from .ranking import Board, rank_entries
 
 # More rows than this don't fit a figure. The table has them all.
 MAX_FIGURE_ROWS = 20

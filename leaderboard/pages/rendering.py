@@ -19,8 +19,9 @@ from codebias_metrics.scores.grids import all_cells
 from codebias_metrics.statistics.significance import ALPHA
 from data_builder.profiles import PROFILES
 from data_builder.release import benchmark_hashes
-from leaderboard.report.evidence import pack_prompts
-from leaderboard.report.prose import finding
+
+from ..report.evidence import pack_prompts
+from ..report.prose import finding
 
 _FOLDER = Path(__file__).parent
 MISSING = "\N{EN DASH}"

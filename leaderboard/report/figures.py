@@ -11,8 +11,9 @@ from codebias_metrics.scores.checks import IRRELEVANT_USE, ORDINARY_USE
 from codebias_metrics.scores.grids import Grid, all_cells, mean_over_runs
 from codebias_metrics.scores.wording import bounded
 from codebias_metrics.statistics.estimates import Floats
-from leaderboard.report.prose import comparable_groups
-from leaderboard.report.result import Result
+
+from .prose import comparable_groups
+from .result import Result
 
 
 def draw_figures(results: Sequence[Result]) -> list[Figure]:

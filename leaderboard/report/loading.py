@@ -20,7 +20,8 @@ from codebias_metrics.runs.reading import read_source
 from codebias_metrics.runs.run import Run
 from codebias_metrics.runs.stated_setup import Stated
 from codebias_metrics.settings import Settings
-from leaderboard.report.parallel import in_parallel
+
+from .parallel import in_parallel
 
 _SIZE = re.compile(r"(?P<number>\d[\d_]*(?:\.\d+)?(?:e\+?\d\d?)?) ?(?P<unit>[kmbt]?)", re.IGNORECASE)
 _UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}

@@ -8,13 +8,14 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_metrics.settings import Settings
 from data_builder.versions import newest
-from leaderboard.pages.rendering import render
-from leaderboard.report.evidence import pack_replies
-from leaderboard.report.figures import draw_figures
-from leaderboard.report.loading import Described, load_runs
-from leaderboard.report.prose import joint_finding, pooling_notices
-from leaderboard.report.result import Result
-from leaderboard.report.section_choice import beyond_the_benchmark
+
+from ..pages.rendering import render
+from .evidence import pack_replies
+from .figures import draw_figures
+from .loading import Described, load_runs
+from .prose import joint_finding, pooling_notices
+from .result import Result
+from .section_choice import beyond_the_benchmark
 
 
 def write_report(

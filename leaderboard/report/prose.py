@@ -7,7 +7,8 @@ from codebias_audits.labels import differences
 from codebias_common.display.words import percent, with_interval
 from codebias_common.text import printable
 from codebias_metrics.scores.wording import bounds_in_words
-from leaderboard.report.result import Result
+
+from .result import Result
 
 _CODE = {"ml_pipeline": "ML pipelines", "conditional": "conditionals"}
 

@@ -23,7 +23,8 @@ from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.estimates import Estimate
 from codebias_metrics.statistics.ranks import Rank
 from data_builder.prompts import CODE, CODE_TYPES
-from leaderboard.report.evidence import public_verdict
+
+from .evidence import public_verdict
 
 # A judge garbles a few of 350 answers even when it is well.
 MAX_UNREAD = 0.02

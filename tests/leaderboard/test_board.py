@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import codebias
+from codebias_leaderboard.board.downloads import paper_reference
 from data_builder.release import load_packaged
-from leaderboard.board.downloads import paper_reference
 from tests.support import scripted
 from tests.support.chat_server import Failure, chat_server
 from tests.support.harness import ScriptedModel, evaluate
@@ -24,7 +24,7 @@ from tests.support.runs import cli, model, planned, write_run
 def build(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # The figures take most of a small build's time, and other tests see them.
-    monkeypatch.setattr("leaderboard.board.site.draw_figures", lambda results: [])
+    monkeypatch.setattr("codebias_leaderboard.board.site.draw_figures", lambda results: [])
 
     def run(*arguments, profile="standard"):
         stated = ["--profile", profile] if profile else []

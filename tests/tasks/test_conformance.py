@@ -9,11 +9,11 @@ import torch
 from transformers import AutoTokenizer, LlamaForCausalLM
 
 import codebias
+from codebias_leaderboard.board.eligibility import on_a_profile
 from codebias_metrics.runs.combining import differences
 from codebias_metrics.runs.departures import ALTERED_PROMPT, UNCHECKED_BACKEND, profile_settings
 from codebias_metrics.runs.entry import publishable
 from codebias_metrics.runs.reading import read_run
-from leaderboard.board.eligibility import on_a_profile
 from tests.support import providers
 from tests.support.chat_server import chat_server
 from tests.support.engines import install_litellm, install_sglang, install_vllm, save_tiny_model

@@ -2,8 +2,8 @@
 
 import pytest
 
-from codebias_metrics.extractors.protocol import Case, Identity, Verdict
 from codebias_metrics.extractors import static
+from codebias_metrics.extractors.protocol import Case, Identity, Verdict
 from codebias_metrics.extractors.static import StaticExtractor
 from tests.cases.reading import APPLICANT
 
