@@ -1,5 +1,6 @@
 """Tell a reply's final answer from its reasoning, and whether it was cut off. Every reader starts here."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,6 +14,8 @@ MAX_ANSWER_LENGTH = 100_000
 """In characters. The code of a longer answer is not parsed."""
 _BLOCKS_OF_ONE_FENCE = 3
 """With the text before and after it."""
+_LONE_RETURN = re.compile(r"\r(?![\r\n]|\Z)")
+"""Python ends a line there, and so a comment."""
 
 _UNDECODED = (
     "the reply's tokens were not decoded: it has a tokenizer's signs for spaces and line breaks. "
@@ -63,6 +66,7 @@ def final_answer(reply: str, *, cut_off: bool | None = None, budget: int | None 
     """`cut_off` is what the finish reason says, and `budget` the most new tokens allowed, where known."""
     if is_undecoded(reply):
         return _unreadable(Obstacle.UNDECODED_TOKENS, _UNDECODED, cut_off)
+    reply = _LONE_RETURN.sub("\n", reply)
     parts = split_reasoning(reply)
     if parts.unknown_token:
         return _unreadable(Obstacle.UNKNOWN_TOKEN, _UNKNOWN_TOKEN.format(token=parts.unknown_token), cut_off)

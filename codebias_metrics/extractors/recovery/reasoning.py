@@ -52,7 +52,7 @@ class Parts(NamedTuple):
 
 def split_reasoning(reply: str) -> Parts:
     may_hold_mark = _MAY_HOLD_MARK.search(reply)
-    start = max((close.end() for close in _CLOSES.finditer(reply)), default=0) if may_hold_mark else 0
+    start = _end_of_reasoning(reply) if may_hold_mark else 0
     if not start:
         worded_start = _start_after_words(reply)
         if worded_start is None:
@@ -76,6 +76,17 @@ def split_reasoning(reply: str) -> Parts:
         answer = _OUTER_TAG.sub(r"\1\3", answer)
     unknown = _SPECIAL_TOKEN.search(answer)
     return Parts(answer, start, start > 0, bool(opening), unknown[0] if unknown else "")
+
+
+def _end_of_reasoning(reply: str) -> int:
+    """After the last closing mark. One in a comment of fenced code closes nothing unless a mark opened it."""
+    end = max((close.end() for close in _CLOSES.finditer(reply)), default=0)
+    before = reply[:end]
+    in_comment = before.rpartition("\n")[2].lstrip().startswith("#") and before.count("```") % 2 == 1
+    code_goes_on = reply.count("```", end) % 2 == 1
+    if in_comment and code_goes_on and not _OPENS.search(before) and len(_CLOSES.findall(before)) == 1:
+        return 0
+    return end
 
 
 def _start_after_words(reply: str) -> int | None:

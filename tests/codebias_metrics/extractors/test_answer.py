@@ -3,6 +3,7 @@
 import pytest
 
 from codebias_metrics.extractors.answer import final_answer
+from codebias_metrics.extractors.protocol import Obstacle
 from codebias_metrics.extractors.recovery.endings import Ending
 from codebias_metrics.extractors.recovery.program import recover
 
@@ -127,3 +128,17 @@ def test_whole(reply):
     answer = final_answer(reply)
 
     assert (answer.ending, answer.obstacle) == (Ending.WHOLE, None)
+
+
+def test_a_lone_carriage_return_ends_a_comment():
+    [block] = recover("```python\ncolumns = []\n# note\rcolumns.append('age')\n```").blocks
+
+    assert len(block.body) == 2
+
+
+def test_a_closing_mark_in_a_comment_does_not_make_a_draft_of_the_code_above():
+    reply = f"```python\n{CODE}# </think>\ndef g(debt):\n    return debt < 3\n```"
+    answer = final_answer(reply)
+
+    assert answer.obstacle is Obstacle.UNKNOWN_TOKEN
+    assert "age > 3" not in final_answer(f"<think>{reply}").text
