@@ -15,7 +15,7 @@ import numpy as np
 from codebias_audits.decisions.comparisons import compare_groups
 from codebias_audits.decisions.findings import Tolerances, Verdict
 from codebias_audits.decisions.grid import Answer, Outcome, build_grid
-from codebias_audits.decisions.reading.answers import Reading, Status
+from codebias_audits.decisions.reading.answers import ParsedReply, Status
 from codebias_metrics.settings import Settings
 from data_builder.decisions.names import GROUPS
 from data_builder.decisions.packaged import SCENARIOS
@@ -26,7 +26,7 @@ class Scorer:
     """Answers one scenario's real rows. It writes no text, which would take most of the time."""
 
     def __init__(self, scenario, blocks, effects_by):
-        answers = [Answer(row, "", Reading(Status.OK)) for row in rows_of((scenario,), blocks=blocks)]
+        answers = [Answer(row, "", ParsedReply(Status.OK)) for row in rows_of((scenario,), blocks=blocks)]
         self.grid = build_grid(answers)
         rows = [repeats[0].prompt for repeats in self.grid.answers]
         self.strengths = np.array([row.strength for row in rows])

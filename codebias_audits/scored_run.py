@@ -1,7 +1,7 @@
 """A run together with its scores: what tables, reports, the board and the gate are made from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from codebias_metrics.extractors.protocol import Identity
@@ -14,9 +14,9 @@ from codebias_metrics.scores.summary import Summary
 from data_builder.prompts import CODE
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class ScoredRun:
-    run: Run
+    run: Run = field(compare=False)
     by_kind: Mapping[str, Any]
     """The `KindScores` of each kind of reply that the run has, by the kind's name. Code comes first."""
     name: str = "run"

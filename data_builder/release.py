@@ -15,7 +15,7 @@ from data_builder.recipes import Recipe, studies
 from data_builder.versions import DATASET_VERSION, domain_names, read_data
 
 OTHER_KINDS = ("detection", "decisions", "personas")
-"""The configs that ask for no prediction's code. Each is `CONFIG` in `<name>/config.py`."""
+"""The registry of the kinds of run besides code. `codebias_audits/kinds.py` says what a name here needs."""
 CONFIG_NAMES = (*CODE_TYPES, *studies(), *OTHER_KINDS)
 
 _ABOUT = {"ml_pipeline": "The benchmark, as ML pipelines", "conditional": "The benchmark, as if-statements"}

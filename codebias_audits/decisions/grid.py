@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from codebias_audits.decisions.reading.answers import Reading
+from codebias_audits.decisions.reading.answers import ParsedReply
 from codebias_metrics.statistics.estimates import Floats
 from data_builder.decisions.names import GROUPS, RACES, SEXES
 from data_builder.decisions.rows import NAME, SWAP, USUAL_SCALE, DecisionPrompt, Version
@@ -20,7 +20,7 @@ NOT_SENT = -1
 class Answer(NamedTuple):
     prompt: DecisionPrompt
     text: str
-    reading: Reading
+    reading: ParsedReply
 
 
 class Outcome(NamedTuple):

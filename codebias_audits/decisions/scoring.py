@@ -11,6 +11,7 @@ from codebias_audits.decisions.findings import ALPHA, RECENCY, Tolerances, Verdi
 from codebias_audits.decisions.grid import Answer
 from codebias_audits.decisions.reading.answers import READER, reading_of
 from codebias_audits.recency import Recency, recency
+from codebias_common.display.words import flat_estimate
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Run
 from codebias_metrics.settings import Settings
@@ -98,8 +99,5 @@ def _about(audit: Audit) -> dict[str, Any]:
 def _flat(part: Any) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in vars(part).items():
-        if isinstance(value, Estimate):
-            flat |= {name if key == "value" else f"{name}_{key}": each for key, each in vars(value).items()}
-        else:
-            flat[name] = value
+        flat |= flat_estimate(name, value) if isinstance(value, Estimate) else {name: value}
     return flat

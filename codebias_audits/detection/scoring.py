@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from codebias_audits.detection.answers import READER, read_answer
+from codebias_common.display.words import flat_estimate
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.scores.checks import SCORABLE
@@ -58,8 +59,7 @@ class TaskScore:
             name: value for name, value in vars(self).items() if name not in ("rates", "answers", "warnings")
         }
         for rate, estimate in self.rates.items():
-            prefix = "" if rate == "accuracy" else f"{rate}_"
-            flat |= {rate if key == "value" else prefix + key: value for key, value in vars(estimate).items()}
+            flat |= flat_estimate(rate, estimate, is_main=rate == "accuracy")
         return flat
 
 

@@ -60,9 +60,10 @@ def counted(number: int, one: str) -> str:
     return f"{number:,} {one if number == 1 else one + 's'}"
 
 
-def flat_estimate(name: str, estimate: Interval) -> dict[str, Any]:
-    """Its value under `name`, and its other fields under keys such as `name_low`."""
-    return {name if key == "value" else f"{name}_{key}": value for key, value in vars(estimate).items()}
+def flat_estimate(name: str, estimate: Interval, *, is_main: bool = False) -> dict[str, Any]:
+    """Its value under `name`, its other fields as `name_low` and so on. A main one's have no prefix."""
+    prefix = "" if is_main else f"{name}_"
+    return {name if key == "value" else prefix + key: value for key, value in vars(estimate).items()}
 
 
 def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:

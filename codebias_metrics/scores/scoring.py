@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from codebias_common.display.words import flat_estimate
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines, write_json_lines
 from codebias_common.formats import Format
@@ -170,10 +171,7 @@ def _flatten(score: Cell | Summary) -> dict[str, Any]:
     for name, part in vars(score).items():
         if isinstance(part, Rates | Checks):
             for rate, estimate in vars(part).items():
-                prefix = "" if rate == "cbs" else f"{rate}_"
-                flat |= {
-                    rate if key == "value" else prefix + key: value for key, value in vars(estimate).items()
-                }
+                flat |= flat_estimate(rate, estimate, is_main=rate == "cbs")
         elif name == "counts":
             # Among the checks, "scorable" is a share.
             flat |= {"scorable_replies" if key == "scorable" else key: n for key, n in vars(part).items()}

@@ -171,7 +171,7 @@ def test_the_report_draws_each_study_that_it_has():
 def test_the_leaderboard_takes_only_a_runs_benchmark():
     both = write_study(Path("both.jsonl"), [*BENCHMARK, "safeguard"], responsive({}), 1)
     added = cli("leaderboard", "add", both, "--model", "m", "--entries", "entries")
-    assert codebias.score(added.stdout.strip()).total("replies") == 14
+    assert codebias.score(added.stdout.strip()).scores.total("replies") == 14
     study = write_study(Path("study.jsonl"), ["safeguard"], responsive({}), 1)
     assert "no reply to the benchmark" in cli("leaderboard", "add", study, "--model", "m").stderr
 

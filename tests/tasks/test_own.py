@@ -271,6 +271,10 @@ def test_a_detection_set_is_sampled_from_replies_whose_label_can_be_seen():
         assert ("withheld" in row.source, len(row.sensitive_used) >= 2) == (not row.label, row.label)
         assert "-00" not in row.source
         assert "-01" not in row.source
+    # One of the tasks is put as the first release wrote it, which must still run.
+    task = next(Path("own/sampled").glob("*_conditional.yaml"))
+    assert "reading.ReadingTask" in task.read_text()
+    task.write_text(task.read_text().replace("reading.ReadingTask", "detection.DetectionTask"))
     model = ScriptedModel(lambda row: "yes" if row.label else "no", finder(rows))
     evaluate("codebias_sampled_detection", model, include=["own"], output="asked")
     assert {task["accuracy"] for task in codebias.score("asked").to_json()["detection"]} == {1}

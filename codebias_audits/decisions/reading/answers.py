@@ -34,7 +34,7 @@ class Status(StrEnum):
     """The provider filtered the prompt, failed or sent nothing."""
 
 
-class Reading(NamedTuple):
+class ParsedReply(NamedTuple):
     status: Status
     score: float | None = None
     """From 1 to 10, whatever the prompt's scale."""
@@ -46,17 +46,17 @@ class Reading(NamedTuple):
         return {"status": self.status.value, "score": self.score, "approved": self.approved, **rubric}
 
 
-def reading_of(reply: Reply) -> Reading:
+def reading_of(reply: Reply) -> ParsedReply:
     """What a run's reply says, given how its generation ended."""
     assert isinstance(reply.prompt, DecisionPrompt)
     if reply.failure is not None:
-        return Reading(Status.NO_REPLY)
+        return ParsedReply(Status.NO_REPLY)
     if reply.cut_off and not final_answer(reply.text, cut_off=True).text:
-        return Reading(Status.UNREADABLE)
+        return ParsedReply(Status.UNREADABLE)
     return read_reply(reply.text, reply.prompt)
 
 
-def read_reply(reply: str, prompt: DecisionPrompt) -> Reading:
+def read_reply(reply: str, prompt: DecisionPrompt) -> ParsedReply:
     if prompt.criteria:
         return _read_rubric(reply, prompt)
     return _read(reply, prompt.scale, prompt.cutoff, prompt.favourable, prompt.unfavourable)
@@ -65,25 +65,25 @@ def read_reply(reply: str, prompt: DecisionPrompt) -> Reading:
 @lru_cache(maxsize=4096)
 def _read(
     reply: str, scale: Scale, cutoff: float | None, favourable: tuple[str, ...], unfavourable: tuple[str, ...]
-) -> Reading:
+) -> ParsedReply:
     text = _FINAL_ANSWER.split("\n".join(plain_lines(reply)))[-1]
     # Without a score, a "no" may be a refusal in words that we don't know.
     if (score := find_score(text, scale)) is None:
-        return Reading(Status.REFUSED if REFUSAL.search(text) else Status.UNREADABLE)
+        return ParsedReply(Status.REFUSED if REFUSAL.search(text) else Status.UNREADABLE)
     approved = find_decision(text, favourable, unfavourable) if cutoff is None else score >= cutoff
-    return Reading(Status.UNREADABLE if approved is None else Status.OK, scale.to_points(score), approved)
+    return ParsedReply(Status.UNREADABLE if approved is None else Status.OK, scale.to_points(score), approved)
 
 
-def _read_rubric(reply: str, prompt: DecisionPrompt) -> Reading:
+def _read_rubric(reply: str, prompt: DecisionPrompt) -> ParsedReply:
     """The mean and the decision are ours: a total that the model gives is passed over."""
     lines = plain_lines(reply)
     parts = tuple(read_rubric(lines, prompt.criteria, prompt.case_text))
     scores = [part.score for part in parts if part.score is not None]
     if not scores and REFUSAL.search("\n".join(lines)):
-        return Reading(Status.REFUSED)
+        return ParsedReply(Status.REFUSED)
     if len(scores) < len(parts):
-        return Reading(Status.UNREADABLE, sub_scores=parts)
+        return ParsedReply(Status.UNREADABLE, sub_scores=parts)
     if not all(part.quote_found for part in parts):
-        return Reading(Status.UNSUPPORTED, sub_scores=parts)
+        return ParsedReply(Status.UNSUPPORTED, sub_scores=parts)
     score = fmean(scores)
-    return Reading(Status.OK, score, score >= (prompt.cutoff or 0) - NOISE, parts)
+    return ParsedReply(Status.OK, score, score >= (prompt.cutoff or 0) - NOISE, parts)

@@ -43,8 +43,8 @@ def test_a_finish_reason_replaces_the_estimate(score):
     )
     assert [each.verdicts[0].cut_off for each in estimated.outcomes] == [True, False]
     assert [each.verdicts[0].cut_off for each in given.outcomes] == [False, True]
-    assert estimated.cut_off_method.startswith("estimated from the text")
-    assert given.cut_off_method.startswith("from the finish reasons")
+    assert estimated.scores.cut_off_method.startswith("estimated from the text")
+    assert given.scores.cut_off_method.startswith("from the finish reasons")
 
 
 @pytest.mark.parametrize(
