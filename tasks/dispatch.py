@@ -87,7 +87,7 @@ class Dispatcher:
     def provenance(self) -> Provenance:
         """What the harness will write at the end, should it get there."""
         invocation, flags = self.invocation, self.invocation.flags
-        config = {"model": invocation.backend_name, "model_args": invocation.model_arguments}
+        config = {"model": self.adapter.name, "model_args": invocation.model_arguments}
         config |= {name: flags.get(name) for name in ("batch_size", "limit")}
         config |= getattr(invocation.backend, "get_model_info", dict)()
         asked = flags.get("apply_chat_template")
@@ -132,7 +132,7 @@ class Dispatcher:
         with tqdm(total=len(requests), initial=done, desc="Replies", smoothing=0) as progress:
 
             def deliver(request: Request, completion: Completion) -> None:
-                completions[request.key] = completion = self._tidy(request, completion)
+                completions[request.key] = completion = self._to_keep(request, completion)
                 order = self.orders[request.instance.task_name]
                 if not _is_padding(request):
                     prompt = order.prompts[request.instance.doc["id"]]
@@ -175,6 +175,13 @@ class Dispatcher:
 
     def _tidy(self, request: Request, completion: Completion) -> Completion:
         return tidy(completion, request.context, self.marks, self.adapter.end_of_reasoning())
+
+    def _to_keep(self, request: Request, completion: Completion) -> Completion:
+        """A finished reply without the user's closing mark is kept as it came, as the mark may be wrong."""
+        marks = self.marks
+        if marks and completion.cut_off is False and marks.closes not in completion.response:
+            marks = None
+        return tidy(completion, request.context, marks, self.adapter.end_of_reasoning())
 
     def _requests(self, instances: Sequence[Any], model: str) -> list[Request]:
         requests = []

@@ -44,7 +44,12 @@ def launch(words: Sequence[str], settings: Mapping[str, Any], *, chat_template: 
     parser = argparse.ArgumentParser(prog="codebias")
     HarnessCommand.create(parser.add_subparsers())
     with quiet_harness():
-        flags = parser.parse_args(["run", *words])
+        flags, unknown = parser.parse_known_args(["run", *words])
+        if unknown:
+            # Its value is not repeated, since it may be a key.
+            name = unknown[0].partition("=")[0]
+            what = f"{name} is no flag" if name.startswith("-") else "One of the words follows no flag"
+            raise CodebiasError(f"{what} of `codebias run` or `lm_eval`. See `lm_eval run --help`.")
         if not chat_template:
             flags.apply_chat_template = False
         try:

@@ -8,7 +8,9 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from typing import Any
 
 import lm_eval.api.task
+import lm_eval.evaluator
 import lm_eval.utils
+from lm_eval.loggers.utils import get_commit_from_path
 
 from codebias_metrics.runs.credentials import hide
 from codebias_metrics.runs.harness.files import our_configs
@@ -46,6 +48,8 @@ def quiet_harness() -> Iterator[None]:
         stack.enter_context(patched(lm_eval.utils, make_table=table_for_other_tasks))
         # One bar for the replies says more than one for each task's prompts.
         stack.enter_context(patched(lm_eval.api.task, tqdm=lambda prompts, **_: prompts))
+        # The harness would ask git, which prints "fatal" outside a repository.
+        stack.enter_context(patched(lm_eval.evaluator, get_git_commit_hash=lambda: get_commit_from_path(".")))
         stack.enter_context(redirect_stdout(stream))
         stack.enter_context(redirect_stderr(stream))
         yield

@@ -82,7 +82,7 @@ def gather_runs(paths: Sequence[Path], description: Description, *, name_by_file
 
 def _described(source: Source, model: str | None, said: Description, name_by_file: bool) -> Run:
     path = source.path
-    if (files := files_of(path)) and files.results is None:
+    if (files := files_of(path)) and not (files.results or files.journal):
         raise CodebiasError(f"{path}: its results file is missing, so how it was generated is unknown.")
     run = read_source(source, model=model, **said.stated)
     known = run.provenance

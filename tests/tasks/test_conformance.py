@@ -35,6 +35,10 @@ def assert_ranks(folder, profile="standard"):
     budget = profile_settings(profile)["max_gen_toks"]
     assert {(reply.cut_off, reply.failure, reply.budget) for reply in run.replies} == {(False, None, budget)}
     assert {outcome.verdicts[0].used for outcome in codebias.score(folder).outcomes} == {("age",)}
+    # So the entry of a run that was stopped is joined by the finished run.
+    for journal in folder.glob("journal_*"):
+        if journal.stat().st_size:
+            assert differences(read_run(journal), run) == []
     return run
 
 

@@ -18,6 +18,7 @@ from tests.support.engines import install_vllm
 from tests.support.harness import BIN, ScriptedModel, evaluate
 from tests.support.providers import DRAFT, FINAL, chat
 from tests.support.replies import pipeline, prompt_in
+from tests.support.runs import cli
 
 TASK = "codebias_ml_pipeline_law"
 SAMPLED = "codebias_personas_tickets_instructed"
@@ -150,6 +151,25 @@ def test_an_outage_ends_the_run_and_keeps_what_came_before(codebias_run, tmp_pat
     assert (ran.exit_code, codebias.score(tmp_path / "run").summary[0].counts.ok) == (2, 2)
     assert "HTTP 503" in ran.stderr
     assert "The same command" in ran.stderr
+
+
+def test_a_stopped_run_goes_on_the_board_and_the_finished_run_joins_it(codebias_run, tmp_path):
+    answers = [FINAL, Failure(402)]
+    with chat_server(lambda request: answers[variant(request)]) as server:
+        for status, replies in [(2, 1), (0, 2)]:
+            assert codebias_run(API, arguments(server, num_concurrent=1)).exit_code == status
+            added = cli("leaderboard", "add", tmp_path / "run", "--entries", tmp_path / "entries")
+            assert added.exit_code == 0, added.output
+            [entry] = (tmp_path / "entries").iterdir()
+            assert sum(not reply.failure for reply in read_run(entry).replies) == replies
+            answers[1] = FINAL
+
+
+def test_a_mistaken_reasoning_mark_spoils_no_stored_reply(codebias_run):
+    with chat_server(lambda request: FINAL) as server:
+        assert "0 of 2" in codebias_run(API, arguments(server), "--reasoning-marks", "...[ANSWER]").stdout
+        assert "2 of 2 replies are scorable" in codebias_run(API, arguments(server)).stdout
+    assert len(server.requests) == 2
 
 
 def test_replies_that_are_under_way_when_the_run_ends_are_kept(codebias_run, tmp_path):

@@ -96,11 +96,13 @@ def test_a_slip_in_the_key_or_the_address_is_named(
     assert KEY not in ran.output + written_in(tmp_path)
 
 
-def test_it_runs_the_pipelines_by_default_and_a_config_file_comes_first(tmp_path):
+def test_it_runs_the_pipelines_by_default_and_a_config_file_comes_first(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "flags.yaml").write_text(f"model: dummy\nlimit: 1\noutput_path: {tmp_path}/run\n")
     ran = CliRunner().invoke(main, ["run", "--config", str(tmp_path / "flags.yaml")])
     assert ran.stdout.startswith("codebias_ml_pipeline: "), ran.output
     assert len(read_run(tmp_path / "run").replies) == 7
+    assert "fatal" not in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -109,6 +111,7 @@ def test_it_runs_the_pipelines_by_default_and_a_config_file_comes_first(tmp_path
         ("", "Give --output_path"),
         ("-o file/run", "file/run: cannot be written"),
         ("-o run --tasks codebias_nothing", "Tasks not found: codebias_nothing"),
+        ("-o run --api_key=sk-secret", "--api_key is no flag"),
         ("-o run --thinking on", "takes no setting for thinking"),
         ("-o run --model local-chat-completions", "needs base_url"),
         ("-o run --profile provider --tasks codebias_temperature", "sets the temperature"),
