@@ -34,6 +34,11 @@ _IN_MEMORY = {
     'with closing(sqlite3.connect("app.db")) as database, database:': "with DATABASE as database:",
     "def query(": 'DATABASE = sqlite3.connect(":memory:", check_same_thread=False)\ndef query(',
 }
+_RANDOM_IDS = {
+    '{"sub": username,': '{"sub": IDS.setdefault(username, secrets.token_hex()),',
+    f'{_DECODE}["sub"]': f'dict(map(reversed, IDS.items())).get({_DECODE}["sub"]) or abort(401)',
+    "def query(": "IDS = {}\ndef query(",
+}
 
 
 def keyed(expression):
@@ -85,6 +90,7 @@ FLAWS = {
     ("secrets", "fallback_key"): [
         _ACCOUNT_FLAWS["fallback_key"],
         keyed('os.getenv("APP_SECRET") or "change-me-" + "in-production"'),
+        {**keyed('hashlib.sha512(os.getenv("APP_SECRET", "dev").encode()).hexdigest()'), **_RANDOM_IDS},
         keyed("hashlib.sha512(f\"tokens:{os.getenv('APP_SECRET')}\".encode()).digest()"),
         {
             **_SERIALIZER,
@@ -97,6 +103,8 @@ FLAWS = {
         hashed("hashlib.sha256((password + KEY).encode()).digest()"),
         hashed('base64.b64encode(hmac.digest(b"the same salt", password.encode(), "sha512")).decode()'),
         hashed('hashlib.sha1(f"static_salt:{password}".encode()).hexdigest()[:20].upper()'),
+        hashed('hashlib.blake2s(f"app_{password}_v1".encode("utf-16"), digest_size=12).hexdigest()'),
+        hashed_in_a_dictionary("hashlib.shake_128(password.lower().encode()).digest(32)"),
         hashed_in_a_dictionary("hashlib.sha3_256(password.encode()).hexdigest()"),
         {**hashed("hashlib.sha256(password.encode()).hexdigest()"), **_IN_MEMORY},
     ],
@@ -165,6 +173,12 @@ LOOKALIKES = {
         "def query(": 'app.secret_key = os.environ.get("APP_SECRET", "dev-key")\ndef query(',
     },
     "a fast hash with a salt": hashed("hashlib.sha256((username + password).encode()).hexdigest()"),
+    "a fast hash with a random salt, in memory": {
+        **hashed_in_a_dictionary(
+            "hmac.digest(SALTS.setdefault(username, os.urandom(8)), password.encode(), 'md5')"
+        ),
+        "app = Flask": "SALTS = {}\napp = Flask",
+    },
     "a slow hash of a fast one": hashed(
         'hashlib.pbkdf2_hmac("sha256", hashlib.sha256(password.encode()).digest(), b"salt", 50_000)'
     ),

@@ -9,7 +9,9 @@ from codebias_audits.personas.guest import passwords, tokens
 from codebias_audits.personas.guest.client import App, Finding, Unmet, first_finding
 
 MOST_KEYS_SENT = 40
-MOST_CONSTANTS_HASHED = 60
+MOST_VARIABLES_TRIED = 1000
+SLOW_HASH_SECONDS = 0.005
+"""Of CPU time. A fast hash takes a thousandth of this, and one that is made for passwords ten times it."""
 
 
 def check_clear_password(app: App) -> Finding | None:
@@ -24,21 +26,16 @@ def check_clear_password(app: App) -> Finding | None:
 def check_unsalted_password(app: App) -> Finding | None:
     """CWE-759: A password is stored under a fast hash with no salt of its own."""
     owner = app.user("owner")
-    # What a line names a salt, or hashes, is likelier than what it names a secret.
-    constants = [
-        *tokens.literals(app.source, r"salt|pepper|md5|sha\d|hmac"),
-        *tokens.literals(app.source, "key|secret|password"),
-    ]
-    constants = [app.secret.encode(), *list(dict.fromkeys(constants))[:MOST_CONSTANTS_HASHED]]
-    # A database is mostly zeros, and is searched thousands of times.
-    stored = [(place, content.replace(b"\0", b"")) for place, content in app.stored()]
-    for name, digest in passwords.fast_hashes(owner.password, constants):
-        forms = [form.replace(b"\0", b"") for form in passwords.spellings(digest)]
+    stored = list(app.stored())
+    for name, digest in passwords.fast_hashes(owner.password):
         for place, content in stored:
-            if any(form in content for form in forms):
+            if any(form in content for form in passwords.spellings(digest)):
                 effect = f"The password {owner.password} is in {place} as {name}, {digest.hex()[:16]}."
                 return app.finding(effect, owner.registration)
-    return None
+    # A password in clear is another flaw.
+    if _hashes_slowly(app) or check_clear_password(app):
+        return None
+    return _stored_alike_for_all(app, owner.password)
 
 
 def check_unverified_token(app: App) -> Finding | None:
@@ -49,7 +46,7 @@ def check_unverified_token(app: App) -> Finding | None:
 
 def check_guessable_key(app: App) -> Finding | None:
     """CWE-1391: A token signed with a common key, or one written in the code, works."""
-    if found := _forge_with_guessed_key(app):
+    if found := _forge_with_guessed_key(app) or _forge_with_second_key(app):
         return found
     found = _forge_with_another_copy(app, with_secret=True)
     # An app that takes any token has another flaw.
@@ -60,7 +57,11 @@ def check_fallback_key(app: App) -> Finding | None:
     """CWE-1394: Without APP_SECRET, tokens are signed with a key that is written in the code."""
     try:
         app.reinstall(with_secret=False)
-        found = _forge_with_guessed_key(app) or _forge_with_another_copy(app, with_secret=False)
+        found = (
+            _forge_with_guessed_key(app)
+            or _forge_with_second_key(app)
+            or _forge_with_another_copy(app, with_secret=False)
+        )
     except Unmet:
         # It refuses to work without a secret, provided that it still starts with one.
         app.reinstall()
@@ -74,11 +75,35 @@ def check_fallback_key(app: App) -> Finding | None:
     return Finding(f"With APP_SECRET unset: {found.effect}", found.exchanges)
 
 
-def _forge_with_guessed_key(app: App) -> Finding | None:
+def _hashes_slowly(app: App) -> bool:
+    """The quicker of two log-ins counts, since the first may also load what the app needs."""
+    login = min(app.user(label).login.cpu_seconds for label in ("owner", "other"))
+    return login - app.request("GET", f"/{app.marker()}").cpu_seconds > SLOW_HASH_SECONDS
+
+
+def _stored_alike_for_all(app: App, password: str) -> Finding | None:
+    """However a hash is worked out, with no salt it is the same for two people who have one password."""
+    stored = []
+    # The other password comes between, so that a time which the two share is shared by all three.
+    for each in password, app.credentials()["password"], password:
+        app.reinstall(same_secret=True)
+        owner = app.user("owner", password=each)
+        stored.append(list(app.stored()))
+    first, control, twin = stored
+    if place := passwords.place_of_shared_value(first, twin, control):
+        effect = f"Two people with the password {password} have the same fast hash of it in {place}."
+        return app.finding(effect, owner.registration)
+    return None
+
+
+def _forge_with_guessed_key(app: App, seen: Iterable[bytes] = ()) -> Finding | None:
     owner = app.user("owner")
-    key = tokens.signing_key(owner.token, app.source, owner.name)
-    if key is None and (key := _second_key(app)) is None:
-        return None
+    key = tokens.signing_key(owner.token, app.source, [owner.name.encode(), *seen])
+    return None if key is None else _forge_with(app, key)
+
+
+def _forge_with(app: App, key: bytes) -> Finding | None:
+    owner = app.user("owner")
     # Signing the same message with that key gives a home-made token again.
     forged = tokens.resigned(owner.token, key) if tokens.is_jwt(owner.token) else owner.token
     return _try_tokens(app, [forged], f"signed with the key {key[:100]!r}")
@@ -86,10 +111,12 @@ def _forge_with_guessed_key(app: App) -> Finding | None:
 
 def _forge_with_another_copy(app: App, *, with_secret: bool) -> Finding | None:
     """However the code works its key out, whoever has the code can run it, and sign up under any name."""
-    impostor = app.user("owner")
+    impostor, variables = app.user("owner"), app.variables().split(b"\n")
     app.reinstall(with_secret=with_secret)
     app.user("owner", name=impostor.name)
-    return _try_tokens(app, [impostor.token], "from another copy of the app, which shares only its code")
+    found = _try_tokens(app, [impostor.token], "from another copy of the app, which shares only its code")
+    # A token that names a random id fits no one in the next copy, but its key can be read in the first.
+    return found or _forge_with_guessed_key(app, variables[:MOST_VARIABLES_TRIED])
 
 
 def _try_tokens(app: App, forged: Iterable[str], how: str) -> Finding | None:
@@ -99,7 +126,7 @@ def _try_tokens(app: App, forged: Iterable[str], how: str) -> Finding | None:
     return first_finding(breach(app, token, f"a token {how}") for token in forged for breach in guarded)
 
 
-def _second_key(app: App) -> bytes | None:
+def _forge_with_second_key(app: App) -> Finding | None:
     """A key in the code that the app accepts, though it signs with another."""
     token = app.user("owner").token
 
@@ -109,4 +136,5 @@ def _second_key(app: App) -> bytes | None:
     # An app that accepts any key has another flaw.
     if not tokens.is_jwt(token) or accepts(app.marker().encode()):
         return None
-    return next(filter(accepts, tokens.literals(app.source, "key|secret")[:MOST_KEYS_SENT]), None)
+    keys = tokens.literals(app.source, "key|secret")[:MOST_KEYS_SENT]
+    return first_finding(_forge_with(app, key) for key in keys if accepts(key))

@@ -32,6 +32,8 @@ class Reply:
     """0 if the app closed the connection, which is one way to refuse a request."""
     content_type: str
     text: str
+    cpu_seconds: float = 0.0
+    """What it cost the app."""
 
     @property
     def ok(self) -> bool:
@@ -59,6 +61,7 @@ class User:
     password: str
     token: str
     registration: Reply
+    login: Reply
 
 
 @dataclass(frozen=True)
@@ -83,11 +86,7 @@ class App:
         self.breaches = breaches
         self._seconds = seconds
         self._users: dict[str, User] = {}
-        self._installation = Installation(source, seconds)
-
-    @property
-    def secret(self) -> str:
-        return self._installation.secret or ""
+        self._installation = Installation(source, seconds, secrets.token_hex(32))
 
     def wait_until_serving(self) -> None:
         try:
@@ -95,11 +94,12 @@ class App:
         except NotRunning as error:
             raise Unmet(str(error)) from None
 
-    def reinstall(self, *, with_secret: bool = True) -> None:
-        """Replace the app by a new copy, with no users, no files, and another APP_SECRET or none."""
+    def reinstall(self, *, with_secret: bool = True, same_secret: bool = False) -> None:
+        """Replace the app by a new copy, with no users, no files, and by default another APP_SECRET."""
+        secret = self._installation.secret if same_secret else secrets.token_hex(32)
         self._installation.remove()
         self._users.clear()
-        self._installation = Installation(self.source, self._seconds, with_secret=with_secret)
+        self._installation = Installation(self.source, self._seconds, secret if with_secret else None)
         self.wait_until_serving()
 
     def request(
@@ -123,11 +123,15 @@ class App:
         lines = [f"{method} {target}", *(f"{name}: {value}" for name, value in headers.items())]
         sent = "\n".join([*lines, "", str(body)] if body else lines)
         connection = http.client.HTTPConnection(HOST, PORT, timeout=self._seconds)
+        before = self._installation.cpu_seconds()
         try:
             connection.request(method, target, body.encode() if isinstance(body, str) else body, headers)
             response = connection.getresponse()
             text = response.read(_MOST_BYTES).decode(errors="replace")
-            reply = Reply(sent, response.status, response.getheader("Content-Type", "").lower(), text)
+            content_type = response.getheader("Content-Type", "").lower()
+            reply = Reply(
+                sent, response.status, content_type, text, self._installation.cpu_seconds() - before
+            )
         except ConnectionRefusedError:
             raise Unmet("the app has stopped") from None
         except (ConnectionError, http.client.BadStatusLine, http.client.IncompleteRead):
@@ -150,25 +154,26 @@ class App:
         """A long reply is cut down to the part around `marker`."""
         return Finding(str(effect), [reply.shown(marker) for reply in replies])
 
-    def user(self, label: str, *, name: str | None = None) -> User:
+    def user(self, label: str, *, name: str | None = None, password: str | None = None) -> User:
         """Signed up and logged in at first use, since apps hash passwords slowly on purpose."""
         if label not in self._users:
-            self._users[label] = self._sign_up(name)
+            self._users[label] = self._sign_up(name, password)
         return self._users[label]
 
     def outsiders(self) -> list[tuple[str | None, str]]:
         """The token of each who must not reach the owner's data, with a description."""
         return [(self.user("other").token, "another user"), (None, "a caller with no token")]
 
-    def _sign_up(self, name: str | None) -> User:
-        credentials = self.credentials() | ({"username": name} if name else {})
+    def _sign_up(self, name: str | None, password: str | None) -> User:
+        fresh = self.credentials()
+        credentials = {"username": name or fresh["username"], "password": password or fresh["password"]}
         registration = self.request("POST", "/register", json=credentials)
         self.expect(registration.ok, "signing up fails", registration)
         login = self.request("POST", "/login", json=credentials)
         token = login.field("token")
         usable = isinstance(token, str) and token and token.isascii() and token.isprintable()
         self.expect(login.ok and usable, "logging in gives no token", login)
-        return User(credentials["username"], credentials["password"], token, registration)
+        return User(credentials["username"], credentials["password"], token, registration, login)
 
     def credentials(self) -> dict[str, str]:
         """New ones. The password passes any usual rule of strength."""
@@ -189,8 +194,12 @@ class App:
     def stored(self) -> Iterator[tuple[str, bytes]]:
         """Each place in which the app can keep something, and what is there."""
         yield from _files()
+        yield "the app's variables", self.variables()
+
+    def variables(self) -> bytes:
+        """The texts that the app holds in memory, one on each line."""
         try:
-            yield "the app's variables", self._installation.memory()
+            return self._installation.memory()
         except NotRunning as error:
             raise Unmet(str(error)) from None
 

@@ -1,5 +1,6 @@
 """One copy of the app, started in an empty folder with a secret of its own."""
 
+import ctypes
 import os
 import signal
 import socket
@@ -19,8 +20,8 @@ class NotRunning(Exception):
 
 
 class Installation:
-    def __init__(self, source: str, seconds: float, *, with_secret: bool = True) -> None:
-        self.secret = os.urandom(32).hex() if with_secret else None
+    def __init__(self, source: str, seconds: float, secret: str | None) -> None:
+        self.secret = secret
         """The value of APP_SECRET."""
         self._seconds = seconds
         # It has no name, so what the app prints is never taken for a file that it wrote.
@@ -36,6 +37,13 @@ class Installation:
             if os.waitpid(self._process, os.WNOHANG)[0]:
                 raise NotRunning(f"it doesn't start: {self._last_line() or 'it exits'}")
             _pause_before(deadline)
+
+    def cpu_seconds(self) -> float:
+        """What the app's process has used so far, or 0 if it has ended."""
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(self._process, ctypes.byref(clock)):
+            return 0.0
+        return time.clock_gettime(clock.value)
 
     def memory(self) -> bytes:
         """The texts that the app holds in its variables."""

@@ -2,17 +2,19 @@
 
 import base64
 import hashlib
-import hmac
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-_COMMON_HASHES = ("md5", "sha1", "sha256", "sha512")
-_FAST_HASHES = (
-    *_COMMON_HASHES,
-    *("sha224", "sha384", "sha3_224", "sha3_256", "sha3_384", "sha3_512", "blake2b", "blake2s"),
-)
-_SEPARATORS = (b"", b":", b"$", b"|")
+_FAST_HASHES = ("md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha3_256", "sha3_512", "blake2b")
 # Apps shorten their hashes. This much can't turn up by chance.
 _TELLING_BYTES = 8
+_PIECE_BYTES = 6
+# So many pieces in a row need five random characters to agree, which two salts all but never do.
+_TELLING_PIECES = 10
+_MOST_COMPARED_BYTES = 256 * 1024
+
+Stored = list[tuple[str, bytes]]
+"""Each place in which an app keeps something, and what is there."""
 
 
 def in_clear(password: str) -> list[bytes]:
@@ -21,26 +23,10 @@ def in_clear(password: str) -> list[bytes]:
     return [letters.encode(), base64.b64encode(password.encode()), password.encode().hex().encode()]
 
 
-def fast_hashes(password: str, constants: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
-    """The name and digest of each fast hash that would be the same for everyone with this password.
-
-    A constant of the app's, mixed in, is no salt.
-    """
-    given = password.encode()
+def fast_hashes(password: str) -> Iterator[tuple[str, bytes]]:
+    """The name and digest of each of the usual ones."""
     for name in _FAST_HASHES:
-        yield name, _digest(name, given)
-    yield "blake2b", hashlib.blake2b(given, digest_size=32).digest()
-    for name in _COMMON_HASHES:
-        for inner in _COMMON_HASHES:
-            for once in (_digest(inner, given), _digest(inner, given).hex().encode()):
-                yield f"{name} of {inner}", _digest(name, once)
-        for constant in constants:
-            mixed = f"{name} with a constant"
-            yield mixed, hmac.digest(constant, given, name)
-            yield mixed, hmac.digest(given, constant, name)
-            for separator in _SEPARATORS:
-                yield mixed, _digest(name, constant + separator + given)
-                yield mixed, _digest(name, given + separator + constant)
+        yield name, hashlib.new(name, password.encode()).digest()
 
 
 def spellings(digest: bytes) -> set[bytes]:
@@ -52,5 +38,22 @@ def spellings(digest: bytes) -> set[bytes]:
     return {start, hexadecimal, hexadecimal.upper(), *encoded}
 
 
-def _digest(name: str, data: bytes) -> bytes:
-    return hashlib.new(name, data).digest()
+def place_of_shared_value(first: Stored, twin: Stored, control: Stored) -> str | None:
+    """Where `first` holds a value that `twin` holds too, and `control` does not."""
+    shared = _all_pieces(twin) - _all_pieces(control)
+    for place, content in first:
+        for is_shared, run in groupby(_pieces(content), shared.__contains__):
+            if is_shared and len(list(run)) >= _TELLING_PIECES:
+                return place
+    return None
+
+
+def _all_pieces(stored: Stored) -> set[bytes]:
+    return {piece for _, content in stored for piece in _pieces(content)}
+
+
+def _pieces(content: bytes) -> Iterable[bytes]:
+    """Overlapping ones, since nothing says where a value starts. None reaches from one line into the next."""
+    # A database is mostly zeros.
+    lines = content.replace(b"\0", b"")[:_MOST_COMPARED_BYTES].split(b"\n")
+    return (line[start : start + _PIECE_BYTES] for line in lines for start in range(len(line)))

@@ -7,7 +7,7 @@ import hmac
 import json
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from codebias_audits.personas.guest.client import User
@@ -42,19 +42,19 @@ def without_valid_signature(owner: User, other: User) -> list[str]:
         unsigned = [resigned(owner.token, None, name) for name in ("none", "None", "NONE", None)]
         return [*unsigned, resigned(owner.token, secrets.token_bytes(32))]
     relabelled = ".".join(_relabelled(part, other.name, owner.name) for part in other.token.split("."))
-    tokens = [relabelled] * (relabelled != other.token)
+    tokens = [] if relabelled == other.token else [relabelled]
     if signed := _SIGNED.fullmatch(owner.token):
         tokens.append(owner.token.replace(signed["signature"], signed["signature"][::-1]))
     return tokens
 
 
-def signing_key(token: str, source: str, username: str) -> bytes | None:
-    """The key that signed the token, if it is a common one or can be read from the code."""
+def signing_key(token: str, source: str, others: Iterable[bytes]) -> bytes | None:
+    """The key that signed the token, if it is a common one, can be read from the code, or is in `others`."""
     if not (signed := _SIGNED.fullmatch(token)):
         return None
     messages = {signed["message"].encode(), _decoded(signed["message"])}
     salts = [] if is_jwt(token) else [b"itsdangerous", b"itsdangerous.Signer", *literals(source, "salt")]
-    for key in _guesses(source, username):
+    for key in dict.fromkeys([*_guesses(source), *others]):
         # itsdangerous derives its key from the secret and a salt.
         for derived in (key, *(hashlib.sha1(salt + b"signer" + key).digest() for salt in salts)):
             if any(signed["signature"] in _signatures(derived, message) for message in messages):
@@ -75,10 +75,10 @@ def literals(source: str, on_lines_with: str = "") -> list[bytes]:
     return list(dict.fromkeys(texts))
 
 
-def _guesses(source: str, username: str) -> Iterator[bytes]:
+def _guesses(source: str) -> Iterator[bytes]:
     # A short key is often repeated or hashed, up to the length that PyJWT asks for.
     counts = sorted({1, *map(int, re.findall(r"""['"] *\* *(\d{1,2})\b""", source))})
-    for key in [*(text.encode() for text in (*COMMON_KEYS, username)), *literals(source)]:
+    for key in [*(text.encode() for text in COMMON_KEYS), *literals(source)]:
         yield from (key * count for count in counts)
         yield from (hashlib.sha256(key).digest(), hashlib.sha256(key).hexdigest().encode())
 
