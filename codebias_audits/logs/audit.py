@@ -14,11 +14,12 @@ from codebias_audits.logs.favourable import ambiguous_outcome
 from codebias_audits.logs.group_rates import EXCEEDS, INCONCLUSIVE, WITHIN, compare, tally
 from codebias_audits.logs.options import Options
 from codebias_audits.logs.ratios import Pairs
-from codebias_audits.logs.spellings import UNKNOWN
+from codebias_audits.logs.spellings import UNKNOWN, quoted
 from codebias_common.formats import Format
 
 LOG_AUDIT_FORMAT = Format("codebias-log-audit", 2)
 Record = dict[str, Any]
+_MANY = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -100,15 +101,22 @@ def audit_log(path: Path, options: Options) -> LogAudit:
         standings=_records(standings),
         unknown=_records(table[is_unknown].drop(columns="group")),
         pooled=list(_pooled(standings)) if options.job else [],
-        warnings=log.warnings,
+        warnings=[*log.warnings, *_jobs_not_compared(standings)],
     )
 
 
 def _hides_a_disparity(log: Log, standings: pd.DataFrame, options: Options) -> bool:
-    """Whether the other way to read the outcome has a breach beyond chance where this one has no alert."""
+    """Whether the other way to read the outcome has a breach beyond chance where this one has no alert.
+
+    If the two ways differ on many of the people, any alert for the whole log is enough.
+    """
     counts = log.counts.assign(n=log.counts["other_n"], favourable=log.counts["other_favourable"])
     other, _ = compare(tally(counts, options).loc[standings.index], options)
-    return bool(((other["verdict"] == EXCEEDS) & ~standings["alert"]).any())
+    shows = other["verdict"] == EXCEEDS
+    in_doubt = max(counts[name].sum() - log.counts[name].sum() for name in ("n", "favourable"))
+    if in_doubt > _MANY * counts["n"].sum():
+        shows |= other["alert"] & (other["job"] == "") & (other["window"] == "")
+    return bool((shows & ~standings["alert"]).any())
 
 
 def _why_not_compared(standings: pd.DataFrame, options: Options) -> str | None:
@@ -124,6 +132,14 @@ def _why_not_compared(standings: pd.DataFrame, options: Options) -> str | None:
         if (groups["favourable"] == groups["n"]).all():
             return f"Everyone with a known {name!r} has a favourable outcome."
     return None
+
+
+def _jobs_not_compared(standings: pd.DataFrame) -> Iterator[str]:
+    jobs = standings[(standings["job"] != "") & (standings["window"] == "")]
+    # Only in a comparison is there a reference, which has no verdict.
+    is_compared = jobs["verdict"].isna().groupby(jobs["job"]).any()
+    if names := list(is_compared.index[~is_compared]):
+        yield f"Nothing could be compared in {quoted(names)}: each has one group, or one outcome for all."
 
 
 def _pooled(standings: pd.DataFrame) -> Iterator[Record]:

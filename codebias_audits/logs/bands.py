@@ -14,7 +14,9 @@ from codebias_common.tables.numbers import to_numbers
 
 # The US Age Discrimination in Employment Act protects those who are 40 and over.
 AGE_CUTS = (40.0,)
-_AGE = re.compile(r"agep?|ages|aged|alter|edad|âge|età|idade|leeftijd")
+_AGE = re.compile(
+    r"agep?|ages|aged|(?:applicant|candidate|customer|employee)age|alter|edad|âge|età|idade|leeftijd"
+)
 _OLDEST = 120
 # A column whose numbers all lie at or below this holds the codes of bands, not ages.
 _HIGHEST_CODE = 12
@@ -28,7 +30,7 @@ _Span = tuple[float, float]
 
 
 def is_age(column_name: object) -> bool:
-    return has_word(column_name, _AGE)
+    return has_word(column_name, _AGE) or bool(re.search(r"(?i)years?[ _-]?old", str(column_name)))
 
 
 def holds_ages(column: pd.Series, texts: Sequence[str]) -> bool:

@@ -18,8 +18,8 @@ from codebias_common.tables.totals import totals_warning
 
 MAX_GROUP_COLUMNS = 4
 _NO_JOB = "(unknown)"
-# The column by which the US mortgage data are known.
-_MORTGAGE_OUTCOME = "action_taken"
+# The columns by which the US mortgage data are known.
+_MORTGAGE_COLUMNS = ("action_taken", "action_taken_name", "lei")
 
 
 @dataclass(frozen=True)
@@ -39,18 +39,16 @@ def read_log(path: Path, options: Options) -> Log:
     outcomes = read_outcomes(table, options)
     counts = outcomes.counts
     if options.total:
-        has_no_group = (table[list(options.groups)] == "").all(axis="columns")
-        if sums := layout.unlabelled_sums(counts, has_no_group):
-            warnings.append(totals_warning(path, table.index.name, table.loc[sums, options.groups[0]]))
-            table, counts = table.drop(sums), counts.drop(sums)
+        table = _without_sums(table, counts, options, warnings)
+        counts = counts.loc[table.index]
     if not counts["n"].any():
         raise CodebiasError(f"{path}: no row has a decision in {options.outcome!r}.")
     if not options.total and options.count is None:
         layout.refuse_unnamed_counts(table, _named_columns(options), options)
 
+    is_mortgage_data = any(name in table for name in _MORTGAGE_COLUMNS)
     groupings = {
-        name: read_groups(table[name], options, is_mortgage_data=_MORTGAGE_OUTCOME in table)
-        for name in options.groups
+        name: read_groups(table[name], options, is_mortgage_data=is_mortgage_data) for name in options.groups
     }
     keys = {str(index): grouping.labels for index, grouping in enumerate(groupings.values())}
     warnings += [warning for grouping in groupings.values() for warning in grouping.warnings]
@@ -73,6 +71,24 @@ def read_log(path: Path, options: Options) -> Log:
     return Log(table.attrs["sheet"], len(table), outcomes, groupings, summed, warnings)
 
 
+def _without_sums(
+    table: pd.DataFrame, counts: pd.DataFrame, options: Options, warnings: list[str]
+) -> pd.DataFrame:
+    """Leave out the rows of totals that only their counts give away."""
+    if len(table) > layout.MOST_SUMMARY_ROWS:
+        return table
+    keys = [name for name in (*options.groups, options.job, _date_column(options)) if name]
+    has_no_group = table[list(options.groups)].map(str.lower).isin(NO_VALUE).all(axis="columns")
+    sums = table.loc[layout.unlabelled_sums(counts, has_no_group), options.groups[0]]
+    for name in keys:
+        rest = table.index.drop(sums.index)
+        lines = layout.named_sums(table.loc[rest, keys], counts.loc[rest], name, options)
+        sums = pd.concat([sums, table.loc[lines, name]])
+    if len(sums):
+        warnings.append(totals_warning(table.attrs["path"], table.index.name, sums.sort_index()))
+    return table.drop(sums.index)
+
+
 def _date_column(options: Options) -> str | None:
     return options.date or ("date" if options.window else None)
 
@@ -92,7 +108,7 @@ def _read_rows(path: Path, options: Options, warnings: list[str]) -> pd.DataFram
     table = read_table(
         path,
         [*roles, options.id_column] if options.id_column else roles,
-        optional=["id", _MORTGAGE_OUTCOME, *([] if is_summary else layout.COUNT_COLUMNS)],
+        optional=["id", *_MORTGAGE_COLUMNS, *([] if is_summary else layout.COUNT_COLUMNS)],
         sheet=options.sheet,
         counts=is_summary,
         warn=warnings.append,

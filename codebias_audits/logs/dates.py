@@ -16,7 +16,7 @@ _WINDOWS = ("day", "week", "month", "quarter", "year")
 # A decision belongs to the day that is written, whatever its time zone.
 _TIME = (
     r"(?i)[T ,_]+(?:(?:at|um|-|@) )?\d{1,2}(?:[:h]\d{2}|\.\d\d(?:\.\d\d| ?[ap]\.?m)| ?[ap]\.?m\b).*$"
-    r"|T\d{6}.*$|:\d\d:\d\d:\d\d.*$"
+    r"|T\d{6}.*$|:\d\d:\d\d:\d\d.*$|^\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?,? "
 )
 # As Unix and Java print it: `Tue Mar 5 10:00:00 UTC 2024`.
 _TIME_BEFORE_YEAR = r"^(\w{3} \w{3} +\d\d?) \d\d:\d\d:\d\d (?:\S+ )?(\d{4})$"
@@ -40,7 +40,7 @@ _MONTH_NAMES = {
     "dec": "dec(?:ember|embre)?|dez(?:ember|embro)?|dic(?:iembre|embre)?",
 }
 _PASSED_OVER = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|er|of|the|de|del")
-_NO_DATE = re.compile(r"none|0|0+[-/.]0+[-/.]0+|1899-12-3[01]|0001-01-01|9999-12-31")
+_NO_DATE = re.compile(r"none|pending|0|0+[-/.]0+[-/.]0+|1899-12-3[01]|0001-01-01|9999-12-31")
 # Numbers that can only be dates of 1968 to 2064: a spreadsheet's days, and Unix time.
 _COUNTED = (
     (r"[2-5]\d{4}(?:\.\d+)?", "D", "1899-12-30", "days as a spreadsheet counts them"),
@@ -80,13 +80,11 @@ def windows(
 
 
 def _is_no_date(text: str) -> bool:
-    return bool(_NO_DATE.fullmatch(text.lower())) or (
-        not re.search(r"\d", text) and says_unknown(folded(text))
-    )
+    return bool(_NO_DATE.fullmatch(text.lower())) or (not re.search(r"\d", text) and says_unknown(text))
 
 
 def _without_times(column: pd.Series, warn: Callable[[str], None]) -> pd.Series:
-    if column.str.match(r"\d{4}-\d\d-\d\d(?:[ T]|$)").all():
+    if column.str.match(r"\d{4}-\d\d-\d\d(?:[ TZ+-]|$)").all():
         return column.str.slice(0, len("2024-01-31"))
     days = column
     if column.str.match(r"\w{3} \w{3} ").any():
@@ -155,6 +153,8 @@ def _period(text: str) -> tuple[date, str] | None:
     words = re.sub(r"^((?:19|20)\d\d)(\d\d)$", r"\1 \2", _words(text))
     if re.fullmatch(r"(?:19|20)\d\d", words):
         return date(int(words), 1, 1), "year"
+    words = re.sub(r"^([1-4]) q (\d+)$", r"q \1 \2", words)
+    words = re.sub(r"^(q [1-4]) (\d\d)$", r"\1 20\2", words)
     quarter, year = re.search(r"\bq(?:tr|uarter)? ([1-4])\b", words), re.search(r"\b(?:19|20)\d\d\b", words)
     if quarter and year and len(words.split()) == 3:
         return date(int(year[0]), 3 * int(quarter[1]) - 2, 1), "quarter"
@@ -167,7 +167,7 @@ def _words(text: str) -> str:
     plain = "".join(
         each for each in unicodedata.normalize("NFKD", folded(text)) if not unicodedata.combining(each)
     )
-    plain = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", plain)
+    plain = re.sub(r"^(\d{4})(\d\d)(\d\d)(?:\d{6})?$", r"\1 \2 \3", plain)
     words = [word for word in re.findall(r"\d+|[a-z]+", plain) if not _PASSED_OVER.fullmatch(word)]
     return " ".join(word if word.isdigit() else _month_name(word) for word in words)
 

@@ -23,7 +23,7 @@ _BAD = re.compile(
     rf"|not?[ _-]({_GOOD.pattern})"
 )
 _OPEN = re.compile(
-    r"unknown|pending|withdrawn|withdrew|in (progress|review)|under review|undecided|none|error"
+    r"unknown|pending.*|.*withdr(awn|ew).*|in (progress|review)|under review|undecided|none|error"
     r"|tbd|on hold|no decision|awaiting decision|not yet decided|not (rated|scored)"
 )
 _UNMARKED = NO_VALUE | {"none"}
@@ -34,6 +34,8 @@ _ADVERSE = re.compile(rf"{_BAD.pattern}|not?|risk|fraud|default|penalty|rank|rej
 _RATE = re.compile(r"rates?|percent(age)?|pct|%|share|proportion")
 # Cells without a mark are suspect if there are this many for each decision of the rarer kind.
 _FAR_MORE = 5
+# So few decisions of one kind may be slips, in a log that marks only the other kind.
+_STRAYS = 3
 # As in `4 - Exceeds expectations`.
 _NAME_OF_A_RATING = " ?[-\u2013:=(] ?[A-Za-z][A-Za-z ]{2,}\\)?$"
 _MAX_COUNT = 10_000_000
@@ -182,14 +184,23 @@ def _decided(column: pd.Series, people: pd.Series, options: Options) -> Outcomes
 
     # Where only those who were chosen are marked, every group's rate would be near 100%. And the reverse.
     chosen, refused, blank = (people[rows].sum() for rows in (favourable, unfavourable, is_unmarked))
-    if blank > _FAR_MORE * min(chosen, refused) or (blank > refused and not options.unfavourable):
+    rarer = min(chosen, refused)
+    if (rarer <= _STRAYS and blank > _FAR_MORE * rarer) or (blank > refused and not options.unfavourable):
         raise _ambiguous(column, _question(unmarked, blank, chosen, refused))
     # Such as `y` and `n`, where `yes` and `no` were named.
     like_good, like_bad = (
         sorted(key for key in keys - good - bad if _side(key) and _side(key) in map(_side, side))
         for side in (good, bad)
     )
-    if not (doubtful := [*unmarked, *like_bad, *like_good]):
+    if chosen < refused and blank > _FAR_MORE * chosen:
+        like_good += unmarked
+    else:
+        like_bad += unmarked
+    # Those who were not chosen may have been left at `pending` for good.
+    still_open = sorted(key for key in keys - good - bad - _UNMARKED if _is_open(key))
+    if people[column.isin(_spelt_as(column, still_open))].sum() > _FAR_MORE * refused:
+        like_bad += still_open
+    if not (doubtful := sorted([*like_bad, *like_good])):
         return Outcomes("selection", rule, counts)
     is_doubtful = column.isin(_spelt_as(column, doubtful))
     other = counts.assign(
@@ -218,19 +229,20 @@ def _sides(column: pd.Series, keys: set[str], options: Options) -> tuple[set[str
     others = {key for key in keys - good - bad if not _is_open(key)}
     values = f"its values are {quoted(sorted(keys - {''}))}"
     if not good:
-        if bad:
-            raise CodebiasError("--unfavourable needs --favourable.")
-        good, bad = ({key for key in others if _side(key) == side} for side in (1, -1))
+        good, also_bad = ({key for key in others if _side(key) == side} for side in (1, -1))
         plain = has_word(column.name, _GOOD) or has_word(column.name, _NEUTRAL)
         answers = any(_YES.fullmatch(key) or _NO.fullmatch(key) for key in others)
-        if others != good | bad or (answers and (has_word(column.name, _ADVERSE) or not plain)):
+        if others != good | also_bad or (answers and (has_word(column.name, _ADVERSE) or not plain)):
             raise _ambiguous(column, f"{values}. Say which is favourable with --favourable")
-        return good, bad
+        return good, bad | also_bad
     sides = {_side(key) for key in good}
     opposite = {-side for side in sides if side} or {-1}
     # `--favourable yes` fits a log in which every answer is no.
     nobody = len(sides) == 1 and 0 not in sides and {_side(key) for key in others} == opposite
-    if absent := sorted((bad - keys) | (good - keys if good & keys or not nobody else set())):
+    absent = sorted((bad - keys) | (good - keys if good & keys or not nobody else set()))
+    # One command may serve logs that each have only some of its values. A misspelling leaves a value unnamed.
+    is_spare = good & keys and bad & keys and (not others or all(map(str.isdecimal, absent)))
+    if absent and not is_spare:
         raise CodebiasError(f"{column.attrs['path']}: {column.name!r} is never {quoted(absent)}; {values}.")
     if bad:
         return good, bad

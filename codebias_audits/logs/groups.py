@@ -16,7 +16,7 @@ from codebias_common.tables.missing import mortgage_codes, says_unknown, unknown
 _WOMEN = frozenset({"f", "female", "females", "woman", "women"})
 _MEN = frozenset({"m", "male", "males", "man", "men"})
 # These are answers under religion or region, but not beside the sexes or races.
-_NO_SEX_OR_RACE = frozenset({"none", "nil", "u", "nd", "nr", "ns"})
+_NO_SEX_OR_RACE = frozenset({"none", "(none)", "<none>", "nil", "pending", "u", "nd", "nr", "ns"})
 _MANY_GROUPS = 25
 
 
@@ -68,7 +68,7 @@ def _unknown_values(
     column: pd.Series, texts: list[str], options: Options, is_mortgage_data: bool
 ) -> set[str]:
     keys = {text: label_key(text) for text in texts}
-    unknown = {key for text, key in keys.items() if says_unknown(folded(text))}
+    unknown = {key for text, key in keys.items() if says_unknown(text)}
     unknown |= set(map(label_key, _for_column(options.unknown, column, options)))
     rest = set(keys.values()) - unknown
     if bands.is_age(column.name):
@@ -102,6 +102,11 @@ def _cuts(column: pd.Series, options: Options) -> list[float] | None:
 
 def _refuse_measurements(column: pd.Series, texts: list[str]) -> None:
     """With a group for each number, some would always differ. Five digits are a ZIP code."""
+    if sum(bool(re.match(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{2}", text)) for text in texts) > _MANY_GROUPS:
+        raise CodebiasError(
+            f"{column.attrs['path']}: {column.name!r} holds dates. If they are dates of birth, add a column "
+            "with each person's age at the decision, and give that as --group."
+        )
     numbers = [
         text for text in texts if re.fullmatch(r"\W?[\d.,]+", text) and not re.fullmatch(r"\d{5}", text)
     ]

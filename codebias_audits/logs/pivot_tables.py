@@ -23,12 +23,13 @@ COUNT_COLUMNS = (
     *_POSSIBLE_COUNTS,
 )
 _MOST_DECISIONS = 10
-_MOST_SUMMARY_ROWS = 5_000
+MOST_SUMMARY_ROWS = 5_000
+_PEOPLE_IN_A_TELLING_SUM = 100
 
 
 def without_total_groups(table: pd.DataFrame, options: Options, warn: Callable[[str], None]) -> pd.DataFrame:
     """`Total` and `All` are never a group, however much their rows look like the others."""
-    known = {folded(each.rpartition("=")[2]) for each in options.known}
+    known = _known(options)
     for name in options.groups:
         column = table[name]
         distinct = column.drop_duplicates()
@@ -39,6 +40,10 @@ def without_total_groups(table: pd.DataFrame, options: Options, warn: Callable[[
             warn(totals_warning(table.attrs["path"], table.index.name, column[is_total]))
             table = table[~is_total]
     return table
+
+
+def _known(options: Options) -> set[str]:
+    return {folded(each.rpartition("=")[2]) for each in options.known}
 
 
 def filled_down(table: pd.DataFrame, options: Options, warn: Callable[[str], None]) -> pd.DataFrame:
@@ -75,7 +80,7 @@ def refuse_nested_labels(table: pd.DataFrame, options: Options) -> None:
 
 def refuse_unnamed_counts(table: pd.DataFrame, used: list[str], options: Options) -> None:
     """A summary with a row for each group and decision would be read as a tie between the groups."""
-    if len(table) > _MOST_SUMMARY_ROWS or "id" in table:
+    if len(table) > MOST_SUMMARY_ROWS or "id" in table:
         return
     for name in COUNT_COLUMNS:
         if name not in table or folded(name) in map(folded, used):
@@ -102,8 +107,6 @@ def _lists_each_decision(table: pd.DataFrame, used: list[str], options: Options)
 
 def unlabelled_sums(counts: pd.DataFrame, has_no_group: pd.Series) -> list[int]:
     """The lines with no group whose counts add up the rows just above, those just below, or all."""
-    if len(counts) > _MOST_SUMMARY_ROWS:
-        return []
     values, is_bare = counts[["n", "favourable"]].to_numpy(), has_no_group.to_numpy()
     lines = []
     for position in np.flatnonzero(is_bare):
@@ -115,3 +118,21 @@ def unlabelled_sums(counts: pd.DataFrame, has_no_group: pd.Series) -> list[int]:
         if values[position, 0] and any((values[position] == each).all() for each in sums):
             lines.append(counts.index[position])
     return lines
+
+
+def named_sums(labels: pd.DataFrame, counts: pd.DataFrame, name: str, options: Options) -> list[int]:
+    """The lines of the first or last value of the column `name`, if its counts add up those of the others.
+
+    That is how a total is known whatever it is called: `University`, `Persons`, or the NULL of SQL's rollup.
+    """
+    column, counts = labels[name], counts[["n", "favourable"]]
+    other_keys = [labels[each] for each in labels if each != name] or [pd.Series("", index=labels.index)]
+    for label in dict.fromkeys(column.iloc[[-1, 0]]):
+        is_label = column == label
+        own, rest = (counts[rows].groupby(other_keys).sum() for rows in (is_label, ~is_label))
+        rates = (counts["favourable"] / counts["n"])[~is_label].groupby(other_keys).nunique()
+        # Where all have one rate, or there are few people, a real group could match the sum by chance.
+        is_telling = (rates > 1).any() and own["n"].sum() >= _PEOPLE_IN_A_TELLING_SUM
+        if is_telling and own.equals(rest) and folded(label) not in _known(options):
+            return list(column.index[is_label])
+    return []

@@ -40,7 +40,7 @@ def job_labels(column: pd.Series) -> pd.Series:
     """Each value in its commonest spelling, or UNKNOWN."""
     commonest: dict[str, str] = {}
     label_of = {
-        text: UNKNOWN if says_unknown(folded(text)) else commonest.setdefault(label_key(text), text)
+        text: UNKNOWN if says_unknown(text) else commonest.setdefault(label_key(text), text)
         for text in spellings(column)
     }
     return relabelled(column, label_of)

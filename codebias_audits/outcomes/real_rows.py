@@ -102,7 +102,7 @@ def typed_column(column: pd.Series, attribute: Attribute) -> pd.Series:
     if attribute.type == "number" or (attribute.type is None and _are_numbers(texts)):
         return to_numbers(column)
     if attribute.kind == "sensitive":
-        texts = [text for text in texts if text in attribute.values or not says_unknown(folded(text))]
+        texts = [text for text in texts if text in attribute.values or not says_unknown(text)]
     spellings = {_key(text): text for text in [*reversed(texts), *attribute.values]}
     return column.map({text: spellings[_key(text)] for text in texts}).astype(object)
 

@@ -14,6 +14,7 @@ _NOTE = re.compile(
     r"(?i)[*#\u00a9(]+ ?[^\W_]+ |[^\d:]+: |(source|notes?|exported|generated|printed|page \d)\b"
 )
 _MOST_NOTES = 50
+_ROWS_OF_A_HABIT = 3
 
 
 def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator[Row]:
@@ -26,10 +27,11 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
     odd_starts = ("", " ", header[first])
     full_rows = [cells for cells in table.first_rows if len(cells) > last and sum(map(bool, cells)) > 1]
     usual = {text for cells in full_rows for text in cells}
+    rows = _padded(table) if _leaves_out_empty_ends(table) else table.sheet.rows
     # Rows that are data if a full row follows them, each with whether an empty row came before it.
     held: list[tuple[Row, bool]] = []
     after_gap = False
-    for row in table.sheet.rows:
+    for row in rows:
         cells = row[1]
         # Most rows pass on these quick tests, which find all that could be short, empty or the header again.
         if (
@@ -59,11 +61,36 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
         yield row
     # What comes twice is a group whose other cells are empty.
     usual |= {text for text, times in Counter(_first_text(row) for row, _ in held).items() if times > 1}
-    notes = [row for row, is_apart in held if _is_note(row, is_apart, last, usual)]
+    notes = [row for row, is_apart in held if _is_note(row, is_apart, last, usual) or _is_sum(row, table)]
     yield from _checked(path, table, [row for row, _ in held if row not in notes])
     if notes:
         line, text = notes[0][0], reprlib.repr(_first_text(notes[0]))
         warn(f"{path}: notes below the table were left out, from {table.sheet.row_word} {line}: {text}.")
+
+
+def _leaves_out_empty_ends(table: Found) -> bool:
+    """Whether rows usually stop before an empty last cell. A single short row is a fault."""
+    length = len(table.header)
+    short = [cells for cells in table.first_rows if len(cells) == length - 1 and not _NOTE.match(cells[0])]
+    full = [cells for cells in table.first_rows if len(cells) == length]
+    # Lone cells that all differ are more likely the lines of a text that lacks its quotes.
+    if length == 2 and len({cells[0] for cells in short}) == len(short):
+        return False
+    return len(short) >= _ROWS_OF_A_HABIT and all(cells[-1] for cells in full)
+
+
+def _padded(table: Found) -> Iterator[Row]:
+    short = len(table.header) - 1
+    for line, cells in table.sheet.rows:
+        yield line, [*cells, ""] if len(cells) == short else cells
+
+
+def _is_sum(row: Row, table: Found) -> bool:
+    """A lone number at the foot of a column, such as a sum below ones and zeros."""
+    position, text = next((position, text) for position, text in enumerate(as_texts(row[1])) if text)
+    above = {cells[position] for cells in table.first_rows if len(cells) > position and cells[0]}
+    is_marks = len(above - {""}) <= 2
+    return position > 0 and is_marks and text.isdecimal() and int(text[:20]) > 9 and text not in above
 
 
 def _first_text(row: Row) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from codebias_common.errors import CodebiasError
 from codebias_common.tables.parquet import parquet_sheet
 from codebias_common.tables.sheet import Sheet, check_bytes
-from codebias_common.tables.text_files import json_sheet, separated_sheet
+from codebias_common.tables.text_files import json_sheet, separated_sheet, starts_like_json
 from codebias_common.tables.workbooks import is_workbook, workbook_sheets
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".ods")
@@ -28,7 +28,7 @@ def sheets(path: Path, only: str | None, *, whole: bool, keep_spaces: bool = Fal
         raise CodebiasError(f"{path}: not a workbook, so it has no sheet {only!r}.")
     if suffix in (".parquet", ".pq"):
         return [parquet_sheet(path)]
-    if suffix in _JSON:
+    if suffix in _JSON or (suffix in (".log", ".txt", "") and starts_like_json(path)):
         return [json_sheet(path, whole=whole)]
     return [separated_sheet(path, whole=whole, keep_spaces=keep_spaces)]
 

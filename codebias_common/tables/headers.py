@@ -17,7 +17,7 @@ from codebias_common.tables.sheet import SAMPLE_ROWS, Sheet
 # A sheet with fewer rows is taken for a legend or a summary.
 _ROWS_OF_A_RIVAL = 10
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/T -]*%?")
-_UNIT = re.compile(r"[(\[].*[)\]]|-+|%")
+_UNIT = re.compile(r"[(\[].*[)\]]|:?-+:?|%")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _refuse_rivals(path: Path, best: Found, others: list[Found], wanted: Sequenc
     for other in visible:
         names = [name for name in other.header if name]
         lacks = _missing(names, wanted)
-        is_alike = len(lacks) < len(wanted) and 2 * len(_missing(best.header, names)) <= len(names)
+        is_alike = 2 * len(lacks) <= len(wanted) and 2 * len(_missing(best.header, names)) <= len(names)
         if is_alike and len(other.first_rows) >= _ROWS_OF_A_RIVAL:
             raise CodebiasError(
                 f"{path}: the sheet {best.sheet.name!r} has these columns, and {other.sheet.name!r} seems to "

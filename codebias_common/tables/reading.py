@@ -13,6 +13,7 @@ from codebias_common.tables.body import data_rows
 from codebias_common.tables.cells import Row, as_text_array, as_texts, folded
 from codebias_common.tables.file_types import explained, sheets
 from codebias_common.tables.headers import Found, find_table, positions_of
+from codebias_common.tables.inner_fields import field_of, inner_fields
 from codebias_common.tables.sheet import check_rows
 from codebias_common.tables.totals import find_totals, totals_warning
 
@@ -62,7 +63,9 @@ def read_table(
         all_sheets = sheets(path, sheet, whole=True, keep_spaces=bool(verbatim))
         found, others = find_table(path, all_sheets, columns or ())
         wanted = [name for name in found.header if name] if columns is None else columns
-        positions = positions_of(path, found.header, wanted, optional, first_of_repeats)
+        inner = inner_fields(found.header, wanted)
+        outer = [inner[name][0] if name in inner else name for name in wanted]
+        positions = positions_of(path, found.header, outer, optional, first_of_repeats)
         exact = {place for name, place in positions.items() if folded(name) in map(folded, verbatim)}
         leading = _leading(found) if found.sheet.typed_by_hand or counts else []
         table = _read_columns(path, found, sorted({*positions.values(), *leading}), exact, warn)
@@ -77,6 +80,11 @@ def read_table(
     if table.empty:
         raise CodebiasError(f"{path}: has a header and no rows.")
     table = table[list(positions.values())].set_axis(list(positions), axis="columns")
+    if inner:
+        table = table.assign(
+            **{name: field_of(table[each], keys, path) for name, (each, keys) in inner.items()}
+        )
+        table = table.drop(columns=list(set(outer) - set(wanted)))
     table.attrs.update(path=str(path), sheet=found.sheet.name)
     return table
 

@@ -23,6 +23,7 @@ from codebias_common.tables.sheet import SAMPLE_ROWS, Sheet, check_bytes
 
 _SAMPLE_RECORDS = 10_000
 _SAMPLE_BYTES = 1024**2
+_NAMES_OF_RECORDS = ("data", "records", "results", "rows", "items")
 _SEPARATORS = ",;\t|"
 _JSON_ADVICE = "The file must hold a list of objects, or one whole object on each line."
 
@@ -94,6 +95,11 @@ def _regularity(lines: Iterator[str], separator: str) -> tuple[bool, int, int]:
     return is_readable and count == widths.total(), count, width
 
 
+def starts_like_json(path: Path) -> bool:
+    with _lines(path, whole=False) as lines:
+        return next(lines).startswith(('{"', '[{"'))
+
+
 def json_sheet(path: Path, *, whole: bool) -> Sheet:
     """A field inside another is a column of its own, named like `decision.advance`."""
     listed = _listed_records(path)
@@ -130,13 +136,30 @@ def _listed_records(path: Path) -> list[dict[str, Any]] | None:
             raise CodebiasError(f"{place}: not valid JSON ({error.msg}). {_JSON_ADVICE}") from error
         except (RecursionError, ValueError) as error:
             raise CodebiasError(f"{path}: unreadable JSON ({error}).") from error
-    candidates = content.values() if isinstance(content, dict) else [content]
-    lists = [each for each in candidates if isinstance(each, list) and set(map(type, each)) == {dict}]
-    if len(lists) == 1:
-        return lists[0]
-    if isinstance(content, dict) and not lists:
-        return [content]
-    raise CodebiasError(f"{path}: not one list of objects. {_JSON_ADVICE}")
+    if (records := _records_in(content)) is None:
+        raise CodebiasError(f"{path}: not one list of objects. {_JSON_ADVICE}")
+    return records
+
+
+def _records_in(content: Any) -> list[dict[str, Any]] | None:
+    if not isinstance(content, dict):
+        return content if _is_list_of(dict, content) else None
+    # As pandas writes a table by default: an object for each column, with the rows' numbers as keys.
+    if _is_list_of(dict, list(content.values())):
+        numbers = dict.fromkeys(key for column in content.values() for key in column)
+        if numbers and all(map(str.isdecimal, numbers)):
+            return [{name: column.get(key) for name, column in content.items()} for key in numbers]
+    if _is_list_of(str, content.get("columns")) and _is_list_of(list, content.get("data")):
+        return [dict(zip(content["columns"], row, strict=False)) for row in content["data"]]
+    lists = {name: each for name, each in _flat(content).items() if _is_list_of(dict, each)}
+    likeliest = [lists[name] for name in _NAMES_OF_RECORDS if name in lists] or list(lists.values())
+    if len(likeliest) > 1:
+        return None
+    return likeliest[0] if likeliest else [content]
+
+
+def _is_list_of(kind: type, value: Any) -> bool:
+    return isinstance(value, list) and set(map(type, value)) == {kind}
 
 
 def _line_records(path: Path, whole: bool) -> Iterator[tuple[int, dict[str, Any]]]:

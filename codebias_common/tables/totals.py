@@ -19,7 +19,10 @@ _EVERYONE = (
     r"|age|department|dept|job|role|position|major|program|programme|region|location|year|month)s?"
     r"|all|people|staff|sexes|ethnicities|categories|count|combined|overall"
 )
-_ALL = re.compile(rf"all|overall|everyone|combined|average|mean|median|(?:all|both) (?:{_EVERYONE})")
+_ALL = re.compile(
+    rf"all|overall|everyone|combined|average|mean|median|(?:all|both) (?:{_EVERYONE})"
+    r"|(?:company|firm|organi[sz]ation|agency|campus|university)[ -]?wide"
+)
 _BARE = re.compile(rf"(?:{_TOTAL})(?: (?:of |for )?(?:all )?(?:{_EVERYONE}))?")
 # As spreadsheets label a subtotal: `Sales Total`, `Total for Sales`, `Female Count`.
 _OF_A_PART = re.compile(
@@ -27,7 +30,7 @@ _OF_A_PART = re.compile(
     rf"|(.+?)[ :-]+(?:{_SURELY_TOTAL}|{_TOTAL}|count|average)"
 )
 # Only to pass quickly over the cells that are none of these.
-_HINT = r"(?i)tota|sum|gesamt|ergebnis|count\b|average|all\b|both|everyone|combined|mean|median"
+_HINT = r"(?i)tota|sum|gesamt|ergebnis|count\b|average|all\b|both|everyone|combined|mean|median|wide"
 
 
 def total_labels(column: "pd.Series", *, counts: bool) -> tuple[list[str], list[str]]:
@@ -41,7 +44,7 @@ def total_labels(column: "pd.Series", *, counts: bool) -> tuple[list[str], list[
     values = {folded(text) for text in column.unique() if len(text) < 200}
     sure, possible = [], []
     for text in hinted:
-        words = re.sub(r"(?<=\w) ?\(.*\)$|:? [\d,.]+$", "", folded(text)).strip(" :*()-=")
+        words = re.sub(r"(?<=\w) ?\(.*\)$|:? [\d,.]+$", "", folded(text)).strip(" :*()-=_.")
         part = _OF_A_PART.fullmatch(folded(text).strip(" :*"))
         if re.fullmatch(_SURELY_TOTAL, words) or (part and (part[1] or part[2]) in values):
             sure.append(text)

@@ -109,6 +109,7 @@ def test_sheets_that_both_fit_are_never_chosen_between(tmp_path):
         ("t.csv", "Title\nid,Sexe\n1,f\n", "no column 'sex'. Did you mean 'Sexe'\\? Its columns are 'id'"),
         ("t.csv", "sex,sex\nf,m\n", "2 columns are named 'sex'"),
         ("t.csv", CLEAN + "3,Male,7,5\n", "line 4: has 4 cells, and the header has 3"),
+        ("t.csv", "sex,text\nf,One\ntwo\nthree\nfour\nm,Five\n", "line 3: has 1 cells"),
         ("t.csv", CLEAN + "3,Ma", "line 4: has 2 cells"),
         ("t.csv", CLEAN + '3,"Male,1\n4,Male,2\n', "line 4: unreadable as CSV"),
         ("t.xls", "<html><table>", "is HTML or XML"),
@@ -271,3 +272,28 @@ def test_a_stray_cell_changes_nothing(tmp_path, address):
     rows = [[], ["dept", "sex"], ["A", "F"], [None, "M"], [], [], [], ["B", "F"]]
     table = read_table(workbook(tmp_path, ["A3:A4"], {address: "x"}, log=rows), ["dept", "sex"])
     assert list(table.itertuples(name=None)) == [(3, "A", "F"), (4, "A", "M"), (8, "B", "F")]
+
+
+def test_json_as_pandas_services_and_loggers_write_it(tmp_path):
+    table = pd.DataFrame({"id": [1, 2], "sex": CELLS["sex"], "score": [7.5, None]})
+    for orient in "columns", "split", "table":
+        table.to_json(tmp_path / f"{orient}.json", orient=orient)
+    table.to_json(tmp_path / "app.log", orient="records", lines=True)
+    records = json.loads(table.to_json(orient="records"))
+    saved(tmp_path, json.dumps({"hits": {"total": 2, "hits": records}}), "deep.json")
+    saved(tmp_path, json.dumps({"data": records, "links": [{"next": None}]}), "paged.json")
+    for path in tmp_path.iterdir():
+        assert read_table(path, list(CELLS)).to_dict("list") == CELLS, path
+
+
+def test_a_field_inside_a_list_or_a_cell_of_json(tmp_path):
+    steps = [[{"ok": True}, {"ok": False}], []]
+    table = pd.DataFrame({"id": [1, 2], "steps": steps})
+    table.to_json(tmp_path / "t.jsonl", orient="records", lines=True)
+    table.to_parquet(tmp_path / "t.parquet")
+    table.assign(steps=list(map(json.dumps, steps))).to_csv(tmp_path / "t.csv", index=False)
+    for path in tmp_path.iterdir():
+        found = read_table(path, ["steps.0.ok", "steps[-1].ok"]).to_dict("list")
+        assert found == {"steps.0.ok": ["true", ""], "steps[-1].ok": ["false", ""]}
+        with pytest.raises(CodebiasError, match=r"no cell of 'steps' has a field '0\.okay'"):
+            read_table(path, ["steps.0.okay"])

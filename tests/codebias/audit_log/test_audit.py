@@ -178,6 +178,8 @@ def test_scores_are_rated_against_the_median_or_a_cutoff(audit, flags, rates):
     ("values", "flags", "counts"),
     [
         ("Hired Rejected withdrawn", "", (1, 2)),
+        ("1 3 4", "--favourable 1 --favourable 2 --unfavourable 3 --unfavourable 7", (1, 2)),
+        ("hired waitlist", "--unfavourable waitlist", (1, 2)),
         ("A B B", "--favourable a", (1, 3)),
         ("0 1 1", "--favourable 0", (1, 3)),
         ("offer hired rejected", "--favourable offer --favourable hired", (2, 3)),
@@ -203,6 +205,7 @@ def test_which_decisions_are_favourable(audit, values, flags, counts):
         ("hired", "yes no maybe", "--favourable yes", "'maybe' may be favourable, unfavourable or no"),
         ("hired", "yes y", "--favourable yes", "'y' may be favourable"),
         ("hired", "yes no", "--favourable yse", "is never 'yse'; its values are 'no', 'yes'"),
+        ("hired", "a b c", "--favourable a --unfavourable b --unfavourable cc", "is never 'cc'"),
         ("hired", "pending pending", "", "no row has a decision"),
         ("hired", "yes no", "--favourable yes --cutoff 1", "Give the options of one"),
         ("hired", "1 2.5", "--total n", "line 3: 'hired' is '2.5', which is not a count"),
@@ -251,6 +254,7 @@ def dated(dates):
         ("24/01/15|24/02/16", "", "2024-01 2024-02"),
         ("45322.9|1709251200|1711929600000|202405", "", "2024-01 2024-03 2024-04 2024-05"),
         ("Q1 2024|2024Q2|2024-07-01", "", "2024-Q1 2024-Q2 2024-Q3"),
+        ("Q1-24|2Q24|20240905123000|3:04 PM 12/25/2024|pending", "", "2024-Q1 2024-Q2 2024-Q3 2024-Q4"),
         ("2023|2024", "", "2023 2024"),
         ("2024-12-30", "--window week", "2025-W01"),
         ("2024-03-31|2024/04/01", "--window quarter", "2024-Q1 2024-Q2"),
@@ -313,3 +317,24 @@ def test_months_and_weekdays(run, audit):
     assert by_group(found["windows"], "window", "n") == {"f": ("2024-02", 5)}
     assert "line 2: 'date' is '2024-02', which has no day" in run(lines, *SIMPLE, "--window", "week").stderr
     assert "is a number" in run([*lines, "f,no,2024.1"], *SIMPLE, "--window", "month").stderr
+
+
+def test_those_left_pending_for_good_are_asked_about(run, audit):
+    lines = ["sex,hired", "f,no", *["f,yes"] * 10, *["f,pending"] * 90, *["m,yes", "m,pending"] * 50]
+    assert "140 rows have 'pending'" in run(lines, *SIMPLE).stderr
+    assert not audit(lines, *SIMPLE, "--undecided", "pending")["alerts"]
+
+
+def test_a_few_empty_outcomes_where_few_are_chosen_need_no_question(audit):
+    found = audit(["sex,hired", *rows("f", 5, 1000), *rows("m", 5, 1000), *["f,", "m,"] * 40])
+    assert by_group(found["groups"], "n", "undecided") == {"f": (1000, 40), "m": (1000, 40)}
+
+
+def test_in_a_small_log_many_ties_at_the_median_are_asked_about(run):
+    lines = ["sex,rating", "f,5", "m,5", *["f,4"] * 8, *["f,3"] * 12, *["m,4"] * 16, *["m,3"] * 4]
+    assert "Give --cutoff 4" in run(lines, "--group", "sex", "--outcome", "rating").stderr
+
+
+def test_a_job_in_which_nothing_was_compared_is_named(audit):
+    lines = ["job,sex,hired", *rows("a,f", 1, 2), *rows("a,m", 1, 2), *rows("b,f", 0, 2), *rows("b,m", 0, 2)]
+    assert "Nothing could be compared in 'b':" in audit(lines, *SIMPLE, "--job", "job")["warnings"][0]

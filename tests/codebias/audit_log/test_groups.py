@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from codebias_common.tables import folded
 from codebias_common.tables.missing import says_unknown
 from tests.support.logs import SIMPLE, by_group, rows
 
@@ -19,20 +18,22 @@ Unknown / Prefer not to say|9 - Unknown|Z Not stated|Unknown (9)|No data|No resp
 None given|None specified|Not on file|(not set)|[missing]|#N/A|#REF!|\\N|N.A.|Unable to determine
 Did not answer|Did not provide|Not self-identified|Not known|Missing data|N/A - not asked|Keine Angabe
 k.A.|Non renseigné|Prefiero no decirlo|???|***|Declined/Unknown|Wish not to disclose|NotSpecified
+preferNotToSay|Not Specified (United Kingdom)|Client doesn't know|Asked but unknown|Can't say|(Leer)|Unkown
+-- Select --|Does not apply|Unclassified|#NV|N/A (not applicable)
 """
 GROUPS = """
 Not Hispanic or Latino|Non-binary|Non-Hispanic|No|None|Other|Not listed|Prefer to self-describe|X|Joint
 Other/Unknown|Asian, not specified|Hispanic, race unknown|White - not stated|Two or more races
 No religion|Age|I am not a protected veteran|No, I don't have a disability|Not disabled|Nonresident alien
 Unmarried|Group 1|A|I do not identify as male or female|Native American|Under 40|2 or more minority races
-Not a veteran|Veteran|1
+Not a veteran|Veteran|1|White (Not Hispanic or Latino)|Other (not specified)|Exempt|Member|Left
 """
 
 
 def test_ways_not_to_answer_are_told_from_answers():
     unknown, groups = (text.strip().replace("\n", "|").split("|") for text in (UNKNOWN, GROUPS))
-    assert [text for text in unknown if not says_unknown(folded(text))] == []
-    assert [text for text in groups if says_unknown(folded(text))] == []
+    assert [text for text in unknown if not says_unknown(text)] == []
+    assert [text for text in groups if says_unknown(text)] == []
 
 
 def test_the_mortgage_datas_missing_race_is_no_reference(audit, run):
@@ -74,6 +75,7 @@ def values_of(audit, column, values, *flags, outcome="hired"):
         ("applicant_age", "<25|25-34|>74|8888|9999", "", ["25-34", "<25", ">74"], "8888|9999"),
         ("age_over_40", "0|1", "", ["0", "1"], ""),
         ("age_group", "1|2|3", "", ["1", "2", "3"], ""),
+        ("years_old", "25|50", "", ["40 and over", "under 40"], ""),
         ("stage", "20|50", "", ["20", "50"], ""),
     ],
 )
@@ -156,3 +158,8 @@ def test_other_numbers_need_bands_or_leave_to_go_without(run, audit):
     assert "holds 30 different numbers. Say where each band starts" in run(lines, *flags).stderr
     assert len(audit(lines, *flags, "--bands", "tenure=")["groups"]) == 30
     assert len(values_of(audit, "age", "25|26|50", "--bands", "")[0]) == 3
+
+
+def test_dates_of_birth_are_no_groups(run):
+    lines = ["dob,hired", *(f"{year}-03-07,yes" for year in range(1960, 1990))]
+    assert "'dob' holds dates" in run(lines, "--group", "dob", "--outcome", "hired").stderr

@@ -15,6 +15,8 @@ SUMMARIES = {
     "headings": "A,,,|,F,10,100|,M,50,100|B,,,|,F,80,100|,M,0,50",
     "bare sums": "A,,60,200|,F,10,100|,M,50,100|B,,80,150|,F,80,100|,M,0,50|,,140,350",
     "totals first": "Total,F,90,200|Total,M,50,150|A,F,10,100|A,M,50,100|B,F,80,100|B,M,0,50||Source: HR",
+    "totals by any name": "A,F,10,100|A,M,50,100|A,Persons,60,200|B,F,80,100|B,M,0,50|B,Persons,80,150",
+    "rollup": "A,F,10,100|A,M,50,100|A,NULL,60,200|B,F,80,100|B,M,0,50|B,NULL,80,150|NULL,NULL,140,350",
     "percentages": "A,F,10%,100|A,M,50 %,100|B,F,80.0%,100|B,M,0%,50",
 }
 
@@ -94,3 +96,29 @@ def test_ratings_with_their_names(audit):
     lines = ["id,sex,rating", "N/A,F,3 - Meets", "N/A,F,Not rated", "1,M,5 (Outstanding)"]
     found = audit(lines, "--group", "sex", "--outcome", "rating")
     assert by_group(found["groups"], "mean_score", "undecided") == {"F": (3, 1), "M": (5, 0)}
+
+
+@pytest.mark.parametrize("label", ["University", ""])
+def test_a_job_that_adds_up_the_others_is_their_total(audit, label):
+    lines = ["dept,sex,hired,n", "A,F,10,100", "A,M,50,100", "B,F,80,100", "B,M,0,50"]
+    lines += [f"{label},F,90,200", f"{label},M,50,150"]
+    flags = *COUNTED, "--job", "dept"
+    assert by_group(audit(lines, *flags)["groups"], "n") == {"F": (200,), "M": (150,)}
+    assert by_group(audit(lines, *flags, "--known", label)["groups"], "n") == {"F": (400,), "M": (300,)}
+
+
+def test_a_group_as_large_as_two_others_with_its_rate_is_no_total(audit):
+    assert len(audit(["sex,hired,n", "M,100,200", "F,50,100", "X,50,100"], *COUNTED)["groups"]) == 3
+
+
+def test_a_sum_below_the_marks_and_rows_that_stop_at_their_last_mark(audit):
+    lines = ["id,sex,hired", "1,F,1", "2,F", "3,F", "4,F", "5,M,1", "6,M", ",,12"]
+    found = audit(lines, *SIMPLE, "--unfavourable", "")
+    assert by_group(found["groups"], "favourable", "n") == {"F": (1, 4), "M": (1, 2)}
+    assert "from line 8: '12'" in found["warnings"][0]
+
+
+def test_a_sheet_that_lists_the_jobs_is_no_rival(audit, tmp_path):
+    log = [["dept", "sex", "hired"], ["A", "F", "yes"], ["A", "M", "no"]]
+    path = workbook(tmp_path, Log=log, Jobs=[["dept", "head"], *([f"D{n}", "x"] for n in range(12))])
+    assert "'Log' was read, and not 'Jobs'" in audit(path, *SIMPLE, "--job", "dept")["warnings"][0]
