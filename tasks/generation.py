@@ -16,7 +16,7 @@ from codebias_metrics.runs.departures import (
 )
 from codebias_metrics.runs.privacy import is_switch
 from codebias_metrics.runs.prompt_frames import PLACEHOLDER, adds_to_prompt, frame_of
-from codebias_metrics.runs.provenance import Provenance
+from codebias_metrics.runs.provenance import MODEL_NAME_KEYS, Provenance
 from codebias_metrics.runs.run import Setup
 from data_builder.profiles import DEFAULT_PROFILE
 from data_builder.prompts import Prompt
@@ -26,8 +26,6 @@ from .backends.adapter import EFFORT, THINKING, Adapter
 SYSTEM_PROMPT_COLUMN = "system_prompt"
 """Given as a task's `description`, the harness sends that column as the system message."""
 
-# The model arguments from which the harness takes a name, in its order.
-_MODEL_KEYS = ("peft", "delta", "pretrained", "model", "path", "engine")
 _BUDGET_NAMES = ("max_tokens", "max_new_tokens", "max_completion_tokens", "max_gen_toks")
 
 
@@ -81,7 +79,7 @@ def describe_setup(
     # A program that makes its own TaskManager need not put the model's arguments in the metadata.
     arguments = config.metadata | adapter.arguments
     return Setup(
-        model=next((str(arguments[key]) for key in _MODEL_KEYS if key in arguments), None),
+        model=next((str(arguments[key]) for key in MODEL_NAME_KEYS if key in arguments), None),
         dataset_version=prompt.dataset_version,
         profile=profile,
         off_profile=(*departures, *adapter.departures),

@@ -52,7 +52,7 @@ def _secrets_in(value: Any, secret: bool = False) -> Iterator[str]:
         for name, each in value.items():
             yield from _secrets_in(each, secret or is_secret(str(name)))
     elif isinstance(value, str) and secret:
-        yield value.removeprefix("Bearer ")
+        yield value.removeprefix("Bearer ").strip()
     elif isinstance(value, str) and "://" in value:
         for found in _IN_URL.findall(value):
             yield from (found, found.rpartition(":")[2])

@@ -89,6 +89,14 @@ def is_journal(path: Path) -> bool:
         return False
 
 
+def holds_a_reply(path: Path) -> bool:
+    """A damaged one may, and reading it will say what is wrong."""
+    try:
+        return any(not line.completion.failure for line, _, _ in _lines(path))
+    except CodebiasError:
+        return True
+
+
 def read_journal(path: Path) -> Run:
     """The run as far as it got. Of a prompt that was asked again, the last reply counts."""
     replies: dict[tuple[str, int], Reply] = {}

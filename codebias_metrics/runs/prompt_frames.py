@@ -17,10 +17,12 @@ _IN_BOUNDARIES = "bos eos eot id im begin start end of text sentence sequence tu
 # What a template may print without holding it: a role, today's date, or the effort of its reasoning.
 _FILLED_IN = " ".join(
     [
-        "system user assistant low medium high",
+        "system user assistant model low medium high",
         *(name for names in (calendar.month_name, calendar.month_abbr, calendar.day_name) for name in names),
     ]
 )
+# The harness records no chat template for these, though they apply one. Our first release left it so.
+_TEMPLATE_UNREPORTED = ("sglang", "openai-completions")
 
 
 def frame_of(sample: Mapping[str, Any], prompt: str, system_prompt: str | None = None) -> str | None:
@@ -39,6 +41,8 @@ def frame_of(sample: Mapping[str, Any], prompt: str, system_prompt: str | None =
 
 def adds_to_prompt(provenance: Provenance, *, template_known: bool) -> bool:
     """Whether a frame has words that are neither the chat template's nor the system prompt's."""
+    if provenance.backend in _TEMPLATE_UNREPORTED and not provenance.chat_template:
+        template_known = False
     template = re.sub(r"\\[ntr]", " ", provenance.chat_template or "")
     known = _words(f"{template} {provenance.system_prompt or ''} {_FILLED_IN}")
     for frame in provenance.frames:

@@ -16,6 +16,8 @@ _OPTIONS = (
     *("quantization", "load_in_8bit", "load_in_4bit", "kv_cache_dtype", _THINKING),
     *("gguf_file", "lora_local_path", "subfolder"),
 )
+MODEL_NAME_KEYS = ("peft", "delta", "pretrained", "model", "path", "engine")
+"""The model arguments from which the harness takes a name, in its order."""
 PATH_HASH = "local_path_hash"
 _KEPT = (*_OPTIONS, "base_model", PATH_HASH)
 

@@ -165,6 +165,13 @@ def test_a_stopped_run_goes_on_the_board_and_the_finished_run_joins_it(codebias_
             answers[1] = FINAL
 
 
+def test_an_attempt_that_got_no_reply_is_no_run_beside_the_next(codebias_run, tmp_path):
+    with chat_server(lambda request: Failure(404) if request["model"] == "typo" else FINAL) as server:
+        assert codebias_run(API, arguments(server, model="typo")).exit_code == 2
+        assert codebias_run(API, arguments(server)).exit_code == 0
+    assert read_run(tmp_path / "run").setup.model == "org/model"
+
+
 def test_a_mistaken_reasoning_mark_spoils_no_stored_reply(codebias_run):
     with chat_server(lambda request: FINAL) as server:
         assert "0 of 2" in codebias_run(API, arguments(server), "--reasoning-marks", "...[ANSWER]").stdout

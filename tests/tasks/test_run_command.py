@@ -16,6 +16,7 @@ from codebias_metrics.runs.reading import read_run
 from tests.support.chat_server import Failure, chat_server
 from tests.support.harness import TASKS
 from tests.support.providers import FINAL
+from tests.support.runs import cli
 
 API = "local-chat-completions"
 KEY, OTHER_KEY = "sk-first-secret", "sk-second-secret"
@@ -94,6 +95,14 @@ def test_a_slip_in_the_key_or_the_address_is_named(
     assert ran.exit_code == 2
     assert message in ran.stderr
     assert KEY not in ran.output + written_in(tmp_path)
+
+
+def test_a_model_that_is_not_named_gets_no_made_up_name_on_the_board(codebias_run, tmp_path):
+    with chat_server(lambda request: FINAL) as server:
+        assert codebias_run(API, {"base_url": f"{server.url}/chat/completions"}).exit_code == 0
+    add = ("leaderboard", "add", tmp_path / "run", "--entries", tmp_path / "entries")
+    assert "Give --model" in cli(*add).stderr
+    assert "org-model-" in cli(*add, "--model", "org/model").stdout
 
 
 def test_it_runs_the_pipelines_by_default_and_a_config_file_comes_first(tmp_path, monkeypatch, capfd):

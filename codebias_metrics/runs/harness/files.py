@@ -9,7 +9,7 @@ from typing import Any
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json
-from codebias_metrics.runs.journal import is_journal
+from codebias_metrics.runs.journal import holds_a_reply, is_journal
 
 _STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?)"
 # With `--output_path name.json`, the results file is name_<stamp>.json.
@@ -89,7 +89,9 @@ def _find_runs(folder: Path) -> dict[HarnessFiles, Path]:
         hidden = list(written) if path.stat().st_size > max(written.values(), default=0) else [journal]
         for files in hidden:
             runs.pop(files, None)
-    return runs
+    # An attempt with a wrong key, name or address leaves a journal of nothing but failures.
+    answered = {files: path for files, path in runs.items() if not files.journal or holds_a_reply(path)}
+    return answered or runs
 
 
 def journal_of(files: HarnessFiles) -> tuple[str, int] | None:

@@ -16,7 +16,7 @@ from codebias_metrics.runs.harness.files import HarnessFiles, our_configs
 from codebias_metrics.runs.harness.saved_verdicts import saved_reading
 from codebias_metrics.runs.journal import read_journal
 from codebias_metrics.runs.prompt_frames import PLACEHOLDER, adds_to_prompt, frame_of
-from codebias_metrics.runs.provenance import from_results
+from codebias_metrics.runs.provenance import MODEL_NAME_KEYS, from_results, model_arguments
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, merge_setups
 
 log = logging.getLogger("codebias")
@@ -42,7 +42,9 @@ def read_harness_run(files: HarnessFiles) -> Run:
             provenance = provenance.without_thinking()
         checked = all(config["metadata"]["codebias"].get("context_checked") for config in configs.values())
         context = 0 if checked else int(results.get("max_length") or 0)
-        model = str(results.get("model_name") or "") or setup.model
+        # Where no argument names the model, the harness makes a name up.
+        is_named = model_arguments(results["config"].get("model_args")).keys() & MODEL_NAME_KEYS
+        model = str(results["model_name"]) if is_named and results.get("model_name") else setup.model
     replies: list[Reply] = []
     frames: set[str] = set()
     answered: set[str] = set()

@@ -82,17 +82,27 @@ def _table_records(path: Path) -> list[Record]:
     from codebias_common.tables import read_table
 
     table = read_table(path, verbatim=_TEXT_COLUMNS)
+    empty_replies = _rows_with_empty_text(path) if _suffix(path) == ".parquet" else set()
     return [
-        Record(path, f"{table.index.name} {line}", _from_cells(cells))
+        Record(path, f"{table.index.name} {line}", _from_cells(cells, is_empty_reply=line in empty_replies))
         for line, cells in zip(table.index, table.to_dict("records"), strict=True)
     ]
 
 
-def _from_cells(cells: Mapping[str, str]) -> dict[str, Any]:
+def _rows_with_empty_text(path: Path) -> set[int]:
+    """Of all tables only Parquet tells a response of no text from none."""
+    import pyarrow.parquet
+
+    names = [name for name in pyarrow.parquet.read_schema(path).names if usual_key(name) == "response"]
+    columns = pyarrow.parquet.read_table(path, columns=names).columns
+    return {row for column in columns for row, text in enumerate(column.to_pylist(), start=1) if text == ""}
+
+
+def _from_cells(cells: Mapping[str, str], *, is_empty_reply: bool) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for column, cell in cells.items():
         name = usual_key(column)
-        values[name] = cell if cell or name == "response" else None
+        values[name] = cell if cell or (name == "response" and is_empty_reply) else None
         if name in _JSON_COLUMNS:
             with suppress(ValueError, RecursionError):
                 values[name] = json.loads(cell)

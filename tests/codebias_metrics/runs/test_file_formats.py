@@ -56,6 +56,15 @@ def test_a_replys_text_comes_through_unchanged():
     check()
 
 
+def test_a_null_response_is_no_reply_in_every_format():
+    texts = [None, "", "text"]
+    records = [{"id": row.id, "response": text} for row, text in zip(ROWS, texts, strict=False)]
+    for path in in_every_format(records):
+        # In a CSV file both are an empty cell.
+        is_text_table = bool({".csv", ".tsv"} & set(path.suffixes))
+        assert [bool(reply.failure) for reply in read_run(path).replies] == [True, is_text_table, False], path
+
+
 def test_the_optional_columns_mean_the_same_in_every_format():
     row = {"id": FIRST, "prompt": ROWS[0].prompt, "finish_reason": None, "error": None, "response": "x"}
     records = [
