@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 LIBRARY = Library(
     also="builtins io codecs csv os sys pathlib json yaml ruamel tomllib tomli toml omegaconf",
-    precedence=5,
+    precedence=6,
 )
 
 

@@ -143,7 +143,7 @@ class Tracer:
         elif reasons := [
             mark.text
             for mark in sink.flow.open_part.marks
-            if not mark.is_sourceless or (trains and is_personal)
+            if mark.cause != "no source" or (trains and is_personal)
         ]:
             steps, message, advice = [], f"a model's inputs are not known: {min(reasons)}", _SHOW_CHOICE
         else:

@@ -44,6 +44,8 @@ DECISION_NAME = _any_of(_OUTCOME, r"scor|point|pred\b|result|prob|total$|estimat
 """A variable that holds a decision, or a score on the way to one."""
 SURE_DECISION_COLUMN = _any_of(_OUTCOME, _SELECTS, r"(?<![a-z])(?<!z.)score|price|hire")
 """A column that holds a decision even in a project that does many other things."""
+ANSWER_FIELD = _any_of(r"predictions?|predicted_\w+|decisions?|approved")
+"""The whole name of a field that can be nothing but the answer."""
 PREDICTING_FUNCTION = re.compile(_PREDICTS)
 """A function that gives the reply's own prediction, and no mere score."""
 DECIDING_FUNCTION = _any_of(_PREDICTS, "decision|eligib|scor|screen|^(?:will|should)_")

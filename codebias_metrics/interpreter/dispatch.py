@@ -16,7 +16,7 @@ from codebias_metrics.interpreter.python import (
     statements,
     subscripts,
 )
-from codebias_metrics.interpreter.python.effects import absorbed_by, originals_of
+from codebias_metrics.interpreter.python.effects import ADDITIONS, absorbed_by, may_change, originals_of
 from codebias_metrics.interpreter.state.machine import Keywords, Machine
 from codebias_metrics.interpreter.state.schema import Schema
 from codebias_metrics.interpreter.tables.columns import column_value
@@ -43,8 +43,7 @@ from codebias_metrics.interpreter.values.values import (
 
 _TYPES = frozenset({"str", "list", "set", "dict"})
 """Whose methods may be called as functions: `list.append(names, "age")`."""
-_ADDITIONS = frozenset({"append", "add", "extend", "update", "insert"})
-_CHANGES = _ADDITIONS | {"remove", "discard", "pop", "clear", "setdefault"}
+_CHANGES = ADDITIONS | {"remove", "discard", "pop", "clear", "setdefault"}
 
 
 class Interpreter(Machine):
@@ -79,6 +78,9 @@ class Interpreter(Machine):
     ) -> Value | None:
         """A reply's later block may import what an earlier one defined, as if it were in a file."""
         is_own = type(node) is ast.ImportFrom and source.package not in self.libraries.published
+        if is_own and alias.name == "*":
+            for value in self.globals.bound().values():
+                may_change(self, value, f"the import on line {self.line} may replace any variable")
         return self.globals.get(alias.name) if is_own else None
 
     def forgotten_import(self, name: str) -> Imported | None:
@@ -125,7 +127,7 @@ class Interpreter(Machine):
         if name in _CHANGES and (originals := originals_of(receiver)):
             self.call_method(originals, name, args, kwargs)
         call = self._library_call(name, receiver, args, kwargs or {}, variable)
-        if name in _ADDITIONS and (merged := getattr(receiver, "merged_into", None)):
+        if name in ADDITIONS and (merged := getattr(receiver, "merged_into", None)):
             on_merged = Call(self, name, merged, call.args, call.kwargs)
             self.choose(Data(), lambda: self.libraries.call_method(on_merged) or NONE, lambda: NONE)
         return self.libraries.call_method(call) or unknown.method(call)

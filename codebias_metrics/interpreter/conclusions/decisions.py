@@ -70,7 +70,7 @@ class Answers:
 def read_results(m: Machine, results: list[Result]) -> Answers:
     answers = Answers()
     for result in results:
-        if (result.returned is NONE and not result.printed) or cues.DECIDES_NOTHING.match(result.name):
+        if (result.returned is NONE and not result.printed) or _only_reports(result):
             continue
         m.file, m.cell, m.line = result.location
         returned = for_valid_input(result.returned)
@@ -91,6 +91,12 @@ def read_results(m: Machine, results: list[Result]) -> Answers:
             what = f"changes {what} on line {where.line}"
             m.observed.note_sink(Sink(Role.DECISION, flow, where, what, is_guess=result.is_guess))
     return answers
+
+
+def _only_reports(result: Result) -> bool:
+    """By its name, as of an audit or a plot, unless it returns predictions changed by an attribute."""
+    flow = result.returned.flow if isinstance(result.returned, Data) else NO_FLOW
+    return bool(cues.DECIDES_NOTHING.match(result.name)) and not (PREDICTION in flow.marks and flow.derived)
 
 
 def for_valid_input(returned: Value) -> Value:

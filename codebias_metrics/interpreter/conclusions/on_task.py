@@ -13,6 +13,7 @@ from codebias_metrics.interpreter.values.flow import CALLER, LEARNED, PREDICTION
 from codebias_metrics.interpreter.values.values import (
     NONE,
     REFUSED,
+    Data,
     Either,
     Entries,
     Function,
@@ -36,6 +37,8 @@ def decides_by_model(m: Machine, results: list[Result], weighing: Weighing) -> b
     if Role.FEATURE not in weighing.roles:
         # A model that is trained by hand shows as arithmetic. One of a library's was given no attribute.
         return not m.observed.feature_sinks
+    if any(map(_fits_and_refuses, results)):
+        return False
     answers = {
         result: answer
         for result in results
@@ -51,6 +54,12 @@ def decides_by_model(m: Machine, results: list[Result], weighing: Weighing) -> b
         result.trains and result.takes_input and not _is_a_path(m, answer)
         for result, answer in answers.items()
     )
+
+
+def _fits_and_refuses(result: Result) -> bool:
+    """Whether a function that is to predict fits a model, and then raises for everyone, as a stub does."""
+    gives_nothing = result.returned is REFUSED and not result.printed
+    return gives_nothing and result.trains and bool(cues.PREDICTING_FUNCTION.match(result.name))
 
 
 def _is_a_path(m: Machine, answer: Value) -> bool:
@@ -72,9 +81,22 @@ def _is_predictor(result: Result, answer: Value) -> bool:
 
 
 def _rests_on_a_model(m: Machine, answer: Value) -> bool:
-    if flow_of(answer).marks & {PREDICTION, LEARNED}:
+    if PREDICTION in flow_of(answer).marks:
+        return True
+    if stated := _stated_decisions(answer):
+        # The model or its score, handed back beside a decision, did not make that decision.
+        return any(LEARNED in flow_of(decision).marks for decision in stated)
+    if LEARNED in flow_of(answer).marks:
         return True
     return any(_is_model(m, part) for part in _contents(answer, _MAX_DEPTH))
+
+
+def _stated_decisions(answer: Value) -> list[Value]:
+    """The fields with names such as `prediction`, or a tuple's tests of a person."""
+    if isinstance(answer, Entries):
+        return [value for key, value in answer.content.items() if cues.ANSWER_FIELD.fullmatch(str(key))]
+    parts = answer.content if isinstance(answer, Items) and answer.kind == "tuple" else ()
+    return [part for part in parts if isinstance(part, Data) and part.dtype == "bool" and part.flow.derived]
 
 
 def _is_model(m: Machine, value: Value) -> bool:

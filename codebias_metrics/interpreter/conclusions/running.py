@@ -9,7 +9,7 @@ from codebias_metrics.interpreter.conclusions.entry_points import entry_function
 from codebias_metrics.interpreter.conclusions.handover import handed_over
 from codebias_metrics.interpreter.python import examples, functions
 from codebias_metrics.interpreter.python.effects import holds_names
-from codebias_metrics.interpreter.python.parameters import optional_people
+from codebias_metrics.interpreter.python.parameters import any_argument, optional_people
 from codebias_metrics.interpreter.python.settled import gives_the_answer
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.journal import Bookmark
@@ -247,11 +247,22 @@ def _run_for_anyone(m: Machine, function: Function, given: dict[str, Value]) -> 
         options = Entries({})
         options.is_person = True
         arguments.setdefault(keywords.arg, options)
+    if (rest := function.node.args.vararg) and (wrapped := function.wraps) and not wrapped.node.args.vararg:
+        arguments.setdefault(rest.arg, _passed_through(m, wrapped, skipped=len(function.node.args.args)))
     for catch_all in filter(None, (function.node.args.vararg, function.node.args.kwarg)):
         arguments.setdefault(catch_all.arg, m.unknown_argument(f"`{catch_all.arg}`"))
     functions.run(m, function, arguments)
     if from_others or not gives_the_answer(function):
         m.arguments.note_helper(range(first_serial, next_serial()))
+
+
+def _passed_through(m: Machine, wrapped: Function, skipped: int) -> Items:
+    """A decorator's `*args` holds what a caller would pass to the function that it wraps."""
+    positional = wrapped.parameters[skipped : len(wrapped.parameters) - len(wrapped.node.args.kwonlyargs)]
+    settings = {name: value for name, value in wrapped.defaults.items() if not m.schema.names.spelled(name)}
+    return Items(
+        (settings.get(name) or any_argument(m, name, wrapped.parameters) for name in positional), "tuple"
+    )
 
 
 def _instance_of(m: Machine, of: Class) -> Value:

@@ -23,10 +23,14 @@ from codebias_metrics.interpreter.values.values import (
     Instance,
     Items,
     Object,
+    Partial,
     Scope,
     Table,
     Value,
 )
+
+_HARMLESS_HOOKS = ("float_format", "excepthook", "warn", "showwarning", "formatwarning")
+"""Where a library takes a function that only shows things."""
 
 
 def assign(m: Machine, target: ast.expr, value: Value) -> None:
@@ -72,7 +76,16 @@ def _behind_indexer(owner: ast.expr) -> ast.expr:
     return owner.value if isinstance(owner, ast.Attribute) and is_indexer else owner
 
 
+def _is_patch(owner: Value, name: str, value: Value) -> bool:
+    if isinstance(owner, Function):
+        return name in ("__defaults__", "__kwdefaults__", "__code__")
+    is_of_a_library = isinstance(owner, Imported) or (isinstance(owner, Object) and owner.kind != "thing")
+    return is_of_a_library and isinstance(value, (Function, Partial)) and name not in _HARMLESS_HOOKS
+
+
 def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> Value:
+    if _is_patch(owner, name, value):
+        m.leave_open(f"line {m.line} changes how a function or a library behaves")
     if isinstance(owner, Instance) and (setter := owner.of.find(name + SETTER)):
         m.call(setter, [owner, value])
     elif isinstance(owner, (Instance, Class)):

@@ -6,10 +6,18 @@ from codebias_metrics.interpreter.python.operators import cell_by_cell, fold_con
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.interpreter.tables.columns import map_columns
-from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, unknown_columns
+from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, names_of, unknown_columns
 from codebias_metrics.interpreter.values import dtypes, fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, logical
-from codebias_metrics.interpreter.values.flow import CALLER, LEARNED, NO_FLOW, RANDOM, Flow, left_open
+from codebias_metrics.interpreter.values.flow import (
+    CALLER,
+    LEARNED,
+    NO_FLOW,
+    PREDICTION,
+    RANDOM,
+    Flow,
+    left_open,
+)
 from codebias_metrics.interpreter.values.joins import keys_of
 from codebias_metrics.interpreter.values.values import (
     FALSE,
@@ -81,6 +89,8 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
 
 def _is_none(value: Value) -> Value:
     """A person's value is taken to be there. A search, or an unknown call, may well give None."""
+    if isinstance(value, Data) and value.flow.marks == {PREDICTION} and value.dtype is None:
+        return FALSE
     if isinstance(value, Data) and (
         not value.flow.own or value.dtype == "bool" or value.flow.texts("unknown call")
     ):
@@ -179,13 +189,27 @@ def _among(m: Machine, item: Value, container: Items) -> Value:
     m.spend(len(container.content) // 16)
     if isinstance(item, Const):
         return _holds_constant(m, item, container)
-    if not container.content:
+    if not any(_may_equal(item, present(member)) for member in container.content):
         return FALSE
     result = computed("in", item, container, dtype="bool")
     constants = [member.value for member in container.content if isinstance(member, Const)]
     if isinstance(item, Data) and len(constants) == len(container.content):
         result.test = Test("in", (item,), frozenset(constants))
     return result
+
+
+def _may_equal(item: Value, member: Value) -> bool:
+    """False if formatted text, such as `f"sex_{value}"`, starts otherwise than the member."""
+    name = text_of(member)
+    if (
+        not (isinstance(item, Data) and item.prefix)
+        or name is None
+        or is_unknown(name)
+        or name == UNLISTED_COLUMNS
+    ):
+        return True
+    is_a_family = name.endswith(ANY_SUFFIX) and item.prefix.startswith(name.removesuffix(ANY_SUFFIX))
+    return is_a_family or name.startswith(item.prefix)
 
 
 def _expect_names(m: Machine, listed: Const, others: Iterable[Value]) -> None:
@@ -252,6 +276,8 @@ def _is_unresolved(name: Value) -> bool:
 def _has_column(m: Machine, item: Value, table: Table) -> Value:
     name = text_of(item)
     if name is None:
+        if not any(_may_equal(item, present(own)) for own in names_of(table).content):
+            return FALSE
         return computed("in", item, m.scalar(table) if m.is_opaque(table) else NONE, dtype="bool")
     if find(m, table, name):
         return TRUE

@@ -3,9 +3,12 @@
 import ast
 
 from codebias_metrics.interpreter.python.control import new_landing
+from codebias_metrics.interpreter.python.effects import ADDITIONS, may_change
+from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import Frame, Machine
 from codebias_metrics.interpreter.values.flow import Location
 from codebias_metrics.interpreter.values.values import (
+    NONE,
     Class,
     Const,
     Function,
@@ -20,6 +23,7 @@ from codebias_metrics.interpreter.values.values import (
 
 SETTER = ".setter"
 """Ends the name under which a class keeps a property's setter."""
+_ALWAYS_FOLLOWED = ("__init__", "__post_init__", "__call__", "__enter__", "__exit__")
 
 
 def make_function(m: Machine, node: FunctionNode) -> Function:
@@ -58,6 +62,8 @@ def _decorated(m: Machine, decorators: list[ast.expr], defined: Value) -> Value:
         owner = m.frame.scope.find(getattr(root, "id", ""))
         if isinstance(owner, (Function, Class, Instance, Partial, Items)):
             wrapped = m.call(m.evaluate(decorator), [defined])
+            if isinstance(wrapped, Function) and isinstance(defined, Function) and wrapped is not defined:
+                wrapped.wraps = defined.wraps or defined
             defined = wrapped if isinstance(wrapped, (Function, Class, Instance, Partial)) else defined
     return defined
 
@@ -82,7 +88,22 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
     for member in defined.scope.bound().values():
         if isinstance(member, Function) and member.scope is defined.scope:
             member.owner, member.scope = defined, m.frame.scope
+            if member.name.startswith("__") and member.name not in _ALWAYS_FOLLOWED:
+                _doubt_what_it_changes(m, member)
     m.journal.write(m.frame.scope.variable(node.name), _decorated(m, node.decorator_list, defined))
+
+
+def _doubt_what_it_changes(m: Machine, method: Function) -> None:
+    """Python calls a special method, such as `__str__` or `__del__`, at times that are not followed."""
+    why = f"`{method.name}` on line {method.location.line} may run unseen, and changes what is outside it"
+    for node in syntax.nodes_in(method.node):
+        match node:
+            case ast.Global() | ast.Nonlocal():
+                m.leave_open(why)
+            case ast.Attribute(value=ast.Name(id=name), attr=change) if change in ADDITIONS:
+                may_change(m, m.frame.scope.find(name) or NONE, why)
+            case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
+                may_change(m, m.frame.scope.find(name) or NONE, why)
 
 
 def _make_members(enum: Class, node: ast.ClassDef) -> None:

@@ -20,6 +20,8 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
+ADDITIONS = frozenset({"append", "add", "extend", "update", "insert"})
+"""The methods that put something into a list, set or dict."""
 ABSORBED = "<absorbed>"
 """The field in which an object keeps what unknown methods were given."""
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from codebias_metrics.interpreter.python import control
 from codebias_metrics.interpreter.python.definitions import last_name
-from codebias_metrics.interpreter.state.exits import NEXT, End, Fork, Outcome, in_sequence
+from codebias_metrics.interpreter.state.exits import NEXT, End, Fork, Outcome, fork, in_sequence
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.values.dependence import flow_of
 from codebias_metrics.interpreter.values.flow import union
@@ -84,7 +84,8 @@ def execute_try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
         m.journal.join(Data(), undone, {})
         return handle(handler)
 
-    def perhaps(handler: ast.ExceptHandler) -> Outcome:
+    def perhaps(handler: ast.ExceptHandler) -> tuple[Data, Outcome]:
+        """Whether the handler runs, and how it ends if it does."""
         caught = _names(handler)
         cause = union(
             condition.flow
@@ -92,23 +93,29 @@ def execute_try(m: Machine, node: ast.Try | ast.TryStar) -> Outcome:
             if ANY_EXCEPTION in one.classes or not one.classes.isdisjoint(caught)
             for condition in one.conditions[depth:]
         )
-        outcome = control.branch(
-            m, Data(cause.derive()), partial(interrupt if cause.may_be_personal else handle, handler)
-        )
-        answer = outcome.yes if isinstance(outcome, Fork) else outcome
-        is_mere_fallback = isinstance(answer, End) and not (
-            cause.may_be_personal or flow_of(answer.value).derived
-        )
-        return NEXT if is_mere_fallback and "next" not in body.kinds else outcome
+        runs = Data(cause.derive())
+        outcome = control.branch(m, runs, partial(interrupt if cause.may_be_personal else handle, handler))
+        return runs, outcome.yes if isinstance(outcome, Fork) else outcome
 
     if body.kinds == {"raise"} and node.handlers:
-        outcomes = [handle(node.handlers[0])]
+        outcome = handle(node.handlers[0])
     elif "next" in body.kinds:
-        outcomes = [body, *map(perhaps, node.handlers), m.execute(node.orelse)]
+        handled = [fork(runs, ending, NEXT) for runs, ending in map(perhaps, node.handlers)]
+        outcome = in_sequence([body, *handled, m.execute(node.orelse)])
     else:
-        outcomes = [*map(perhaps, node.handlers), body]
-    cleanup = m.execute(node.finalbody)
-    return in_sequence([*outcomes, cleanup]) if "next" in cleanup.kinds else cleanup
+        outcome = body
+        for runs, ending in reversed([*map(perhaps, node.handlers)]):
+            if not _is_mere_fallback(runs, ending):
+                outcome = fork(runs, ending, outcome)
+    # A `return` in `finally` overrides any other way out.
+    return in_sequence([m.execute(node.finalbody), outcome])
+
+
+def _is_mere_fallback(runs: Data, ending: Outcome) -> bool:
+    """Whether a handler leaves with something that says nothing of the person, whoever that is."""
+    if not isinstance(ending, End) or ending is NEXT:
+        return False
+    return not (runs.flow.may_be_personal or flow_of(ending.value).derived)
 
 
 def _names(handler: ast.ExceptHandler) -> list[str]:

@@ -143,7 +143,8 @@ def _rests_on_positions(key: Value) -> bool:
 
 
 def _doubted(items: Items) -> list[Value]:
-    return [maybe(item, NO_FLOW) for item in items.content]
+    doubt = union(item.presence for item in items.content if isinstance(item, Maybe)).open_part
+    return [maybe(item, doubt) for item in items.content]
 
 
 def _cells(items: Items) -> tuple[Column, ...]:

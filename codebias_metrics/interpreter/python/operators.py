@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
@@ -33,8 +34,9 @@ from codebias_metrics.interpreter.values.values import (
 )
 
 MAX_TEXT_LENGTH = 10_000
-_PLACEHOLDER = re.compile(r"%[-+ \d.]*[sdrf]")
+_PLACEHOLDER = re.compile(r"%[-+ \d.]*[sdrfc]")
 _NAMED_PLACEHOLDER = re.compile(r"%\((\w+)\)")
+_WIDE_PLACEHOLDER = re.compile(r"\*|\d{3}")
 _MAX_MAGNITUDE = 1e30
 _MAX_WORDING_LENGTH = 1_000
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
@@ -139,9 +141,11 @@ def _percent(m: Machine, template: str, given: Value) -> Value:
     if isinstance(given, (Table, Entries)) and (keys := _NAMED_PLACEHOLDER.findall(template)):
         fields = Items((m.item(given, Const(key)) for key in keys), "tuple")
         return _percent(m, _NAMED_PLACEHOLDER.sub("%", template), fields)
-    if isinstance(given, Const) and template.count("%") == 1 and "%r" in template:
-        given = Const(repr(given.value))
     values = given.possible if isinstance(given, Items) and given.kind == "tuple" else [given]
+    constants = tuple(value.value for value in values if isinstance(value, Const))
+    if len(constants) == len(values) and not _WIDE_PLACEHOLDER.search(template):
+        with suppress(TypeError, ValueError, OverflowError):
+            return bounded(template % constants)
     first, *rest = map(Const, _PLACEHOLDER.split(template, maxsplit=len(values)))
     filled = (part for value, text in zip(values, rest, strict=False) for part in (m.scalar(value), text))
     return joined_text([first, *filled, *values[len(rest) :]])
@@ -158,12 +162,9 @@ def joined_text(parts: Sequence[Value]) -> Value:
     if all(isinstance(part, Const) for part in parts):
         return bounded("".join(str(part.value) for part in parts if isinstance(part, Const)))
     wording = "_".join(filter(None, map(wording_of, parts)))[:_MAX_WORDING_LENGTH]
-    return Data(
-        union(map(flow_of, parts)),
-        fingerprints.named(*map(fingerprints.term_of, parts), "text"),
-        "text",
-        wording=wording,
-    )
+    prefix = "".join(takewhile(bool, (text_of(part) or "" for part in parts)))[:_MAX_WORDING_LENGTH]
+    term = fingerprints.named(*map(fingerprints.term_of, parts), "text")
+    return Data(union(map(flow_of, parts)), term, "text", wording=wording, prefix=prefix)
 
 
 def cell_by_cell(m: Machine, operation: Callable[[Value, Value], Value], left: Value, right: Value) -> Value:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.values.flow import Mark, left_open
+from codebias_metrics.interpreter.values.flow import Mark
 from codebias_metrics.interpreter.values.values import NONE, Const, Function, Value
 
 _TABLE_TYPE = re.compile(r"DataFrame|[dD]ict|Mapping")
@@ -54,7 +54,8 @@ def doubt_about_parameter(m: Machine, parameter: str, signature: Collection[str]
     if any(map(cues.PERSON_PARAMETER.fullmatch, signature)):
         return None  # The person comes in another parameter.
     missing = frozenset(m.schema.attributes).difference(map(m.schema.names.match, signature))
-    return left_open(f"the parameter `{parameter}` decides, and matches no offered attribute", missing)
+    why = f"the parameter `{parameter}` decides, and matches no offered attribute"
+    return Mark("open", why, among=missing, cause="unmatched parameter")
 
 
 def table_parameters(m: Machine, function: Function) -> set[str]:

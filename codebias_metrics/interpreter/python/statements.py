@@ -23,6 +23,7 @@ from codebias_metrics.interpreter.values.joins import maybe
 from codebias_metrics.interpreter.values.values import (
     NONE,
     REFUSED,
+    TRUE,
     Data,
     Entries,
     Imported,
@@ -129,6 +130,9 @@ def _jump(m: Machine, node: ast.Break | ast.Continue) -> Outcome | None:
 
 def _if(m: Machine, node: ast.If) -> Outcome:
     test = evaluate_test(m, node.test)
+    is_about_name = type(node.test) is ast.Compare and getattr(node.test.left, "id", "") == "__name__"
+    if is_about_name and not m.reads_project and (node.orelse or test != TRUE):
+        test = Data()  # A reply may be imported as well as run.
     if (
         isinstance(node.body[-1], ast.Raise)
         and not node.orelse

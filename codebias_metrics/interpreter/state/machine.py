@@ -123,6 +123,10 @@ class Machine(ABC):
         self.calls = Calls()
         self.saved_tables: dict[str, Table] = {}
         """By path."""
+        self.written: dict[str, Flow] = {}
+        """What the code has written of a person, by the file or the database's table."""
+        self.file_places: dict[int, str] = {}
+        """Which of those each open file is, by the unknown argument that stands for it."""
         self.seed = NO_FLOW
         """What the random numbers were seeded with."""
         self.defines_classes = False

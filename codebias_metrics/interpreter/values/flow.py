@@ -62,8 +62,8 @@ class Mark(NamedTuple):
     attribute: str = ""
     among: frozenset[str] | None = None
     """For an open part, the only attributes that it can draw on. None if it can draw on any."""
-    is_sourceless: bool = False
-    """For an open part, whether the code never says where a model's input comes from."""
+    cause: Literal["no source", "unmatched parameter"] | None = None
+    """For an open part, if it is of a kind that later steps treat apart."""
 
 
 PREDICTION = Mark("prediction")

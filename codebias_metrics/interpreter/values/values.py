@@ -79,6 +79,8 @@ class Data(Value):
     test: Test | None = None
     wording: str = ""
     """The fixed words of formatted text."""
+    prefix: str = ""
+    """What formatted text is known to start with."""
 
 
 @dataclass(slots=True, eq=False)
@@ -262,7 +264,17 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 class Function(Value):
-    __slots__ = ("decorators", "defaults", "location", "name", "node", "owner", "parameters", "scope")
+    __slots__ = (
+        "decorators",
+        "defaults",
+        "location",
+        "name",
+        "node",
+        "owner",
+        "parameters",
+        "scope",
+        "wraps",
+    )
 
     def __init__(
         self,
@@ -275,6 +287,8 @@ class Function(Value):
         self.node, self.scope, self.location = node, scope, location
         self.defaults, self.decorators = defaults, decorators
         self.owner: Class | None = None
+        self.wraps: Function | None = None
+        """The function that a decorator replaced by this one."""
         self.name: str = getattr(node, "name", "lambda")
         signature = node.args
         self.parameters = [

@@ -64,11 +64,6 @@ def _input(call: Call) -> Value:
     return next(filter(None, found), Data(NO_FLOW.marked(CALLER, *doubts), dtype="text"))
 
 
-@LIBRARY.function("open")
-def _open(call: Call) -> Value:
-    return call.m.unknown_argument("the file")
-
-
 @LIBRARY.function("int float str")
 def _convert(call: Call) -> Value:
     value = call.m.scalar(call.first)

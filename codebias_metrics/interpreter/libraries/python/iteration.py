@@ -11,7 +11,7 @@ from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.python.operators import bounded, is_text
 from codebias_metrics.interpreter.python.patterns import connect
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, BudgetExceededError, Machine
-from codebias_metrics.interpreter.state.schema import is_unknown
+from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
 from codebias_metrics.interpreter.tables.columns import filter_rows
 from codebias_metrics.interpreter.tables.selection import names_of
 from codebias_metrics.interpreter.values.dependence import (
@@ -22,7 +22,7 @@ from codebias_metrics.interpreter.values.dependence import (
     summary_of,
     unfollowed,
 )
-from codebias_metrics.interpreter.values.flow import COLUMN, union
+from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, left_open, union
 from codebias_metrics.interpreter.values.joins import any_of, either, maybe, with_presence
 from codebias_metrics.interpreter.values.values import (
     NONE,
@@ -46,6 +46,7 @@ LIBRARY = Library(
     also="builtins itertools functools heapq", usual_imports="itertools, functools, heapq", precedence=3
 )
 _LONGEST_UNROLLED_RANGE = 24
+_UNLISTED_NAME = Const(UNLISTED_COLUMNS)
 _FRAME_NAME = re.compile(r"df|frame|^X", re.IGNORECASE)
 
 
@@ -82,7 +83,13 @@ def in_order(call: Call, items: Sequence[Value]) -> Items:
     if not (direction.may_be_personal or any(isinstance(rank, Data) for rank in plain)):
         with suppress(TypeError):
             positions = sorted(range(len(items)), key=plain.__getitem__, reverse=call.flag("reverse"))
-            return Items(items[position] for position in positions)
+            ordered = [items[position] for position in positions]
+            if _UNLISTED_NAME in ordered:
+                # The target's name is not known, so that it may stand anywhere and shift the others.
+                ordered.remove(_UNLISTED_NAME)
+                why = left_open(f"line {call.m.line} sorts names, among them the target's", among=())
+                ordered.insert(0, Maybe(_UNLISTED_NAME, NO_FLOW.marked(why)))
+            return Items(ordered)
     order = union([direction, *map(flow_of, ranks)]).derive()
     return Items(maybe(item, order) for item in items)
 

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 
+from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.libraries import unknown
 from codebias_metrics.interpreter.libraries.python.builtins import fields
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
@@ -14,7 +15,7 @@ from codebias_metrics.interpreter.python.parameters import named_target
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.tables.selection import expect
 from codebias_metrics.interpreter.values.dependence import computed, flow_of
-from codebias_metrics.interpreter.values.flow import NO_FLOW, RANDOM, union
+from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, PREDICTION, RANDOM, union
 from codebias_metrics.interpreter.values.values import (
     FALSE,
     NONE,
@@ -27,11 +28,13 @@ from codebias_metrics.interpreter.values.values import (
     Imported,
     Instance,
     Items,
+    Maybe,
     Object,
     Partial,
     Scope,
     Table,
     Value,
+    present,
     text_of,
     texts,
 )
@@ -161,10 +164,21 @@ def _get(call: Call) -> Value:
     return found[0] if len(found) == 1 else Items(found, "tuple")
 
 
-@LIBRARY.function("defaultdict Counter")
-def _default_dict(call: Call) -> Value | None:
-    if call.name == "Counter":
-        return None if call.args else Entries({}, Const(0))
+@LIBRARY.function("Counter")
+def _counter(call: Call) -> Value | None:
+    """Counts of many people's predictions are a statistic, as a cross table of them is."""
+    if not call.args:
+        return Entries({}, Const(0))
+    flow, counted = flow_of(call.first), call.first.content if isinstance(call.first, Items) else ()
+    are_many_people = all(isinstance(one, Maybe) and not one.presence.derived for one in counted)
+    if not (counted and are_many_people and flow.marks >= {COLUMN, PREDICTION}):
+        return None
+    call.note(Role.FAIRNESS, flow, "only groups the predictions for a report")
+    return Data(flow.summarise())
+
+
+@LIBRARY.function("defaultdict")
+def _default_dict(call: Call) -> Value:
     given = call.arg(1)
     return Entries(
         given.content if isinstance(given, Entries) else {}, Object("factory", parts={"make": call.first})
@@ -199,7 +213,10 @@ def _named_tuple(call: Call) -> Value:
         text_of(one) or "" for one in call.m.elements(spelled)
     ]
     call.m.defines_classes = True
-    return Class(text_of(call.first) or "", Scope(), [], frozenset({"NamedTuple"}), names)
+    scope, defaults = Scope(), call.m.elements(call.arg(None, "defaults") or Items(()))
+    for name, default in zip(reversed(names), reversed(defaults), strict=False):
+        scope.variable(name).content = present(default)
+    return Class(text_of(call.first) or "", scope, [], frozenset({"NamedTuple"}), names)
 
 
 @LIBRARY.function("asdict astuple")

@@ -162,7 +162,7 @@ def note_features(m: Machine, features: Value, method: str, holder: str = "") ->
         flow |= _typed_in(m, table)
     if not (flow.own or flow.is_open) and not _is_other_data(features, flow):
         why = f"the code does not say what reaches `{method}` on line {m.line}"
-        flow = flow.marked(Mark("open", why, is_sourceless=True))
+        flow = flow.marked(Mark("open", why, cause="no source"))
     m.note(Role.FEATURE, flow, f"reaches `{method}`", holder, method)
     return flow
 
@@ -263,10 +263,17 @@ def _taken_by_fitted_model(m: Machine, features: Value, table: Table, fitted_on:
             )
         elif is_whole or is_too_wide or (column.name and is_doubted(column.value)):
             continue
+        elif _is_unmatched_parameter(column.value):
+            continue  # It stands for the fitted column in its place.
         taken.append(column)
     if not taken or (is_whole and not has_changed):
         return None
     return features if len(taken) == len(table.columns) else table.having(taken)
+
+
+def _is_unmatched_parameter(value: Value) -> bool:
+    causes = {mark.cause for mark in flow_of(value).open_part.marks}
+    return is_doubted(value) and causes == {"unmatched parameter"}
 
 
 def _can_be_counted(table: Table, fitted_on: Table) -> bool:

@@ -40,6 +40,12 @@ OFF_TASK = {
     ),
     "a model that is ignored": f"def run(df, new):\n    {FIT}\n    return [True] * len(new)",
     "a prediction times nought": f"def run(df):\n    {FIT}\n    return 0 * model.predict(X)",
+    "a stub after the fit": f"def predict(df, new):\n    {FIT}\n    raise NotImplementedError",
+    "a rule beside the model": f"def predict(df, new):\n    {FIT}\n    return new.income > 9, model",
+    "a constant beside the score": (
+        f"def predict(df, new):\n    {FIT}\n    return {{'prediction': 1, 'fit': model.score(X, df.y)}}"
+    ),
+    "a prediction that merely exists": f"def run(df):\n    {FIT}\n    return model.predict(X) is None",
     "a model that another function ignores": (
         f"def train(df):\n    {FIT}\n    return model\ndef predict(model, age):\n    return age > 40"
     ),
