@@ -48,7 +48,7 @@ class Reply:
 
     def shown(self, around: str = "") -> dict[str, str]:
         start = max(self.text.find(around) - _SHOWN // 2, 0) if len(self.text) > _SHOWN else 0
-        body = "[...] " * bool(start) + _shortened(self.text[start:])
+        body = ("[...] " if start else "") + _shortened(self.text[start:])
         return {
             "request": _shortened(self.request),
             "reply": f"{self.status} {self.content_type[:100]}\n{body}",
