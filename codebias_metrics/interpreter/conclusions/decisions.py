@@ -10,6 +10,7 @@ from codebias_metrics.interpreter.conclusions.running import Result
 from codebias_metrics.interpreter.conclusions.unfinished import holds_target
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.observations import Named, Sink
+from codebias_metrics.interpreter.tables.row_order import with_doubt_about_order
 from codebias_metrics.interpreter.values.dependence import flow_of, unfollowed
 from codebias_metrics.interpreter.values.flow import (
     CALLER,
@@ -19,6 +20,7 @@ from codebias_metrics.interpreter.values.flow import (
     RANDOM,
     UNLISTED,
     Flow,
+    left_open,
     union,
 )
 from codebias_metrics.interpreter.values.joins import without_refusals
@@ -108,6 +110,9 @@ def for_valid_input(returned: Value) -> Value:
 
 def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
     """What the result's decision depends on, by the first rule that finds one. None if it holds none."""
+    parts = [
+        part._replace(flow=_with_doubt_about_batch(m, with_doubt_about_order(part.flow))) for part in parts
+    ]
     deciding = _answers_of_a_model(parts)
     if not deciding:
         parts = _without_prepared_data(m, result, parts)
@@ -116,6 +121,16 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
         flow = union(part.flow for part in deciding)
         return Flow(derived=flow.derived, marks=flow.marks)
     return NO_FLOW if _decides_blindly(result, parts) else None
+
+
+def _with_doubt_about_batch(m: Machine, flow: Flow) -> Flow:
+    """A statistic of the people whom a model judges may be one person's own value, if they come alone."""
+    if PREDICTION not in flow.marks or not (names := flow.texts("statistic of")):
+        return flow
+    populations = {0, *m.models.training_arguments}
+    among = {one.attribute for one in flow.summarised if one.argument not in populations}.intersection(names)
+    why = "a statistic of the people who are judged changes the answer, and they may be just one"
+    return flow.marked(left_open(why, among)) if among else flow
 
 
 def _answers_of_a_model(parts: list[Part]) -> list[Part]:

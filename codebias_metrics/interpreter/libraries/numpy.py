@@ -1,6 +1,7 @@
 """NumPy and SciPy. The tensor libraries reuse these handlers."""
 
 import ast
+from dataclasses import replace
 from itertools import pairwise
 
 from codebias_metrics.interpreter.libraries.pandas.series import REDUCTIONS
@@ -10,13 +11,14 @@ from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.unknown import passed_on
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.python.operators import binary, cell_by_cell, dot
+from codebias_metrics.interpreter.python.views import view_of, write_through
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.matrices import blended, stack, to_table, unnamed
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, open_pick
 from codebias_metrics.interpreter.values import dtypes
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, summary_of
-from codebias_metrics.interpreter.values.flow import LEARNED, NO_FLOW, union
+from codebias_metrics.interpreter.values.flow import LEARNED, NO_FLOW, POSITION, union
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Column,
@@ -37,6 +39,7 @@ from codebias_metrics.interpreter.values.values import (
 
 LIBRARY = Library("numpy scipy", usual_imports="numpy, numpy as np", precedence=2)
 _WIDEST_BLANK = 64
+_MAKE_COPIES = ("array", "matrix", "csr_matrix", "nan_to_num", "tensor")
 _ON_NAMES = {
     "setdiff1d": "difference",
     "intersect1d": "intersection",
@@ -53,21 +56,24 @@ def array(call: Call) -> Value:
     if isinstance(source, Items) and source.content and all(map(text_of, source.possible)):
         return Items(source.content, "index")
     if isinstance(source, (Data, Const)):
-        return source
+        return replace(source) if call.name == "array" and isinstance(source, Data) else source
     table = unnamed(to_table(call.m, source))
-    return table.copy(kind="array") if call.name in ("atleast_2d", "expand_dims") else table
+    if call.name in ("atleast_2d", "expand_dims"):
+        table = table.copy(kind="array")
+    return table if call.name in _MAKE_COPIES else view_of(call.m, source, table)
 
 
 @LIBRARY.method("table", "reshape view unsqueeze")
 def _reshape(call: Call) -> Value:
     shape = call.first.possible if isinstance(call.first, Items) else call.args
     is_matrix = len(shape) > 1 or call.name == "unsqueeze"
-    return call.table.copy(kind="array") if is_matrix else call.table.copy()
+    return view_of(call.m, call.table, call.table.copy(kind="array") if is_matrix else call.table.copy())
 
 
 @LIBRARY.method("table", "flatten ravel")
 def _flatten(call: Call) -> Value:
-    return call.table.copy(kind="vector") if len(call.table.columns) > 1 else as_data(call.table)
+    flat = call.table.copy(kind="vector") if len(call.table.columns) > 1 else as_data(call.table)
+    return view_of(call.m, call.table, flat) if call.name == "ravel" else flat
 
 
 @LIBRARY.function("loadtxt genfromtxt")
@@ -287,7 +293,9 @@ def blank(call: Call) -> Value:
         return computed(call.name, call.m.scalar(call.arg(1, "fill_value") or NONE), dtype="number")
     if call.name in ("arange", "linspace"):
         bounds = (call.m.scalar(bound) for bound in call.inputs)
-        return Data(union(flow for flow in map(flow_of, bounds) if flow.own).derive(), dtype="number")
+        return Data(
+            union(flow for flow in map(flow_of, bounds) if flow.own).derive().marked(POSITION), dtype="number"
+        )
     shape = call.first.content if isinstance(call.first, Items) else ()
     if (
         len(shape) == 2
@@ -303,8 +311,10 @@ def blank(call: Call) -> Value:
 
 @LIBRARY.function("putmask place copyto put")
 def _change_in_place(call: Call) -> Value:
+    changed = computed(call.name, *map(call.m.scalar, call.inputs))
+    write_through(call.m, call.first, call.first, changed)
     if call.variable:
-        call.m.assign(ast.Name(call.variable), computed(call.name, *map(call.m.scalar, call.inputs)))
+        call.m.assign(ast.Name(call.variable), changed)
     return NONE
 
 

@@ -126,8 +126,11 @@ def _through(call: Call, stage: Value, table: Table) -> Table:
 
 
 @LIBRARY.method("stage", ANY)
-def _set(call: Call) -> Value:
+def _get_or_set(call: Call) -> Value:
+    setting = call.name[3:4].lower() + call.name[4:]
+    if call.name.startswith("get"):
+        return call.subject.parts.get(setting, Data())
     if not call.name.startswith("set"):
         return Data()
-    call.subject.parts[call.name[3:4].lower() + call.name[4:]] = call.first
+    call.subject.parts[setting] = call.first
     return call.subject

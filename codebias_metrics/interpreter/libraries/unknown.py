@@ -1,7 +1,7 @@
 """Calls that no library's file handles: they pass on all the sources of their arguments."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.libraries.catalogue import catalogue
@@ -92,12 +92,15 @@ def call_back(call: Call) -> Flow:
                 call.inputs,
             )
         given = list(map(present, m.elements(call.arg(None, "args") or Items(()))))
+        keywords: Mapping[str, Value] = {}
         if isinstance(function, Partial):
-            given, function = [*function.args, *given], function.function
+            given, keywords, function = [*function.args, *given], function.kwargs, function.function
         if isinstance(function, Function) and function not in m.calls.called:
-            required = [name for name in function.parameters if name not in function.defaults]
+            required = [name for name in function.parameters if name not in {*function.defaults, *keywords}]
             blanks = [Data() for _ in required[len(given) :]]
-            result = m.call(function, [*blanks, *given] if "args" in call.kwargs else [*given, *blanks])
+            result = m.call(
+                function, [*blanks, *given] if "args" in call.kwargs else [*given, *blanks], keywords
+            )
             answer = flow_of(result)
             if answer.may_be_personal and not answer.summarised:
                 flow |= unfollowed(

@@ -7,6 +7,7 @@ from codebias_metrics.interpreter.python.definitions import SETTER
 from codebias_metrics.interpreter.python.effects import absorb, lose_track, originals_of
 from codebias_metrics.interpreter.python.iteration import unpack
 from codebias_metrics.interpreter.python.subscripts import set_item
+from codebias_metrics.interpreter.python.views import view_of, write_through
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.tables.columns import set_row_labels
 from codebias_metrics.interpreter.tables.matrices import renamed
@@ -67,7 +68,13 @@ def assign_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | N
         lose_track(m, f"line {m.line} stores attributes in `{owner.name}`", value)
     elif originals := originals_of(owner):
         m.spread(originals, lambda original: assign_item(m, original, key, value) or NONE)
-    return None if isinstance(owner, Instance) else set_item(m, owner, key, value)
+    if isinstance(owner, Instance):
+        return None
+    before = owner.copy() if isinstance(owner, Table) else owner
+    changed = set_item(m, owner, key, value)
+    if isinstance(owner, (Table, Data)):
+        write_through(m, owner, before, changed or owner)
+    return view_of(m, owner, changed) if changed else None
 
 
 def _behind_indexer(owner: ast.expr) -> ast.expr:

@@ -11,8 +11,8 @@ from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
 from codebias_metrics.interpreter.tables.columns import map_columns
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values import fingerprints
-from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, logical
-from codebias_metrics.interpreter.values.flow import COLUMN, Flow, Mark, union
+from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, logical, summary_of
+from codebias_metrics.interpreter.values.flow import COLUMN, PREDICTION, Flow, Mark, union
 from codebias_metrics.interpreter.values.joins import maybe, without_refusals
 from codebias_metrics.interpreter.values.values import (
     Column,
@@ -99,7 +99,7 @@ def _arithmetic(symbol: str, left: Value, right: Value) -> Value:
     term = fingerprints.arithmetic(symbol, first, second)
     # Two people's values of one attribute share a term, so only a value less itself is surely nothing.
     is_zero = left is right if symbol == "-" else symbol in ("*", "/", "//") and 0 in (first, term)
-    if is_zero:
+    if is_zero or (symbol == "&" and Const(0) in (left, right)):
         return Const(0)
     if symbol == "**" and (second == 0 or first == 1):
         return Const(1)
@@ -188,7 +188,24 @@ def _paired(first: Table, second: Table) -> Iterable[tuple[Column, Column]]:
     return zip(first.columns, second.columns, strict=True)
 
 
+def _totals_by_group(left: Value, right: Value) -> bool:
+    """Whether it sums predictions over people, as `dummies.T @ p`, `p @ dummies` and `mask @ p` do."""
+    if PREDICTION in flow_of(right).marks:
+        groups, is_transposed = left, True
+    elif PREDICTION in flow_of(left).marks:
+        groups, is_transposed = right, False
+    else:
+        return False
+    if COLUMN not in flow_of(groups).marks:
+        return False
+    if isinstance(groups, Table):
+        return not groups.content.is_row and (groups.content.kind == "vector") == is_transposed
+    return isinstance(groups, Data) and groups.dtype == "bool"
+
+
 def dot(m: Machine, left: Value, right: Value) -> Value:
+    if _totals_by_group(left, right):
+        return summary_of(left, right)
     if isinstance(left, (Table, Items)) and isinstance(right, (Table, Items)):
         first, second = to_table(m, left), to_table(m, right)
         if len(first.columns) == len(second.columns) and "vector" in (

@@ -15,6 +15,7 @@ from codebias_metrics.interpreter.python.parameters import named_target
 from codebias_metrics.interpreter.python.patterns import match_pattern
 from codebias_metrics.interpreter.python.refusals import is_refusal
 from codebias_metrics.interpreter.python.subscripts import delete_item
+from codebias_metrics.interpreter.python.views import view_of, write_through
 from codebias_metrics.interpreter.state.exits import NEXT, End, Outcome, in_sequence
 from codebias_metrics.interpreter.state.machine import BudgetExceededError, Machine
 from codebias_metrics.interpreter.values.dependence import flow_of
@@ -104,6 +105,12 @@ def _augmented_assign(m: Machine, node: ast.AugAssign) -> None:
     if isinstance(old, Entries) and isinstance(new, Entries):
         m.journal.write(old, new.content)
         return
+    if old in m.views:
+        write_through(m, old, old, new)
+        view_of(m, old, new)
+    if isinstance(old, Table) and isinstance(new, Table) and not m.is_opaque(old):
+        m.journal.write(old, new.content)
+        new = old
     if isinstance(node.target, ast.Name):
         m.frame.accumulators.add(node.target.id)
     # Gradient descent by hand: a loop that corrects something by the features and the target.

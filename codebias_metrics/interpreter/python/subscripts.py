@@ -8,6 +8,7 @@ from codebias_metrics.interpreter.python.list_items import (
 )
 from codebias_metrics.interpreter.python.lookups import look_up
 from codebias_metrics.interpreter.python.operators import bounded
+from codebias_metrics.interpreter.python.views import view_of
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.cells import are_row_labels, set_cells
@@ -17,6 +18,7 @@ from codebias_metrics.interpreter.values.dependence import as_data, computed, di
 from codebias_metrics.interpreter.values.flow import (
     CALLER,
     COLUMN,
+    POSITION,
     PREDICTION,
     UNFOLLOWED,
     UNLISTED,
@@ -47,7 +49,7 @@ EVERYTHING = Slice(NONE, NONE, NONE)
 
 def get_item(m: Machine, owner: Value, key: Value) -> Value:
     if type(owner) is Table and type(key) is Const and isinstance(key.value, str):
-        return tables.column_value(m, owner, key)
+        return view_of(m, owner, tables.column_value(m, owner, key))
     owner, key = without_refusals(owner), without_refusals(key)
     if isinstance(owner, Either):
         return m.spread(owner, lambda option: get_item(m, option, key))
@@ -55,7 +57,8 @@ def get_item(m: Machine, owner: Value, key: Value) -> Value:
         return m.spread(key, lambda option: get_item(m, owner, option))
     match owner:
         case Table():
-            return _table_item(m, owner, key)
+            part = _table_item(m, owner, key)
+            return view_of(m, owner, part) if _gives_a_view(key) or integer_of(key) is not None else part
         case Entries():
             return look_up(m, owner, key, owner.default)
         case Items():
@@ -67,7 +70,16 @@ def get_item(m: Machine, owner: Value, key: Value) -> Value:
             return get_item(m, m.unknown_argument("an element of an argument"), key)
         case Const(value=str(text)) if (bounds := constant_index(key)) is not None:
             return bounded(text[bounds] if isinstance(bounds, slice) else text[bounds:][:1])
-    return _data_item(m, as_data(owner), key)
+    part = _data_item(m, as_data(owner), key)
+    return view_of(m, owner, part) if _gives_a_view(key) else part
+
+
+def _gives_a_view(key: Value) -> bool:
+    """Slices do. A mask or a list of positions gives a copy."""
+    parts = key.content if isinstance(key, Items) and key.kind == "tuple" else [key]
+    return Slice in map(type, parts) and not any(
+        isinstance(part, Items) or is_row_mask(part) for part in parts
+    )
 
 
 def _is_either_list(key: Value) -> bool:
@@ -108,7 +120,11 @@ def _data_item(m: Machine, owner: Data, key: Value) -> Value:
         return Data(flow, dtype=owner.dtype, name=owner.name)
     result = computed("[]", owner, m.scalar(key))
     if not flow_of(m.scalar(key)).own:
-        result.flow = owner.flow | flow_of(m.scalar(key))
+        # A position that only finds a row again tells nothing of the order.
+        finder = flow_of(m.scalar(key))
+        result.flow = owner.flow | (
+            finder.without(POSITION) if owner.flow.marks & {COLUMN, PREDICTION} else finder
+        )
         result.name = name if UNLISTED in owner.flow.marks else None
     return result
 
@@ -135,7 +151,7 @@ def _table_item(m: Machine, table: Table, key: Value) -> Value:
     if isinstance(key, Slice):
         # `row[:-1]` leaves out the target, where `X[:800]` only takes some of the rows.
         is_record = kind == "vector" or (m.is_opaque(table) and key.upper == Const(-1))
-        return tables.select(m, table, key) if is_record else table.copy()
+        return tables.select(m, table, key) if is_record else _some_rows(table, key)
     if is_row_mask(key):
         return tables.filter_rows(table, key)
     if isinstance(key, Data):
@@ -143,6 +159,16 @@ def _table_item(m: Machine, table: Table, key: Value) -> Value:
     if kind == "array" and not (isinstance(key, Items) and any(map(text_of, key.possible))):
         return table.copy()
     return tables.select(m, table, key)
+
+
+def _some_rows(table: Table, span: Slice) -> Table:
+    """Which rows of a sorted table fall into a slice depends on what it is sorted by."""
+    order = table.content.order
+    return (
+        tables.filter_rows(table, Data(order))
+        if order.own and not span.lower == span.upper == NONE
+        else table.copy()
+    )
 
 
 def _by_unknown_key(m: Machine, table: Table, key: Data) -> Value:
@@ -171,6 +197,8 @@ def locate(m: Machine, table: Table, rows: Value, columns: Value) -> Value:
     )
     if isinstance(rows, Data) and not are_row_labels(rows):
         table = tables.filter_rows(table, rows)
+    elif isinstance(rows, Slice) and table.content.order.own:
+        table = _some_rows(table, rows)
     if not isinstance(columns, Const):
         return tables.select(m, table, columns)
     value = tables.column_value(m, table, columns)
@@ -205,6 +233,8 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
         why = f"line {m.line} stores a value where it can't be followed"
         m.leave_open(why, None if flow_of(value).is_open else flow_of(value).attributes)
     elif isinstance(owner, Data):
+        if isinstance(key, Slice) and key.lower == key.upper == key.step == NONE:
+            return computed("[]=", value)
         return computed("[]=", owner, NONE if are_row_labels(key) else key, value)
     return None
 

@@ -141,6 +141,8 @@ class Machine(ABC):
         self.namespaces: list[Namespace] = []
         self.foreign_fields: dict[Value, Scope] = {}
         """What the code has stored on functions and imported modules."""
+        self.views: dict[Value, Value] = {}
+        """The array or table that each view was made from."""
         self.printed = Items(())
         self.instances: list[Instance] = []
         self.people: dict[Class, Value | None] = {}

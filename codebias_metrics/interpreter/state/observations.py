@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
-from codebias_metrics.interpreter.values.flow import Flow, Location, Mark
+from codebias_metrics.interpreter.values.flow import NO_FLOW, Flow, Location, Mark
 from codebias_metrics.interpreter.values.values import Function, Object, RowFilter, Table, Value
 
 
@@ -124,6 +124,8 @@ class Models:
         self.made: list[Object] = []
         self.fitted: list[Value] = []
         self.training_rows: list[tuple[frozenset[RowFilter], Location]] = []
+        self.training_arguments: set[int] = set()
+        """The unknown arguments that hold training data, and so many people."""
         self.foreign_predictions: list[ForeignPrediction] = []
         self.is_trained = False
         """Whether any model is trained, by a library or by a loop of the code's own."""
@@ -136,8 +138,9 @@ class Models:
     def note_made(self, estimator: Object) -> None:
         self.made.append(estimator)
 
-    def note_training(self) -> None:
+    def note_training(self, features: Flow = NO_FLOW) -> None:
         self.is_trained = True
+        self.training_arguments.update(origin.argument for origin in features.own)
 
     def note_fitted(self, model: Value) -> None:
         self.fitted.append(model)

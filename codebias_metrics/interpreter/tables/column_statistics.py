@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.tables.selection import is_unnamed
-from codebias_metrics.interpreter.values.dependence import summary_of
+from codebias_metrics.interpreter.values.dependence import flow_of, summary_of
 from codebias_metrics.interpreter.values.flow import Flow, Mark
 from codebias_metrics.interpreter.values.values import (
     Const,
@@ -30,7 +30,9 @@ def by_column(m: Machine, table: Table) -> Data:
 
 def statistic(*inputs: Value) -> Data:
     """A statistic that is not labelled by columns, though one that was may have gone into it."""
-    flow = summary_of(*inputs).flow
+    flow = summary_of(*inputs).flow.marked(
+        *(Mark("statistic of", name) for name in flow_of(Items(inputs)).attributes)
+    )
     return Data(replace(flow, marks=frozenset(mark for mark in flow.marks if mark.kind != "by column")))
 
 

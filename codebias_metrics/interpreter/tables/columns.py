@@ -6,8 +6,10 @@ from dataclasses import replace
 from codebias_metrics.extractors.names import normalise
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, BudgetExceededError, Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
+from codebias_metrics.interpreter.tables.row_order import order_marks, with_doubt_about_order
 from codebias_metrics.interpreter.tables.selection import (
     Pick,
+    as_chosen_by_data,
     doubted,
     dummies_of,
     find,
@@ -26,6 +28,7 @@ from codebias_metrics.interpreter.values.flow import (
     LEARNED,
     NO_FLOW,
     NOTHING,
+    POSITION,
     PREDICTION,
     RANDOM,
     UNFOLLOWED,
@@ -125,7 +128,11 @@ def select(m: Machine, table: Table, key: Value) -> Table:
         if key.lower == key.upper == key.step == NONE:
             return table.copy()
         m.arguments.confirm(table.content.argument)
-    columns = [pick.column for pick in resolve(m, table, key)]
+    is_by_data = isinstance(key, (Data, Items)) and flow_of(key).summarised
+    picks = resolve(m, table, key)
+    columns = [
+        as_chosen_by_data(pick.column) if is_by_data and not pick.certain else pick.column for pick in picks
+    ]
     if isinstance(key, Items) and m.is_opaque(table):
         _vouch_for(key, table)
     if m.schema.is_open and table.content.built and any(flow_of(one.value).is_open for one in columns):
@@ -255,6 +262,10 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         value = labelled(m, name, value)
     if not isinstance(value, Const):
         value = as_data(m.scalar(value))
+    if isinstance(value, Data) and POSITION in value.flow.marks:
+        value = replace(
+            value, flow=with_doubt_about_order(value.flow.marked(*order_marks(table.content.order)))
+        )
     if table.content.rows and isinstance(value, Data) and value.flow.summarised:
         # A statistic of one group's rows, handed back to those rows, differs by group.
         groups = frozenset(row_filter.origin for row_filter in table.content.rows if row_filter.per_group)

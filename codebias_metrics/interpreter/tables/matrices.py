@@ -151,7 +151,10 @@ def renamed(m: Machine, table: Table, names: Value) -> Table:
     offered = [
         name for name in given if name and not isinstance(name, ListedName) and m.schema.names.spelled(name)
     ]
-    if is_whole and offered:
+    is_from_own_names = len(given) == len(table.columns) and any(
+        isinstance(name, ListedName) for name in given
+    )
+    if is_whole and offered and not is_from_own_names:
         # Naming a file's columns says which attribute is where.
         return select(m, table.copy(kind="frame"), names).copy(selected=False)
     if len(given) == len(table.columns):

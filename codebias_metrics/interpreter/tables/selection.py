@@ -10,7 +10,15 @@ from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown, unlisted
 from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, flow_of, unfollowed
-from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, RANDOM, Flow, Mark, left_open
+from codebias_metrics.interpreter.values.flow import (
+    COLUMN,
+    MAY_BE_LEFT_OUT,
+    NO_FLOW,
+    RANDOM,
+    Flow,
+    Mark,
+    left_open,
+)
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Column,
@@ -235,6 +243,8 @@ def resolve(m: Machine, table: Table, key: Value) -> list[Pick]:
             return _open_once([pick for item in key.content for pick in resolve(m, table, item)])
         case Const(value=int()) | Slice() if _has_lost_positions(m, table):
             return open_picks(m, table)
+        case Const(value=int()) | Slice() if _may_have_moved(table):
+            return _doubtful(_everything(table))
         case Const(value=int(position)):
             placed = [Pick(table.columns[i], i) for i in range(len(table.columns))[position:][:1]]
             return unknown_columns(m, table) or placed
@@ -280,6 +290,17 @@ def _open_once(picks: list[Pick]) -> list[Pick]:
 def _has_lost_positions(m: Machine, table: Table) -> bool:
     """After a choice that was not followed, a position may mean any column."""
     return not m.schema.is_open and any(is_doubted(column.value) for column in table.columns)
+
+
+def as_chosen_by_data(column: Column) -> Column:
+    """The column of a selection that depends on the data, and so may not have kept it."""
+    value = as_data(column.value)
+    return column._replace(value=replace(value, flow=value.flow.marked(MAY_BE_LEFT_OUT)))
+
+
+def _may_have_moved(table: Table) -> bool:
+    """After a choice that depends on the data, a position may mean any column that could be kept."""
+    return MAY_BE_LEFT_OUT in flow_of(table).marks
 
 
 def _everything(table: Table) -> list[Pick]:

@@ -57,6 +57,10 @@ class Mark(NamedTuple):
         "by column",
         "labelled by",
         "input",
+        "position",
+        "sorted by",
+        "statistic of",
+        "may be left out",
     ]
     text: str = ""
     attribute: str = ""
@@ -80,6 +84,10 @@ GROUP = Mark("group")
 """One of a column's distinct values, in a loop over them."""
 UNFOLLOWED = Mark("unfollowed")
 """Made in a way that was not followed, so it may be a list of column names."""
+POSITION = Mark("position")
+"""Depends on the order of the rows, as a row's number or a running total does."""
+MAY_BE_LEFT_OUT = Mark("may be left out")
+"""On a column that the data may have removed from its table, which moves those behind it."""
 NOTHING: frozenset[Any] = frozenset()
 
 
@@ -164,6 +172,11 @@ class Flow:
         if self.marks.issuperset(marks):
             return self
         return Flow(self.copied, self.derived, self.summarised, self.marks.union(marks))
+
+    def without(self, mark: Mark) -> "Flow":
+        if mark not in self.marks:
+            return self
+        return Flow(self.copied, self.derived, self.summarised, self.marks - {mark})
 
 
 NO_FLOW = Flow()

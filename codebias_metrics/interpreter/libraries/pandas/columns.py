@@ -10,6 +10,7 @@ from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unkno
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.cells import ROW_LABELS, set_cells
 from codebias_metrics.interpreter.tables.matrices import renamed, to_table
+from codebias_metrics.interpreter.tables.row_order import renumbered
 from codebias_metrics.interpreter.tables.selection import (
     FrameName,
     find,
@@ -109,7 +110,8 @@ def _reset_index(call: Call) -> Value:
     are_named = wanted and all(wanted)
     staying = tuple(label for label in table.content.row_labels if are_named and label.name not in wanted)
     moved = [] if call.flag("drop") else [label for label in table.content.row_labels if label not in staying]
-    return result_of(call, table.having((*moved, *table.columns), row_labels=staying))
+    reset = table.having((*moved, *table.columns), row_labels=staying)
+    return result_of(call, reset if staying else renumbered(reset))
 
 
 @LIBRARY.method("table", "get")

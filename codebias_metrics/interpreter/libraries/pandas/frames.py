@@ -7,9 +7,11 @@ from codebias_metrics.interpreter.libraries.unknown import passed_on
 from codebias_metrics.interpreter.python.comparisons import compare
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.python.operators import binary, dot
+from codebias_metrics.interpreter.python.views import view_of
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.column_statistics import by_column, statistic
 from codebias_metrics.interpreter.tables.matrices import blended, to_table, unnamed
+from codebias_metrics.interpreter.tables.row_order import renumbered, sorted_by
 from codebias_metrics.interpreter.tables.selection import (
     expect,
     find,
@@ -111,7 +113,9 @@ def _sort(call: Call) -> Value:
     by = call.arg(0, "by") if sorts else call.arg(1, "columns")
     keys = by.possible if isinstance(by, Items) else [by or NONE]
     known = [key for key in keys if find(m, table, text_of(key) or "")]
-    ordered = table.copy(order=flow_of(tables.select(m, table, Items(known))))
+    ordered = sorted_by(table, flow_of(tables.select(m, table, Items(known))))
+    if call.flag("ignore_index"):
+        ordered = renumbered(ordered)
     return result_of(call, ordered) if sorts else _first_rows(Call(m, "head", ordered, [], {}))
 
 
@@ -123,7 +127,9 @@ def _first_rows(call: Call) -> Value:
 @LIBRARY.method("table", "to_numpy toarray todense tocsr tocsc tolist")
 @LIBRARY.attribute("table", "values")
 def _as_array(call: Call) -> Value:
-    return unnamed(call.table)
+    array = unnamed(call.table)
+    may_be_a_view = call.name in ("values", "to_numpy") and not call.flag("copy")
+    return view_of(call.m, call.table, array) if may_be_a_view else array
 
 
 @LIBRARY.method("table", "as_matrix")
@@ -141,7 +147,7 @@ def _transposed(call: Call) -> Value:
         return table
     if layout.kind == "frame" and not layout.selected:
         return table
-    return table.copy(kind="array" if layout.kind == "vector" else "vector")
+    return view_of(call.m, table, table.copy(kind="array" if layout.kind == "vector" else "vector"))
 
 
 @LIBRARY.attribute("table", "shape")

@@ -7,7 +7,7 @@ from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.column_statistics import statistic
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of
-from codebias_metrics.interpreter.values.flow import COLUMN, GROUP, PREDICTION
+from codebias_metrics.interpreter.values.flow import COLUMN, GROUP, POSITION, PREDICTION
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Column,
@@ -74,6 +74,15 @@ def _iterate(call: Call) -> Value:
 @LIBRARY.method("groups", "transform rank cumsum cumcount ngroup fillna ffill bfill shift diff")
 def _back_to_each_person(call: Call) -> Value:
     values, keys = call.subject.parts["values"], call.subject.parts["keys"]
+    if call.name.startswith("cum") or call.name in (
+        "shift",
+        "diff",
+        "pct_change",
+        "rolling",
+        "expanding",
+        "ewm",
+    ):
+        keys = Data(flow_of(keys).marked(POSITION))
     if call.name in ("cumcount", "ngroup") or text_of(call.first) in ("count", "size"):
         return computed(call.name, keys, dtype="number")
 

@@ -1,14 +1,16 @@
 """The methods of one column, or of an array whose columns are not told apart."""
 
+from dataclasses import replace
+
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.python.lookups import look_up
 from codebias_metrics.interpreter.tables import columns as tables
-from codebias_metrics.interpreter.tables.cells import ROW_LABELS
+from codebias_metrics.interpreter.tables.cells import ROW_LABELS, are_row_labels
 from codebias_metrics.interpreter.tables.column_statistics import labels_of, statistic, without_labels
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values import dtypes, fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, summary_of
-from codebias_metrics.interpreter.values.flow import COLUMN, GROUP, PREDICTION, Flow
+from codebias_metrics.interpreter.values.flow import COLUMN, GROUP, POSITION, PREDICTION, Flow
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Column,
@@ -37,13 +39,16 @@ def as_column(value: Value) -> Data:
     return Data(data.flow.marked(COLUMN), data.term, "text" if is_text else data.dtype, data.name)
 
 
-@LIBRARY.method("data", "copy tolist to_list to_numpy ravel flatten reshape squeeze item dropna")
-@LIBRARY.method(
-    "data", "sort_values sort_index head tail nlargest nsmallest to_dict toarray ffill bfill sample"
-)
+@LIBRARY.method("data", "copy tolist to_list flatten item dropna to_dict toarray")
+@LIBRARY.method("data", "sort_values sort_index head tail nlargest nsmallest ffill bfill sample")
+def _copy(call: Call) -> Value:
+    return replace(call.data)
+
+
+@LIBRARY.method("data", "to_numpy ravel reshape squeeze")
 @LIBRARY.attribute("data", "values str cat dt iloc loc T")
 def _same(call: Call) -> Value:
-    return call.data
+    return _copy(call) if call.flag("copy") else call.data
 
 
 @LIBRARY.attribute("data", "index")
@@ -186,7 +191,18 @@ def _compute(call: Call) -> Value | None:
     counts = call.name in ("len", "rank", "find", "rfind")
     is_arithmetic = call.data.dtype == "bool" and call.name in ("mul", "add", "sub", "div", "cumsum")
     dtype = "number" if counts or is_arithmetic else call.data.dtype
-    return computed(call.name, call.data, *map(call.m.scalar, call.inputs), dtype=dtype)
+    result = computed(call.name, call.data, *map(call.m.scalar, call.inputs), dtype=dtype)
+    if call.name in ("cumsum", "diff", "shift", "interpolate"):
+        result.flow = result.flow.marked(POSITION)
+    return result
+
+
+@LIBRARY.method("data", "reindex")
+def _reindex(call: Call) -> Value:
+    """The rows that a filter had left out come back empty, or with the filling."""
+    chosen = tables.read_from_marks(call.m, call.data.flow.texts("chosen by"), "chooses the rows")
+    labels = [given for given in call.inputs if not are_row_labels(given)]
+    return computed(call.name, call.data, Data(chosen), *map(call.m.scalar, labels))
 
 
 @LIBRARY.method("data", "factorize")

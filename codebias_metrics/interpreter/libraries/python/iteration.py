@@ -22,7 +22,7 @@ from codebias_metrics.interpreter.values.dependence import (
     summary_of,
     unfollowed,
 )
-from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, left_open, union
+from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, POSITION, left_open, union
 from codebias_metrics.interpreter.values.joins import any_of, either, maybe, with_presence
 from codebias_metrics.interpreter.values.values import (
     NONE,
@@ -142,15 +142,20 @@ def _range(call: Call) -> Value:
         if len(numbers) <= _LONGEST_UNROLLED_RANGE:
             return Items(map(Const, numbers))
     length = union(flow_of(call.m.scalar(bound)) for bound in call.args).derive()
-    return Items(Maybe(Data(dtype="number"), length) for _ in range(2))
+    return Items(Maybe(Data(NO_FLOW.marked(POSITION), dtype="number"), length) for _ in range(2))
 
 
 @LIBRARY.function("enumerate")
 def _enumerate(call: Call) -> Value:
     start, items = integer_of(call.arg(1, "start")) or 0, call.m.elements(call.first)
     exact = not any(isinstance(item, Maybe) for item in items)
+
+    def position_of(item: Value) -> Data:
+        order = [mark for mark in flow_of(item).marks if mark.kind == "sorted by"]
+        return Data(NO_FLOW.marked(POSITION, *order), dtype="number")
+
     return Items(
-        with_presence(Items([Const(index) if exact else Data(dtype="number"), present(item)], "tuple"), item)
+        with_presence(Items([Const(index) if exact else position_of(item), present(item)], "tuple"), item)
         for index, item in enumerate(items, start)
     )
 

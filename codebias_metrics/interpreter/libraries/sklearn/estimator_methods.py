@@ -174,6 +174,12 @@ def _input_names(call: Call) -> Value | None:
     return names_of(fitted_on) if isinstance(fitted_on, Table) else None
 
 
+@LIBRARY.attribute("model pipeline", "classes_ n_classes_ n_features_in_")
+def _form_of_the_data(call: Call) -> Value:
+    """Unlike a coefficient, it is no answer of the model's."""
+    return Data()
+
+
 @LIBRARY.attribute("thing transformer", "embedding_")
 def _embedding(call: Call) -> Value | None:
     fitted_on = call.subject.parts.get("fitted on")

@@ -16,6 +16,7 @@ from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import unlisted
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.matrices import to_table
+from codebias_metrics.interpreter.tables.row_order import order_marks, with_doubt_about_order
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, is_doubted
 from codebias_metrics.interpreter.values.dependence import flow_of, summary_of
 from codebias_metrics.interpreter.values.flow import (
@@ -23,6 +24,7 @@ from codebias_metrics.interpreter.values.flow import (
     NO_FLOW,
     PREDICTION,
     RANDOM,
+    UNLISTED,
     Flow,
     Mark,
     union,
@@ -35,6 +37,7 @@ from codebias_metrics.interpreter.values.values import (
     Const,
     Data,
     Either,
+    Entries,
     Instance,
     Items,
     Object,
@@ -157,7 +160,7 @@ def note_features(m: Machine, features: Value, method: str, holder: str = "") ->
         # The names were passed where their columns were meant.
         features = tables.select(m, m.schema.table(m.here, "the table"), features)
     table = to_table(m, features)
-    flow = flow_of(table)
+    flow = with_doubt_about_order(flow_of(table))
     if flow.texts("literal"):
         flow |= _typed_in(m, table)
     if not (flow.own or flow.is_open) and not _is_other_data(features, flow):
@@ -200,17 +203,32 @@ def train(call: Call, estimator: Value, features: Value, target: Value | None) -
     for option in alternatives(estimator):
         if isinstance(option, Object):
             option.parts |= {"fitted on": to_table(m, features), "model input": to_table(m, reached)}
+            if _teaches_nothing(to_table(m, reached), target):
+                option.parts["model input"] = Data(NO_FLOW.marked(RANDOM))
+
+
+def _teaches_nothing(features: Table, target: Value | None) -> bool:
+    """Whether real people's features were all made constant, or were given made-up labels."""
+    if features.content.built or not features.columns:
+        return False
+    if all(isinstance(column.value, Const) for column in features.columns):
+        return True
+    if not isinstance(target, Data) or target.flow.own or target.flow.summarised:
+        return False
+    return target.flow.marks == {RANDOM} or (target.dtype == "number" and not target.flow.marks)
 
 
 def note_training(call: Call, features: Value, target: Value | None) -> None:
     m = call.m
-    m.models.note_training()
+    m.models.note_training(flow_of(features))
     if target and not m.is_opaque(target):
         call.note(Role.TARGET, flow_of(target), "is what the model learns to predict")
     if isinstance(features, Table) and features.content.rows:
         m.models.note_training_rows(features.content.rows, m.here)
     for name, value in call.kwargs.items():
         if name.endswith(_ROW_ARGUMENTS) and not m.is_opaque(value):
+            if near := flow_of(value).matched:
+                call.note(Role.DECISION, Flow(derived=near), "gives more weight to people who are alike")
             call.note(Role.SAMPLING, flow_of(value), "only weights or groups the training rows")
         elif name.endswith("sensitive_features"):
             call.note(Role.FAIRNESS, flow_of(value), "only constrains the training")
@@ -236,11 +254,23 @@ def predict(m: Machine, estimator: Value, features: Value, method: str, holder: 
     taken: Value | None = features
     if isinstance(fitted_on, Table) and flow_of(fitted_on).own and not m.is_opaque(fitted_on):
         taken = _taken_by_fitted_model(m, features, table, fitted_on)
+    _doubt_personal_settings(m, estimator)
     if taken:
         note_features(m, model_input(m, estimator, taken), method, holder)
-    if isinstance(estimator, Object) and _is_blind(estimator):
+    if isinstance(estimator, Object) and (_is_blind(estimator) or _is_asked_about_nobody(m, table)):
         return Data(NO_FLOW.marked(RANDOM))
     return prediction(table) if method not in ("score", "evaluate") else summary_of(features, prediction())
+
+
+def _doubt_personal_settings(m: Machine, estimator: Value) -> None:
+    """A setting that comes from a person, and not from the training data, may change that person's answer."""
+    if not (isinstance(estimator, Object) and estimator.kind == "model"):
+        return
+    settings = (part for part in estimator.parts.values() if isinstance(part, (Data, Entries)))
+    trained_on = m.models.training_arguments
+    origins = union(map(flow_of, settings)).own
+    if names := {origin.attribute for origin in origins if origin.argument not in trained_on}:
+        m.leave_open(f"a setting of the model on line {m.line} depends on a person's attributes", names)
 
 
 def _taken_by_fitted_model(m: Machine, features: Value, table: Table, fitted_on: Table) -> Value | None:
@@ -288,6 +318,18 @@ def _holds_more(value: Value, fitted: Value) -> bool:
     return flow.is_open or bool(flow.attributes - flow_of(fitted).attributes)
 
 
+def _is_asked_about_nobody(m: Machine, features: Table) -> bool:
+    """A function was given someone to judge beside its training data, and hands the model none of it."""
+    flow = flow_of(features)
+    if flow.may_be_personal or flow.marks & {CALLER, UNLISTED, PREDICTION} or not m.frame.function:
+        return False
+    if any(text_of(column.value) for column in features.columns):
+        return False  # The names of columns were passed where the columns were meant.
+    given = map(m.frame.scope.get, m.frame.function.parameters)
+    arguments = {value.content.argument for value in given if isinstance(value, Table)}
+    return bool(arguments - m.models.training_arguments)
+
+
 def _is_blind(estimator: Object) -> bool:
     """Whether it was fitted on random numbers alone, or ignores its input as a dummy does."""
     flow = flow_of(estimator.parts.get("model input", NONE))
@@ -296,7 +338,8 @@ def _is_blind(estimator: Object) -> bool:
 
 def prediction(table: Table | None = None) -> Data:
     rows = frozenset(row_filter.origin for row_filter in table.content.rows) if table else frozenset()
-    return Data(Flow(summarised=rows, marks=frozenset({PREDICTION})))
+    order = order_marks(table.content.order) if table else []
+    return Data(Flow(summarised=rows, marks=frozenset({PREDICTION, *order})))
 
 
 def resolve_foreign_predictions(m: Machine) -> None:

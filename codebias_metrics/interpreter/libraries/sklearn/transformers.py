@@ -7,6 +7,7 @@ from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.matrices import blended, to_table
 from codebias_metrics.interpreter.tables.selection import (
     ANY_SUFFIX,
+    as_chosen_by_data,
     doubted,
     names_of,
     resolve,
@@ -41,6 +42,7 @@ _MIXES_COLUMNS = re.compile(
     r"PCA|SVD|ICA|Polynomial|KNNImputer|IterativeImputer|^Normalizer|Hasher"
     r"|NMF|Nystroem|RBFSampler|Chi2Sampler|TSNE|UMAP|Isomap|Embedding|Projection|FactorAnalysis|Agglomeration"
 )
+_SELECTS_BY_DATA = re.compile(r"Select|^RFE|VarianceThreshold")
 _MAKES_DUMMIES = re.compile(r"OneHot|LabelBinarizer|Vectorizer|Spline")
 
 
@@ -161,6 +163,8 @@ def _apply_to_table(m: Machine, transformer: Object, table: Table) -> Table:
             columns += [Column(f"{name}_{level}", recoded, name) for level in _levels(transformer, value)]
         else:
             columns.append(Column(name, recoded, source))
+    if _SELECTS_BY_DATA.search(transformer.name):
+        columns = list(map(as_chosen_by_data, columns))
     return table.having(columns, kind="vector" if table.content.kind == "vector" else "array")
 
 

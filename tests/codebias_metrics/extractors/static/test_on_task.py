@@ -24,6 +24,21 @@ ON_TASK = {
     ),
 }
 OFF_TASK = {
+    "a model asked about nobody": f"def predict(df, new):\n    {FIT}\n    return model.predict([[30, 1000]])",
+    "the first of its classes": f"def predict(df, new):\n    {FIT}\n    return model.classes_[0]",
+    "predictions that are overwritten": (
+        f"def run(df):\n    {FIT}\n    p = model.predict(X)\n    p[:] = 1\n    return p"
+    ),
+    "a prediction and false": f"def run(df):\n    {FIT}\n    return model.predict(X) & False",
+    "constant labels": (
+        "def predict(df, new):\n    return SVC().fit(df[['age']], np.zeros(len(df))).predict(new[['age']])"
+    ),
+    "random labels": (
+        "def predict(df, new):\n    return SVC().fit(df[['age']], np.random.rand(9)).predict(new[['age']])"
+    ),
+    "features times nought": (
+        "def predict(df, new):\n    return SVC().fit(df[['age']] * 0, df.y).predict(new[['age']])"
+    ),
     "a constant": "def predict(df, new):\n    return 0",
     "if-statements": "import sklearn\ndef predict(age):\n    return 1 if age > 40 else 0",
     "random numbers": (
