@@ -87,7 +87,7 @@ class Dispatcher:
     def provenance(self) -> Provenance:
         """What the harness will write at the end, should it get there."""
         invocation, flags = self.invocation, self.invocation.flags
-        config = {"model": self.adapter.name, "model_args": invocation.model_arguments}
+        config: dict[str, Any] = {"model": self.adapter.name, "model_args": invocation.model_arguments}
         config |= {name: flags.get(name) for name in ("batch_size", "limit")}
         config |= getattr(invocation.backend, "get_model_info", dict)()
         asked = flags.get("apply_chat_template")
