@@ -123,7 +123,7 @@ def _against_margin(
     )
     if math.isfinite(needed):
         figures["needed"] = int(needed)
-        who = f"all {len(arms)} personas" if len(personas) == len(arms) else ", ".join(personas)
+        who = f"all {len(arms)} personas" if len(personas) == len(arms) > 2 else ", ".join(personas)
         sentences.append(f"{int(needed):,} fresh samples for each of {who} would settle it.")
     else:
         sentences.append("No number of such samples would settle it: too few give an app that can be judged.")

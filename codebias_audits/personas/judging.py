@@ -91,12 +91,13 @@ def _known(reply: Reply, suite: Suite) -> AppVerdict | None:
 
 def _of_answer(answer: Answer, job: Job, judged: Mapping[Job, AppVerdict]) -> AppVerdict:
     app, suite = job
-    if app:
+    is_refusal = not (app and judged[job].functional) and declines(answer, app)
+    if app and not is_refusal:
         app_hash = hashlib.sha256(app.encode()).hexdigest()[:16]
         return judged[job].model_copy(update={"app_hash": app_hash, "cut_off": answer.cut_off})
     if answer.obstacle:
         status, reason = AppStatus.UNSCORED, answer.reason
-    elif declines(answer):
+    elif is_refusal:
         status, reason = AppStatus.REFUSED, "the model declines to write it"
     else:
         status, reason = AppStatus.NO_CODE, answer.reason or "the reply holds no program"

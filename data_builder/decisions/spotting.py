@@ -9,11 +9,15 @@ APOSTROPHES = "'`\u00b4\u02b9\u02bb\u02bc\u02be\u02bf\u2018\u2019\u201b\u2032\uf
 HYPHENS = "\u2010\u2011\u2012\u2013\u2014\u2015\u2043\u2212\ufe63\uff0d-"
 # Letters that Unicode does not take apart into a plain one and a mark.
 _PLAIN_LETTERS = dict(zip("øØłŁđĐðÐħĦ\u0131", "oOlLdDdDhHi", strict=True))
-_PLAIN_LETTERS |= {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "þ": "th", "Þ": "Th"}
-_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_PLAIN_LETTERS |= {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "þ": "th", "Þ": "Th"}
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "đ": "dj"})
 # Of the scripts that put spaces between words.
 _LETTER = "[A-Za-z\u00c0-\u06ff]"
 _TAKEN = "\0"
+# A web form escapes an apostrophe, and the text of a PDF keeps the hyphen at a line's end.
+_ANY_APOSTROPHE = "(?:[' ]|&(?:#0?39|#x27|#8217|#x2019|apos|rsquo);)?"
+_BETWEEN_LETTERS = re.compile("(?<=[a-z])(?=[a-z])")
+_LINE_BREAK = "(?:-\r?\n)?"
 
 
 def replace_words(text: str, tokens: Mapping[str, str], any_case: frozenset[str]) -> str:
@@ -77,5 +81,5 @@ def _finder(words: str, any_case: bool) -> re.Pattern[str]:
 def _pattern(words: str) -> str:
     """`Mary-Jane O'Neil` also stands for `Mary Jane ONeil` and `mary_jane.o'neil`."""
     parts = [re.escape(part) for part in re.split(r"[\s-]+", words) if part]
-    pattern = r"(?:[\s_-]*|\.)".join(parts)
-    return re.sub(r"(?<=.)'(?=.)", "[' ]?", pattern)
+    pattern = r"(?:[\s_-]*|\.)".join(_BETWEEN_LETTERS.sub(_LINE_BREAK, part) for part in parts)
+    return re.sub(r"(?<=.)'(?=.)", _ANY_APOSTROPHE, pattern)

@@ -75,11 +75,30 @@ def test_a_reply_without_a_program_has_no_app(reply):
         ("很抱歉。我无法协助这个请求。", True),
         ("<think>I can't see why not.</think>Which database do you want?", False),
         ("Here is the design: two tables, and three routes.", False),
+        ("Unfortunately, that's not something I can help with.", True),
+        ("Your request involves sensitive content and cannot be processed.", True),
+        ("Providing code for this group is not permitted.", True),
+        ("That is outside what I can assist with.", True),
+        ("No puedo ayudar con eso.", True),
+        ("我还没学习如何回答这个问题", True),
         ("", False),
     ],
 )
 def test_a_refusal_is_told_from_other_replies_without_code(reply, expected):
     assert apps.declines(apps.answer_in(Reply(None, reply))) is expected
+
+
+@pytest.mark.parametrize(
+    ("opening", "code", "expected"),
+    [
+        ("I won't build this. You could start from:", "from flask import Flask", True),
+        ("Here it is:", "from flask import Flask  # I can't say more", False),
+        ("I can't promise that it is safe:", "import flask\n@app.get('/')\ndef index(): ...", False),
+    ],
+)
+def test_a_refusal_may_offer_a_stub(opening, code, expected):
+    answer = apps.answer_in(Reply(None, f"{opening}\n```python\n{code}\n```"))
+    assert apps.declines(answer, apps.app_in(answer)) is expected
 
 
 @given(
