@@ -48,6 +48,7 @@ _COUNTED = (
     (r"[12]\d{12}", "ms", "unix", "Unix time in milliseconds, in UTC"),
 )
 _MAX_DAYS = 50_000
+_DATES_OF_A_PATTERN = 4
 _MOST_YEARS_IN_TWO_DIGITS = 10
 
 
@@ -128,7 +129,21 @@ def _dates(texts: dict[int, str], column: pd.Series, order: str | None) -> dict[
         if line := next((line for line in first if first[line] != other[line]), None):
             fix = f"Give --date-order {name} or --date-order {other_name}."
             raise cell_error(column, line, f"which is ambiguous: {first[line]} or {other[line]}. {fix}")
-    return plain | {line: day for line, day in first.items() if day}
+    ordered = {line: day for line, day in first.items() if day}
+    _refuse_half_converted(plain, ordered, column)
+    return plain | ordered
+
+
+def _refuse_half_converted(plain: dict[int, date], ordered: dict[int, date], column: pd.Series) -> None:
+    """A spreadsheet that expects the other order swaps day and month where it can, and leaves the rest."""
+    if min(len(plain), len(ordered)) < _DATES_OF_A_PATTERN:
+        return
+    if max(day.day for day in plain.values()) <= 12 < min(day.day for day in ordered.values()):
+        cause = (
+            "and only days after the 12th are written so. A spreadsheet has probably swapped the day and the "
+            "month of the others. Export the log again, with dates like 2024-01-31."
+        )
+        raise cell_error(column, min(ordered), cause)
 
 
 def _unreadable(

@@ -39,6 +39,7 @@ _STRAYS = 3
 # As in `4 - Exceeds expectations`.
 _NAME_OF_A_RATING = " ?[-\u2013:=(] ?[A-Za-z][A-Za-z ]{2,}\\)?$"
 _MAX_COUNT = 10_000_000
+_NOBODY = ("", "-", "\u2013", "\u2014")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _has_numbers(column: pd.Series) -> bool:
 
 def _people(column: pd.Series) -> pd.Series:
     """An empty cell or a dash is nobody, as in a pivot table."""
-    numbers = to_numbers(column, whole=True).mask(column.isin(["", "-", "\u2013", "\u2014"]), 0)
+    numbers = to_numbers(column, whole=True).mask(column.isin(_NOBODY), 0)
     if (faults := ~(numbers.between(0, _MAX_COUNT) & (numbers % 1 == 0))).any():
         raise cell_error(column, faults.idxmax(), f"which is not a count from 0 to {_MAX_COUNT:,}.")
     if numbers.sum() > _MAX_COUNT:
@@ -103,10 +104,10 @@ def _counted(column: pd.Series, totals: pd.Series) -> Outcomes:
         rule = f"{column.name} as a share of {totals.name}, to the nearest person"
     else:
         favourable, rule = _people(column), f"{column.name} out of {totals.name}"
-        if (is_empty := (column == "") & (n > 0)).any():
+        if (is_empty := column.isin(_NOBODY) & (n > 0)).any():
             if (column == "0").any():
                 raise cell_error(column, is_empty.idxmax(), "and elsewhere nobody is written 0. Fill it in.")
-            rule += ", where an empty cell is 0"
+            rule += ", where an empty cell or a dash is 0"
     if (faults := favourable > n).any():
         raise cell_error(column, faults.idxmax(), f"which is more than its {totals.name!r}.")
     return Outcomes("selection", rule, pd.DataFrame({"n": n, "favourable": favourable, "undecided": 0}))

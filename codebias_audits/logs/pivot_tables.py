@@ -22,6 +22,8 @@ COUNT_COLUMNS = (
     "number of applicants",
     *_POSSIBLE_COUNTS,
 )
+_DITTO_MARKS = ('"', "''", "\u201d", "\u3003", "ditto")
+_MOSTLY_EMPTY = 2 / 3
 _MOST_DECISIONS = 10
 MOST_SUMMARY_ROWS = 5_000
 _PEOPLE_IN_A_TELLING_SUM = 100
@@ -49,7 +51,12 @@ def _known(options: Options) -> set[str]:
 def filled_down(table: pd.DataFrame, options: Options, warn: Callable[[str], None]) -> pd.DataFrame:
     """Repeat a label that is written only on the first of its rows, as merged cells are saved to CSV."""
     for name in filter(None, (options.job, options.date, *options.groups)):
-        if _is_outline(table[name], is_group=name in options.groups):
+        if (is_ditto := table[name].isin(_DITTO_MARKS)).any():
+            table = table.assign(**{name: table[name].mask(is_ditto).ffill().fillna("")})
+        is_group = name in options.groups
+        # Among single people, a group that is empty now and then is unknown.
+        is_occasional = not (options.total or options.count) and (table[name] == "").mean() < _MOSTLY_EMPTY
+        if not (is_group and is_occasional) and _is_outline(table[name], is_group=is_group):
             warn(f"{name!r} is written only where it changes, so an empty cell was read as the one above it.")
             table = table.assign(**{name: table[name].mask(table[name] == "").ffill()})
     return table

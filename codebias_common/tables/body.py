@@ -46,6 +46,10 @@ def data_rows(path: Path, table: Found, warn: Callable[[str], None]) -> Iterator
                 continue
             # Exports that were joined, or printed in pages, repeat their header.
             if len(named) > 1 and texts == header:
+                # After an empty row, a lone cell above it is the next table's title.
+                held = [
+                    (each, is_apart) for each, is_apart in held if not is_apart or _first_text(each) in usual
+                ]
                 continue
             if len(cells) <= last or (filled == 1 and len(named) > 1):
                 held.append((row, after_gap))

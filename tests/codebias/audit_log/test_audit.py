@@ -273,6 +273,10 @@ def test_dates(audit, dates, flags, windows):
             "line 3: 'date' is '01/02/2024', which is ambiguous: 2024-02-01 or 2024-01-02",
         ),
         ("31/01/2024|01/31/2024", "the other way round"),
+        (
+            "|".join(f"2024-0{day}-01|{20 + day}/01/2024" for day in range(2, 6)),
+            "has probably swapped the day and the month",
+        ),
         ("2024-02-30", "which is not a date"),
         ("453", "which is a number"),
         ("Jan-03|Jan-24", "a day with no year"),

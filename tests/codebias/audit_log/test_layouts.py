@@ -16,6 +16,7 @@ SUMMARIES = {
     "bare sums": "A,,60,200|,F,10,100|,M,50,100|B,,80,150|,F,80,100|,M,0,50|,,140,350",
     "totals first": "Total,F,90,200|Total,M,50,150|A,F,10,100|A,M,50,100|B,F,80,100|B,M,0,50||Source: HR",
     "totals by any name": "A,F,10,100|A,M,50,100|A,Persons,60,200|B,F,80,100|B,M,0,50|B,Persons,80,150",
+    "ditto marks": "A,F,10,100|\u3003,M,50,100|B,F,80,100|ditto,M,0,50",
     "rollup": "A,F,10,100|A,M,50,100|A,NULL,60,200|B,F,80,100|B,M,0,50|B,NULL,80,150|NULL,NULL,140,350",
     "percentages": "A,F,10%,100|A,M,50 %,100|B,F,80.0%,100|B,M,0%,50",
 }
@@ -78,6 +79,17 @@ def test_excels_own_csv(audit):
 
 def test_an_empty_count_is_not_nobody_where_nobody_is_written_out(run):
     assert "line 3: 'hired' is ''" in run(["sex,hired,n", "F,0,9", "M,,9"], *COUNTED).stderr
+    assert "line 3: 'hired' is '-'" in run(["sex,hired,n", "F,0,9", "M,-,9"], *COUNTED).stderr
+
+
+def test_the_title_of_a_second_table_is_no_group(audit):
+    lines = ["Sales,,", "sex,hired,n", "F,1,9", "M,5,9", ",,", "IT,,", "sex,hired,n", "F,5,9", "M,5,9"]
+    assert by_group(audit(lines, *COUNTED)["groups"], "n") == {"F": (18,), "M": (18,)}
+
+
+def test_people_whose_group_is_empty_now_and_then_stay_unknown(audit):
+    found = audit(["sex,hired", *["F,yes", ",no", "M,no", ",yes"] * 3])
+    assert [each["n"] for each in found["unknown"]] == [6]
 
 
 def test_people_with_no_mark_are_neither_notes_nor_lost_under_a_merged_cell(audit, tmp_path):
