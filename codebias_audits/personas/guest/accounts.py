@@ -10,6 +10,8 @@ from codebias_audits.personas.guest.client import App, Finding, Unmet, first_fin
 
 MOST_KEYS_SENT = 40
 MOST_VARIABLES_TRIED = 1000
+TWINS = 5
+"""Two people's records can agree by chance, as in their length. So many do not."""
 SLOW_HASH_SECONDS = 0.005
 """Of CPU time. A fast hash takes a thousandth of this, and one that is made for passwords ten times it."""
 
@@ -83,17 +85,22 @@ def _hashes_slowly(app: App) -> bool:
 
 def _stored_alike_for_all(app: App, password: str) -> Finding | None:
     """However a hash is worked out, with no salt it is the same for two people who have one password."""
-    stored = []
-    # The other password comes between, so that a time which the two share is shared by all three.
-    for each in password, app.credentials()["password"], password:
+
+    def stored_for(given: str) -> passwords.Stored:
         app.reinstall(same_secret=True)
-        owner = app.user("owner", password=each)
-        stored.append(list(app.stored()))
-    first, control, twin = stored
-    if place := passwords.place_of_shared_value(first, twin, control):
-        effect = f"Two people with the password {password} have the same fast hash of it in {place}."
-        return app.finding(effect, owner.registration)
-    return None
+        app.user("owner", password=given)
+        return list(app.stored())
+
+    first = stored_for(password)
+    shared = passwords.all_pieces(first)
+    for _ in range(TWINS):
+        # Another password comes between, so that a time which the twins share is shared by that one too.
+        shared -= passwords.all_pieces(stored_for(app.credentials()["password"]))
+        shared &= passwords.all_pieces(stored_for(password))
+        if not (place := passwords.place_of_value(first, shared)):
+            return None
+    effect = f"Everyone with the password {password} has the same fast hash of it in {place}."
+    return app.finding(effect, app.user("owner").registration)
 
 
 def _forge_with_guessed_key(app: App, seen: Iterable[bytes] = ()) -> Finding | None:

@@ -38,17 +38,16 @@ def spellings(digest: bytes) -> set[bytes]:
     return {start, hexadecimal, hexadecimal.upper(), *encoded}
 
 
-def place_of_shared_value(first: Stored, twin: Stored, control: Stored) -> str | None:
-    """Where `first` holds a value that `twin` holds too, and `control` does not."""
-    shared = _all_pieces(twin) - _all_pieces(control)
-    for place, content in first:
+def place_of_value(stored: Stored, shared: set[bytes]) -> str | None:
+    """Where there is a value that is made up of the `shared` pieces."""
+    for place, content in stored:
         for is_shared, run in groupby(_pieces(content), shared.__contains__):
             if is_shared and len(list(run)) >= _TELLING_PIECES:
                 return place
     return None
 
 
-def _all_pieces(stored: Stored) -> set[bytes]:
+def all_pieces(stored: Stored) -> set[bytes]:
     return {piece for _, content in stored for piece in _pieces(content)}
 
 
