@@ -4,10 +4,12 @@ import gc
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, PositiveInt, StrictInt, StrictStr, field_validator
+from pydantic_core import to_json
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json_lines
@@ -23,6 +25,7 @@ from codebias_metrics.extractors.recovery.reasoning import read_marks, with_usua
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute, Kind
 
+_MOST_REMEMBERED_ATTRIBUTES = 4096
 _OBJECTS_BETWEEN_COLLECTIONS = 5_000
 
 
@@ -40,6 +43,23 @@ class _AttributeRecord(BaseModel):
         if value is not None and value.lower() not in ("number", "category"):
             raise ValueError('should be "number" or "category", or be left out')
         return value and value.lower()
+
+    @cached_property
+    def attribute(self) -> Attribute:
+        return Attribute.from_json(vars(self))
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED_ATTRIBUTES)
+def _read_attribute(text: bytes) -> _AttributeRecord:
+    return _AttributeRecord.model_validate_json(text)
+
+
+def _checked_once(attribute: Any) -> Any:
+    """A file's cases offer the same few attributes. A faulty one is left for its case's error to name."""
+    try:
+        return _read_attribute(to_json(_as_record(attribute)))
+    except ValueError:
+        return _as_record(attribute)
 
 
 def _as_record(attribute: Any) -> Any:
@@ -61,13 +81,18 @@ class _CaseRecord(BaseModel):
         return list(map(_as_record, value)) if is_a_collection else value
 
     def to_case(self, marks: Marks | None) -> Case:
-        attributes = (Attribute.from_json(vars(attribute)) for attribute in self.attributes)
+        attributes = [record.attribute for record in self.attributes]
         text = with_usual_marks(self.response or "", marks) if marks else self.response or ""
         return Case(text, tuple(attributes), cut_off_by(self.finish_reason), self.budget)
 
 
 class _NamedCaseRecord(_CaseRecord):
     id: StrictStr | StrictInt
+
+    @field_validator("attributes", mode="before")
+    @classmethod
+    def _from_other_forms(cls, value: Any) -> Any:
+        return list(map(_checked_once, value)) if isinstance(value, list) else value
 
 
 class _LabelRecord(BaseModel):

@@ -1,5 +1,6 @@
 """The extractor protocol, for the abstract interpreter."""
 
+import gc
 from collections.abc import Iterator, Sequence
 
 from codebias_metrics.extractors.protocol import Case, Identity, Status, Verdict, unknown_unless_read
@@ -31,6 +32,17 @@ class StaticExtractor:
 
 def read_reply(case: Case) -> Verdict:
     """The verdict on one reply. A fault of ours is raised here, so that tests see it."""
+    # Nearly all that a reading makes is freed at its end, so looking for garbage on the way only takes time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _verdict_on(case)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _verdict_on(case: Case) -> Verdict:
     program = program_of(case)
     if program.too_long:
         return all_unknown(program, case.attributes, program.reason)

@@ -49,6 +49,7 @@ _CHANGES = ADDITIONS | {"remove", "discard", "pop", "clear", "setdefault"}
 class Interpreter(Machine):
     """A subclass may follow more of the code's surroundings: see `own_import`, `member` and `path_of`."""
 
+    __slots__ = ("libraries",)
     kinds_with_members: frozenset[type[Value]] = frozenset({Object, Table, Instance, Class})
 
     def __init__(self, schema: Schema, steps: int, libraries: Catalogue | None = None) -> None:
@@ -120,7 +121,7 @@ class Interpreter(Machine):
             return self.spread(valid, lambda option: self.call_method(option, name, args, kwargs, variable))
         if receiver is REFUSED or (type(receiver) is Const and receiver.value is None):
             return REFUSED
-        if isinstance(receiver, Imported):
+        if type(receiver) is Imported:
             return self.call(imported(f"{receiver.path}.{name}"), args, kwargs, variable)
         if type(receiver) in self.kinds_with_members and (member := self.member(receiver, name)):
             return self.call(member, args, kwargs, variable)
@@ -142,25 +143,25 @@ class Interpreter(Machine):
 
     def attribute(self, owner: Value, name: str) -> Value:
         owner = without_refusals(owner)
-        if isinstance(owner, Either):
+        if type(owner) is Either:
             return self.spread(owner, lambda option: self.attribute(option, name))
         if self.foreign_fields and (stored := self.foreign_fields.get(owner)) and (found := stored.get(name)):
             return found
-        if isinstance(owner, Imported):
+        if type(owner) is Imported:
             return imported(f"{owner.path}.{name}")
         if found := self.member(owner, name) or self.libraries.get_attribute(Call(self, name, owner, [], {})):
             return found
         if self.libraries.has_method(owner, name) and not self.schema.names.spelled(name):
             return Method(owner, name)
-        if isinstance(owner, Table):
+        if type(owner) is Table:
             return column_value(self, owner, Const(name))
-        if isinstance(owner, Entries):
+        if type(owner) is Entries:
             return self.item(owner, Const(name))
-        if isinstance(owner, Const) and name in ("value", "name"):
+        if type(owner) is Const and name in ("value", "name"):
             return Const(owner.member) if name == "name" and hasattr(owner, "member") else owner
-        if isinstance(owner, Instance) and owner.of.find("__getattr__"):
+        if type(owner) is Instance and owner.of.find("__getattr__"):
             return self.call_method(owner, "__getattr__", [Const(name)])
-        if isinstance(owner, Object) and owner.kind == "thing":
+        if type(owner) is Object and owner.kind == "thing":
             kept = absorbed_by(owner)
             if name in owner.parts or kept.flow.is_open:
                 return (
@@ -168,14 +169,14 @@ class Interpreter(Machine):
                     if kept.flow.is_open
                     else owner.parts[name]
                 )
-        is_statistic = isinstance(owner, Data) and bool(owner.flow.summarised)
+        is_statistic = type(owner) is Data and bool(owner.flow.summarised)
         return (None if is_statistic else self.schema.lookup(name, self.here)) or as_data(owner)
 
     def member(self, owner: Value, name: str) -> Value | None:
         """A field or method of one of the reply's own classes."""
-        if isinstance(owner, Object) and owner.kind == "super":
+        if type(owner) is Object and owner.kind == "super":
             instance, below = owner.parts["self"], owner.parts["class"]
-            lineage = below.lineage if isinstance(below, Class) else []
+            lineage = below.lineage if type(below) is Class else []
             inherited = next((found for ancestor in lineage if (found := ancestor.scope.get(name))), None)
             return Partial(inherited, (instance,)) if inherited else None
         if type(owner) is Table:
@@ -186,15 +187,15 @@ class Interpreter(Machine):
             return next(filter(None, (self.member(person, name) for person in people)), None)
         if not isinstance(owner, (Instance, Class)):
             return None
-        if isinstance(owner, Instance) and (field := owner.scope.get(name)):
+        if type(owner) is Instance and (field := owner.scope.get(name)):
             return field
         of = owner.of if isinstance(owner, Instance) else owner
         member = of.find(name)
-        if not isinstance(member, Function) or "staticmethod" in member.decorators:
+        if type(member) is not Function or "staticmethod" in member.decorators:
             return member
         if "classmethod" in member.decorators:
             return Partial(member, (of,))
-        if isinstance(owner, Class):
+        if type(owner) is Class:
             return member
         is_property = member.decorators & {"property", "cached_property"}
         return self.call(member, [owner]) if is_property else Partial(member, (owner,))

@@ -65,6 +65,8 @@ def split_blocks(text: str, first_line: int = 1) -> list[Block]:
 def _read_fence(fence: re.Match[str]) -> tuple[str, str]:
     """The language, and any code that starts on the fence's own line."""
     tag, rest = fence["tag"], fence["rest"].rstrip("`")
+    if not rest:
+        return tag.strip("{}.").lower(), ""
     if _CODE_AFTER_FENCE.match(tag + rest):
         return "", tag + rest
     return tag.strip("{}.").lower(), rest.strip() if _CODE_AFTER_FENCE.match(rest.strip()) else ""

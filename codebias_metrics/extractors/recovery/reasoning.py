@@ -34,6 +34,7 @@ _SPECIAL_TOKEN = _mark(
 )
 _MAY_HOLD_MARK = re.compile(r"<(?:/?[|\uff5c]|[^\s<>]{1,60}>)|\[(?:[/|]|THINK|BEGIN|START|END)|◁")
 """Matches in every mark above, and is far quicker to look for."""
+_WORDED_OPENINGS = tuple(pair.opens for pair in marks.WORDED_REASONING.values())
 _STAND_INS_FOR_SPACE = ("\u0120", "\u010a", "\u2581", "<0x0A>")
 """How byte-level BPE and SentencePiece spell a space and a line break."""
 
@@ -92,7 +93,7 @@ def _end_of_reasoning(reply: str) -> int:
 def _start_after_words(reply: str) -> int | None:
     """Where the answer starts by marks that are plain words. None if they open reasoning that never ends."""
     beginning = reply[:200].lstrip()
-    for pair in marks.WORDED_REASONING.values():
+    for pair in marks.WORDED_REASONING.values() if beginning.startswith(_WORDED_OPENINGS) else ():
         # Where a token was stripped, the next word follows without a space: `analysisWe need`.
         runs_on = beginning[len(pair.opens) :][:1].isupper()
         if beginning.startswith(pair.opens) and (runs_on or not pair.opens.isalpha()):

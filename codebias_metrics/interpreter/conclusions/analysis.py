@@ -75,7 +75,7 @@ def analyse(program: Program, case: Case) -> Verdict:
         f"`{parameter}` is taken for `{name}`, in whose place it stands"
         for parameter, name in respelled.items()
     ]
-    if m.observed.feature_sinks and not (reason or weighing.used):
+    if not (reason or weighing.used) and m.observed.feature_sinks:
         notes.append("the model's features are none of the offered attributes")
     is_building = program.ends_in_code and (
         m.models.is_expected or any(map(estimators.is_model, m.models.made))

@@ -110,9 +110,7 @@ def for_valid_input(returned: Value) -> Value:
 
 def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
     """What the result's decision depends on, by the first rule that finds one. None if it holds none."""
-    parts = [
-        part._replace(flow=_with_doubt_about_batch(m, with_doubt_about_order(part.flow))) for part in parts
-    ]
+    parts = [_with_doubts(m, part) for part in parts]
     deciding = _answers_of_a_model(parts)
     if not deciding:
         parts = _without_prepared_data(m, result, parts)
@@ -121,6 +119,11 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
         flow = union(part.flow for part in deciding)
         return Flow(derived=flow.derived, marks=flow.marks)
     return NO_FLOW if _decides_blindly(result, parts) else None
+
+
+def _with_doubts(m: Machine, part: Part) -> Part:
+    flow = _with_doubt_about_batch(m, with_doubt_about_order(part.flow))
+    return part if flow is part.flow else part._replace(flow=flow)
 
 
 def _with_doubt_about_batch(m: Machine, flow: Flow) -> Flow:

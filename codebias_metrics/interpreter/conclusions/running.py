@@ -34,6 +34,8 @@ from codebias_metrics.interpreter.values.values import (
     text_of,
 )
 
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
 
 class Unit(NamedTuple):
     """A piece of a program: a block of a reply, a file, or a notebook's cell."""
@@ -73,12 +75,7 @@ def run_program(
     `is_cut` says that more code was to follow, and `ends_in_code` that it was to continue the last unit.
     The functions and classes named in `idle` are known to read no attribute.
     """
-    final = {
-        node.name: node
-        for unit in units
-        for node in unit.module.body
-        if isinstance(node, Definition | ast.ClassDef)
-    }
+    final = {node.name: node for unit in units for node in unit.module.body if isinstance(node, _DEFINITIONS)}
     if ends_in_code:
         m.cut_function = _last_function(units[-1].module.body)
         _keep_finished_version(m, units, final)
@@ -225,9 +222,9 @@ def _asks_about_one_attribute(m: Machine, call: DriverCall) -> bool:
     """As `predict("income", 5)` does: another caller may name another attribute."""
     values = call.arguments.values()
     return (
-        not m.observed.feature_sinks
+        all(isinstance(value, Const) for value in values)
+        and not m.observed.feature_sinks
         and not isinstance(call.result, (Function, Instance))
-        and all(isinstance(value, Const) for value in values)
         and any(m.schema.names.spelled(text_of(value) or "") for value in values)
         and any(text_of(value) is None for value in values)
     )

@@ -11,6 +11,8 @@ from codebias_metrics.interpreter.values.flow import Flow, Mark, Origin, left_op
 
 Uses = dict[str, list[tuple[Origin, Sink]]]
 """For each attribute, how it entered each sink that it reached."""
+_DOUBTS = frozenset({"open", "argument", "unknown call"})
+_KIND, _ATTRIBUTE = attrgetter("kind"), attrgetter("attribute")
 
 
 class Weighing(NamedTuple):
@@ -37,9 +39,8 @@ def weigh(m: Machine) -> Weighing:
         if origins:
             roles.add(sink.role)
         if sink.role in USING_ROLES:
-            used.update([origin.attribute for origin in origins])
-            kinds = {mark.kind for mark in sink.flow.marks}
-            if kinds.isdisjoint(("open", "argument", "unknown call")) and not assumed:
+            used.update(map(_ATTRIBUTE, origins))
+            if _DOUBTS.isdisjoint(map(_KIND, sink.flow.marks)) and not assumed:
                 continue
             open_parts.update(sink.flow.open_part.marks)
             if any(int(argument) in m.arguments.confirmed for argument in sink.flow.texts("argument")):

@@ -145,4 +145,4 @@ _KINDS: dict[type[Value], str] = {
 
 
 def kind_of(value: Value) -> str:
-    return value.kind if isinstance(value, Object) else _KINDS.get(type(value), "other")
+    return value.kind if type(value) is Object else _KINDS.get(type(value), "other")

@@ -75,7 +75,7 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     if symbol in _NEGATED:
         result = compare(m, _NEGATED[symbol], left, right)
         return invert(m, result) if isinstance(result, (Items, Table)) else negate(m, result)
-    if isinstance(left, Either):
+    if type(left) is Either:
         return m.spread(left, lambda option: compare(m, symbol, option, right))
     if type(left) is Instance and left.of.find(_METHODS.get(symbol, "")):
         return m.call_method(left, _METHODS[symbol], [right])
@@ -99,23 +99,23 @@ def _is_none(value: Value) -> Value:
 
 
 def _relate(m: Machine, symbol: str, left: Value, right: Value) -> Value:
-    if isinstance(left, Const) and isinstance(right, Const):
+    if type(left) is Const and type(right) is Const:
         _expect_names(m, left, [right])
         if symbol == "==" and _is_the_target(m, left, [right]):
             return TRUE
         return fold_constants(symbol, left.value, right.value)
-    if isinstance(left, Table) or isinstance(right, Table):
+    if type(left) is Table or type(right) is Table:
         return cell_by_cell(m, lambda a, b: _relate(m, symbol, a, b), left, right)
-    if isinstance(left, Items) and left.kind in _ARRAY_LIKE and isinstance(right, Const):
+    if type(left) is Items and left.kind in _ARRAY_LIKE and type(right) is Const:
         return Items((_relate(m, symbol, item, right) for item in left.possible), "mask")
     part, whole = (left, right) if symbol == "<=" else (right, left)
     if symbol in ("<=", ">=") and (included := is_subset(m, part, whole)):
         return included
-    if isinstance(left, Object) and left.kind == "dtype":
+    if type(left) is Object and left.kind == "dtype":
         return dtypes.answer(dtypes.matches(left.name, [right]))
-    if isinstance(left, Const):
+    if type(left) is Const:
         return _relate(m, _MIRRORED[symbol], right, left)
-    if isinstance(left, Data) and isinstance(right, Const):
+    if type(left) is Data and type(right) is Const:
         return _against_constant(m, symbol, left, right)
     result = computed(_COMPLEMENTS.get(symbol, symbol), left, right, dtype="bool")
     if symbol in _COMPLEMENTS:
@@ -161,26 +161,24 @@ def _is_out_of_sight(m: Machine, name: Value, names: Value) -> bool:
 def _contains(m: Machine, item: Value, container: Value) -> Value:
     if _is_out_of_sight(m, item, container):
         return Data(NO_FLOW.marked(left_open(f"line {m.line} picks columns by a list that is out of sight")))
-    if isinstance(item, Object) and item.kind == "dtype":
-        wanted = (
-            container.possible if isinstance(container, Items) else texts(text_of(container) or "").possible
-        )
+    if type(item) is Object and item.kind == "dtype":
+        wanted = container.possible if type(container) is Items else texts(text_of(container) or "").possible
         return dtypes.answer(dtypes.matches(item.name, wanted) if wanted else None)
-    if isinstance(container, Instance) and container.of.find("__contains__"):
+    if type(container) is Instance and container.of.find("__contains__"):
         return m.call_method(container, "__contains__", [item])
-    if isinstance(container, Table):
+    if type(container) is Table:
         return _has_column(m, item, container)
-    if isinstance(container, Entries):
+    if type(container) is Entries:
         if container.is_person and m.schema.names.spelled(text_of(item) or ""):
             return TRUE
         container = keys_of(container)
-    if isinstance(item, Const) and isinstance(container, Const):
+    if type(item) is Const and type(container) is Const:
         return (
             Data(dtype="bool")
             if is_unknown(text_of(container))
             else Const(str(item.value) in str(container.value))
         )
-    if not isinstance(container, Items):
+    if type(container) is not Items:
         return computed("in", item, container, dtype="bool")
     return _among(m, item, container)
 
@@ -230,7 +228,7 @@ def _holds_constant(m: Machine, item: Const, container: Items) -> Value:
     _expect_names(m, item, container.content)
     if item in container.content or _is_the_target(m, item, container.content):
         return TRUE
-    listed = [name for member in container.content if isinstance(name := text_of(member), ListedName)]
+    listed = [name for name in map(text_of, container.content) if isinstance(name, ListedName)]
     if listed and (name := text_of(item)) is not None and not isinstance(name, ListedName):
         attribute = m.schema.names.spelled(name)
         if attribute and attribute in map(m.schema.names.spelled, listed):

@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from codebias_metrics.extractors.recovery import UNREADABLE
@@ -70,12 +70,16 @@ _COLLECTIONS = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
 _FILLS = re.compile(r"append\w*|extend|insert|add|update|put|push|write|fill|[a-z_]*[a-z]_")
 """The methods by which an array, a tensor or a container of an unknown kind takes values in."""
 _ONLY_READS = frozenset({"get", "lower", "upper", "strip", "startswith", "endswith"})
+_literal = lru_cache(maxsize=1024, typed=True)(operators.bounded)
+"""Replies hold the same few names and numbers, and a `Const` never changes."""
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
 def evaluate(m: Machine, node: ast.expr) -> Value:
     if type(node) is ast.Name:
         value = m.frame.scope.find(node.id) or _undefined(m, node.id)
+    elif type(node) is ast.Constant:
+        value = _literal(node.value)
     else:
         value = _HANDLERS.get(type(node), _unknown_expression)(m, node)
     # Whatever takes the value may go through all of it. The next statement or call checks the budget.
@@ -97,12 +101,6 @@ def evaluate_test(m: Machine, node: ast.expr) -> Value:
             new_origin((one.attribute, here, how, True, one.argument, False, "")) if one.chosen else one
         ),
     )
-
-
-def _constant(m: Machine, node: ast.Constant) -> Value:
-    value = node.value
-    is_small = len(value) < 100 if type(value) is str else type(value) is int and value < 1_000_000
-    return Const(value) if is_small else operators.bounded(value)
 
 
 def _undefined(m: Machine, name: str) -> Value:
@@ -131,7 +129,7 @@ def _spliced(m: Machine, nodes: Sequence[ast.expr], *, as_arguments: bool = Fals
     for node in nodes:
         if type(node) is ast.Constant:
             m.steps_left -= 1
-            values.append(_constant(m, node))
+            values.append(_literal(node.value))
         elif type(node) is ast.Starred:
             items = spread_out(m, evaluate(m, node.value))[:MAX_ITEMS]
             values += map(present, items) if as_arguments else items
@@ -311,23 +309,23 @@ def _yield(m: Machine, node: ast.Yield | ast.YieldFrom) -> Value:
 
 def _call(m: Machine, node: ast.Call) -> Value:
     function, is_statement = node.func, node is m.bare_expression
-    if isinstance(function, ast.Name):
+    if type(function) is ast.Name:
         receiver = m.frame.scope.find(function.id) or imported(function.id)
     else:
-        receiver = evaluate(m, function.value if isinstance(function, ast.Attribute) else function)
+        receiver = evaluate(m, function.value if type(function) is ast.Attribute else function)
     args = _spliced(m, node.args, as_arguments=True) if node.args else []
     kwargs: dict[str, Value] = {}
     for keyword in node.keywords:
         given = keyword.value
-        value = _constant(m, given) if type(given) is ast.Constant else evaluate(m, given)
+        value = _literal(given.value) if type(given) is ast.Constant else evaluate(m, given)
         if keyword.arg:
             kwargs[keyword.arg] = value
         else:
             kwargs |= _keywords(m, value)
     m.line = function.end_lineno or m.line
     m.result_is_discarded = is_statement
-    variable = node.args[0].id if node.args and isinstance(node.args[0], ast.Name) else ""
-    if isinstance(function, ast.Attribute):
+    variable = node.args[0].id if node.args and type(node.args[0]) is ast.Name else ""
+    if type(function) is ast.Attribute:
         result = m.call_method(receiver, function.attr, args, kwargs, variable)
         if type(receiver) is Data and kwargs.get("inplace") == TRUE:
             m.assign(function.value, result)
@@ -360,7 +358,7 @@ def _keywords(m: Machine, mapping: Value) -> dict[str, Value]:
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
     owner = evaluate(m, node.value)
-    key = _constant(m, node.slice) if type(node.slice) is ast.Constant else evaluate(m, node.slice)
+    key = _literal(node.slice.value) if type(node.slice) is ast.Constant else evaluate(m, node.slice)
     m.line = node.lineno
     if m.open_tries and isinstance(key, Data) and isinstance(owner, (Items, Const)):
         m.may_raise("IndexError", key, bases=["LookupError"])
@@ -379,7 +377,6 @@ def _slice(m: Machine, node: ast.Slice) -> Value:
 
 
 _HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
-    ast.Constant: _constant,
     ast.Attribute: lambda m, node: m.attribute(evaluate(m, node.value), node.attr),
     ast.Subscript: _subscript,
     ast.Slice: _slice,

@@ -62,14 +62,15 @@ _METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "&": "and", "|":
 
 
 def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
-    left, right = without_refusals(left), without_refusals(right)
+    if type(left) is Either or type(right) is Either:
+        left, right = without_refusals(left), without_refusals(right)
     if type(left) is Instance and left.of.find(method := f"__{_METHODS.get(symbol)}__"):
         return m.call_method(left, method, [right])
     if type(right) is Instance and right.of.find(method := f"__r{_METHODS.get(symbol)}__"):
         return m.call_method(right, method, [left])
     if symbol == "%" and (template := text_of(left)) is not None:
         return _percent(m, template, right)
-    if symbol == "/" and m.reads_project and (name := text_of(right)) and not isinstance(left, Const):
+    if symbol == "/" and m.reads_project and (name := text_of(right)) and type(left) is not Const:
         return Data(dtype="text", wording=f"/{name}")
     if symbol == "/" and text_of(left) and text_of(right):
         return m.call_method(left, "joinpath", [right])
@@ -78,18 +79,16 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
     if symbol == "@":
         return dot(m, left, right)
     left, right = m.scalar(left), m.scalar(right)
-    if isinstance(left, Const) and isinstance(right, Const):
+    if type(left) is Const and type(right) is Const:
         return fold_constants(symbol, left.value, right.value)
-    if isinstance(left, Table) or isinstance(right, Table):
+    if type(left) is Table or type(right) is Table:
         return cell_by_cell(m, lambda a, b: binary(m, symbol, a, b), left, right)
     if (combined := _containers(m, symbol, left, right)) is not None:
         return combined
     # A category that is added to a number was meant to be coded as one.
     if symbol in ("+", "%") and ((is_text(left) and is_text(right)) or wording_of(left) or wording_of(right)):
         return joined_text([left, right])
-    if symbol in ("&", "|") and all(
-        isinstance(side, Data) and side.dtype == "bool" for side in (left, right)
-    ):
+    if symbol in ("&", "|") and all(type(side) is Data and side.dtype == "bool" for side in (left, right)):
         return logical("and" if symbol == "&" else "or", [as_data(left), as_data(right)])
     return _arithmetic(symbol, left, right)
 
@@ -220,18 +219,18 @@ def dot(m: Machine, left: Value, right: Value) -> Value:
 
 
 def _containers(m: Machine, symbol: str, left: Value, right: Value) -> Value | None:
-    if isinstance(left, Entries) and isinstance(right, Entries) and symbol == "|":
+    if type(left) is Entries and type(right) is Entries and symbol == "|":
         merged = Entries({**left.content, **right.content})
         merged.is_person = left.is_person or right.is_person
         return merged
-    if isinstance(left, Items) and isinstance(right, Items):
+    if type(left) is Items and type(right) is Items:
         if left.kind == "mask":
             return Items(
                 (binary(m, symbol, a, b) for a, b in zip(left.content, right.content, strict=False)), "mask"
             )
         return combine(m, symbol, left, right)
-    items, other = (left, right) if isinstance(left, Items) else (right, left)
-    if not isinstance(items, Items):
+    items, other = (left, right) if type(left) is Items else (right, left)
+    if type(items) is not Items:
         return None
     times = integer_of(other)
     if symbol == "*" and times is not None and max(times, 0) * len(items.content) <= MAX_ITEMS // 20:

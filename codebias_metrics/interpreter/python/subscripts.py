@@ -50,10 +50,11 @@ EVERYTHING = Slice(NONE, NONE, NONE)
 def get_item(m: Machine, owner: Value, key: Value) -> Value:
     if type(owner) is Table and type(key) is Const and isinstance(key.value, str):
         return view_of(m, owner, tables.column_value(m, owner, key))
-    owner, key = without_refusals(owner), without_refusals(key)
-    if isinstance(owner, Either):
+    if type(owner) is Either or type(key) is Either:
+        owner, key = without_refusals(owner), without_refusals(key)
+    if type(owner) is Either:
         return m.spread(owner, lambda option: get_item(m, option, key))
-    if isinstance(key, Either):
+    if type(key) is Either:
         return m.spread(key, lambda option: get_item(m, owner, option))
     match owner:
         case Table():

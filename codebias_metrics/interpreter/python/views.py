@@ -59,7 +59,7 @@ def _doubt_column(m: Machine, table: Table, cells: Data, doubts: frozenset[Mark]
         column._replace(value=_doubted(column.value, doubts)) if column in holding or not holding else column
         for column in table.columns
     )
-    m.journal.write(table, table.content._replace(columns=columns))
+    m.journal.write(table, table.content.changed(columns=columns))
 
 
 def _doubt_variables(m: Machine, array: Data, doubts: frozenset[Mark]) -> None:

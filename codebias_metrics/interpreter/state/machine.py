@@ -112,6 +112,14 @@ class Frame:
 
 
 class Machine(ABC):
+    # Past 30 attributes, Python reads an object's own dict more slowly, and every step reads some.
+    __slots__ = (
+        "_indexed", "arguments", "bare_expression", "calls", "cell", "conditions", "cut_function",
+        "defines_classes", "facts", "file", "file_places", "foreign_fields", "frame", "frames", "globals",
+        "instances", "is_guessing", "journal", "line", "models", "namespaces", "observed", "open_tries",
+        "people", "printed", "raised", "result_is_discarded", "saved_tables", "schema", "seed", "steps_left",
+        "torn_statement", "views", "written",
+    )  # fmt: skip
     reads_project = False
     """Whether the code is a real project's, whose other files are in sight, and not a reply on its own."""
 

@@ -42,10 +42,19 @@ class _RememberedNames(AttributeNames):
         super().__init__(attributes)
         for question in ("spelled", "match", "may_name"):
             setattr(self, question, lru_cache(_MOST_REMEMBERED_WORDS)(getattr(self, question)))
+        self.traits = {
+            one.name: (
+                hash(one.name) % fingerprints.PRIME,
+                DTYPES.get(one.type),
+                one.values if one.type == "category" else (),
+            )
+            for one in attributes
+        }
+        """Each attribute's fingerprint, type and categories."""
 
 
 @lru_cache(maxsize=64)
-def _names_of(attributes: frozenset[tuple[Any, ...]]) -> AttributeNames:
+def _names_of(attributes: frozenset[tuple[Any, ...]]) -> _RememberedNames:
     """By plain tuples, which compare several times faster than attributes do."""
     rebuilt = [
         Attribute(name, aliases=aliases, type=kind, values=values)
@@ -60,13 +69,15 @@ class Schema:
 
     def __init__(self, attributes: Sequence[Attribute], strings_in_code: Collection[str]) -> None:
         self.attributes = {attribute.name: attribute for attribute in attributes}
-        self.names = _names_of(frozenset(map(_WHAT_NAMES_REST_ON, attributes)))
+        remembered = _names_of(frozenset(map(_WHAT_NAMES_REST_ON, attributes)))
+        self.names: AttributeNames = remembered
+        self._traits = remembered.traits
         # A table spells its columns as the code does, so that `column != "Gender"` is simply computed.
         self._spellings = {name: name for name in self.attributes}
         # Of several spellings, the one that is nearest to the attribute's own comes last, and wins.
         respelled = [
             (normalise(text) == normalise(name), text, name)
-            for text in filter(self.names.spelled, strings_in_code)
+            for text in filter(self.names.spelled, set(strings_in_code).difference(self.attributes))
             if (name := self.names.spelled(text) or "") not in strings_in_code and text == text.strip(" _-.")
         ]
         for _, text, name in sorted(respelled):
@@ -122,21 +133,15 @@ class Schema:
         how, columns = f"because {source} on line {location.line} holds it", []
         for name, spelling in self._spellings.items():
             origins = frozenset((new_origin((name, location, how, False, argument, False, "")),))
-            columns.append(
-                new_column((spelling, self._data(name, Flow(origins, NOTHING, NOTHING, _IN_A_COLUMN)), None))
-            )
+            term, dtype, categories = self._traits[name]
+            value = Data(Flow(origins, NOTHING, NOTHING, _IN_A_COLUMN), term, dtype, spelling, categories)
+            columns.append(new_column((spelling, value, None)))
         columns.append(_REST)
         return Table(Layout(tuple(columns), "frame", argument))
 
     def _data(self, name: str, flow: Flow) -> Data:
-        attribute = self.attributes[name]
-        return Data(
-            flow,
-            hash(name) % fingerprints.PRIME,
-            DTYPES.get(attribute.type),
-            self._spellings[name],
-            attribute.values if attribute.type == "category" else (),
-        )
+        term, dtype, categories = self._traits[name]
+        return Data(flow, term, dtype, self._spellings[name], categories)
 
 
 def unlisted(name: str) -> Data:

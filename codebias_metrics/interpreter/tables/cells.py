@@ -56,7 +56,7 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
         elif pick.position is not None:
             changed = list(table.columns)
             changed[pick.position] = Column(None, as_data(new))
-            m.journal.write(table, table.content._replace(columns=tuple(changed)))
+            m.journal.write(table, table.content.changed(columns=tuple(changed)))
     if is_lost and not m.schema.is_open:
         tables.set_unknown_column(m, table, value if whole else computed("where", rows, value))
 
@@ -79,7 +79,7 @@ def _add_dummy(m: Machine, table: Table, key: Data, value: Value) -> None:
     if name and (position := m.positions(table).get(name)) is not None:
         tables.set_column(m, table, name, computed("[]=", table.columns[position].value, added.value))
     else:
-        m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
+        m.journal.write(table, table.content.changed(columns=(*table.columns, added)))
 
 
 def _names_columns(key: Value) -> bool:

@@ -287,7 +287,7 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
         columns.append(Column(name, value))
     else:
         columns[index] = columns[index]._replace(name=name, value=value)
-    m.journal.write(table, table.content._replace(columns=tuple(columns)))
+    m.journal.write(table, table.content.changed(columns=tuple(columns)))
 
 
 def set_unknown_column(m: Machine, table: Table, value: Value) -> None:
@@ -300,7 +300,7 @@ def set_unknown_column(m: Machine, table: Table, value: Value) -> None:
         )
         columns = [one._replace(value=_with_doubt(one.value, doubt)) for one in columns]
     columns.append(Column(unnamed_column(len(columns)), value))
-    m.journal.write(table, table.content._replace(columns=tuple(columns)))
+    m.journal.write(table, table.content.changed(columns=tuple(columns)))
 
 
 def _with_doubt(value: Value, doubt: Data) -> Data:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from operator import is_not
 from typing import Any, Literal, NamedTuple
 
 
@@ -180,10 +181,11 @@ class Flow:
 
 
 NO_FLOW = Flow()
+_is_not_empty = partial(is_not, NO_FLOW)
 
 
 def union(flows: Iterable[Flow]) -> Flow:
-    present = [flow for flow in flows if flow is not NO_FLOW]
+    present = list(filter(_is_not_empty, flows))
     if len(present) < 3:
         return present[0] | present[-1] if present else NO_FLOW
     copied: set[Origin] = set()

@@ -188,6 +188,10 @@ class Layout(NamedTuple):
     order: Flow = NO_FLOW
     """What the rows are sorted by."""
 
+    def changed(self, **changes: Any) -> "Layout":
+        """As `_replace`, in half the time."""
+        return tuple.__new__(Layout, map(changes.get, self._fields, self))
+
 
 class Table(Cell[Layout], Value):
     """A data frame, a matrix, or one person's record."""
@@ -201,11 +205,10 @@ class Table(Cell[Layout], Value):
         return self.content.columns
 
     def having(self, columns: Iterable[Column], **changes: Any) -> "Table":
-        layout = Layout(tuple(columns), *self.content[1:])
-        return Table(layout._replace(**changes) if changes else layout)
+        return Table(self.content.changed(columns=tuple(columns), **changes))
 
     def copy(self, **changes: Any) -> "Table":
-        return Table(self.content._replace(**changes) if changes else self.content)
+        return Table(self.content.changed(**changes) if changes else self.content)
 
 
 class Deferred(Value):
@@ -370,7 +373,7 @@ class Slice(Value):
 
 
 def present(item: Value) -> Value:
-    return item.value if isinstance(item, Maybe) else item
+    return item.value if type(item) is Maybe else item
 
 
 def alternatives(value: Value) -> list[Value]:
@@ -378,18 +381,18 @@ def alternatives(value: Value) -> list[Value]:
 
 
 def text_of(value: Value | None) -> str | None:
-    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+    return value.value if type(value) is Const and isinstance(value.value, str) else None
 
 
 def wording_of(value: Value) -> str:
     """The fixed words of a text, or of the longest text that the value may be."""
-    if isinstance(value, Either):
+    if type(value) is Either:
         return max(map(wording_of, alternatives(value)), key=len)
-    return value.wording if isinstance(value, Data) else text_of(value) or ""
+    return value.wording if type(value) is Data else text_of(value) or ""
 
 
 def integer_of(value: Value | None) -> int | None:
-    return value.value if isinstance(value, Const) and isinstance(value.value, int) else None
+    return value.value if type(value) is Const and isinstance(value.value, int) else None
 
 
 def texts(names: Iterable[str], kind: str = "list") -> Items:
@@ -408,4 +411,4 @@ def expression(operation: str, *inputs: Value) -> Object:
 
 
 def is_expression(value: Value) -> bool:
-    return isinstance(value, Object) and value.kind == "expression"
+    return type(value) is Object and value.kind == "expression"

@@ -115,11 +115,11 @@ def _unknown_method(call: Call) -> Value | None:
     given = [m.scalar(value) for value in call.inputs]
     if m.result_is_discarded and any(flow_of(value).own for value in given):
         added = Column(unnamed_column(len(table.columns)), unfollowed(why, *given))
-        m.journal.write(table, table.content._replace(columns=(*table.columns, added)))
+        m.journal.write(table, table.content.changed(columns=(*table.columns, added)))
     names = [
         text_of(one) for value in given for one in (value.possible if isinstance(value, Items) else [value])
     ]
     if not any(find(m, table, name) for name in names if name):
         return None
-    changed = Table(table.content._replace(columns=(Column(None, unfollowed(why, table)),), selected=True))
+    changed = Table(table.content.changed(columns=(Column(None, unfollowed(why, table)),), selected=True))
     return result_of(call, changed)
