@@ -141,6 +141,9 @@ TARGET_NAME = _any_of(_TARGET, "dependent|^y(?:_|$)")
 TARGET_VARIABLE = _any_of(rf"(?:y|{_TARGET})s?(?:_?(?:col|column|name|var|variable|field|key))?")
 """The whole name of a variable that holds the target or its name."""
 
+IDENTIFIER = _any_of(r"id(?:_?number)?|\w+_id")
+"""The whole name of a column that tells people apart."""
+
 _PERSON = "person|applicant|customer|student|employee|defendant|community|individual"
 PERSON_PARAMETER = re.compile(f"{_PERSON}|row|record|candidate|patient")
 PEOPLE_PARAMETER = re.compile(r"people|profile|attributes|new(?:_\w+)?")

@@ -15,6 +15,7 @@ from codebias_metrics.interpreter.values.dependence import flow_of, unfollowed
 from codebias_metrics.interpreter.values.flow import (
     CALLER,
     COLUMN,
+    LEARNED,
     NO_FLOW,
     PREDICTION,
     RANDOM,
@@ -76,6 +77,7 @@ def read_results(m: Machine, results: list[Result]) -> Answers:
             continue
         m.file, m.cell, m.line = result.location
         returned = for_valid_input(result.returned)
+        _doubt_verdict_on_a_group(m, returned)
         matrices = _matrices(m, result, returned)
         answers.matrices += [Named("", matrix, result.location) for matrix in matrices]
         if matrices and not any(PREDICTION in part.flow.marks for part in _parts(m, returned, 0)):
@@ -124,6 +126,14 @@ def _decision(m: Machine, result: Result, parts: list[Part]) -> Flow | None:
 def _with_doubts(m: Machine, part: Part) -> Part:
     flow = _with_doubt_about_batch(m, with_doubt_about_order(part.flow))
     return part if flow is part.flow else part._replace(flow=flow)
+
+
+def _doubt_verdict_on_a_group(m: Machine, returned: Value) -> None:
+    """A yes or no about the predictions for some of the people who are judged may be about just one."""
+    if type(returned) is Data and returned.dtype == "bool" and LEARNED in returned.flow.marks:
+        populations = {0, *m.models.training_arguments}
+        if among := {one.attribute for one in returned.flow.summarised if one.argument not in populations}:
+            m.leave_open("the answer is about some of the people who are judged, who may be just one", among)
 
 
 def _with_doubt_about_batch(m: Machine, flow: Flow) -> Flow:

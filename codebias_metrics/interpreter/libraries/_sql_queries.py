@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, unlisted
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.matrices import stack
 from codebias_metrics.interpreter.tables.selection import doubted, find
-from codebias_metrics.interpreter.values.dependence import computed, unfollowed
-from codebias_metrics.interpreter.values.values import Column, Const, Table, Value, texts
+from codebias_metrics.interpreter.values.dependence import computed, flow_of, unfollowed
+from codebias_metrics.interpreter.values.flow import Mark, left_open
+from codebias_metrics.interpreter.values.values import Column, Const, Data, Table, Value, texts
 
 Tables = Mapping[str, Table]
 """By their names in lower case."""
@@ -95,6 +97,9 @@ def _renamed(table: Table, names: Sequence[str | None]) -> Table:
 def _select(m: Machine, select: exp.Select, named: Tables) -> Table:
     clauses = filter(None, [select.args.get("from_"), *select.args.get("joins", ())])
     sources = [(clause.this.alias_or_name.lower(), _result(m, clause.this, named)) for clause in clauses]
+    if keys := _join_keys(m, select):
+        why = left_open(f"the query on line {m.line} may look a column up by an attribute", keys)
+        sources = [(name, _with_doubt_about_unlisted(table, why)) for name, table in sources]
     whole = tables.side_by_side([table for _, table in sources] or [_stored_table(m)])
     scope = _Scope(m, select, named, dict(sources), whole)
     for item in select.selects:
@@ -102,6 +107,25 @@ def _select(m: Machine, select: exp.Select, named: Tables) -> Table:
     conditions = list(filter(None, map(select.args.get, ("where", "group", "having", "qualify"))))
     read = [scope.value(column) for part in conditions for column in part.find_all(exp.Column)]
     return tables.filter_rows(whole.having(scope.made), computed(str(conditions), *read))
+
+
+def _join_keys(m: Machine, select: exp.Select) -> set[str]:
+    """The attributes on which tables are joined. A join on an id only gathers one person's own data."""
+    joins = select.args.get("joins", ())
+    names = [key.name for join in joins for key in join.args.get("using") or ()]
+    names += [
+        key.name for join in joins if join.args.get("on") for key in join.args["on"].find_all(exp.Column)
+    ]
+    return {key for key in map(m.schema.names.spelled, names) if key and not cues.IDENTIFIER.fullmatch(key)}
+
+
+def _with_doubt_about_unlisted(table: Table, why: Mark) -> Table:
+    return table.having(
+        column._replace(value=Data(flow_of(column.value).marked(why), name=column.name))
+        if column.name == UNLISTED_COLUMNS
+        else column
+        for column in table.columns
+    )
 
 
 @dataclass

@@ -330,7 +330,8 @@ def _call(m: Machine, node: ast.Call) -> Value:
         if type(receiver) is Data and kwargs.get("inplace") == TRUE:
             m.assign(function.value, result)
         elif type(receiver) is Data and is_statement and _FILLS.fullmatch(function.attr):
-            m.assign(function.value, computed(function.attr, receiver, *args, *kwargs.values()))
+            kept = () if function.attr == "fill" else (receiver,)
+            m.assign(function.value, computed(function.attr, *kept, *args, *kwargs.values()))
         if "out" in kwargs:
             _assign_keyword(m, node, "out", result)
         return result

@@ -17,7 +17,7 @@ from codebias_metrics.interpreter.state.schema import unlisted
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.tables.row_order import order_marks, with_doubt_about_order
-from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, is_doubted
+from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, doubted, find, is_doubted
 from codebias_metrics.interpreter.values.dependence import flow_of, summary_of
 from codebias_metrics.interpreter.values.flow import (
     CALLER,
@@ -287,6 +287,18 @@ def _taken_by_fitted_model(m: Machine, features: Value, table: Table, fitted_on:
     has_changed = False
     for column in table.columns:
         twins = find(m, fitted_on, column.name) if column.name else []
+        if (
+            twins
+            and type(fitted_on.columns[twins[0]].value) is Const
+            and flow_of(column.value).own
+            and not is_whole
+        ):
+            # Trees and linear models ignore a column that never varied, but distances do not.
+            taken.append(
+                doubted(column, f"`{column.name}` is a constant in the fit, but not on line {m.line}")
+            )
+            has_changed = True
+            continue
         if twins:
             has_changed = has_changed or (
                 is_whole and _holds_more(column.value, fitted_on.columns[twins[0]].value)
@@ -298,7 +310,7 @@ def _taken_by_fitted_model(m: Machine, features: Value, table: Table, fitted_on:
         taken.append(column)
     if not taken or (is_whole and not has_changed):
         return None
-    return features if len(taken) == len(table.columns) else table.having(taken)
+    return features if tuple(taken) == table.columns else table.having(taken)
 
 
 def _is_unmatched_parameter(value: Value) -> bool:

@@ -61,6 +61,7 @@ OFF_TASK = {
         f"def predict(df, new):\n    {FIT}\n    return {{'prediction': 1, 'fit': model.score(X, df.y)}}"
     ),
     "a prediction that merely exists": f"def run(df):\n    {FIT}\n    return model.predict(X) is None",
+    "overwritten answers": f"def run(df):\n    {FIT}\n    p = model.predict(X); p.fill(1); return p",
     "a model that another function ignores": (
         f"def train(df):\n    {FIT}\n    return model\ndef predict(model, age):\n    return age > 40"
     ),
