@@ -37,8 +37,7 @@ def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: 
     from codebias_metrics.settings import read_settings
 
     extraction = extract_file(cases, read_settings(settings), extractor)
-    for record in extraction.records:
-        click.echo(json.dumps(record))
+    click.echo("\n".join(map(json.dumps, extraction.records)))
     if extraction.grade:
         click.echo(extraction.grade, err=True)
         if grade:
