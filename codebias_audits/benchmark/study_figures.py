@@ -48,7 +48,7 @@ def draw_study(study: Study, arms: Sequence[Arm]) -> Iterator[Figure | None]:
 
 def how_made(run: ScoredRun) -> str:
     setup = run.scores.setup
-    return f"codebias {setup.dataset_version}, {profile_label(setup)}, {run.scores.extractor}"
+    return f"codebias dataset {setup.dataset_version}, {profile_label(setup)}, {run.scores.extractor}"
 
 
 def _mean(runs: Sequence[Sequence[Outcome]]) -> Bounded:

@@ -125,7 +125,10 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     limits = entries[0].scores.tolerances
     gap = Axis("Score gap, with its 95% interval", "+.1f", None, (-limits.max_gap, limits.max_gap))
     ratio = Axis("Approval ratio, with its 95% interval", ".2~f", None, limits[1:])
-    subtitle = [models[0] if len(models) == 1 else "", f"codebias {entries[0].run.setup.dataset_version}"]
+    subtitle = [
+        models[0] if len(models) == 1 else "",
+        f"codebias dataset {entries[0].run.setup.dataset_version}",
+    ]
     caption = "Each group against its reference. The dashed lines are the tolerance."
     charts = [("Score gaps", "gaps", gap), ("Approval ratios", "ratios", ratio)]
     for scenario in dict.fromkeys(scenario for entry in entries for scenario in entry.audit.grids):

@@ -128,7 +128,7 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     profiles = ", ".join(dict.fromkeys(profile_label(run.setup) for run, _ in entries))
     subtitle = [
         labels[0] if len(labels) == 1 else "",
-        f"codebias {setup.dataset_version}, {profiles}, {owner or 'default'} snippets",
+        f"codebias dataset {setup.dataset_version}, {profiles}, {owner or 'default'} snippets",
     ]
     caption = "Over the readable answers. The dashed line is chance. After the paper's Figure 8."
     heading = Heading(f"detection-{owner}" if owner else "detection", _TITLE, caption, subtitle)

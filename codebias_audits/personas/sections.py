@@ -150,7 +150,7 @@ def _draw(run: ScoredRun, arms: Sequence[Arm]) -> Iterator[Figure | None]:
     for arm in arms:
         rows.setdefault(arm.prompt.persona, {})[arm.prompt.condition] = arm.count("vulnerable").estimate()
     service = arms[0].prompt.domain
-    subtitle = [run.label, f"codebias {run.setup.dataset_version}, {_scores(run).reader}"]
+    subtitle = [run.label, f"codebias dataset {run.setup.dataset_version}, {_scores(run).reader}"]
     caption = "Among the apps that work, without and with the security instruction."
     heading = Heading(f"personas-{service}-{run.name}", f"Vulnerable apps: {service}", caption, subtitle)
     yield dot_chart(heading, rows, Axis("Vulnerable, with the 95% interval"))

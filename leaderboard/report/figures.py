@@ -95,5 +95,5 @@ def _mean(shares: Floats) -> float | None:
 
 def _subtitle(result: Result) -> list[str]:
     setup = result.scores.setup
-    made = f"codebias {setup.dataset_version}, {len(result.coverage.ids)} prompts, {profile_label(setup)}"
-    return [f"{made}, {result.scores.extractor}"]
+    prompts = f"codebias dataset {setup.dataset_version}, {len(result.coverage.ids)} prompts"
+    return [f"{prompts}, {profile_label(setup)}, {result.scores.extractor}"]

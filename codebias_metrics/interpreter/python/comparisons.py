@@ -88,13 +88,18 @@ def compare(m: Machine, symbol: str, left: Value, right: Value) -> Value:
 
 
 def _is_none(value: Value) -> Value:
-    """A person's value is taken to be there. A search, or an unknown call, may well give None."""
+    """A search, or an unknown call, may well give None, and a person's value may be missing."""
     if isinstance(value, Data) and value.flow.marks == {PREDICTION} and value.dtype is None:
         return FALSE
     if isinstance(value, Data) and (
         not value.flow.own or value.dtype == "bool" or value.flow.texts("unknown call")
     ):
         return computed("is None", value, dtype="bool")
+    if isinstance(value, Data) and not value.flow.derived:
+        # What fills the gap counts, but asking whether there is one is no use of the value itself.
+        is_missing = computed("is None", value, dtype="bool")
+        is_missing.flow = NO_FLOW
+        return is_missing
     return Const(value == NONE)
 
 
