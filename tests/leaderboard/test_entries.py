@@ -111,7 +111,7 @@ def test_commands_that_add_at_once_lose_nothing():
     ]
     # All start together, and wait between reading the entries and writing them, so that they would overlap.
     slowed = (
-        "import sys, time; from codebias.cli import main; from leaderboard.board import adding;"
+        "import sys, time; from codebias.cli import main; from codebias_leaderboard.board import adding;"
         "write = adding.to_bytes; adding.to_bytes = lambda entry: time.sleep(1) or write(entry);"
         "print(flush=True); sys.stdin.read(); main()"
     )
