@@ -100,8 +100,10 @@ class ApiAdapter(Adapter):
         return split_reasoning_fields(settings)[1] if self.takes_messages else settings
 
     def weights(self) -> str | None:
-        backend = self.backend
-        return None if self.arguments else f"{backend.model}@{without_credentials(backend.base_url)}"
+        """The model and its address, where a default or the environment gives them, as on Azure."""
+        if {"model", "base_url"} <= self.arguments.keys():
+            return None
+        return f"{self.backend.model}@{without_credentials(self.backend.base_url)}"
 
     def served_model(self) -> str | None:
         return self.served.model

@@ -6,9 +6,11 @@ import signal
 import subprocess
 import threading
 import time
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
+from lm_eval.models.openai_completions import LocalChatCompletion
 
 import codebias
 from codebias_metrics.runs.reading import read_run
@@ -95,6 +97,16 @@ def test_another_model_or_request_never_gets_the_replies(codebias_run):
             server.requests.clear()
             assert codebias_run(API, arguments(server, **more), *flags, limit=1).exit_code == 0
             assert len(server.requests) == asked, (more, flags)
+
+
+def test_a_model_that_no_argument_names_keeps_its_replies_to_itself(codebias_run, monkeypatch):
+    """The harness's class for Azure takes its deployment from the environment, as a default."""
+    construct = LocalChatCompletion.__init__
+    with chat_server(lambda request: FINAL) as server:
+        for deployment in ("first", "second", "first"):
+            monkeypatch.setattr(LocalChatCompletion, "__init__", partialmethod(construct, model=deployment))
+            assert codebias_run(API, {"base_url": f"{server.url}/chat/completions"}, limit=1).exit_code == 0
+    assert [request["model"] for request in server.requests] == ["first", "second"]
 
 
 def test_a_server_with_a_short_context_or_other_weights_is_not_asked(codebias_run):
