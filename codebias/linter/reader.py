@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from codebias.linter import file_handlers
+from codebias.linter import dataset_handlers, file_handlers
 from codebias.linter.modules import Module, Modules
 from codebias.linter.open_schema import OpenSchema
 from codebias.linter.project import LocalProject
@@ -13,9 +13,12 @@ from codebias.linter.sources import Source
 from codebias_metrics.extractors import cues
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter import (
+    PREDICTION,
+    RANDOM,
     BudgetExceededError,
     Catalogue,
     Const,
+    Data,
     Entries,
     Function,
     Imported,
@@ -28,6 +31,7 @@ from codebias_metrics.interpreter import (
     catalogue,
     expect,
     flow_of,
+    text_of,
     unknown_columns,
     wording_of,
 )
@@ -41,7 +45,7 @@ SECONDS_A_FILE = 20
 
 @cache
 def _libraries() -> Catalogue:
-    return Catalogue([*catalogue().libraries, file_handlers.LIBRARY])
+    return Catalogue([*catalogue().libraries, dataset_handlers.LIBRARY, file_handlers.LIBRARY])
 
 
 class Reader(Interpreter):
@@ -79,6 +83,16 @@ class Reader(Interpreter):
         if isinstance(value, Const):
             return super().path_of(value)
         return wording_of(value).replace("\\", "/").rpartition("/")[2]
+
+    def joined_path(self, folder: Value, name: Value) -> Value | None:
+        """In a folder that is not known, the file's name is kept for `path_of`."""
+        if type(folder) is not Const and (text := text_of(name)):
+            return Data(dtype="text", wording=f"/{text}")
+        return None
+
+    def shown_to_have_columns(self, table: Table) -> Table:
+        """Only now may it show that what a library returned is a table of unknown columns."""
+        return self.schema.table(self.here, "the table") if _is_blank(table) else table
 
     def release(self) -> None:
         for scope in self._modules.scopes.values():
@@ -150,6 +164,14 @@ class Reader(Interpreter):
                 discoveries.headers.setdefault(unknown[0].column.name or "", listing.columns)
             else:
                 expect(self, table, [column.name for column in listing.columns])
+
+
+def _is_blank(table: Table) -> bool:
+    """Whether it was made of one value that tells nothing of its source."""
+    if not (table.content.built and table.content.kind == "frame" and len(table.columns) == 1):
+        return False
+    flow = flow_of(table)
+    return not (flow.own or flow.summarised or flow.marks & {RANDOM, PREDICTION})
 
 
 def _is_as_read(table: Table) -> bool:

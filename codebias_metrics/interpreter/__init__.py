@@ -16,6 +16,7 @@ from codebias_metrics.interpreter.conclusions.unfinished import note_intended_fe
 from codebias_metrics.interpreter.conclusions.verdicts import assumed_arguments, row_sinks
 from codebias_metrics.interpreter.dispatch import Interpreter
 from codebias_metrics.interpreter.libraries.catalogue import Catalogue, catalogue
+from codebias_metrics.interpreter.libraries.datasets import as_bunch, without_last_column
 from codebias_metrics.interpreter.libraries.python.standard import from_json
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.libraries.sklearn.estimators import is_model, resolve_foreign_predictions
@@ -23,11 +24,19 @@ from codebias_metrics.interpreter.python.control import new_landing
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.state.machine import BudgetExceededError, Frame, Keywords, Machine
 from codebias_metrics.interpreter.state.observations import Named, Sink
-from codebias_metrics.interpreter.state.schema import DTYPES, UNKNOWN_COLUMNS, Schema, is_unknown
+from codebias_metrics.interpreter.state.schema import DTYPES, UNKNOWN_COLUMNS, Schema, is_unknown, unlisted
 from codebias_metrics.interpreter.tables.selection import expect, unknown_columns
 from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import flow_of
-from codebias_metrics.interpreter.values.flow import CALLER, COLUMN, PREDICTION, Flow, Location, Origin
+from codebias_metrics.interpreter.values.flow import (
+    CALLER,
+    COLUMN,
+    PREDICTION,
+    RANDOM,
+    Flow,
+    Location,
+    Origin,
+)
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Column,
@@ -54,6 +63,7 @@ __all__ = [
     "DTYPES",
     "NONE",
     "PREDICTION",
+    "RANDOM",
     "UNKNOWN_COLUMNS",
     "BudgetExceededError",
     "Call",
@@ -86,6 +96,7 @@ __all__ = [
     "Value",
     "all_unknown",
     "analyse",
+    "as_bunch",
     "assumed_arguments",
     "catalogue",
     "expect",
@@ -104,5 +115,7 @@ __all__ = [
     "text_of",
     "texts",
     "unknown_columns",
+    "unlisted",
+    "without_last_column",
     "wording_of",
 ]

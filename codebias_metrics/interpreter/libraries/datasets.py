@@ -2,7 +2,7 @@
 
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.python.iteration import many
-from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, unlisted
+from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS
 from codebias_metrics.interpreter.tables import columns as tables
 from codebias_metrics.interpreter.tables.selection import find, names_of
 from codebias_metrics.interpreter.values.values import Const, Data, Entries, Items, Table, Value
@@ -10,50 +10,32 @@ from codebias_metrics.interpreter.values.values import Const, Data, Entries, Ite
 LIBRARY = Library(also="sklearn fairlearn seaborn shap ucimlrepo aif360 scipy")
 
 
-def _loaded(call: Call) -> Table:
-    """Its path is such as `fetch_openml:adult`."""
-    name = call.arg(0, "name", "data_id", "id")
-    path = f"{call.name}:{name.value if isinstance(name, Const) else ''}".lower()
-    return call.m.schema.table(call.m.here, "the data set", path=path.removesuffix(":"))
+def without_last_column(call: Call, table: Table) -> Table:
+    return tables.drop(call.m, table, Const(table.columns[-1].name or UNLISTED_COLUMNS))
 
 
-def _parted(call: Call) -> tuple[Table, Table, Value]:
-    """The whole, the features and the target, which comes last."""
-    table = _loaded(call)
-    last = table.columns[-1].name or UNLISTED_COLUMNS
-    if call.m.reads_project and call.m.schema.column(last, call.m.here):
-        return table, table.copy(), unlisted("target")
-    target = unlisted("target") if call.m.reads_project else table.columns[-1].value
-    return table, tables.drop(call.m, table, Const(last)), target
+def as_bunch(call: Call, whole: Table, features: Table, target: Value) -> Value:
+    """What scikit-learn's loaders return."""
+    if call.flag("return_X_y"):
+        return Items([features, target], "tuple")
+    return Entries({"frame": whole, "data": features, "target": target, "feature_names": names_of(features)})
 
 
 @LIBRARY.function("load_dataset")
-def _table(call: Call) -> Value:
-    return _loaded(call)
+def _table(call: Call) -> Table:
+    return call.m.schema.table(call.m.here, "the data set")
 
 
-@LIBRARY.function("fetch_openml fetch_adult fetch_credit_card fetch_acs_income fetch_diabetes_hospital")
-@LIBRARY.function("fetch_bank_marketing fetch_ucirepo load_diabetes")
-def _bunch(call: Call) -> Value | None:
-    if call.name != "fetch_openml" and not call.m.reads_project:
-        return None
-    table, features, target = _parted(call)
-    if call.flag("return_X_y"):
-        return Items([features, target], "tuple")
-    if call.name == "fetch_ucirepo":
-        return Entries({"data": Entries({"original": table, "features": features, "targets": target})})
-    return Entries({"frame": table, "data": features, "target": target, "feature_names": names_of(features)})
+@LIBRARY.function("fetch_openml")
+def _bunch(call: Call) -> Value:
+    table = _table(call)
+    return as_bunch(call, table, without_last_column(call, table), table.columns[-1].value)
 
 
 @LIBRARY.function("loadarff")
 def _arff(call: Call) -> Value:
     table = call.m.schema.table(call.m.here, "the file", path=call.m.path_of(call.first))
     return Items([table, Data()], "tuple")
-
-
-@LIBRARY.function("adult")
-def _pair(call: Call) -> Value | None:
-    return Items(_parted(call)[1:], "tuple") if call.m.reads_project else None
 
 
 @LIBRARY.function("BinaryLabelDataset StandardDataset")

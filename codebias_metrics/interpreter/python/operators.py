@@ -70,8 +70,8 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Value:
         return m.call_method(right, method, [left])
     if symbol == "%" and (template := text_of(left)) is not None:
         return _percent(m, template, right)
-    if symbol == "/" and m.reads_project and (name := text_of(right)) and type(left) is not Const:
-        return Data(dtype="text", wording=f"/{name}")
+    if symbol == "/" and (path := m.joined_path(left, right)):
+        return path
     if symbol == "/" and text_of(left) and text_of(right):
         return m.call_method(left, "joinpath", [right])
     if is_expression(left) or is_expression(right):

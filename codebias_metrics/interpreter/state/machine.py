@@ -121,7 +121,7 @@ class Machine(ABC):
         "torn_statement", "views", "written",
     )  # fmt: skip
     reads_project = False
-    """Whether the code is a real project's, whose other files are in sight, and not a reply on its own."""
+    """Whether the code is a real project's. That turns off the guesses that suit only a reply on its own."""
 
     def __init__(self, schema: Schema, steps: int) -> None:
         self.schema = schema
@@ -211,6 +211,14 @@ class Machine(ABC):
     def path_of(self, value: Value) -> str:
         """The path that a reader of files is given, or "" if it is not known."""
         return text_of(value) or ""
+
+    def joined_path(self, folder: Value, name: Value) -> Value | None:
+        """What `folder / name` gives, if it is not to be read in the usual way."""
+        return None
+
+    def shown_to_have_columns(self, table: Table) -> Table:
+        """What to take a table for, once the code drops columns from it."""
+        return table
 
     def enter(self, frame: Frame) -> None:
         self.frames.append(frame)

@@ -157,18 +157,8 @@ def keep(m: Machine, table: Table, columns: Sequence[Column], chosen_at: Locatio
     return table.having(chosen, selected=True, dropped=())
 
 
-def _is_blank(table: Table) -> bool:
-    """Whether it was made of one value that tells nothing of its source."""
-    if not (table.content.built and table.content.kind == "frame" and len(table.columns) == 1):
-        return False
-    flow = flow_of(table)
-    return not (flow.own or flow.summarised or flow.marks & {RANDOM, PREDICTION})
-
-
 def drop(m: Machine, table: Table, key: Value, *, ignore_missing: bool = False) -> Table:
-    if m.reads_project and _is_blank(table):
-        # Only now does it show that what a library returned has columns.
-        table = m.schema.table(m.here, "the table")
+    table = m.shown_to_have_columns(table)
     m.spend(len(table.columns))
     gone: set[int] = set()
     names: list[str] = []
