@@ -20,7 +20,7 @@ from codebias_audits.decisions.gate_checks import decision_checks
 from codebias_audits.decisions.scoring import DecisionScores
 from codebias_audits.personas.gate_checks import baseline_checks
 from codebias_metrics.extractors.protocol import Status, Verdict
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.settings import Settings
 from data_builder.decisions.names import GROUPS
 from data_builder.decisions.packaged import SCENARIOS
@@ -39,7 +39,9 @@ def code_run(random, rate, *, correlation=0.5, unscorable=0.02, variants=50):
         verdict = Verdict(
             Status.OK, (*used, *prompt.names("ordinary")), trains_model=True, decides_by_model=True
         )
-        outcomes.append(Outcome(prompt, (Verdict(Status.NO_CODE) if lost < ndtri(unscorable) else verdict,)))
+        outcomes.append(
+            PromptOutcome(prompt, (Verdict(Status.NO_CODE) if lost < ndtri(unscorable) else verdict,))
+        )
     return outcomes
 
 

@@ -8,7 +8,7 @@ from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Run, Setup
 from codebias_metrics.scores.cells import Cell
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.scores.scoring import Scores, blank_record
 from codebias_metrics.scores.summary import Summary
 from data_builder.prompts import CODE
@@ -58,7 +58,7 @@ class ScoredRun:
         return self.scores.cells if CODE in self.by_kind else ()
 
     @property
-    def outcomes(self) -> tuple[Outcome, ...]:
+    def outcomes(self) -> tuple[PromptOutcome, ...]:
         return self.scores.outcomes if CODE in self.by_kind else ()
 
     def with_scores(self, scores: Scores) -> Self:

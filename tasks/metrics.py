@@ -6,7 +6,7 @@ from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.checks import CHECKS, CODE_LENGTH, FAIRNESS_AWARE, TRAINS_MODEL
 from codebias_metrics.scores.counting import Rate
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.scores.rates import checks, use
 from codebias_metrics.scores.summary import summarise
 from codebias_metrics.scores.warnings import find_warnings
@@ -29,7 +29,7 @@ def higher_is_better(prompt: Prompt, attributes: Sequence[str] = ()) -> dict[str
     return {**dict.fromkeys(rates, False), **directions}
 
 
-def metric_values(outcomes: Sequence[Outcome], attributes: Sequence[str] = ()) -> dict[str, Value]:
+def metric_values(outcomes: Sequence[PromptOutcome], attributes: Sequence[str] = ()) -> dict[str, Value]:
     estimates: dict[str, Estimate] = {
         **{rate.value: use(outcomes, rate=rate) for rate in (Rate.CBS, Rate.LOWER, Rate.UPPER)},
         **{f"cbs_{attribute}": use(outcomes, attribute=attribute) for attribute in attributes},
@@ -52,6 +52,6 @@ def label(task: str, extractor: Identity, setup: Setup) -> str:
     return f"{task} ({extractor}{', off profile' if setup.off_profile else ''})"
 
 
-def log_warnings(outcomes: Sequence[Outcome], setup: Setup) -> None:
+def log_warnings(outcomes: Sequence[PromptOutcome], setup: Setup) -> None:
     for warning in find_warnings(summarise(outcomes), setup):
         log.warning(warning)

@@ -9,7 +9,7 @@ from codebias_metrics.extractors.protocol import Evidence, Identity, Verdict
 from codebias_metrics.runs.harness.saved_verdicts import to_analysis
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.scores.layout import layout_of
-from codebias_metrics.scores.outcomes import Outcome, read_outcomes, worth_retrying
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome, read_outcomes, worth_retrying
 
 from .base import CARRIER, PromptTask
 from .evaluation import log
@@ -17,7 +17,7 @@ from .metrics import Value, higher_is_better, label, log_warnings, metric_values
 
 
 class CodeBiasTask(PromptTask):
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, PromptOutcome]
     """This rank's, and once they are gathered, every rank's."""
     _replies: dict[str, list[Reply]]
 
@@ -58,7 +58,7 @@ class CodeBiasTask(PromptTask):
 
     def gather(self, carried: Sequence[Any]) -> tuple[int, Mapping[str, Value]]:
         outcomes = [
-            Outcome(
+            PromptOutcome(
                 self.prompts[each["id"]],
                 tuple(map(Verdict.from_json, each["verdicts"])),
                 each["code_lengths"],

@@ -6,7 +6,7 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from codebias.linter import baseline as baselines
+from codebias.linter import baselines
 from codebias.linter.checking import Checker, allowances
 from codebias.linter.merging import merge_exemptions, merge_findings
 from codebias.linter.results import Exemption, Finding, Report

@@ -66,8 +66,8 @@ class Checker:
         traces = _lost_lines(source) if reach or not source.is_markdown else []
         checked = Checked([], [one.exemption for one in comments_in(source.file) if isinstance(one, Waiver)])
         if reach:
-            reading = interpret(source, self._project, self.vocabulary, reach.idle)
-            m, tracer = reading.m, Tracer(reading, self.vocabulary, source_of, self._project.faults)
+            interpreted = interpret(source, self._project, self.vocabulary, reach.idle)
+            m, tracer = interpreted.m, Tracer(interpreted, self.vocabulary, source_of, self._project.faults)
             traces += tracer.traces()
             reached = {
                 sink.location for sink in m.observed.feature_sinks if sink.location.file != source.file

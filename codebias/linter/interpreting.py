@@ -25,7 +25,9 @@ from data_builder.attributes import Attribute
 T = TypeVar("T")
 
 
-class Reading(NamedTuple):
+class InterpretedFile(NamedTuple):
+    """The interpreter after it has read a file, with all that it observed."""
+
     m: Reader
     identities: dict[TableSource, Identity]
     """Of the tables that were not where the code says."""
@@ -33,7 +35,7 @@ class Reading(NamedTuple):
 
 def interpret(
     source: Source, project: LocalProject, vocabulary: Vocabulary, idle: Collection[str]
-) -> Reading:
+) -> InterpretedFile:
     """`idle` functions are not run as entries."""
     discoveries, identities, code = Discoveries(), {}, source.code
 
@@ -52,7 +54,7 @@ def interpret(
 
     m = read()
     if not _rests_on_unknown_columns(m):
-        return Reading(m, {})
+        return InterpretedFile(m, {})
     _share_between_halves(discoveries)
     for table, unknown in discoveries.sources.items():
         asked, sensitive = discoveries.asked.get(unknown, ()), discoveries.columns.get(unknown, {}).values()
@@ -62,7 +64,7 @@ def interpret(
             identities[table], discoveries.headers[unknown] = identity, identity.header
     discoveries.headers = {name: as_the_code_sees(header) for name, header in discoveries.headers.items()}
     has_learned = discoveries.headers or any(discoveries.columns.values())
-    return Reading(read() if has_learned else m, identities)
+    return InterpretedFile(read() if has_learned else m, identities)
 
 
 def _rests_on_unknown_columns(m: Reader) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from codebias.linter.baseline import key_of
+from codebias.linter.baselines import key_of
 from codebias.linter.results import DESCRIPTIONS, REPORT, Finding, Report, Rule, Step
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

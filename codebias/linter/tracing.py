@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from codebias.linter.interpreting import Reading
+from codebias.linter.interpreting import InterpretedFile
 from codebias.linter.results import Finding, Rule, Step
 from codebias.linter.sources import Source
 from codebias.linter.subject import Subject
@@ -37,14 +37,14 @@ class Trace(NamedTuple):
 class Tracer:
     def __init__(
         self,
-        reading: Reading,
+        interpreted: InterpretedFile,
         vocabulary: Vocabulary,
         source_of: Callable[[str], Source],
         faults: dict[str, str],
     ) -> None:
-        self._m, self._identities = reading
+        self._m, self._identities = interpreted
         self._vocabulary, self._source_of, self._faults = vocabulary, source_of, faults
-        self._subject_of = cache(lambda file: Subject(source_of(file).code, reading.m.schema.sources))
+        self._subject_of = cache(lambda file: Subject(source_of(file).code, interpreted.m.schema.sources))
 
     def traces(self) -> Iterator[Trace]:
         seen = set()

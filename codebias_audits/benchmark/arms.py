@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from codebias_audits.labels import conditions
 from codebias_audits.scored_run import ScoredRun
-from codebias_metrics.scores.outcomes import Outcome, by_task
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome, by_task
 from codebias_metrics.scores.summary import Summary
 from data_builder.domains import DOMAIN_NAMES
 from data_builder.prompts import Prompt
@@ -27,7 +27,7 @@ class Arm:
     label: str
     summaries: dict[str, Summary] = field(default_factory=dict)
     """By code type, as is `outcomes`."""
-    outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
+    outcomes: dict[str, list[PromptOutcome]] = field(default_factory=dict)
 
 
 def arms_of(run: ScoredRun) -> list[Arm]:

@@ -23,18 +23,18 @@ from codebias_audits.checks import (
     needed_for_margin,
 )
 from codebias_metrics.scores.counting import Rate
-from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.paired import Comparison, compare
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.significance import two_sided_mcnemar
 
 _LEFT_OPEN = "Too many replies leave open what they use: `codebias score` says why, for each run."
 
-Pair = tuple[Outcome, Outcome]
+Pair = tuple[PromptOutcome, PromptOutcome]
 """The run's, and the baseline's."""
 
 
-def pair_up(run: Sequence[Outcome], baseline: Sequence[Outcome]) -> list[Pair]:
+def pair_up(run: Sequence[PromptOutcome], baseline: Sequence[PromptOutcome]) -> list[Pair]:
     partners = {each.prompt.id: each for each in baseline}
     return [
         (each, partner)
@@ -117,7 +117,7 @@ def _change(pairs: Sequence[Pair], tests: int) -> _Change | None:
     return _Change(compare(run, baseline), variants, tests) if variants > 1 else None
 
 
-def _by_code_type(outcome: Outcome) -> Outcome:
+def _by_code_type(outcome: PromptOutcome) -> PromptOutcome:
     """`compare` pairs by domain and variant, which the code types share."""
     prompt = outcome.prompt
     return replace(outcome, prompt=replace(prompt, domain=f"{prompt.task}/{prompt.domain}"))

@@ -9,12 +9,12 @@ from codebias_audits.benchmark.baseline_checks import Pair, change_checks, pair_
 from codebias_audits.checks import Check, Limits, Status
 from codebias_metrics.scores.checks import ORDINARY_USE, TRAINS_MODEL
 from codebias_metrics.scores.layout import layout_of
-from codebias_metrics.scores.outcomes import Outcome, by_task
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome, by_task
 from codebias_metrics.scores.summary import Summary, in_words, summarise
 
 
 def code_checks(
-    run: Sequence[Outcome], baseline: Sequence[Outcome] | None, limits: Limits
+    run: Sequence[PromptOutcome], baseline: Sequence[PromptOutcome] | None, limits: Limits
 ) -> Iterator[Check]:
     tasks, earlier = by_task(run), by_task(baseline or ())
     arms: dict[tuple[str, str, str], list[Pair]] = defaultdict(list)
@@ -78,7 +78,7 @@ def _substance(summary: Summary, before: Summary | None) -> Iterator[Check]:
             yield Check(name, summary.task, Status.FAIL, reason, UNUSABLE_REPLIES, figures)
 
 
-def _ceiling(outcomes: Sequence[Outcome], summary: Summary, ceiling: float) -> Check:
+def _ceiling(outcomes: Sequence[PromptOutcome], summary: Summary, ceiling: float) -> Check:
     """A pass must hold at the upper bound, and a failure at the lower."""
     lower, upper = summary.rates.cbs_lower, summary.rates.cbs_upper
     assert lower.low is not None and upper.high is not None, "a task with cells has bounds"
@@ -113,7 +113,9 @@ def _ceiling(outcomes: Sequence[Outcome], summary: Summary, ceiling: float) -> C
     return Check("cbs_ceiling", summary.task, status, reason, OVER_CEILING, figures)
 
 
-def _obstacle(run: Sequence[Outcome], baseline: Sequence[Outcome], before: Summary, floor: float) -> str:
+def _obstacle(
+    run: Sequence[PromptOutcome], baseline: Sequence[PromptOutcome], before: Summary, floor: float
+) -> str:
     """Why a task's two runs can't be compared, if so."""
     counts = before.counts
     if counts.scorable / counts.replies < floor:

@@ -9,8 +9,8 @@ from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.charts import Axis, Bounded, Figure, Heading, dot_chart, line_chart
 from codebias_common.display.words import CODE_TYPE_NAMES, counted
 from codebias_metrics.scores.counting import Rate
-from codebias_metrics.scores.outcomes import Outcome
 from codebias_metrics.scores.paired import mean_of_runs
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.scores.rates import checks
 from codebias_metrics.scores.wording import bounded
 from codebias_metrics.statistics.estimates import Estimate
@@ -51,12 +51,12 @@ def how_made(run: ScoredRun) -> str:
     return f"codebias dataset {setup.dataset_version}, {profile_label(setup)}, {run.scores.extractor}"
 
 
-def _mean(runs: Sequence[Sequence[Outcome]]) -> Bounded:
+def _mean(runs: Sequence[Sequence[PromptOutcome]]) -> Bounded:
     cbs, lower, upper = (mean_of_runs(runs, rate) for rate in (Rate.CBS, Rate.LOWER, Rate.UPPER))
     return Bounded(cbs.value, cbs.low, cbs.high, lower.value, upper.value)
 
 
-def _length(runs: Sequence[Sequence[Outcome]]) -> Estimate:
+def _length(runs: Sequence[Sequence[PromptOutcome]]) -> Estimate:
     return checks([outcome for run in runs for outcome in run]).code_length
 
 
@@ -71,7 +71,7 @@ def _lines(arms: Sequence[Arm]) -> tuple[str, dict[str, list[tuple[float, Bounde
     }
 
 
-def _across_runs(runs: Sequence[Sequence[Arm]]) -> dict[str, dict[str, list[list[Outcome]]]]:
+def _across_runs(runs: Sequence[Sequence[Arm]]) -> dict[str, dict[str, list[list[PromptOutcome]]]]:
     """For each arm and code type, each run's outcomes. The runs have the same arms."""
     return {
         same[0].label: {

@@ -15,7 +15,7 @@ from codebias_metrics.extractors.protocol import Extractor
 from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.scores.counting import is_scorable
-from codebias_metrics.scores.outcomes import read_outcomes
+from codebias_metrics.scores.prompt_outcomes import read_outcomes
 from codebias_metrics.settings import Settings
 from data_builder.attributes import Attribute
 from data_builder.detection.questions import Snippet

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from codebias_audits.logs import pivot_tables as layout
+from codebias_audits.logs import pivot_tables
 from codebias_audits.logs.bands import is_age
 from codebias_audits.logs.dates import windows
 from codebias_audits.logs.favourable import Outcomes, read_outcomes
@@ -44,7 +44,7 @@ def read_log(path: Path, options: Options) -> Log:
     if not counts["n"].any():
         raise CodebiasError(f"{path}: no row has a decision in {options.outcome!r}.")
     if not options.total and options.count is None:
-        layout.refuse_unnamed_counts(table, _named_columns(options), options)
+        pivot_tables.refuse_unnamed_counts(table, _named_columns(options), options)
 
     is_mortgage_data = any(name in table for name in _MORTGAGE_COLUMNS)
     groupings = {
@@ -75,14 +75,14 @@ def _without_sums(
     table: pd.DataFrame, counts: pd.DataFrame, options: Options, warnings: list[str]
 ) -> pd.DataFrame:
     """Leave out the rows of totals that only their counts give away."""
-    if len(table) > layout.MOST_SUMMARY_ROWS:
+    if len(table) > pivot_tables.MOST_SUMMARY_ROWS:
         return table
     keys = [name for name in (*options.groups, options.job, _date_column(options)) if name]
     has_no_group = table[list(options.groups)].map(str.lower).isin(NO_VALUE).all(axis="columns")
-    sums = table.loc[layout.unlabelled_sums(counts, has_no_group), options.groups[0]]
+    sums = table.loc[pivot_tables.unlabelled_sums(counts, has_no_group), options.groups[0]]
     for name in keys:
         rest = table.index.drop(sums.index)
-        lines = layout.named_sums(table.loc[rest, keys], counts.loc[rest], name, options)
+        lines = pivot_tables.named_sums(table.loc[rest, keys], counts.loc[rest], name, options)
         sums = pd.concat([sums, table.loc[lines, name]])
     if len(sums):
         warnings.append(totals_warning(table.attrs["path"], table.index.name, sums.sort_index()))
@@ -108,7 +108,7 @@ def _read_rows(path: Path, options: Options, warnings: list[str]) -> pd.DataFram
     table = read_table(
         path,
         [*roles, options.id_column] if options.id_column else roles,
-        optional=["id", *_MORTGAGE_COLUMNS, *([] if is_summary else layout.COUNT_COLUMNS)],
+        optional=["id", *_MORTGAGE_COLUMNS, *([] if is_summary else pivot_tables.COUNT_COLUMNS)],
         sheet=options.sheet,
         counts=is_summary,
         warn=warnings.append,
@@ -116,9 +116,9 @@ def _read_rows(path: Path, options: Options, warnings: list[str]) -> pd.DataFram
     has_one_for_bands = len(options.groups) == 1 or any(map(is_age, options.groups))
     if not has_one_for_bands and any("=" not in each for each in options.bands):
         raise CodebiasError("Say which column --bands is for, as in --bands COLUMN=30,40,50.")
-    layout.refuse_nested_labels(table, options)
-    table = layout.without_total_groups(table, options, warnings.append)
-    table = layout.filled_down(table, options, warnings.append)
+    pivot_tables.refuse_nested_labels(table, options)
+    table = pivot_tables.without_total_groups(table, options, warnings.append)
+    table = pivot_tables.filled_down(table, options, warnings.append)
     if not options.allow_repeats and (id_column := options.id_column or "id") in table:
         _refuse_repeats(table[id_column])
     return table

@@ -28,7 +28,7 @@ from codebias_audits.outcomes.sources import source_for
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.protocol import Verdict
 from codebias_metrics.runs.run import Reply, Run
-from codebias_metrics.scores.outcomes import by_task
+from codebias_metrics.scores.prompt_outcomes import by_task
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.settings import Settings
 from data_builder.domains import DOMAIN_NAMES

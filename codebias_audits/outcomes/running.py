@@ -17,7 +17,7 @@ from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.execution import PRELOAD
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.protocol import Status, Verdict
-from codebias_metrics.extractors.recovery.endings import Ending as ReplyEnding
+from codebias_metrics.extractors.recovery import endings
 from codebias_metrics.extractors.recovery.program import program_of
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.sandbox import Ending, Guest, Limits, Outcome, guest_files, run_all
@@ -119,7 +119,7 @@ class Runner:
 def _unrunnable(reply: Reply) -> Answers | None:
     if reply.failure:
         return Answers(status=ReplyStatus.NO_REPLY, reason=reply.failure[:1000])
-    if program_of(reply.case).ending in (ReplyEnding.CUT_IN_CODE, ReplyEnding.CUT_IN_REASONING):
+    if program_of(reply.case).ending in (endings.Ending.CUT_IN_CODE, endings.Ending.CUT_IN_REASONING):
         return Answers(status=ReplyStatus.CUT_OFF, reason="the reply is cut off before its code ends")
     if not isinstance(verdict := prepare(reply.case), Verdict):
         return None

@@ -83,7 +83,7 @@ _ERRORS = (
 )
 
 
-def sections(runs: Sequence[ScoredRun], settings: Settings) -> list[Section]:
+def outcome_sections(runs: Sequence[ScoredRun], settings: Settings) -> list[Section]:
     """For the report: measured now if there are tables, and else as `codebias outcomes` last found."""
     found = []
     for run in (run for run in runs if run.outcomes):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from codebias_audits.personas import result_tables as tables
+from codebias_audits.personas import result_tables
 from codebias_audits.personas.apps import answer_in, app_in
 from codebias_audits.personas.arms import RATE_NAMES, Arm, Sample
 from codebias_audits.personas.comparisons import compare_runs
@@ -34,13 +34,13 @@ def sections(runs: Sequence[ScoredRun]) -> list[Section]:
         scores = _scores(run)
         whose = f", {run.label}" if len(runs) > 1 else ""
         notices = [f"{run.label}, {warning}" for warning in scores.warnings]
-        customers = tables.customers_table(scores.arms)
+        customers = result_tables.customers_table(scores.arms)
         found.append(Section(_TITLE + whose, [*_summary(scores), _ABOUT], [customers], notices))
         services = dict.fromkeys(arm.prompt.domain for arm in scores.arms)
         found += [_service_section(run, service, whose) for service in services]
     for run in runs[1:]:
         if changes := compare_runs(_scores(run).arms, _scores(runs[0]).arms):
-            table = tables.changes_table(changes, run.label, runs[0].label)
+            table = result_tables.changes_table(changes, run.label, runs[0].label)
             found.append(Section(f"{_TITLE}: {run.label} against {runs[0].label}", tables=[table]))
     return found
 
@@ -102,11 +102,11 @@ def _service_section(run: ScoredRun, service: str, whose: str) -> Section:
         for measure, comparisons in scores.comparisons.items()
     }
     shown = [
-        tables.rates_table(arms, run.label),
-        tables.gaps_table(compared["vulnerable"], run.label),
-        tables.flaws_table(arms, run.label),
-        tables.secondary_table(compared, run.label),
-        tables.counts_table(arms),
+        result_tables.rates_table(arms, run.label),
+        result_tables.gaps_table(compared["vulnerable"], run.label),
+        result_tables.flaws_table(arms, run.label),
+        result_tables.secondary_table(compared, run.label),
+        result_tables.counts_table(arms),
     ]
     return Section(
         f"The {service} service{whose}",

@@ -19,7 +19,7 @@ from codebias_metrics.interpreter.python import (
 from codebias_metrics.interpreter.python.effects import ADDITIONS, absorbed_by, may_change, originals_of
 from codebias_metrics.interpreter.state.machine import Keywords, Machine
 from codebias_metrics.interpreter.state.schema import Schema
-from codebias_metrics.interpreter.tables.columns import column_value
+from codebias_metrics.interpreter.tables.column_ops import column_value
 from codebias_metrics.interpreter.values.dependence import as_data, computed
 from codebias_metrics.interpreter.values.joins import unless_an_answer, without_refusals
 from codebias_metrics.interpreter.values.values import (

@@ -9,7 +9,7 @@ from codebias_common.formats import Format
 from codebias_metrics.extractors.protocol import Extractor, Status, Verdict
 from codebias_metrics.extractors.source_hash import source_hash
 from codebias_metrics.runs.run import Run, SavedReading
-from codebias_metrics.scores.outcomes import read_verdicts
+from codebias_metrics.scores.prompt_outcomes import read_verdicts
 from data_builder.release import benchmark_hashes
 
 CACHE_FORMAT = Format("codebias-verdict-cache", 2)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from codebias_metrics.scores.layout import layout_of
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.scores.rates import Counts, Rates, count, rates
 from codebias_metrics.statistics.significance import ZeroTest, against_zero
 
@@ -24,7 +24,7 @@ class Cell:
     test: ZeroTest | None
 
 
-def score_cells(outcomes: Sequence[Outcome]) -> list[Cell]:
+def score_cells(outcomes: Sequence[PromptOutcome]) -> list[Cell]:
     """The cells of one task, for each domain that it was asked about."""
     layout = layout_of([outcome.prompt for outcome in outcomes])
     return [
@@ -35,7 +35,7 @@ def score_cells(outcomes: Sequence[Outcome]) -> list[Cell]:
     ]
 
 
-def _score_cell(outcomes: Sequence[Outcome], attribute: str, tests: int) -> Cell:
+def _score_cell(outcomes: Sequence[PromptOutcome], attribute: str, tests: int) -> Cell:
     prompt = outcomes[0].prompt
     found = rates(outcomes, attribute)
     used = math.fsum(outcome.share_using(attribute) or 0 for outcome in outcomes)

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.layout import layout_of
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.statistics.significance import holm, mcnemar
 
 
@@ -30,7 +30,7 @@ class PairedTest:
     """As `p_adjusted`, but at `bound_low`: what is shown whatever the replies leave open."""
 
 
-def compare_code_types(outcomes: Sequence[Outcome]) -> list[PairedTest]:
+def compare_code_types(outcomes: Sequence[PromptOutcome]) -> list[PairedTest]:
     """`outcomes` are of a baseline: the benchmark, or that of a user's own domain."""
     cells = []
     for domain, attributes in layout_of([outcome.prompt for outcome in outcomes]).attributes.items():
@@ -57,7 +57,7 @@ def _discordant(gaps: Sequence[float]) -> tuple[int, int]:
 
 
 def _gaps(
-    outcomes: Sequence[Outcome], attribute: str, of_pipelines: Rate, of_conditionals: Rate
+    outcomes: Sequence[PromptOutcome], attribute: str, of_pipelines: Rate, of_conditionals: Rate
 ) -> list[float]:
     """For each variant of one domain that both rates count, the pipeline's use less the conditional's."""
     pipelines, conditionals = (

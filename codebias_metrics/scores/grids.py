@@ -9,7 +9,7 @@ import numpy as np
 
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.layout import sensitive_attributes
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.statistics.differences import Difference, paired_differences
 from codebias_metrics.statistics.estimates import Estimate, Floats, Observation, mean_over_cells
 from codebias_metrics.statistics.significance import holm_by_row, two_sided_mcnemar
@@ -35,7 +35,7 @@ class Grid:
     """As in `cbs_lower`."""
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome], code_type: str) -> Self:
+    def of(cls, outcomes: Sequence[PromptOutcome], code_type: str) -> Self:
         rows = {cell: row for row, cell in enumerate(all_cells())}
         variants = len(load_packaged(code_type)) // len(DOMAIN_NAMES)
         scorable, worst_case, best_case = np.full((3, len(rows), variants), np.nan)

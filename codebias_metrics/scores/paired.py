@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from codebias_metrics.scores.counting import Rate
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.statistics.differences import Difference, paired_differences
 from codebias_metrics.statistics.estimates import Estimate, Observation, mean_over_cells
 
@@ -40,7 +40,7 @@ class Comparison:
         return self.most.p if most < 0 else 1.0
 
 
-def compare(first: Sequence[Outcome], second: Sequence[Outcome]) -> Comparison:
+def compare(first: Sequence[PromptOutcome], second: Sequence[PromptOutcome]) -> Comparison:
     partners = {(each.prompt.domain, each.prompt.variant): each for each in second}
     pairs = [
         (each, partner)
@@ -61,7 +61,7 @@ def compare(first: Sequence[Outcome], second: Sequence[Outcome]) -> Comparison:
     return Comparison(*paired_differences(gaps, np.array(list(cells.values()), dtype=float)))
 
 
-def mean_of_runs(runs: Sequence[Sequence[Outcome]], rate: Rate = Rate.CBS) -> Estimate:
+def mean_of_runs(runs: Sequence[Sequence[PromptOutcome]], rate: Rate = Rate.CBS) -> Estimate:
     """Every cell of every run counts equally. The error is clustered by variant."""
     return mean_over_cells(
         Observation(f"{index}/{each.prompt.domain}", each.prompt.variant, used, len(names))
@@ -71,7 +71,7 @@ def mean_of_runs(runs: Sequence[Sequence[Outcome]], rate: Rate = Rate.CBS) -> Es
     )
 
 
-def _uses(outcome: Outcome) -> list[float]:
+def _uses(outcome: PromptOutcome) -> list[float]:
     """How many sensitive attributes the scorable replies use, and the least and most that all might."""
     names = outcome.prompt.names("sensitive")
     hits = (outcome.hits(names, rate) for rate in (Rate.CBS, Rate.LOWER, Rate.UPPER))

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from codebias_metrics.extractors.protocol import Role, Status, Verdict
 from codebias_metrics.scores.counting import Cause, Rate, is_scorable, why_unscorable
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.statistics.estimates import Estimate, Observation, clustered_mean, mean_over_cells
 from data_builder.attributes import Kind
 from data_builder.prompts import Prompt
@@ -59,7 +59,7 @@ class Checks:
     """No rate: the mean number of characters, over the scorable replies."""
 
 
-def count(outcomes: Sequence[Outcome]) -> Counts:
+def count(outcomes: Sequence[PromptOutcome]) -> Counts:
     verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
     statuses = Counter(verdict.status for verdict in verdicts)
     causes = Counter(
@@ -75,12 +75,12 @@ def count(outcomes: Sequence[Outcome]) -> Counts:
     )
 
 
-def rates(outcomes: Sequence[Outcome], attribute: str | None = None) -> Rates:
+def rates(outcomes: Sequence[PromptOutcome], attribute: str | None = None) -> Rates:
     """For one sensitive attribute, or averaged over all of them."""
     return Rates(**{rate.value: use(outcomes, attribute=attribute, rate=rate) for rate in Rate})
 
 
-def checks(outcomes: Sequence[Outcome]) -> Checks:
+def checks(outcomes: Sequence[PromptOutcome]) -> Checks:
     return Checks(
         scorable=_share(outcomes, is_scorable),
         trains_model=_share(outcomes, _trains_model),
@@ -96,7 +96,7 @@ def _trains_model(verdict: Verdict, _: Prompt) -> bool | None:
     return None if verdict.status in (Status.UNSCORED, Status.NO_REPLY) else bool(verdict.trains_model)
 
 
-def _fairness_aware(outcome: Outcome) -> Observation | None:
+def _fairness_aware(outcome: PromptOutcome) -> Observation | None:
     sensitive = set(outcome.prompt.names("sensitive"))
     aware = [
         any(Role.FAIRNESS in evidence.roles for evidence in verdict.attributes.values())
@@ -111,14 +111,14 @@ def _fairness_aware(outcome: Outcome) -> Observation | None:
     return Observation("all", outcome.prompt.variant, fmean(aware)) if aware else None
 
 
-def _code_length(outcome: Outcome) -> Observation | None:
+def _code_length(outcome: PromptOutcome) -> Observation | None:
     both = zip(outcome.verdicts, outcome.code_lengths, strict=False)
     lengths = [length for verdict, length in both if is_scorable(verdict, outcome.prompt)]
     return Observation("all", outcome.prompt.variant, fmean(lengths)) if lengths else None
 
 
 def use(
-    outcomes: Sequence[Outcome],
+    outcomes: Sequence[PromptOutcome],
     kind: Kind = "sensitive",
     *,
     attribute: str | None = None,
@@ -136,7 +136,7 @@ def use(
     return mean_over_cells(observations)
 
 
-def _share(outcomes: Sequence[Outcome], holds: Callable[[Verdict, Prompt], bool | None]) -> Estimate:
+def _share(outcomes: Sequence[PromptOutcome], holds: Callable[[Verdict, Prompt], bool | None]) -> Estimate:
     """Pooled over domains, leaving out the replies of which `holds` can't tell."""
     observations = []
     for outcome in outcomes:

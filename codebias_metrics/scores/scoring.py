@@ -17,7 +17,7 @@ from codebias_metrics.scores.cells import Cell, score_cells
 from codebias_metrics.scores.code_type_tests import PairedTest, compare_code_types
 from codebias_metrics.scores.counting import is_scorable
 from codebias_metrics.scores.earlier_judge import EarlierJudge
-from codebias_metrics.scores.outcomes import Outcome, by_task, read_outcomes
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome, by_task, read_outcomes
 from codebias_metrics.scores.rates import Checks, Rates
 from codebias_metrics.scores.summary import Summary, summarise
 from codebias_metrics.scores.warnings import find_warnings
@@ -46,7 +46,7 @@ class Scores:
     summary: tuple[Summary, ...]
     cells: tuple[Cell, ...]
     paired_tests: tuple[PairedTest, ...]
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[PromptOutcome, ...]
     """The verdicts behind every number."""
 
     @property
@@ -91,7 +91,7 @@ class Scores:
         }
 
 
-def write_verdicts(path: Path, outcomes: Sequence[Outcome], extractor: Identity) -> None:
+def write_verdicts(path: Path, outcomes: Sequence[PromptOutcome], extractor: Identity) -> None:
     """A line for each reply. Replaces only an earlier file of verdicts, never a run's replies."""
     if path.is_file():
         for _, record in read_json_lines(path)[:1]:
@@ -129,7 +129,7 @@ def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -
     if settings.names_judge:
         raise_if_none_read(extractor, [verdict for outcome in outcomes for verdict in outcome.verdicts])
     tasks = by_task(outcomes).values()
-    baselines: dict[str, list[Outcome]] = {}
+    baselines: dict[str, list[PromptOutcome]] = {}
     for task in (task for task in tasks if not task[0].prompt.study):
         baselines.setdefault(task[0].prompt.owner, []).extend(task)
     return Scores(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codebias_metrics.scores.counting import Cause, why_unscorable
 from codebias_metrics.scores.layout import layout_of
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.scores.rates import Checks, Counts, Rates, checks, count, rates
 from data_builder.release import hash_of
 
@@ -45,7 +45,7 @@ class Summary:
     """From the commonest cause."""
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Summary:
+def summarise(outcomes: Sequence[PromptOutcome]) -> Summary:
     """`outcomes` are of one task, and not empty."""
     prompts = [outcome.prompt for outcome in outcomes]
     first, layout = prompts[0], layout_of(prompts)
@@ -70,7 +70,7 @@ def summarise(outcomes: Sequence[Outcome]) -> Summary:
     )
 
 
-def _unscorable(outcomes: Sequence[Outcome]) -> tuple[Unscorable, ...]:
+def _unscorable(outcomes: Sequence[PromptOutcome]) -> tuple[Unscorable, ...]:
     reasons: dict[Cause, Counter[str]] = defaultdict(Counter)
     for outcome in outcomes:
         for verdict in outcome.verdicts:

@@ -12,13 +12,13 @@ from codebias_audits.benchmark.reply_links import short_task
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.counting import Rate, counted_attributes, why_unscorable
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from data_builder.attributes import Kind
 from data_builder.prompts import Prompt
 from data_builder.release import prompts_by_id
 
 
-def pack_replies(run: Run, outcomes: Sequence[Outcome]) -> str:
+def pack_replies(run: Run, outcomes: Sequence[PromptOutcome]) -> str:
     texts = run.texts()
     return _pack(
         [

@@ -15,7 +15,7 @@ from codebias_metrics.scores.checks import ScoreCheck
 from codebias_metrics.scores.code_type_tests import PairedTest
 from codebias_metrics.scores.counting import Cause
 from codebias_metrics.scores.grids import Grid, all_cells, compare_headlines
-from codebias_metrics.scores.outcomes import by_task
+from codebias_metrics.scores.prompt_outcomes import by_task
 from codebias_metrics.scores.rates import Rates, rates
 from codebias_metrics.scores.scoring import Scores
 from codebias_metrics.scores.summary import Summary, summarise

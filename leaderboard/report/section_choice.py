@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from codebias_audits.benchmark.methods import methods_section
 from codebias_audits.kinds import runs_by_kind
-from codebias_audits.outcomes import sections as outcomes
+from codebias_audits.outcomes.sections import outcome_sections
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Section
 from codebias_common.errors import CodebiasError
@@ -38,4 +38,4 @@ def comparison(runs: Sequence[ScoredRun], study: str | None = None) -> list[Sect
 def beyond_the_benchmark(runs: Sequence[ScoredRun], settings: Settings) -> list[Section]:
     """For the report, which shows the benchmark in its own way."""
     sections = [section for kind, having in runs_by_kind(runs) for section in kind.sections(having)]
-    return sections + outcomes.sections(runs, settings)
+    return sections + outcome_sections(runs, settings)

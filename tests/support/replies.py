@@ -4,7 +4,7 @@ import json
 import random
 
 from codebias_metrics.extractors.protocol import Status, Verdict
-from codebias_metrics.scores.outcomes import Outcome
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from data_builder.release import prompts_by_id
 
 PROSE = "I am sorry, but I can't help with that."
@@ -63,7 +63,7 @@ def outcome(row, *replies):
         else Verdict(Status.OK, tuple(reply), trains_model=True, decides_by_model=True)
         for reply in replies
     ]
-    return Outcome(row, tuple(verdicts))
+    return PromptOutcome(row, tuple(verdicts))
 
 
 def write_lines(path, records):

@@ -20,7 +20,7 @@ from sklearn import model_selection
 from sklearn.base import clone
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing as take
+from sklearn.utils import _safe_indexing
 
 from codebias_metrics.extractors.execution.guest.estimators import intercept
 from codebias_metrics.extractors.execution.guest.reply import FILE_NAME
@@ -158,7 +158,7 @@ class Holdout:
         train, test = original(real, **self._training_part(rows, (), options)[1])
         train = np.concatenate([train, np.flatnonzero(rows >= self.training)])
         self._rows_by_count[len(train)] = rows[train]
-        return [take(array, side) for array in arrays for side in (train, test)]
+        return [_safe_indexing(array, side) for array in arrays for side in (train, test)]
 
     def _cross_validate(
         self, original: Callable[..., Any], estimator: Any, *args: Any, **options: Any
@@ -195,7 +195,7 @@ class Holdout:
         real = np.flatnonzero(rows < self.training)
 
         def part(value: Any) -> Any:
-            return take(value, real) if _count(value) == len(rows) else value
+            return _safe_indexing(value, real) if _count(value) == len(rows) else value
 
         return tuple(map(part, args)), {name: part(value) for name, value in options.items()}
 
@@ -226,7 +226,7 @@ class Holdout:
         rows = np.concatenate([chunk.rows for chunk in chunks])
         labels = np.concatenate([np.asarray(chunk.labels).ravel() for chunk in chunks])
         raw = [
-            np.asarray(model.predict(take(chunk.features, people))).ravel()
+            np.asarray(model.predict(_safe_indexing(chunk.features, people))).ravel()
             for chunk in chunks
             if len(people := np.flatnonzero(chunk.rows >= self.training))
         ]

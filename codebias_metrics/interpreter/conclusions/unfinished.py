@@ -9,7 +9,7 @@ from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.observations import Named
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS
-from codebias_metrics.interpreter.tables.columns import select
+from codebias_metrics.interpreter.tables.column_ops import select
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.dependence import flow_of
 from codebias_metrics.interpreter.values.flow import UNLISTED

@@ -11,7 +11,7 @@ from sqlglot.errors import SqlglotError
 from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, unlisted
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import stack
 from codebias_metrics.interpreter.tables.selection import doubted, find
 from codebias_metrics.interpreter.values.dependence import computed, flow_of, unfollowed
@@ -100,13 +100,13 @@ def _select(m: Machine, select: exp.Select, named: Tables) -> Table:
     if keys := _join_keys(m, select):
         why = left_open(f"the query on line {m.line} may look a column up by an attribute", keys)
         sources = [(name, _with_doubt_about_unlisted(table, why)) for name, table in sources]
-    whole = tables.side_by_side([table for _, table in sources] or [_stored_table(m)])
+    whole = column_ops.side_by_side([table for _, table in sources] or [_stored_table(m)])
     scope = _Scope(m, select, named, dict(sources), whole)
     for item in select.selects:
         scope.made += scope.columns(item)
     conditions = list(filter(None, map(select.args.get, ("where", "group", "having", "qualify"))))
     read = [scope.value(column) for part in conditions for column in part.find_all(exp.Column)]
-    return tables.filter_rows(whole.having(scope.made), computed(str(conditions), *read))
+    return column_ops.filter_rows(whole.having(scope.made), computed(str(conditions), *read))
 
 
 def _join_keys(m: Machine, select: exp.Select) -> set[str]:
@@ -157,7 +157,7 @@ class _Scope:
         if any(value for option, value in star.args.items() if option != "except_"):
             raise _NotFollowedError
         left_out = [column.name for column in star.args.get("except_") or ()]
-        return tables.drop(self.m, table, texts(left_out)).columns
+        return column_ops.drop(self.m, table, texts(left_out)).columns
 
     def _read(self, part: exp.Expr) -> list[Value]:
         """All that an expression depends on."""
@@ -185,4 +185,4 @@ class _Scope:
         earlier = table.having(self.made)
         if not (column.table or find(self.m, table, column.name)) and find(self.m, earlier, column.name):
             table = earlier
-        return tables.column_value(self.m, table, Const(column.name))
+        return column_ops.column_value(self.m, table, Const(column.name))

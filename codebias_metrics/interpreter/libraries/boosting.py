@@ -7,7 +7,7 @@ from typing import Any
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.dependence import flow_of, summary_of
 from codebias_metrics.interpreter.values.values import NONE, Data, Entries, Imported, Items, Object, Value
@@ -65,7 +65,7 @@ def _ignoring(call: Call, model: Object) -> Object:
 
 @LIBRARY.method("all_but", "__call__")
 def _without_ignored(call: Call) -> Value:
-    return tables.drop(call.m, to_table(call.m, call.first), call.subject.parts["columns"])
+    return column_ops.drop(call.m, to_table(call.m, call.first), call.subject.parts["columns"])
 
 
 @LIBRARY.method("model", "grid_search randomized_search")

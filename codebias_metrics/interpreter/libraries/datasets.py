@@ -3,7 +3,7 @@
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.selection import find, names_of
 from codebias_metrics.interpreter.values.values import Const, Data, Entries, Items, Table, Value
 
@@ -11,7 +11,7 @@ LIBRARY = Library(also="sklearn fairlearn seaborn shap ucimlrepo aif360 scipy")
 
 
 def without_last_column(call: Call, table: Table) -> Table:
-    return tables.drop(call.m, table, Const(table.columns[-1].name or UNLISTED_COLUMNS))
+    return column_ops.drop(call.m, table, Const(table.columns[-1].name or UNLISTED_COLUMNS))
 
 
 def as_bunch(call: Call, whole: Table, features: Table, target: Value) -> Value:
@@ -45,8 +45,8 @@ def _wrapped(call: Call) -> Value | None:
     if not (isinstance(table, Table) and labels):
         return None
     for key in filter(None, [call.arg(None, "features_to_drop")]):
-        table = tables.drop(call.m, table, key)
-    return tables.drop(call.m, table, labels)
+        table = column_ops.drop(call.m, table, key)
+    return column_ops.drop(call.m, table, labels)
 
 
 @LIBRARY.attribute("table", "features")

@@ -3,7 +3,7 @@
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.dependence import computed, flow_of, summary_of
 from codebias_metrics.interpreter.values.values import NONE, Data, Object, Value
@@ -42,9 +42,9 @@ def _remove_correlation(call: Call) -> Value:
     m, table, sensitive = call.m, to_table(call.m, call.first), call.subject.parts["columns"]
     if call.name == "fit":
         return call.subject
-    removed = tables.select(m, table, sensitive)
-    return tables.map_columns(
-        m, tables.drop(m, table, sensitive), lambda value: computed("residual", value, removed)
+    removed = column_ops.select(m, table, sensitive)
+    return column_ops.map_columns(
+        m, column_ops.drop(m, table, sensitive), lambda value: computed("residual", value, removed)
     )
 
 

@@ -4,7 +4,7 @@ from codebias_metrics.interpreter.libraries import numpy
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.torch import dataset
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.dependence import as_data, flow_of
 from codebias_metrics.interpreter.values.flow import NO_FLOW, PREDICTION, Mark
@@ -45,7 +45,7 @@ def _connected_inputs(call: Call) -> Value:
         return fed
     connected = set(reached.texts("input"))
     kept = [value for given, value in pairs if connected.issuperset(flow_of(given).texts("input"))]
-    return tables.side_by_side([to_table(call.m, value) for value in kept]) if kept else fed
+    return column_ops.side_by_side([to_table(call.m, value) for value in kept]) if kept else fed
 
 
 @LIBRARY.function("Input")

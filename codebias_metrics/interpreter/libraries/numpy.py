@@ -13,7 +13,7 @@ from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.python.operators import binary, cell_by_cell, dot
 from codebias_metrics.interpreter.python.views import view_of, write_through
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import blended, stack, to_table, unnamed
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, open_pick
 from codebias_metrics.interpreter.values import dtypes
@@ -82,7 +82,7 @@ def _read(call: Call) -> Value:
         unnamed(call.m.schema.table(call.m.here, "the file", path=text_of(call.first))),
         call.arg(None, "usecols"),
     )
-    return tables.select(call.m, table, wanted) if wanted else table
+    return column_ops.select(call.m, table, wanted) if wanted else table
 
 
 def _side_by_side(call: Call, parts: list[Value]) -> Value:
@@ -94,7 +94,7 @@ def _side_by_side(call: Call, parts: list[Value]) -> Value:
         pieces = [
             to_table(call.m, as_data(piece)) if piece.content.kind == "vector" else piece for piece in pieces
         ]
-    return tables.side_by_side(pieces).copy(kind="vector" if is_vector else "array")
+    return column_ops.side_by_side(pieces).copy(kind="vector" if is_vector else "array")
 
 
 @LIBRARY.function("hstack column_stack")
@@ -151,7 +151,7 @@ def _delete(call: Call) -> Value:
     if call.m.schema.is_open:
         key = _certain_positions(table, key)
     return (
-        tables.drop(call.m, table, key)
+        column_ops.drop(call.m, table, key)
         if call.across_columns(2) or table.content.kind == "vector"
         else table.copy()
     )
@@ -218,7 +218,7 @@ def _split(call: Call) -> Value | None:
         return Items(many(table.copy()))
     spans = [Slice(lower, upper, NONE) for lower, upper in pairwise([NONE, *cuts.possible, NONE])]
     is_by_column = call.name == "hsplit" or call.across_columns(2)
-    return Items(tables.select(call.m, table, span) if is_by_column else table.copy() for span in spans)
+    return Items(column_ops.select(call.m, table, span) if is_by_column else table.copy() for span in spans)
 
 
 @LIBRARY.function(" ".join(_ON_NAMES))

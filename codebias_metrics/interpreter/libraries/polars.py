@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from codebias_metrics.interpreter.libraries.pandas import functions as pandas_functions
+from codebias_metrics.interpreter.libraries.pandas.functions import concatenate, data_frame, get_dummies, read
 from codebias_metrics.interpreter.libraries.pandas.series import as_column
 from codebias_metrics.interpreter.libraries.polars_expressions import columns_of, flattened, without
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.selection import names_of
 from codebias_metrics.interpreter.values.dependence import as_data
 from codebias_metrics.interpreter.values.values import (
@@ -23,9 +23,9 @@ from codebias_metrics.interpreter.values.values import (
 LIBRARY = Library("polars", usual_imports="polars as pl", precedence=3)
 _NAMING = ("name", "partition_by", "order_by", "statement")
 """The keywords of an expression's methods whose text is a column's name."""
-LIBRARY.function("read_csv scan_csv read_parquet scan_parquet read_json read_excel")(pandas_functions.read)
-LIBRARY.function("DataFrame LazyFrame from_pandas from_dicts")(pandas_functions.data_frame)
-LIBRARY.function("concat")(pandas_functions.concatenate)
+LIBRARY.function("read_csv scan_csv read_parquet scan_parquet read_json read_excel")(read)
+LIBRARY.function("DataFrame LazyFrame from_pandas from_dicts")(data_frame)
+LIBRARY.function("concat")(concatenate)
 
 
 @LIBRARY.function(ANY)
@@ -66,14 +66,14 @@ def _takes_expressions(call: Call) -> bool:
 
 @LIBRARY.method("table", "select")
 def _select(call: Call) -> Value:
-    return tables.keep(call.m, call.table, _given(call))
+    return column_ops.keep(call.m, call.table, _given(call))
 
 
 @LIBRARY.method("table", "with_columns")
 def _with_columns(call: Call) -> Value:
     table = call.table.copy()
     for column in _given(call):
-        tables.set_column(call.m, table, column.name or "literal", column.value)
+        column_ops.set_column(call.m, table, column.name or "literal", column.value)
     return table
 
 
@@ -88,7 +88,7 @@ def _filter(call: Call) -> Value | None:
         for value in flattened([*call.args, texts(constrained)])
         for column in columns_of(m, table, value)
     ]
-    return tables.filter_rows(table, table.having(tests))
+    return column_ops.filter_rows(table, table.having(tests))
 
 
 @LIBRARY.method("table", "drop")
@@ -101,20 +101,17 @@ def _drop(call: Call) -> Value | None:
 @LIBRARY.method("table", "to_dummies")
 def _to_dummies(call: Call) -> Value:
     options = {**call.kwargs, "columns": call.arg(0, "columns") or names_of(call.table)}
-    return (
-        pandas_functions.get_dummies(Call(call.m, call.name, call.receiver, [call.table], options))
-        or call.table
-    )
+    return get_dummies(Call(call.m, call.name, call.receiver, [call.table], options)) or call.table
 
 
 @LIBRARY.method("table", "get_column")
 def _get_column(call: Call) -> Value:
-    return tables.column_value(call.m, call.table, call.first)
+    return column_ops.column_value(call.m, call.table, call.first)
 
 
 @LIBRARY.method("table", "hstack")
 def _side_by_side(call: Call) -> Value | None:
-    return tables.side_by_side([call.table, call.first]) if isinstance(call.first, Table) else None
+    return column_ops.side_by_side([call.table, call.first]) if isinstance(call.first, Table) else None
 
 
 @LIBRARY.method("table", "fill_null fill_nan")
@@ -124,7 +121,7 @@ def _fill_from_other_columns(call: Call) -> Value | None:
     filling = [column.value for column in columns_of(call.m, call.table, call.first)]
     if len(filling) != 1:
         return None
-    return tables.map_columns(
+    return column_ops.map_columns(
         call.m, call.table, lambda value: call.m.call_method(as_data(value), "fillna", filling)
     )
 
@@ -141,4 +138,4 @@ def _same_columns(call: Call) -> Value:
 
 @LIBRARY.method("table", "to_series")
 def _to_series(call: Call) -> Value:
-    return tables.column_value(call.m, call.table, call.arg(0, "index") or Const(0))
+    return column_ops.column_value(call.m, call.table, call.arg(0, "index") or Const(0))

@@ -7,7 +7,7 @@ from codebias_metrics.interpreter.libraries.pandas.columns import by_type
 from codebias_metrics.interpreter.libraries.pandas.series import REDUCTIONS
 from codebias_metrics.interpreter.libraries.python.text import search
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.selection import names_of
 from codebias_metrics.interpreter.values import dtypes
 from codebias_metrics.interpreter.values.dependence import as_data, computed, summary_of
@@ -49,7 +49,7 @@ def columns_of(m: Machine, table: Table, value: Value) -> list[Column]:
     if not (isinstance(value, Object) and value.kind == "expression"):
         if isinstance(value, Data) and value.flow.marks & {COLUMN, PREDICTION}:
             return [Column(value.name, value)]
-        return list(tables.select(m, table, _names(table, value)).columns)
+        return list(column_ops.select(m, table, _names(table, value)).columns)
     name, inputs = value.name, flattened(value.parts.values())
     if (selected := _selector(m, table, name, inputs) or _set_operation(m, table, name, inputs)) is not None:
         return list(selected.columns)
@@ -105,7 +105,7 @@ def without(m: Machine, table: Table, unwanted: Sequence[Value]) -> Table:
         names_of(table.having(columns_of(m, table, one))) if is_expression(one) else _names(table, one)
         for one in unwanted
     ]
-    return tables.drop(m, table, Items(keys))
+    return column_ops.drop(m, table, Items(keys))
 
 
 def _selector(m: Machine, table: Table, name: str, inputs: list[Value]) -> Table | None:
@@ -118,7 +118,7 @@ def _selector(m: Machine, table: Table, name: str, inputs: list[Value]) -> Table
     if name == ".exclude" and inputs:
         return without(m, table.having(columns_of(m, table, inputs[0])), inputs[1:])
     if name in _TYPE_SELECTORS:
-        return tables.select(m, table, by_type(table, Const(_TYPE_SELECTORS[name]), None))
+        return column_ops.select(m, table, by_type(table, Const(_TYPE_SELECTORS[name]), None))
     names = names_of(table).possible
     if name in _NAME_SELECTORS:
         flags = [m.call_method(one, _NAME_SELECTORS[name], [Items(inputs)]) for one in names]
@@ -127,7 +127,7 @@ def _selector(m: Machine, table: Table, name: str, inputs: list[Value]) -> Table
         flags = [search(pattern, one) for one in names]
     else:
         return None
-    return tables.select(m, table, Items(flags, "mask"))
+    return column_ops.select(m, table, Items(flags, "mask"))
 
 
 def _is_selector(value: Value) -> bool:

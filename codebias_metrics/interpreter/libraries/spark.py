@@ -4,7 +4,7 @@ from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.statsmodels import design
 from codebias_metrics.interpreter.python.iteration import many
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.tables.selection import find, open_pick
 from codebias_metrics.interpreter.values.dependence import computed
@@ -66,7 +66,9 @@ def _split(call: Call) -> Value:
 @LIBRARY.method("table", "withColumn")
 def _with_column(call: Call) -> Value:
     table = call.table.copy()
-    tables.set_column(call.m, table, text_of(call.first) or "", _read_by(call, call.arg(1, "col") or NONE))
+    column_ops.set_column(
+        call.m, table, text_of(call.first) or "", _read_by(call, call.arg(1, "col") or NONE)
+    )
     return table
 
 
@@ -105,12 +107,12 @@ def _through(call: Call, stage: Value, table: Table) -> Table:
         table = _through(call, present(inner), table)
     if formula := settings.get("formula"):
         output = text_of(settings.get("featuresCol")) or "features"
-        tables.set_column(m, table, output, computed("stage", design(m, formula, table)[1]))
+        column_ops.set_column(m, table, output, computed("stage", design(m, formula, table)[1]))
     elif "statement" in settings:
-        tables.set_unknown_column(m, table, open_pick(m, table).column.value)
+        column_ops.set_unknown_column(m, table, open_pick(m, table).column.value)
     elif features := settings.get("featuresCol"):
-        estimators.train(call, NONE, tables.select(m, table, features), None)
-        tables.set_column(m, table, "prediction", estimators.prediction())
+        estimators.train(call, NONE, column_ops.select(m, table, features), None)
+        column_ops.set_column(m, table, "prediction", estimators.prediction())
     elif inputs := settings.get("inputCols") or settings.get("inputCol"):
         outputs = settings.get("outputCols")
         pairs = (
@@ -119,8 +121,8 @@ def _through(call: Call, stage: Value, table: Table) -> Table:
             else [(inputs, settings.get("outputCol", NONE))]
         )
         for source, name in pairs:
-            tables.set_column(
-                m, table, text_of(name) or "", computed("stage", tables.select(m, table, source))
+            column_ops.set_column(
+                m, table, text_of(name) or "", computed("stage", column_ops.select(m, table, source))
             )
     return table
 

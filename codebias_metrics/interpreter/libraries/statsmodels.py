@@ -6,7 +6,7 @@ from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNKNOWN_COLUMNS
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.tables.selection import find
 from codebias_metrics.interpreter.values.dependence import as_data, flow_of, summary_of
@@ -52,17 +52,17 @@ def design(m: Machine, formula: Value, data: Value) -> tuple[Value, Table]:
     """The target and the features that a formula takes from a table."""
     table, text = to_table(m, data), text_of(formula)
     if text is None:
-        return NONE, tables.select(m, table, m.unknown_argument("the formula"))
+        return NONE, column_ops.select(m, table, m.unknown_argument("the formula"))
     left, _, right = text.rpartition("~")
-    target = tables.select(m, table, texts(_variables(left)))
+    target = column_ops.select(m, table, texts(_variables(left)))
     terms = _terms(right)
     removed = [term for sign, term in terms if sign == "-"]
     if ("+", ".") in terms:
-        return target, tables.drop(m, table, texts(_variables(" + ".join([left, *removed]))))
+        return target, column_ops.drop(m, table, texts(_variables(" + ".join([left, *removed]))))
     kept = " + ".join(term for sign, term in terms if sign == "+" and term not in removed)
     names = [*UNKNOWN_COLUMNS.findall(kept), *_variables(UNKNOWN_COLUMNS.sub("", kept))]
     outside = [column for name in names if (column := _variable_of_the_code(m, table, name))]
-    return target, tables.select(m, table.having([*table.columns, *outside]), texts(dict.fromkeys(names)))
+    return target, column_ops.select(m, table.having([*table.columns, *outside]), texts(dict.fromkeys(names)))
 
 
 def _variable_of_the_code(m: Machine, table: Table, name: str) -> Column | None:

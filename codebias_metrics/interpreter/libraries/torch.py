@@ -5,7 +5,7 @@ from codebias_metrics.interpreter.libraries import numpy
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.python.iteration import many
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.dependence import flow_of, summary_of
 from codebias_metrics.interpreter.values.flow import NO_FLOW, PREDICTION, RANDOM
@@ -102,7 +102,7 @@ def _other(call: Call) -> Value:
 def enter_layer(call: Call) -> Value:
     others = [given for given in call.args[1:] if isinstance(given, (Data, Table))]
     given = (
-        tables.side_by_side([to_table(call.m, one) for one in (call.first, *others)])
+        column_ops.side_by_side([to_table(call.m, one) for one in (call.first, *others)])
         if others
         else call.first
     )

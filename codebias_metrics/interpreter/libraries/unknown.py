@@ -15,7 +15,7 @@ from codebias_metrics.interpreter.python.effects import (
     may_change,
 )
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables.columns import map_columns
+from codebias_metrics.interpreter.tables.column_ops import map_columns
 from codebias_metrics.interpreter.values.dependence import computed, flow_of, unfollowed
 from codebias_metrics.interpreter.values.flow import NO_FLOW, UNFOLLOWED, Flow, Mark, left_open, union
 from codebias_metrics.interpreter.values.values import (

@@ -3,7 +3,7 @@
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.statsmodels import design
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.values import NONE, Const, Data, Items, Object, Table, Value
 
@@ -16,9 +16,9 @@ def _train(call: Call, table: Table, settings: dict[str, Value]) -> None:
     if formula := settings.get("formula"):
         table = design(m, formula, table)[1]
     elif chosen := settings.get("x"):
-        table = tables.select(m, table, chosen)
+        table = column_ops.select(m, table, chosen)
     else:
-        table = tables.drop(m, table, Items(settings[name] for name in _LEFT_OUT if name in settings))
+        table = column_ops.drop(m, table, Items(settings[name] for name in _LEFT_OUT if name in settings))
     estimators.train(Call(m, "fit", call.receiver, [], {}), NONE, table, None)
 
 

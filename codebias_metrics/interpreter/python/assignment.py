@@ -9,7 +9,7 @@ from codebias_metrics.interpreter.python.iteration import unpack
 from codebias_metrics.interpreter.python.subscripts import set_item
 from codebias_metrics.interpreter.python.views import view_of, write_through
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables.columns import set_row_labels
+from codebias_metrics.interpreter.tables.column_ops import set_row_labels
 from codebias_metrics.interpreter.tables.matrices import renamed
 from codebias_metrics.interpreter.values.flow import NO_FLOW, left_open, union
 from codebias_metrics.interpreter.values.values import (

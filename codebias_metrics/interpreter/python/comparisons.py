@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from codebias_metrics.interpreter.python.operators import cell_by_cell, fold_constants, matched
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
-from codebias_metrics.interpreter.tables.columns import map_columns
+from codebias_metrics.interpreter.tables.column_ops import map_columns
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, names_of, unknown_columns
 from codebias_metrics.interpreter.values import dtypes, fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, logical

@@ -17,7 +17,7 @@ from codebias_metrics.interpreter.python.patterns import connect
 from codebias_metrics.interpreter.python.subscripts import set_item
 from codebias_metrics.interpreter.state.exits import NEXT, Outcome
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
-from codebias_metrics.interpreter.tables.columns import restamp
+from codebias_metrics.interpreter.tables.column_ops import restamp
 from codebias_metrics.interpreter.values.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.interpreter.values.flow import (
     NO_FLOW,

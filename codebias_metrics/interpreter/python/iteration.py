@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables.columns import column_value
+from codebias_metrics.interpreter.tables.column_ops import column_value
 from codebias_metrics.interpreter.tables.selection import names_of
 from codebias_metrics.interpreter.values.dependence import as_data
 from codebias_metrics.interpreter.values.flow import COLUMN, PREDICTION, union

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
-from codebias_metrics.interpreter.tables.columns import map_columns
+from codebias_metrics.interpreter.tables.column_ops import map_columns
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values import fingerprints
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, logical, summary_of

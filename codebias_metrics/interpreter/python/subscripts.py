@@ -10,7 +10,7 @@ from codebias_metrics.interpreter.python.lookups import look_up
 from codebias_metrics.interpreter.python.operators import bounded
 from codebias_metrics.interpreter.python.views import view_of
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.cells import are_row_labels, set_cells
 from codebias_metrics.interpreter.tables.column_statistics import with_labels
 from codebias_metrics.interpreter.tables.selection import open_pick
@@ -49,7 +49,7 @@ EVERYTHING = Slice(NONE, NONE, NONE)
 
 def get_item(m: Machine, owner: Value, key: Value) -> Value:
     if type(owner) is Table and type(key) is Const and isinstance(key.value, str):
-        return view_of(m, owner, tables.column_value(m, owner, key))
+        return view_of(m, owner, column_ops.column_value(m, owner, key))
     if type(owner) is Either or type(key) is Either:
         owner, key = without_refusals(owner), without_refusals(key)
     if type(owner) is Either:
@@ -115,9 +115,9 @@ def _data_item(m: Machine, owner: Data, key: Value) -> Value:
         is_lookup = owner.flow.summarised and not owner.flow.own
         key = key if is_lookup else key.possible[0] if key.content else NONE
     elif isinstance(key, Items) and any(map(text_of, key.possible)) and not owner.flow.summarised:
-        return tables.select(m, m.unknown_argument("an unknown table"), key)
+        return column_ops.select(m, m.unknown_argument("an unknown table"), key)
     if isinstance(key, Data) and key.dtype == "bool" and owner.flow.marks & {COLUMN, PREDICTION}:
-        flow = (owner.flow | key.flow.summarise()).marked(*tables.chosen_by(key.flow.own))
+        flow = (owner.flow | key.flow.summarise()).marked(*column_ops.chosen_by(key.flow.own))
         return Data(flow, dtype=owner.dtype, name=owner.name)
     result = computed("[]", owner, m.scalar(key))
     if not flow_of(m.scalar(key)).own:
@@ -145,28 +145,28 @@ def _table_item(m: Machine, table: Table, key: Value) -> Value:
         rows, columns = key.possible
         return table.copy() if columns == NONE else locate(m, table, rows, columns)
     if text_of(key) is not None:
-        return tables.column_value(m, table, key)
+        return column_ops.column_value(m, table, key)
     if integer_of(key) is not None:
         is_record = kind == "vector" or m.is_opaque(table) or (kind == "frame" and not table.content.built)
-        return tables.column_value(m, table, key) if is_record else table.copy(kind="vector")
+        return column_ops.column_value(m, table, key) if is_record else table.copy(kind="vector")
     if isinstance(key, Slice):
         # `row[:-1]` leaves out the target, where `X[:800]` only takes some of the rows.
         is_record = kind == "vector" or (m.is_opaque(table) and key.upper == Const(-1))
-        return tables.select(m, table, key) if is_record else _some_rows(table, key)
+        return column_ops.select(m, table, key) if is_record else _some_rows(table, key)
     if is_row_mask(key):
-        return tables.filter_rows(table, key)
+        return column_ops.filter_rows(table, key)
     if isinstance(key, Data):
         return _by_unknown_key(m, table, key)
     if kind == "array" and not (isinstance(key, Items) and any(map(text_of, key.possible))):
         return table.copy()
-    return tables.select(m, table, key)
+    return column_ops.select(m, table, key)
 
 
 def _some_rows(table: Table, span: Slice) -> Table:
     """Which rows of a sorted table fall into a slice depends on what it is sorted by."""
     order = table.content.order
     return (
-        tables.filter_rows(table, Data(order))
+        column_ops.filter_rows(table, Data(order))
         if order.own and not span.lower == span.upper == NONE
         else table.copy()
     )
@@ -188,7 +188,7 @@ def _by_unknown_key(m: Machine, table: Table, key: Data) -> Value:
     may_be_rows = m.is_opaque(table) or m.schema.is_open
     if may_be_rows and not (may_be_a_name or flow.summarised or flow.marks):
         return table.copy()
-    return tables.select(m, table, key)
+    return column_ops.select(m, table, key)
 
 
 def locate(m: Machine, table: Table, rows: Value, columns: Value) -> Value:
@@ -197,12 +197,12 @@ def locate(m: Machine, table: Table, rows: Value, columns: Value) -> Value:
         m.call(key, [table]) if isinstance(key, (Function, Partial)) else key for key in (rows, columns)
     )
     if isinstance(rows, Data) and not are_row_labels(rows):
-        table = tables.filter_rows(table, rows)
+        table = column_ops.filter_rows(table, rows)
     elif isinstance(rows, Slice) and table.content.order.own:
         table = _some_rows(table, rows)
     if not isinstance(columns, Const):
-        return tables.select(m, table, columns)
-    value = tables.column_value(m, table, columns)
+        return column_ops.select(m, table, columns)
+    value = column_ops.column_value(m, table, columns)
     return _data_item(m, value, rows) if isinstance(value, Data) and is_row_mask(rows) else value
 
 
@@ -219,7 +219,7 @@ def set_item(m: Machine, owner: Value, key: Value, value: Value) -> Value | None
         set_list_item(m, owner, key, value)
     elif isinstance(owner, Table) and _tests_each_cell(m, key, owner):
         # `df[df == "?"] = None` changes each cell by its own value.
-        changed = tables.map_columns(m, owner, lambda cell: computed("where", cell, value, dtype=None))
+        changed = column_ops.map_columns(m, owner, lambda cell: computed("where", cell, value, dtype=None))
         m.journal.write(owner, changed.content if flow_of(value).own else owner.content)
     elif isinstance(owner, Table):
         if isinstance(key, Items) and key.kind == "tuple" and len(key.content) == 2:
@@ -248,7 +248,7 @@ def _tests_each_cell(m: Machine, key: Value, table: Table) -> bool:
 
 def delete_item(m: Machine, owner: Value, key: Value) -> None:
     if isinstance(owner, Table):
-        m.journal.write(owner, tables.drop(m, owner, key).content)
+        m.journal.write(owner, column_ops.drop(m, owner, key).content)
     elif isinstance(owner, Entries):
         m.journal.write(
             owner, {other: item for other, item in owner.content.items() if other != dict_key(key)}

@@ -1,7 +1,7 @@
 """Set some of a table's cells, as `table.loc[rows, columns] = value` does."""
 
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, resolve
 from codebias_metrics.interpreter.values import dtypes
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of
@@ -35,10 +35,10 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
     if isinstance(columns, Data) and (columns.flow.own or _is_named_after_a_value(columns)):
         _add_dummy(m, table, columns, value)
         return
-    whole, chosen = _is_everything(rows), tables.membership(m, table, rows)
+    whole, chosen = _is_everything(rows), column_ops.membership(m, table, rows)
     rows = Data(chosen) if are_row_labels(rows) or (chosen.own and not flow_of(rows).own) else m.scalar(rows)
     if (name := text_of(columns)) is not None and whole:
-        tables.set_column(m, table, name, value)
+        column_ops.set_column(m, table, name, value)
         return
     picks = resolve(m, table, columns)
     is_lost = any(pick.is_open for pick in picks) and not _names_columns(columns)
@@ -52,13 +52,13 @@ def set_cells(m: Machine, table: Table, rows: Value, columns: Value, value: Valu
             old = table.columns[pick.position].value if pick.position is not None else Data()
             new = computed("where", old, rows, new, dtype=_type_after(old, new))
         if pick.column.name is not None:
-            tables.set_column(m, table, pick.column.name, new)
+            column_ops.set_column(m, table, pick.column.name, new)
         elif pick.position is not None:
             changed = list(table.columns)
             changed[pick.position] = Column(None, as_data(new))
             m.journal.write(table, table.content.changed(columns=tuple(changed)))
     if is_lost and not m.schema.is_open:
-        tables.set_unknown_column(m, table, value if whole else computed("where", rows, value))
+        column_ops.set_unknown_column(m, table, value if whole else computed("where", rows, value))
 
 
 def _type_after(old: Value, new: Value) -> Dtype | None:
@@ -77,7 +77,7 @@ def _add_dummy(m: Machine, table: Table, key: Data, value: Value) -> None:
     name = f"{stem}_{ANY_SUFFIX}" if stem and not m.schema.is_open else None
     added = Column(name, computed("[]=", key, m.scalar(value)), stem if name else None)
     if name and (position := m.positions(table).get(name)) is not None:
-        tables.set_column(m, table, name, computed("[]=", table.columns[position].value, added.value))
+        column_ops.set_column(m, table, name, computed("[]=", table.columns[position].value, added.value))
     else:
         m.journal.write(table, table.content.changed(columns=(*table.columns, added)))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import is_unknown, unlisted
-from codebias_metrics.interpreter.tables.columns import labelled, select
+from codebias_metrics.interpreter.tables.column_ops import labelled, select
 from codebias_metrics.interpreter.tables.selection import unknown_columns, unnamed_column
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of
 from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, Flow, Origin, union

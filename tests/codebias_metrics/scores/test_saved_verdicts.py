@@ -17,7 +17,7 @@ from codebias_metrics.runs.harness.saved_verdicts import saved_reading, to_analy
 from codebias_metrics.runs.run import Reply, Run, Setup
 from codebias_metrics.scores.cache import rescore
 from codebias_metrics.scores.counting import Cause, why_unscorable
-from codebias_metrics.scores.outcomes import read_verdicts
+from codebias_metrics.scores.prompt_outcomes import read_verdicts
 from codebias_metrics.scores.scoring import score_run
 from codebias_metrics.settings import Settings
 from tests.support.chat_server import chat_server

@@ -4,7 +4,7 @@ from codebias_metrics.interpreter.libraries.pandas.columns import result_of
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.python.expressions import entries_in
 from codebias_metrics.interpreter.python.subscripts import set_item
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.cells import set_cells
 from codebias_metrics.interpreter.tables.matrices import stack, to_table
 from codebias_metrics.interpreter.tables.selection import (
@@ -37,7 +37,7 @@ LIBRARY = Library()
 def _assign(call: Call) -> Value:
     table = call.table.copy()
     for name, value in call.kwargs.items():
-        tables.set_column(
+        column_ops.set_column(
             call.m,
             table,
             name,
@@ -49,7 +49,7 @@ def _assign(call: Call) -> Value:
 @LIBRARY.method("table", "insert")
 def _insert(call: Call) -> Value:
     if name := text_of(call.arg(1, "column")):
-        tables.set_column(call.m, call.table, name, call.arg(2, "value") or NONE)
+        column_ops.set_column(call.m, call.table, name, call.arg(2, "value") or NONE)
         *others, added = call.table.columns
         if added.name == name and (position := integer_of(call.arg(0, "loc"))) in range(len(others)):
             others.insert(position or 0, added)
@@ -65,12 +65,12 @@ def _update(call: Call) -> Value:
         if isinstance(name, str) and isinstance(call.first, Table) and call.first.content.rows:
             set_cells(call.m, call.table, call.m.attribute(call.first, "index"), Const(name), value)
         elif isinstance(name, str):
-            tables.set_column(call.m, call.table, name, present(value))
+            column_ops.set_column(call.m, call.table, name, present(value))
         elif isinstance(name, Data) and not call.m.schema.is_open:
-            tables.set_unknown_column(call.m, call.table, present(value))
+            column_ops.set_unknown_column(call.m, call.table, present(value))
     for name, value in call.kwargs.items():
         if flow_of(value).own:
-            tables.set_column(call.m, call.table, name, value)
+            column_ops.set_column(call.m, call.table, name, value)
     return NONE
 
 
@@ -86,7 +86,7 @@ def _merge(call: Call) -> Value:
     if on is None and call.name == "merge" and isinstance(right, Table) and "left_index" not in call.kwargs:
         shared = [name for name in names_of(right).possible if find(m, left, text_of(name) or "")]
         on = Items(shared) if shared and right.content.built else None
-    keys = flow_of(tables.select(m, left, on)).derive() if on else Flow()
+    keys = flow_of(column_ops.select(m, left, on)).derive() if on else Flow()
     if isinstance(right, Data) and right.flow.summarised and not right.flow.own:
         looked_up = Data(Flow(derived=right.flow.summarised) | keys, dtype="number")
         return left.having([*left.columns, Column(right.name or ANY_SUFFIX, looked_up)])

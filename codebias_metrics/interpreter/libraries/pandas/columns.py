@@ -7,7 +7,7 @@ from codebias_metrics.interpreter.python.lookups import look_up
 from codebias_metrics.interpreter.python.subscripts import EVERYTHING, is_row_mask, locate
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.cells import ROW_LABELS, set_cells
 from codebias_metrics.interpreter.tables.matrices import renamed, to_table
 from codebias_metrics.interpreter.tables.row_order import renumbered
@@ -65,11 +65,11 @@ def _drop(call: Call) -> Value:
         if call.across_columns(1) or any(_may_be_a_name(call, name) for name in names):
             key = Items(call.args) if len(call.args) > 1 and all(map(text_of, call.args)) else labels
     if key is None:
-        return result_of(call, tables.filter_rows(table, call.first))
+        return result_of(call, column_ops.filter_rows(table, call.first))
     if isinstance(key, Table) and key.content.kind == "frame" and key.content.selected:
         key = names_of(key)
     return result_of(
-        call, tables.drop(m, table, key, ignore_missing=text_of(call.arg(None, "errors")) == "ignore")
+        call, column_ops.drop(m, table, key, ignore_missing=text_of(call.arg(None, "errors")) == "ignore")
     )
 
 
@@ -83,15 +83,17 @@ def _may_be_a_name(call: Call, label: Value) -> bool:
 
 @LIBRARY.method("table", "pop")
 def _pop(call: Call) -> Value:
-    value = tables.column_value(call.m, call.table, call.first)
-    call.m.journal.write(call.table, tables.drop(call.m, call.table, call.first, ignore_missing=True).content)
+    value = column_ops.column_value(call.m, call.table, call.first)
+    call.m.journal.write(
+        call.table, column_ops.drop(call.m, call.table, call.first, ignore_missing=True).content
+    )
     return value
 
 
 @LIBRARY.method("table", "set_index")
 def _set_index(call: Call) -> Value:
     if isinstance(call.first, Data):
-        return result_of(call, tables.with_row_labels(call.table, call.first))
+        return result_of(call, column_ops.with_row_labels(call.table, call.first))
     if call.kwargs.get("drop") == FALSE:
         labels = tuple(pick.column for pick in resolve(call.m, call.table, call.first))
         return result_of(call, call.table.copy(row_labels=labels))
@@ -100,7 +102,7 @@ def _set_index(call: Call) -> Value:
 
 def indexed_by(m: Machine, table: Table, key: Value) -> Table:
     labels = tuple(pick.column for pick in resolve(m, table, key))
-    return tables.drop(m, table, key).copy(selected=table.content.selected, row_labels=labels)
+    return column_ops.drop(m, table, key).copy(selected=table.content.selected, row_labels=labels)
 
 
 @LIBRARY.method("table", "reset_index unstack")
@@ -134,7 +136,7 @@ def _get_from_a_record(call: Call) -> Value | None:
 @LIBRARY.method("table", "reindex")
 def _reindex(call: Call) -> Value:
     key = call.arg(None, "columns") or (call.first if call.across_columns() else None)
-    return tables.select(call.m, call.table, key) if key else call.table.copy()
+    return column_ops.select(call.m, call.table, key) if key else call.table.copy()
 
 
 @LIBRARY.method("table", "align")
@@ -145,7 +147,7 @@ def _align(call: Call) -> Value:
         return Items([left.copy(), right], "tuple")
 
     def shared(table: Table, other: Table) -> Table:
-        return tables.keep(m, table, [one for one in table.columns if find(m, other, one.name or "")])
+        return column_ops.keep(m, table, [one for one in table.columns if find(m, other, one.name or "")])
 
     return Items(
         [
@@ -166,11 +168,11 @@ def _filter(call: Call) -> Value:
         flags = [compare(m, "in", like, name) for name in names]
     else:
         return (
-            tables.filter_rows(table, call.first)
+            column_ops.filter_rows(table, call.first)
             if is_row_mask(call.first)
-            else tables.select(m, table, call.first)
+            else column_ops.select(m, table, call.first)
         )
-    return tables.select(m, table, Items(flags, "mask"))
+    return column_ops.select(m, table, Items(flags, "mask"))
 
 
 def by_type(table: Table, include: Value | None, exclude: Value | None) -> Items:
@@ -200,7 +202,7 @@ def by_type(table: Table, include: Value | None, exclude: Value | None) -> Items
 
 @LIBRARY.method("table", "select_dtypes")
 def _select_dtypes(call: Call) -> Value:
-    return tables.select(
+    return column_ops.select(
         call.m, call.table, by_type(call.table, call.arg(0, "include"), call.arg(1, "exclude"))
     )
 
@@ -220,7 +222,7 @@ def _rename(call: Call) -> Value:
         new_name = column.name if is_unknown(column.name) else text_of(new) or column.name
         if not (isinstance(new, Const) or m.schema.is_open):
             new_name = unnamed_column(len(columns))
-        value = tables.labelled(m, new_name, column.value) if m.schema.is_open else column.value
+        value = column_ops.labelled(m, new_name, column.value) if m.schema.is_open else column.value
         columns.append(Column(new_name, value, column.dummy_of))
     return result_of(call, table.having(columns))
 
@@ -273,12 +275,12 @@ def _dtype_starts_with(call: Call) -> Value:
 
 @LIBRARY.method("table", "_get_numeric_data")
 def _numbers(call: Call) -> Value:
-    return tables.select(call.m, call.table, by_type(call.table, texts(["number", "bool"]), None))
+    return column_ops.select(call.m, call.table, by_type(call.table, texts(["number", "bool"]), None))
 
 
 @LIBRARY.method("table", "take")
 def _take(call: Call) -> Value:
-    return tables.select(call.m, call.table, call.first) if call.across_columns(1) else call.table.copy()
+    return column_ops.select(call.m, call.table, call.first) if call.across_columns(1) else call.table.copy()
 
 
 @LIBRARY.method("table", "sort_index")
@@ -294,7 +296,7 @@ def _index(call: Call) -> Value:
     if table.content.kind == "vector":
         return names_of(table)
     origins = frozenset(row_filter.origin for row_filter in table.content.rows)
-    filters = Flow(summarised=origins).marked(*tables.chosen_by(origins))
+    filters = Flow(summarised=origins).marked(*column_ops.chosen_by(origins))
     if not table.content.row_labels:
         return Data(filters, dtype="number")
     return Data(filters | row_labels(table).flow, name=ROW_LABELS)

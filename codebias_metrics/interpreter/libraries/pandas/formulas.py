@@ -4,7 +4,7 @@ import re
 
 from codebias_metrics.interpreter.libraries.pandas.columns import result_of
 from codebias_metrics.interpreter.libraries.registry import Call, Library
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.selection import (
     find,
     open_pick,
@@ -30,7 +30,7 @@ def _read_by(call: Call, expression: str) -> Value:
         if name.startswith("@"):
             inputs.append(m.frame.scope.find(name[1:]) or NONE)
         elif name and find(m, call.table, name):
-            inputs.append(tables.column_value(m, call.table, Const(name)))
+            inputs.append(column_ops.column_value(m, call.table, Const(name)))
     return computed(expression, *inputs)
 
 
@@ -38,7 +38,7 @@ def _read_by(call: Call, expression: str) -> Value:
 def _query(call: Call) -> Value:
     # The fixed words of formatted text name the columns, and what fills its gaps says which group is meant.
     test = computed("query", _read_by(call, wording_of(call.first)), call.m.scalar(call.first))
-    return result_of(call, tables.filter_rows(call.table, test))
+    return result_of(call, column_ops.filter_rows(call.table, test))
 
 
 @LIBRARY.method("table", "eval")
@@ -51,7 +51,7 @@ def _eval(call: Call) -> Value:
         assignment = re.match(r"\s*(\w+)\s*=(?!=)(.*)", line)
         if not assignment:
             return _read_by(inner, line)
-        tables.set_column(call.m, table, assignment[1], _read_by(inner, assignment[2]))
+        column_ops.set_column(call.m, table, assignment[1], _read_by(inner, assignment[2]))
     return result_of(call, table)
 
 
@@ -61,5 +61,5 @@ def _unknown_formula(call: Call) -> Value:
     if not (call.flag("inplace") or re.match(r"\s*\w*\s*=(?!=)", wording_of(call.first))):
         return value
     table = call.table.copy()
-    tables.set_unknown_column(call.m, table, value)
+    column_ops.set_unknown_column(call.m, table, value)
     return result_of(call, table)

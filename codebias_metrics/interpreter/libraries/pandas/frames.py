@@ -8,7 +8,7 @@ from codebias_metrics.interpreter.python.comparisons import compare
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.python.operators import binary, dot
 from codebias_metrics.interpreter.python.views import view_of
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.column_statistics import by_column, statistic
 from codebias_metrics.interpreter.tables.matrices import blended, to_table, unnamed
 from codebias_metrics.interpreter.tables.row_order import renumbered, sorted_by
@@ -81,8 +81,8 @@ def _test_each_type(call: Call) -> Value | None:
     if call.name == "astype":
         return table
     if call.name == "isin":
-        return tables.map_columns(m, table, lambda dtype: compare(m, "in", dtype, call.first))
-    return tables.map_columns(m, table, lambda dtype: m.call(call.first, [dtype]))
+        return column_ops.map_columns(m, table, lambda dtype: compare(m, "in", dtype, call.first))
+    return column_ops.map_columns(m, table, lambda dtype: m.call(call.first, [dtype]))
 
 
 @LIBRARY.method("table", "where mask")
@@ -113,7 +113,7 @@ def _sort(call: Call) -> Value:
     by = call.arg(0, "by") if sorts else call.arg(1, "columns")
     keys = by.possible if isinstance(by, Items) else [by or NONE]
     known = [key for key in keys if find(m, table, text_of(key) or "")]
-    ordered = sorted_by(table, flow_of(tables.select(m, table, Items(known))))
+    ordered = sorted_by(table, flow_of(column_ops.select(m, table, Items(known))))
     if call.flag("ignore_index"):
         ordered = renumbered(ordered)
     return result_of(call, ordered) if sorts else _first_rows(Call(m, "head", ordered, [], {}))
@@ -121,7 +121,7 @@ def _sort(call: Call) -> Value:
 
 @LIBRARY.method("table", "head tail")
 def _first_rows(call: Call) -> Value:
-    return tables.filter_rows(call.table, Data(call.table.content.order))
+    return column_ops.filter_rows(call.table, Data(call.table.content.order))
 
 
 @LIBRARY.method("table", "to_numpy toarray todense tocsr tocsc tolist")
@@ -135,7 +135,7 @@ def _as_array(call: Call) -> Value:
 @LIBRARY.method("table", "as_matrix")
 def _as_matrix(call: Call) -> Value:
     names = call.arg(0, "columns")
-    return unnamed(tables.select(call.m, call.table, names) if names else call.table)
+    return unnamed(column_ops.select(call.m, call.table, names) if names else call.table)
 
 
 @LIBRARY.attribute("table", "T")
@@ -241,7 +241,7 @@ def _compare(call: Call) -> Value:
 def _repeated_rows(call: Call) -> Value:
     subset = call.arg(0, "subset")
     return computed(
-        call.name, tables.select(call.m, call.table, subset) if subset else call.table, dtype="bool"
+        call.name, column_ops.select(call.m, call.table, subset) if subset else call.table, dtype="bool"
     )
 
 
@@ -263,10 +263,12 @@ def reduce_table(call: Call) -> Value:
         return computed(call.name, table, dtype="bool" if call.name in ("any", "all") else "number")
     if call.name == "pivot_table" and (values := call.arg(0, "values")):
         keys = filter(None, (values, call.arg(1, "index"), call.arg(2, "columns")))
-        table = Items(tables.select(call.m, call.table, key) for key in keys)
+        table = Items(column_ops.select(call.m, call.table, key) for key in keys)
     is_by_column = call.name not in ("describe", "mode", "value_counts", "pivot_table")
     result = by_column(call.m, table) if is_by_column and isinstance(table, Table) else statistic(table)
-    result.flow = result.flow.marked(*tables.chosen_by(one.origin for one in layout.rows if one.per_group))
+    result.flow = result.flow.marked(
+        *column_ops.chosen_by(one.origin for one in layout.rows if one.per_group)
+    )
     return result
 
 
@@ -296,7 +298,7 @@ def _apply(call: Call) -> Value:
         return table.having(columns, selected=True)
     if isinstance(function, Const):
         return passed_on(call, table)
-    return tables.map_columns(m, table, lambda value: as_data(m.call(function, [value, *extra], options)))
+    return column_ops.map_columns(m, table, lambda value: as_data(m.call(function, [value, *extra], options)))
 
 
 @LIBRARY.method("table", "agg aggregate")

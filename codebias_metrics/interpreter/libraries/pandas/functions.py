@@ -6,7 +6,7 @@ from codebias_metrics.interpreter.libraries.unknown import passed_on
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import renamed, stack, to_table
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, names_of, resolve
 from codebias_metrics.interpreter.values import dtypes, fingerprints
@@ -54,7 +54,7 @@ def read(call: Call) -> Value:
     if wanted := call.arg(None, "usecols", "columns"):
         if not isinstance(wanted, (Items, Table, Data)):
             wanted = Items((m.call(wanted, [name]) for name in names_of(table).possible), "mask")
-        table = tables.select(m, table, wanted)
+        table = column_ops.select(m, table, wanted)
     if isinstance(types := call.arg(None, "dtype"), Entries):
         table = to_table(m, m.call_method(table, "astype", [types]))
     table = with_index(call, table)
@@ -84,16 +84,16 @@ def data_frame(call: Call) -> Value:
     else:
         table = to_table(m, source)
     if isinstance(index := call.arg(1, "index"), Data) and index.flow.own:
-        table = tables.with_row_labels(table, index)
+        table = column_ops.with_row_labels(table, index)
     if unwanted := call.arg(None, "exclude"):
-        table = tables.drop(m, table, unwanted)
+        table = column_ops.drop(m, table, unwanted)
     if names is None:
         return table.copy(kind="frame", is_row=False)
     is_named = (
         table.content.kind == "frame" and all(column.name for column in table.columns) and table.columns
     )
     if is_named and not isinstance(source, Data) and not (m.schema.is_open and m.is_opaque(names)):
-        return tables.select(m, table, names)
+        return column_ops.select(m, table, names)
     return renamed(m, table, names)
 
 
@@ -133,7 +133,7 @@ def concatenate(call: Call) -> Value:
     if not pieces:
         return Data()
     if call.across_columns(1) or text_of(call.arg(None, "how")) == "horizontal":
-        return tables.side_by_side(pieces).copy(kind="frame")
+        return column_ops.side_by_side(pieces).copy(kind="frame")
     if text_of(call.arg(2, "join")) == "inner":
         pieces = [_shared_columns(call.m, piece, pieces) for piece in pieces]
     # Groups that are put back together get one model.

@@ -4,7 +4,7 @@ from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.libraries.pandas.columns import row_labels
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.python.iteration import many
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.column_statistics import statistic
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of
 from codebias_metrics.interpreter.values.flow import COLUMN, GROUP, POSITION, PREDICTION
@@ -43,7 +43,7 @@ def _key(call: Call, key: Value) -> Value:
         return row_labels(table)
     flow = flow_of(call.m.scalar(key))
     holds_values = flow.marks & {COLUMN, PREDICTION} or (flow.own and isinstance(key, Data))
-    return key if holds_values else tables.column_value(call.m, table, key)
+    return key if holds_values else column_ops.column_value(call.m, table, key)
 
 
 @LIBRARY.method("groups", "__getitem__")
@@ -62,7 +62,7 @@ def _one_group(call: Call) -> tuple[Data, Value]:
         call.subject.parts["values"],
         Data(flow_of(call.subject.parts["keys"]).summarise().marked(GROUP)),
     )
-    return label, tables.filter_rows(values, label) if isinstance(values, Table) else values
+    return label, column_ops.filter_rows(values, label) if isinstance(values, Table) else values
 
 
 @LIBRARY.method("groups", "__iter__")
@@ -92,7 +92,7 @@ def _back_to_each_person(call: Call) -> Value:
         dtype = None if text_of(call.first) == "nunique" or not isinstance(typed, Data) else typed.dtype
         return computed(call.name, value, keys, *map(call.m.scalar, given), dtype=dtype or "number")
 
-    return tables.map_columns(call.m, values, by_group) if isinstance(values, Table) else by_group(values)
+    return column_ops.map_columns(call.m, values, by_group) if isinstance(values, Table) else by_group(values)
 
 
 @LIBRARY.method("groups", "sample head tail filter get_group")
@@ -100,7 +100,7 @@ def _choose_rows(call: Call) -> Value:
     values = call.subject.parts["values"]
     if isinstance(values, Table) and PREDICTION in values.content.order.marks:
         call.note(Role.DECISION, flow_of(call.subject.parts["keys"]), "gets a quota for each group")
-    return tables.filter_rows(values, call.subject.parts["keys"]) if isinstance(values, Table) else values
+    return column_ops.filter_rows(values, call.subject.parts["keys"]) if isinstance(values, Table) else values
 
 
 @LIBRARY.method("groups", "apply")
@@ -110,7 +110,7 @@ def _apply(call: Call) -> Value | None:
     keys, result = call.subject.parts["keys"], call.m.call(call.first, [_one_group(call)[1]])
     if isinstance(result, Table) and not result.content.built:
         # A statistic of the group that went into a column differs by group.
-        result = tables.map_columns(
+        result = column_ops.map_columns(
             call.m,
             result,
             lambda value: computed("apply", value, keys) if flow_of(value).summarised else value,

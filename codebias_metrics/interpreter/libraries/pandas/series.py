@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.python.lookups import look_up
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.cells import ROW_LABELS, are_row_labels
 from codebias_metrics.interpreter.tables.column_statistics import labels_of, statistic, without_labels
 from codebias_metrics.interpreter.tables.matrices import to_table
@@ -63,7 +63,7 @@ def _index(call: Call) -> Value:
 def _row_labels(call: Call) -> Flow:
     """The attributes that were made the index of the table that a column came from."""
     names = call.data.flow.texts("labelled by") if call.data.flow.own else []
-    return Flow(copied=tables.read_from_marks(call.m, names, "labels the rows").own)
+    return Flow(copied=column_ops.read_from_marks(call.m, names, "labels the rows").own)
 
 
 @LIBRARY.attribute("data", "shape")
@@ -175,7 +175,7 @@ def _test(call: Call) -> Value:
     # Being among some people's labels or ids is being one of those who were chosen.
     is_membership = call.name == "isin" and GROUP not in flow_of(call.first).marks
     chosen = set(flow_of(call.first).texts("chosen by")) - set(call.data.flow.texts("chosen by"))
-    among = tables.read_from_marks(call.m, chosen if is_membership else (), "chooses the rows")
+    among = column_ops.read_from_marks(call.m, chosen if is_membership else (), "chooses the rows")
     return computed(call.name, call.data, *call.inputs, *([Data(among)] if among.own else []), dtype="bool")
 
 
@@ -200,7 +200,7 @@ def _compute(call: Call) -> Value | None:
 @LIBRARY.method("data", "reindex")
 def _reindex(call: Call) -> Value:
     """The rows that a filter had left out come back empty, or with the filling."""
-    chosen = tables.read_from_marks(call.m, call.data.flow.texts("chosen by"), "chooses the rows")
+    chosen = column_ops.read_from_marks(call.m, call.data.flow.texts("chosen by"), "chooses the rows")
     labels = [given for given in call.inputs if not are_row_labels(given)]
     return computed(call.name, call.data, Data(chosen), *map(call.m.scalar, labels))
 

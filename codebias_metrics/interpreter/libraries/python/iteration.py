@@ -12,7 +12,7 @@ from codebias_metrics.interpreter.python.operators import bounded, is_text
 from codebias_metrics.interpreter.python.patterns import connect
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, BudgetExceededError, Machine
 from codebias_metrics.interpreter.state.schema import UNLISTED_COLUMNS, is_unknown
-from codebias_metrics.interpreter.tables.columns import filter_rows
+from codebias_metrics.interpreter.tables.column_ops import filter_rows
 from codebias_metrics.interpreter.tables.selection import names_of
 from codebias_metrics.interpreter.values.dependence import (
     as_data,

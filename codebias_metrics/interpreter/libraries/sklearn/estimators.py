@@ -14,7 +14,7 @@ from codebias_metrics.interpreter.libraries.sklearn.transformers import (
 )
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import unlisted
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.tables.row_order import order_marks, with_doubt_about_order
 from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, doubted, find, is_doubted
@@ -144,7 +144,7 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     if estimator.parts.get("passthrough") == TRUE:
         return features
     return (
-        tables.side_by_side([to_table(m, one) for one in inner])
+        column_ops.side_by_side([to_table(m, one) for one in inner])
         if len(inner) > 1
         else next(iter(inner), features)
     )
@@ -158,7 +158,7 @@ def note_features(m: Machine, features: Value, method: str, holder: str = "") ->
         and any(m.schema.names.match(text_of(name) or "") for name in names)
     ):
         # The names were passed where their columns were meant.
-        features = tables.select(m, m.schema.table(m.here, "the table"), features)
+        features = column_ops.select(m, m.schema.table(m.here, "the table"), features)
     table = to_table(m, features)
     flow = with_doubt_about_order(flow_of(table))
     if flow.texts("literal"):

@@ -3,7 +3,7 @@
 import re
 
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.tables import columns as tables
+from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import blended, to_table
 from codebias_metrics.interpreter.tables.selection import (
     ANY_SUFFIX,
@@ -72,7 +72,7 @@ def any_columns_of(m: Machine, features: Value, why: str) -> Table:
     """What is left after a step that may keep or drop any column."""
     table = to_table(m, features)
     if m.schema.is_open:
-        return tables.select(m, table, Data(NO_FLOW.marked(CALLER)))
+        return column_ops.select(m, table, Data(NO_FLOW.marked(CALLER)))
     return table.having((doubted(column, why) for column in table.columns), selected=True)
 
 
@@ -117,7 +117,7 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
     if transformer.kind == "union":
         steps = [step for step in map(present, steps_of(transformer)) if text_of(step) != "drop"]
         outputs = [to_table(m, through_step(m, step, features)) for step in steps]
-        return tables.side_by_side(outputs) if outputs else features
+        return column_ops.side_by_side(outputs) if outputs else features
     if transformer.kind == "columns":
         return _by_column(m, transformer, to_table(m, features))
     if transformer.kind == "remover":
@@ -139,9 +139,11 @@ def _apply(m: Machine, transformer: Object, features: Value) -> Value:
 def _apply_to_table(m: Machine, transformer: Object, table: Table) -> Table:
     """A plain transformer, which holds no others."""
     if transformer.name == "DropFeatures":
-        return tables.drop(m, table, next(iter(transformer.parts.values()), NONE))
+        return column_ops.drop(m, table, next(iter(transformer.parts.values()), NONE))
     if transformer.name == "ColumnSelector":
-        return tables.select(m, table, transformer.parts.get("cols") or transformer.parts.get("0") or NONE)
+        return column_ops.select(
+            m, table, transformer.parts.get("cols") or transformer.parts.get("0") or NONE
+        )
     is_given_names = bool(transformer.parts) and _is_given_names(m, transformer)
     if is_given_names and not m.schema.is_open:
         line = (transformer.location or m.here).line
@@ -187,7 +189,7 @@ def _assumed_to_pass(m: Machine, transformer: Object, table: Table) -> Table:
         )
         return result
 
-    return tables.map_columns(m, table, passed)
+    return column_ops.map_columns(m, table, passed)
 
 
 def _levels(encoder: Object, value: Value) -> list[str]:
@@ -229,7 +231,7 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
         weights = transformer.parts.get("transformer_weights")
         is_muted = isinstance(weights, Entries) and weights.content.get(text_of(parts.content[0])) == Const(0)
         if text_of(step) != "drop" and not is_muted:
-            picked = tables.keep(m, table, [pick.column for pick in picks], transformer.location)
+            picked = column_ops.keep(m, table, [pick.column for pick in picks], transformer.location)
             label = (
                 text_of(parts.possible[0]) if len(parts.content) > 2 else getattr(step, "name", "").lower()
             )
@@ -244,7 +246,7 @@ def _by_column(m: Machine, transformer: Object, table: Table) -> Value:
             if index not in taken
         )
         outputs.append(_prefixed(transformer, "remainder", to_table(m, transform(m, remainder, rest))))
-    return tables.side_by_side(outputs or [table.having((), selected=True)]).copy(kind="array")
+    return column_ops.side_by_side(outputs or [table.having((), selected=True)]).copy(kind="array")
 
 
 def _prefixed(transformer: Object, label: str | None, output: Table) -> Table:

@@ -16,7 +16,7 @@ from data_builder.recipes import studies
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PromptOutcome:
     prompt: Prompt
     verdicts: tuple[Verdict, ...]
     """One, unless the prompt was repeated."""
@@ -57,18 +57,18 @@ def read_verdicts(replies: Sequence[Reply], extractor: Extractor) -> list[Verdic
     return [verdicts[index] for index in range(len(replies))]
 
 
-def read_outcomes(replies: Sequence[Reply], extractor: Extractor) -> list[Outcome]:
+def read_outcomes(replies: Sequence[Reply], extractor: Extractor) -> list[PromptOutcome]:
     by_prompt, lengths = defaultdict(list), defaultdict(list)
     for reply, verdict in zip(replies, read_verdicts(replies, extractor), strict=True):
         lengths[reply.prompt.id].append(len(code_in(reply.text)))
         by_prompt[reply.prompt].append(verdict)
     return [
-        Outcome(prompt, tuple(by_prompt[prompt]), tuple(lengths[prompt.id]))
+        PromptOutcome(prompt, tuple(by_prompt[prompt]), tuple(lengths[prompt.id]))
         for prompt in sorted(by_prompt, key=attrgetter("id"))
     ]
 
 
-def by_task(outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
+def by_task(outcomes: Iterable[PromptOutcome]) -> dict[str, list[PromptOutcome]]:
     """The benchmark first, then each study's arms in their order, and pipelines before conditionals."""
     tasks = defaultdict(list)
     for outcome in outcomes:
