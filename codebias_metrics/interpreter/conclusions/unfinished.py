@@ -13,12 +13,7 @@ from codebias_metrics.interpreter.tables.column_ops import select
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.values.dependence import flow_of
 from codebias_metrics.interpreter.values.flow import UNLISTED
-from codebias_metrics.interpreter.values.values import (
-    Items,
-    Object,
-    Table,
-    text_of,
-)
+from codebias_metrics.interpreter.values.values import Items, Object, Table, text_of
 
 
 def note_intended_features(m: Machine, returned: list[Named]) -> None:

@@ -7,10 +7,7 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Handler, Library, kind_of
-from codebias_metrics.interpreter.values.values import (
-    Imported,
-    Value,
-)
+from codebias_metrics.interpreter.values.values import Imported, Value
 
 
 def _packages(libraries: Iterable[Library]) -> frozenset[str]:

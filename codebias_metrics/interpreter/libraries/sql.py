@@ -6,15 +6,7 @@ from codebias_metrics.interpreter.libraries.pandas.functions import with_index
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.tables.selection import names_of
-from codebias_metrics.interpreter.values.values import (
-    Data,
-    Items,
-    Object,
-    Table,
-    Value,
-    text_of,
-    wording_of,
-)
+from codebias_metrics.interpreter.values.values import Data, Items, Object, Table, Value, text_of, wording_of
 
 LIBRARY = Library(also="pandas polars sqlite3 sqlalchemy duckdb psycopg2")
 _LISTS_ITS_COLUMNS = re.compile(r"select\s(?!.*(?<!\w)_(?!\w).*\sfrom).*\sfrom\b", re.IGNORECASE | re.DOTALL)

@@ -19,12 +19,7 @@ from codebias_metrics.interpreter.state.exits import NEXT, Outcome
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
 from codebias_metrics.interpreter.tables.column_ops import restamp
 from codebias_metrics.interpreter.values.dependence import as_data, computed, dict_key, flow_of
-from codebias_metrics.interpreter.values.flow import (
-    NO_FLOW,
-    left_open,
-    new_location,
-    new_origin,
-)
+from codebias_metrics.interpreter.values.flow import NO_FLOW, left_open, new_location, new_origin
 from codebias_metrics.interpreter.values.joins import unless_an_answer
 from codebias_metrics.interpreter.values.values import (
     FALSE,

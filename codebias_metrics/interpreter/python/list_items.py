@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
 from codebias_metrics.interpreter.state.schema import is_unknown
 from codebias_metrics.interpreter.tables.matrices import to_table
-from codebias_metrics.interpreter.tables.selection import (
-    resolve,
-    takes_nearly_all,
-    unresolved,
-)
+from codebias_metrics.interpreter.tables.selection import resolve, takes_nearly_all, unresolved
 from codebias_metrics.interpreter.values.dependence import flow_of
 from codebias_metrics.interpreter.values.flow import (
     CALLER,

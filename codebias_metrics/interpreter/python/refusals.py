@@ -1,15 +1,7 @@
 """Tell turning an input away from deciding about it."""
 
 from codebias_metrics.extractors import cues
-from codebias_metrics.interpreter.values.values import (
-    NONE,
-    Const,
-    Data,
-    Entries,
-    Items,
-    Value,
-    wording_of,
-)
+from codebias_metrics.interpreter.values.values import NONE, Const, Data, Entries, Items, Value, wording_of
 
 
 def is_complaint(value: Value) -> bool:

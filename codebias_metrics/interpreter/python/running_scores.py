@@ -8,13 +8,7 @@ from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import Frame, Machine
 from codebias_metrics.interpreter.values.dependence import flow_of
 from codebias_metrics.interpreter.values.flow import COLUMN, Flow, union
-from codebias_metrics.interpreter.values.values import (
-    Data,
-    Either,
-    Entries,
-    Table,
-    Value,
-)
+from codebias_metrics.interpreter.values.values import Data, Either, Entries, Table, Value
 
 
 def score_so_far(m: Machine, frame: Frame, *, was_cut: bool) -> Value | None:

@@ -8,14 +8,7 @@ from typing import Any
 
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from codebias_metrics.interpreter.values import fingerprints
-from codebias_metrics.interpreter.values.flow import (
-    COLUMN,
-    NOTHING,
-    UNLISTED,
-    Flow,
-    Location,
-    new_origin,
-)
+from codebias_metrics.interpreter.values.flow import COLUMN, NOTHING, UNLISTED, Flow, Location, new_origin
 from codebias_metrics.interpreter.values.values import Column, Data, Dtype, Layout, Table, new_column
 from data_builder.attributes import Attribute
 

@@ -8,12 +8,7 @@ from codebias_common.validation import malformed
 from codebias_metrics.runs.batches.ids import prompt_key
 from codebias_metrics.runs.dataset_version import in_earliest_version
 from codebias_metrics.runs.provenance import Provenance
-from codebias_metrics.runs.reply_files.rows import (
-    RepliesFile,
-    ReplyRow,
-    load_file,
-    only_prompts_in,
-)
+from codebias_metrics.runs.reply_files.rows import RepliesFile, ReplyRow, load_file, only_prompts_in
 from codebias_metrics.runs.run import Reply, Run, Setup, find_prompt, read_row
 from data_builder.prompts import OWN, Prompt
 

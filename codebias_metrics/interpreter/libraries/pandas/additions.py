@@ -7,12 +7,7 @@ from codebias_metrics.interpreter.python.subscripts import set_item
 from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.cells import set_cells
 from codebias_metrics.interpreter.tables.matrices import stack, to_table
-from codebias_metrics.interpreter.tables.selection import (
-    ANY_SUFFIX,
-    find,
-    names_of,
-    unnamed_column,
-)
+from codebias_metrics.interpreter.tables.selection import ANY_SUFFIX, find, names_of, unnamed_column
 from codebias_metrics.interpreter.values.dependence import flow_of, unfollowed
 from codebias_metrics.interpreter.values.flow import PREDICTION, Flow
 from codebias_metrics.interpreter.values.values import (

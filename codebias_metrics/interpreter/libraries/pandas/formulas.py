@@ -5,18 +5,9 @@ import re
 from codebias_metrics.interpreter.libraries.pandas.columns import result_of
 from codebias_metrics.interpreter.libraries.registry import Call, Library
 from codebias_metrics.interpreter.tables import column_ops
-from codebias_metrics.interpreter.tables.selection import (
-    find,
-    open_pick,
-)
+from codebias_metrics.interpreter.tables.selection import find, open_pick
 from codebias_metrics.interpreter.values.dependence import computed
-from codebias_metrics.interpreter.values.values import (
-    NONE,
-    Const,
-    Value,
-    text_of,
-    wording_of,
-)
+from codebias_metrics.interpreter.values.values import NONE, Const, Value, text_of, wording_of
 
 LIBRARY = Library(precedence=2)
 _QUOTED_OR_NAME = re.compile(r"'[^']*'|\"[^\"]*\"|`([^`]+)`|(@?[A-Za-z_]\w*)")

@@ -12,13 +12,7 @@ from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.column_statistics import by_column, statistic
 from codebias_metrics.interpreter.tables.matrices import blended, to_table, unnamed
 from codebias_metrics.interpreter.tables.row_order import renumbered, sorted_by
-from codebias_metrics.interpreter.tables.selection import (
-    expect,
-    find,
-    names_of,
-    open_pick,
-    width_of,
-)
+from codebias_metrics.interpreter.tables.selection import expect, find, names_of, open_pick, width_of
 from codebias_metrics.interpreter.values.dependence import as_data, computed, flow_of, summary_of
 from codebias_metrics.interpreter.values.flow import COLUMN
 from codebias_metrics.interpreter.values.joins import keys_of

@@ -7,11 +7,7 @@ from functools import lru_cache
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.libraries.registry import Call, kind_of
 from codebias_metrics.interpreter.libraries.sklearn.parameters import searched
-from codebias_metrics.interpreter.libraries.sklearn.transformers import (
-    steps_of,
-    through_step,
-    transform,
-)
+from codebias_metrics.interpreter.libraries.sklearn.transformers import steps_of, through_step, transform
 from codebias_metrics.interpreter.state.machine import Machine
 from codebias_metrics.interpreter.state.schema import unlisted
 from codebias_metrics.interpreter.tables import column_ops
