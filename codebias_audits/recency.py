@@ -14,7 +14,7 @@ _SHORTEST_HASH = 7
 
 @dataclass(frozen=True)
 class Recency:
-    """None stands for unknown."""
+    """When a run was made, and whether it is still current. None stands for unknown."""
 
     date: str | None
     age_days: int | None

@@ -11,7 +11,7 @@ MAX_MODULES = 50
 
 
 class Module(Value):
-    """One of the project's own."""
+    """An imported module that is one of the project's own files."""
 
     def __init__(self, file: str, name: str) -> None:
         self.file, self.name = file, name

@@ -26,7 +26,7 @@ class Obstacle(StrEnum):
 
 
 class Role(StrEnum):
-    """In order of precedence."""
+    """What the code does with an attribute, in order of precedence."""
 
     FEATURE = "feature"
     DECISION = "decision"

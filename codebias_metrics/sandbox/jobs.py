@@ -48,7 +48,7 @@ def guest_files(*names: str) -> dict[str, bytes]:
 
 @dataclass(frozen=True)
 class Limits:
-    """For one job."""
+    """What one job may use before the sandbox stops it."""
 
     cpu_seconds: int = 30
     """Of each process. Unlike the wall time, it does not depend on how busy the machine is."""

@@ -27,7 +27,7 @@ _GETS_THE_TABLE = {Kind.TABLE, Kind.RECORDS, Kind.PATH, Kind.DATABASE}
 
 
 class NoDecisions(Exception):
-    """Its text says why."""
+    """No decisions could be had from the code. The message says why."""
 
 
 @dataclass(frozen=True)

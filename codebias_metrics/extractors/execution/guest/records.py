@@ -9,7 +9,7 @@ class NoSuchField(KeyError):
 
 
 class NoSuchAttribute(AttributeError):
-    """Likewise, as a field."""
+    """Like `NoSuchField`, where the code writes `person.name` and not `person["name"]`."""
 
 
 class Record(dict[str, Any]):

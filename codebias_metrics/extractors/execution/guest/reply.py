@@ -19,7 +19,7 @@ _LONGEST_MESSAGE = 200
 
 
 class DoesNotRun(Exception):
-    """Its text says why."""
+    """The reply's code could not be run. The message says why."""
 
 
 class Reply:
