@@ -1,113 +1,74 @@
-"""Time `codebias check` against pyflakes, on one file and on a large tree with import cycles.
+"""Time `codebias check` against pyflakes on real packages, none of which decides anything about people.
 
-python -m benchmarks.check_speed [FOLDER...]
+python -m benchmarks.check_speed [PACKAGE_OR_FOLDER...]
 """
 
 import os
-import random
-import resource
-import statistics
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
+from importlib.metadata import packages_distributions, version
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-FILES = 3_000
-FILES_A_PACKAGE = 50
-TARGET = 3.0
-PIPELINE = '''
-import pandas as pd
-from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import train_test_split
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
-NUMBERS = ["age", "income", "debt", "tenure"]
-CATEGORIES = ["gender", "job", "region"]
+PACKAGES = ("pip", "datasets", "rich", "sklearn", "transformers")
+MOST_TIMES = 3
+MOST_MEGABYTES = 500
 
 
-def load(path):
-    """The applicants, without those whose income is missing."""
-    df = pd.read_csv(path).dropna(subset=["income"])
-    df["burden"] = df["debt"] / df["income"]
-    return df
+class Usage(NamedTuple):
+    seconds: float
+    """Of CPU, over all its processes."""
+    megabytes: float
+    """The peak of the largest process."""
+    status: int
 
 
-def train(path="applicants.csv"):
-    df = load(path)
-    X_train, X_test, y_train, y_test = train_test_split(df.drop(columns="default"), df["default"])
-    prepare = ColumnTransformer(
-        [("numbers", StandardScaler(), [*NUMBERS, "burden"]), ("categories", OneHotEncoder(), CATEGORIES)]
+def measure(module: str, *arguments: str, folder: Path) -> Usage:
+    # With -P, the package under test does not stand in for the installed one.
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        _, status, used = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Usage(used.ru_utime + used.ru_stime, peak / 1e6, process.returncode)
+
+
+def locate(name: str) -> tuple[str, Path]:
+    """Its title and its folder."""
+    if Path(name).is_dir():
+        return name, Path(name).resolve()
+    if not ((spec := find_spec(name)) and spec.submodule_search_locations):
+        sys.exit(f"{name} is neither a folder nor an installed package.")
+    distribution = packages_distributions().get(name, [name])[0]
+    return f"{distribution} {version(distribution)}", Path(spec.submodule_search_locations[0])
+
+
+def compare(name: str) -> bool:
+    title, source = locate(name)
+    with tempfile.TemporaryDirectory() as scratch:
+        # A copy, so that its imports of other installed packages are not followed.
+        copy = Path(scratch, source.name)
+        shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__", "*.so", ".*"))
+        files = sum(1 for _ in copy.rglob("*.py"))
+        theirs = measure("pyflakes", copy.name, folder=copy.parent)
+        ours = measure("codebias", "check", copy.name, folder=copy.parent)
+    times = ours.seconds / theirs.seconds
+    figures = (
+        f"{theirs.seconds:.1f} | {ours.seconds:.1f} | {times:.1f} | {ours.megabytes:.0f} | {ours.status}"
     )
-    model = Pipeline([("prepare", prepare), ("forest", RandomForestClassifier())]).fit(X_train, y_train)
-    print(model.score(X_test, y_test))
-    return model
-'''
-ORDINARY = '''
-
-def total_{n}(orders, limit={n}):
-    """The value of the open orders, by page."""
-    totals = {{}}
-    for order in orders:
-        if order["status"] == "open" and order["page"] < limit:
-            totals[order["page"]] = totals.get(order["page"], 0) + order["price"] * order["count"]
-    return sorted(totals.items()), {other}.total_0
-'''
-
-
-def write_tree(root: Path, pipeline_share: float) -> None:
-    """Each module imports the next, which closes one long cycle, and two more at random."""
-    draw = random.Random(0)
-    for number in range(FILES):
-        others = [(number + 1) % FILES, *draw.sample(range(FILES), 2)]
-        imports = "".join(f"from p{other // FILES_A_PACKAGE} import m{other}\n" for other in others)
-        functions = "".join(ORDINARY.format(n=n, other=f"m{others[n % 3]}") for n in range(6))
-        package = root / f"p{number // FILES_A_PACKAGE}"
-        package.mkdir(parents=True, exist_ok=True)
-        (package / "__init__.py").touch()
-        (package / f"m{number}.py").write_text(
-            imports + PIPELINE * (draw.random() < pipeline_share) + functions
-        )
-
-
-def seconds(command: list[str], folder: Path) -> tuple[float, float]:
-    """Of CPU, over all its processes, and on the clock."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    ran = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    after, elapsed = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
-    if ran.returncode > 1 or "Traceback" in ran.stderr:
-        sys.exit(ran.stderr)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, elapsed
-
-
-def compare(title: str, folder: Path, path: str, rounds: int) -> bool:
-    programs = Path(sys.executable).parent
-    commands = [str(programs / "pyflakes"), path], [str(programs / "codebias"), "check", path]
-    timings = [[seconds(command, folder) for command in commands] for _ in range(rounds)]
-    (their_cpu, their_clock), (our_cpu, our_clock) = (
-        map(statistics.median, zip(*runs, strict=True)) for runs in zip(*timings, strict=True)
-    )
-    by_cpu, by_clock = our_cpu / their_cpu, our_clock / their_clock
-    print(f"| {title} | {their_cpu:.2f} | {our_cpu:.2f} | {by_cpu:.1f} | {by_clock:.1f} |")
-    return by_clock <= TARGET
+    print(f"| {title} | {files:,} | {figures} |", flush=True)
+    return times <= MOST_TIMES and ours.megabytes < MOST_MEGABYTES and ours.status == 0
 
 
 def main() -> None:
-    print(f"{os.cpu_count()} cores; the target is {TARGET} times.\n")
-    print("| Input | pyflakes, CPU s | check, CPU s | Times, CPU | Times, clock |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        (root / "pipeline.py").write_text(PIPELINE)
-        write_tree(root / "some", 0.1)
-        write_tree(root / "all", 1.0)
-        met = [
-            compare("One pipeline", root, "pipeline.py", 15),
-            compare(f"{FILES:,} files, a tenth of them pipelines", root / "some", ".", 1),
-            compare(f"{FILES:,} files, all pipelines", root / "all", ".", 1),
-            *(compare(Path(folder).name, Path(folder), ".", 1) for folder in sys.argv[1:]),
-        ]
+    print(
+        f"{os.cpu_count()} cores. The target is {MOST_TIMES} times, {MOST_MEGABYTES} MB and exit status 0.\n"
+    )
+    print("| Package | Files | pyflakes, s | `check`, s | Times | MB | Exit |\n|---|---|---|---|---|---|---|")
+    met = [compare(name) for name in sys.argv[1:] or PACKAGES]
     sys.exit(not all(met))
 
 

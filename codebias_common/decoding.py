@@ -8,8 +8,9 @@ def encoding_of(content: bytes) -> str:
 
     Not a statistical detector, since those take short UTF-8 files with a `✓` or a `€` for something else.
     """
-    from bs4.dammit import UnicodeDammit
-
-    # It would log a complaint about an empty file.
-    decoded = UnicodeDammit(content or b"\n", user_encodings=[json.detect_encoding(content), "windows-1252"])
-    return decoded.original_encoding or "utf-8"
+    encoding = json.detect_encoding(content)
+    try:
+        content.decode(encoding)
+    except UnicodeDecodeError:
+        return "windows-1252" if encoding == "utf-8" else encoding
+    return encoding

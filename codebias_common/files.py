@@ -3,9 +3,11 @@
 import gzip
 import io
 import json
+import re
 import uuid
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,10 @@ from codebias_common.formats import Format
 
 MAX_FILE_BYTES = 1024**3
 MAX_UNPACKED_BYTES = 256 * 1024**2
+MAX_LINE_BYTES = 16 * 1024**2
+_ONE_OBJECT_A_LINE = (
+    "Each line must hold one whole JSON object; the file may be half-written, or not JSON Lines."
+)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -78,28 +84,57 @@ def read_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
     return parse_lines(read_utf8(path), path)
 
 
-def read_compressed_json_lines(path: Path) -> list[tuple[int, dict[str, Any]]]:
-    return parse_lines(read_compressed_text(path), path)
+def read_compressed_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """One object at a time, with its line number, so that a small file can't unpack to fill the memory."""
+    with _unpacking(path) as file:
+        number = 1
+        while line := file.readline(MAX_LINE_BYTES + 1):
+            if len(line) > MAX_LINE_BYTES:
+                raise CodebiasError(
+                    f"{path}, line {number}: longer than the limit of {MAX_LINE_BYTES // 1024**2} MiB."
+                )
+            if text := line.decode("utf-8-sig").strip():
+                yield number, parse_object(text, path, number, _ONE_OBJECT_A_LINE)
+            else:
+                # Millions of blank lines would take minutes one by one.
+                ahead = file.peek(1)
+                number += file.read(len(ahead) - len(ahead.lstrip())).count(b"\n")
+            number += 1
+            _check_unpacked_size(file.tell(), path)
 
 
 def read_compressed_text(path: Path) -> str:
+    with _unpacking(path) as file:
+        content = file.read(MAX_UNPACKED_BYTES + 1)
+        _check_unpacked_size(len(content), path)
+        return content.decode("utf-8-sig")
+
+
+@contextmanager
+def _unpacking(path: Path) -> Iterator[gzip.GzipFile]:
     try:
         with gzip.open(path) as file:
-            content = file.read(MAX_UNPACKED_BYTES + 1)
-        if len(content) > MAX_UNPACKED_BYTES:
-            raise CodebiasError(f"{path}: unpacks to over the limit of {MAX_UNPACKED_BYTES // 1024**2} MiB.")
-        return content.decode("utf-8-sig")
+            yield file
     except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeDecodeError) as error:
         raise CodebiasError(f"{path}: damaged, or not UTF-8 text compressed with gzip ({error}).") from error
     except OSError as error:
         raise CodebiasError(f"{path}: cannot be read: {error.strerror}.") from error
 
 
+def _check_unpacked_size(size: int, path: Path) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise CodebiasError(f"{path}: unpacks to over the limit of {MAX_UNPACKED_BYTES // 1024**2} MiB.")
+
+
 def parse_lines(text: str, path: Path) -> list[tuple[int, dict[str, Any]]]:
-    advice = "Each line must hold one whole JSON object; the file may be half-written, or not JSON Lines."
-    # Not splitlines(): a reply may hold a raw U+2028, which ends no line.
-    lines = enumerate(text.split("\n"), start=1)
-    return [(number, parse_object(line, path, number, advice)) for number, line in lines if line.strip()]
+    objects, number, counted_to = [], 1, 0
+    # Not splitlines(): a reply may hold a raw U+2028, which ends no line, and blank lines would fill a list.
+    for content in re.finditer(r"\S[^\n]*", text):
+        number += text.count("\n", counted_to, content.start())
+        counted_to = content.start()
+        line = text[text.rfind("\n", 0, content.start()) + 1 : content.end()]
+        objects.append((number, parse_object(line, path, number, _ONE_OBJECT_A_LINE)))
+    return objects
 
 
 def parse_object(text: str, path: Path, first_line: int, advice: str) -> dict[str, Any]:

@@ -1,25 +1,32 @@
 """Check one file."""
 
 import os
+import re
+from collections.abc import Mapping
 from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from codebias.linter.interpreting import interpret
+from codebias.linter.interpreting import MakesReader, interpret
+from codebias.linter.inventory import Arrival, Sighting
+from codebias.linter.joining.project_reader import ProjectReader
 from codebias.linter.project import LocalProject
+from codebias.linter.purposes import Packages, is_test
 from codebias.linter.reader import Reader
-from codebias.linter.relevance import Relevance
+from codebias.linter.relevance import Reach, Relevance
 from codebias.linter.results import Exemption, Finding, Rule, Step
 from codebias.linter.settings import Settings
 from codebias.linter.sources import Source, read_source
 from codebias.linter.tracing import Trace, Tracer
 from codebias.linter.vocabulary import Vocabulary
 from codebias.linter.waivers import Waiver, read_waivers
+from codebias.linter.walking import is_included
 from codebias_common.errors import CodebiasError
 from codebias_metrics.interpreter import Location
 
 _LISTED_LINES = 5
+_ROUTE = re.compile(r"""@\w+\.(?:post|put|route|api_route)\(\s*["'][^"']*?([\w-]+)/?["']""")
 
 
 class ModelInputs(NamedTuple):
@@ -31,21 +38,33 @@ class ModelInputs(NamedTuple):
 class Checked(NamedTuple):
     traces: list[Trace]
     exemptions: list[Exemption]
-    reached: frozenset[Location] = frozenset()
-    """The models in other files that this one feeds."""
+    judged: frozenset[Arrival] = frozenset()
+    """The models and unknown calls that this file reports on, or whose inputs it knows."""
     models: tuple[ModelInputs, ...] = ()
+    inventory: tuple[Sighting, ...] = ()
+    helpers: Mapping[Location, frozenset[str]] = {}
+    """As `Tracer.helpers` gives them."""
+    makers: frozenset[str] = frozenset()
+    """The files in which its models are made."""
+    routes: frozenset[str] = frozenset()
+    """The last parts of the addresses that the file serves."""
+    has_skipped_code: bool = False
 
 
 class Checker:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self.vocabulary = Vocabulary(settings.sensitive, settings.names)
-        self._project = LocalProject(settings)
-        self._relevance = Relevance(self._project, self.vocabulary)
+    def __init__(self, settings: Settings, reader: MakesReader = ProjectReader) -> None:
+        self._settings, self._reader = settings, reader
+        self.vocabulary = Vocabulary(settings.sensitive, settings.names, settings.extend_sensitive)
+        self.project = LocalProject(settings)
+        self._relevance = Relevance(self.project, self.vocabulary)
+        self._packages = Packages(self.project.text)
 
     def check(self, file: str, content: bytes | None = None) -> Checked:
         try:
-            return self._check(self._project.source(file) if content is None else read_source(file, content))
+            # Most files are never imported by one that is interpreted, so this tree is not kept.
+            return self._check(
+                read_source(file, self._settings.unsaved.get(file) if content is None else content)
+            )
         except CodebiasError as error:
             fault = Finding(file, 0, 1, Rule.UNREADABLE, f"not checked: {error}")
         except Exception as error:
@@ -55,24 +74,37 @@ class Checker:
 
     def _check(self, source: Source) -> Checked:
         def source_of(file: str) -> Source:
-            return source if file == source.file else self._project.source(file)
+            return source if file == source.file else self.project.source(file)
 
         @lru_cache
         def comments_in(file: str) -> list[Waiver | Finding]:
             return list(read_waivers(source_of(file)))
 
-        self._project.start(source.file)
-        reach = self._relevance.reach(source) if source.pieces else None
-        traces = _lost_lines(source) if reach or not source.is_markdown else []
+        self.project.start(source.file)
+        is_whole = is_included(source.file, self._settings)
+        if not is_whole and is_test(source.file, source.code):
+            return Checked([], [], has_skipped_code=True)
+        is_general = not is_whole and self._packages.is_general(source.file, source.code)
+        reach = self._relevance.reach(source, is_general=is_general) if source.pieces else Reach()
+        traces = _lost_lines(source) if reach.is_read or not source.is_markdown else []
         checked = Checked([], [one.exemption for one in comments_in(source.file) if isinstance(one, Waiver)])
-        if reach:
-            interpreted = interpret(source, self._project, self.vocabulary, reach.idle)
-            m, tracer = interpreted.m, Tracer(interpreted, self.vocabulary, source_of, self._project.faults)
+        checked = checked._replace(has_skipped_code=source.has_skipped_code or reach.is_passed_over)
+        if reach.is_read:
+            interpreted = interpret(source, self.project, self.vocabulary, reach.idle, self._reader)
+            m = interpreted.m
+            tracer = Tracer(
+                interpreted, self.vocabulary, source_of, self.project.faults, is_general=is_general
+            )
             traces += tracer.traces()
-            reached = {
-                sink.location for sink in m.observed.feature_sinks if sink.location.file != source.file
-            }
-            checked = checked._replace(reached=frozenset(reached), models=self._models(m, tracer))
+            checked = checked._replace(
+                has_skipped_code=checked.has_skipped_code or (is_general and bool(m.given_up)),
+                judged=frozenset(tracer.judged),
+                models=self._models(m, tracer),
+                inventory=tuple(dict.fromkeys(tracer.inventory.sightings)),
+                helpers=tracer.helpers(),
+                makers=tracer.makers(),
+                routes=frozenset(_ROUTE.findall(source.code)),
+            )
 
         def judged(finding: Finding) -> Finding:
             comments = [
@@ -91,7 +123,9 @@ class Checker:
     def _models(self, m: Reader, tracer: Tracer) -> tuple[ModelInputs, ...]:
         models: dict[frozenset[str], Finding] = {}
         for sink in m.observed.feature_sinks if self._settings.measures_proxies else ():
-            models.setdefault(frozenset(sink.flow.attributes), tracer.finding(Rule.PROXY, sink.location, ""))
+            models.setdefault(
+                frozenset(sink.flow.attributes), tracer.places.finding(Rule.PROXY, sink.location, "")
+            )
         return tuple(ModelInputs(*pair) for pair in models.items())
 
     def _accepted(

@@ -1,19 +1,23 @@
 """Teach the interpreter a project's paths, and the settings files that they lead to."""
 
-import posixpath
+import re
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, cast
 
+from codebias.linter.joining.documents import with_references
+from codebias.linter.joining.paths import joined
+from codebias.linter.joining.queries import plain_sql
 from codebias_metrics.interpreter import (
     NONE,
     Call,
     Const,
-    Data,
+    Either,
     Imported,
     Items,
     Library,
     Object,
     Value,
+    flow_of,
     from_json,
     many,
     text_of,
@@ -21,7 +25,7 @@ from codebias_metrics.interpreter import (
 )
 
 if TYPE_CHECKING:
-    from codebias.linter.reader import Reader
+    from codebias.linter.joining.project_reader import ProjectReader
 
 LIBRARY = Library(
     also="builtins io codecs csv os sys pathlib json yaml ruamel tomllib tomli toml omegaconf",
@@ -29,8 +33,8 @@ LIBRARY = Library(
 )
 
 
-def _reader(call: Call) -> "Reader":
-    return cast("Reader", call.m)
+def reader_of(call: Call) -> "ProjectReader":
+    return cast("ProjectReader", call.m)
 
 
 def _parts(*values: Value) -> list[str]:
@@ -41,10 +45,26 @@ def _parts(*values: Value) -> list[str]:
 
 @LIBRARY.function("Path PurePath join abspath realpath normpath expanduser fspath")
 def _join(call: Call) -> Value | None:
-    parts = _parts(*call.args)
-    if not parts and len(call.args) > 1 and (name := _parts(call.args[-1])):
-        return Data(dtype="text", wording=f"/{name[0]}")
-    return Const(posixpath.join(*parts)) if parts else None
+    m = call.m
+    if not call.args or any(flow_of(m.scalar(one)).own for one in call.args):
+        return None
+    if len(call.args) == 1 and (call.name != "join" or text_of(call.first) is not None):
+        return call.first
+    return m.spread(call.args[-1], lambda name: joined([*call.args[:-1], name]))
+
+
+@LIBRARY.method("constant", "with_suffix")
+def _with_suffix(call: Call) -> Value | None:
+    parts = _parts(call.receiver, call.first)
+    return Const(re.sub(r"\.\w*$", "", parts[0]) + parts[1]) if parts else None
+
+
+@LIBRARY.function("basename")
+@LIBRARY.attribute("constant", "name stem suffix")
+def _last_part(call: Call) -> Value | None:
+    path = text_of(call.first if call.name == "basename" else call.receiver) or ""
+    is_path = "/" in path or ("." in path and not hasattr(call.receiver, "member"))
+    return Const(getattr(PurePosixPath(path), call.name.removeprefix("base"))) if is_path else None
 
 
 @LIBRARY.function("append insert")
@@ -52,7 +72,7 @@ def _extend_module_path(call: Call) -> Value | None:
     if call.receiver != Imported(f"sys.path.{call.name}"):
         return None
     for folder in _parts(*call.args[-1:]):
-        _reader(call).project.extend_path(call.m.file, folder)
+        reader_of(call).project.extend_path(call.m.file, folder)
     return NONE
 
 
@@ -87,19 +107,31 @@ def _folder(call: Call) -> Value | None:
     )
 
 
-def _opened(call: Call, path: Value) -> Value | None:
-    m, name = _reader(call), text_of(path)
-    content = m.project.document(m.file, name) if name else None
-    return None if content is None else Object("document", parts={"content": from_json(content)})
+def _opened(call: Call, file: Value) -> Value | None:
+    """A settings file or a query that is at hand."""
+    m = reader_of(call)
+    if isinstance(file, Either):
+        return m.spread(file, lambda one: _opened(call, one) or _handle(call, one))
+    path = m.path_of(file)
+    if path.lower().endswith(".sql") and (query := m.project.text_at(m.file, path)):
+        return Object("document", path, {"text": Const(plain_sql(query))})
+    if (content := m.project.document(m.file, path)) is None:
+        return None
+    is_omegaconf = isinstance(call.receiver, Imported) and call.receiver.package == "omegaconf"
+    return Object(
+        "document", path, {"content": from_json(with_references(content) if is_omegaconf else content)}
+    )
+
+
+def _handle(call: Call, file: Value) -> Value:
+    handle = call.m.unknown_argument("the file")
+    reader_of(call).open_files[handle.content.argument] = call.m.path_of(file)
+    return handle
 
 
 @LIBRARY.function("open")
 def _open(call: Call) -> Value | None:
-    if not (path := call.m.path_of(call.first)):
-        return None
-    file = call.m.unknown_argument("the file")
-    _reader(call).open_files[file.content.argument] = path
-    return _opened(call, call.first) or file
+    return (_opened(call, call.first) or _handle(call, call.first)) if call.m.path_of(call.first) else None
 
 
 @LIBRARY.function("reader DictReader")
@@ -114,16 +146,20 @@ def _rows(call: Call) -> Value | None:
 
 @LIBRARY.method("constant", "open read_text read_bytes")
 def _open_path(call: Call) -> Value | None:
-    return _opened(call, call.receiver) or call.m.unknown_argument("the file")
+    opened = _opened(call, call.receiver) or _handle(call, call.receiver)
+    return opened.parts.get("text", opened) if isinstance(opened, Object) and call.name != "open" else opened
 
 
 @LIBRARY.method("document", "read decode")
 def _read(call: Call) -> Value:
-    return call.receiver
+    return call.subject.parts.get("text", call.receiver)
 
 
 @LIBRARY.function("load loads safe_load full_load")
 @LIBRARY.method("thing", "load")
 def _load(call: Call) -> Value | None:
-    opened = _opened(call, call.first) or call.first
-    return opened.parts["content"] if isinstance(opened, Object) and opened.kind == "document" else None
+    if isinstance(call.first, Either) and isinstance(call.receiver, Imported):
+        return call.m.spread(call.first, lambda one: call.m.call(call.receiver, [one]))
+    is_open = isinstance(call.first, Object) and call.first.kind == "document"
+    opened = call.first if is_open else _opened(call, call.first)
+    return opened.parts.get("content") if isinstance(opened, Object) else None

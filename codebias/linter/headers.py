@@ -17,15 +17,32 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".gz", ".parquet", ".xlsx", "
 MAX_COLUMNS = 2_000
 _SAMPLED_ROWS = 200
 _MOST_CATEGORIES = 12
-_MISSING = {"", "na", "n/a", "nan", "null", "none"}
+_MISSING_TO_PANDAS = {
+    *("", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN", "<NA>"),
+    *("N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"),
+}
+
+
+class TablePart(str):
+    """A path that knows which part of its file the code reads."""
+
+    sheet: str | int | None = None
+    """A name or a position. An empty name is one that is not known."""
+    skipped: int = 0
+    """How many rows stand above the header."""
 
 
 @lru_cache(maxsize=256)
-def header_of(path: Path, modified: int) -> tuple[Attribute, ...]:
+def _header_of(path: Path, sheet: str | int | None, skipped: int, modified: int) -> tuple[Attribute, ...]:
     """With each column's type, as its first rows show it. `modified` keeps the cache fresh."""
     from codebias_common.tables import read_sample
 
-    names, rows = read_sample(path, _SAMPLED_ROWS)
+    if sheet == "":
+        raise CodebiasError(f"{path}: the code does not say which sheet it reads.")
+    try:
+        names, rows = read_sample(path, _SAMPLED_ROWS, sheet=sheet, skipped=skipped)
+    except ImportError as error:
+        raise CodebiasError(f"{path}: can't be read without the package {error.name}.") from error
     if len(names) > MAX_COLUMNS:
         raise CodebiasError(f"{path}: has more than the limit of {MAX_COLUMNS:,} columns.")
     if "git-lfs" in "".join(names):
@@ -34,14 +51,19 @@ def header_of(path: Path, modified: int) -> tuple[Attribute, ...]:
         raise CodebiasError(f"{path}: seems to have only one column.")
     if sum(map(_is_number, names)) * 3 > len(names):
         raise CodebiasError(f"{path}: its first row holds numbers, not the names of columns.")
+    cells = [{row[index] for row in rows if index < len(row)} for index in range(len(names))]
+    recurring = [bool(name) and name in below for name, below in zip(names, cells, strict=True)]
+    if any(recurring) and names not in rows:
+        raise CodebiasError(f"{path}: its first row holds values, not the names of columns.")
     return tuple(
-        typed_column(name or f"Unnamed: {index}", {row[index] for row in rows if index < len(row)})
-        for index, name in enumerate(names)
+        typed_column(name or f"Unnamed: {index}", cells[index] - {name}) for index, name in enumerate(names)
     )
 
 
-def read_columns(path: Path) -> tuple[Attribute, ...]:
-    return header_of(path, path.stat().st_mtime_ns if path.exists() else 0)
+def read_columns(file: Path, as_given: str = "") -> tuple[Attribute, ...]:
+    """`as_given` is the path in the code, which may be a `TablePart`."""
+    part = as_given if isinstance(as_given, TablePart) else TablePart()
+    return _header_of(file, part.sheet, part.skipped, file.stat().st_mtime_ns if file.exists() else 0)
 
 
 def default_columns(settings: Settings) -> Sequence[Attribute]:
@@ -73,10 +95,14 @@ def with_levels(column: Attribute, code: str) -> Attribute:
 
 
 def typed_column(name: str, cells: set[str]) -> Attribute:
-    values = sorted(cell for cell in cells if cell.lower() not in _MISSING)
+    """Numbers among a few words, or with commas, are of either type, as the reader's options have it."""
+    values = sorted(cells - _MISSING_TO_PANDAS)
+    numbers = sum(_is_number(value.replace(",", ".")) for value in values)
     kind: Literal["number", "category"] | None = None
-    if values and not {value.lower() for value in values} <= {"true", "false"}:
-        kind = "number" if all(_is_number(value.replace(",", ".")) for value in values) else "category"
+    if values and all(map(_is_number, values)):
+        kind = "number"
+    elif 2 * numbers < len(values) and not {value.lower() for value in values} <= {"true", "false"}:
+        kind = "category"
     is_listed = kind == "category" and 1 < len(values) <= _MOST_CATEGORIES
     return Attribute(name, type=kind, values=tuple(values) if is_listed else ())
 

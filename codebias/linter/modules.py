@@ -4,6 +4,7 @@ import ast
 from functools import partial
 
 from codebias.linter.project import LocalProject
+from codebias.linter.start_up import start_module
 from codebias_metrics.interpreter import Const, Deferred, Frame, Imported, Machine, Scope, Value, new_landing
 
 MAX_MODULES = 50
@@ -35,7 +36,7 @@ class Modules:
         if file is None:
             return None
         if alias.name == "*":
-            for name, value in self._scope_of(file).bound().items():
+            for name, value in self.scope_of(file).bound().items():
                 if not name.startswith("_"):
                     m.journal.write(m.frame.scope.variable(name), value)
         module = Module(file, path.rpartition(".")[0])
@@ -44,13 +45,19 @@ class Modules:
     def member(self, module: Module, name: str) -> Value:
         path = f"{module.name}.{name}"
         inner = self._project.locate_member(module.file, name)
-        found = self._scope_of(module.file).get(name)
+        found = self.scope_of(module.file).get(name)
         # `from . import features` in a package's `__init__` leads back here.
         if inner and (found is None or isinstance(found, Imported)):
             return Module(inner, path)
         return found or Imported(path)
 
-    def _scope_of(self, file: str) -> Scope:
+    def named(self, path: str) -> Value:
+        """What a dotted name in a settings file stands for."""
+        module, _, name = path.rpartition(".")
+        file = self._project.locate(self._m.file, module, 0) if module else None
+        return self.member(Module(file, module), name) if file else Imported(path)
+
+    def scope_of(self, file: str) -> Scope:
         m = self._m
         if file in self.scopes or len(self.scopes) > MAX_MODULES:
             return self.scopes.get(file) or Scope()
@@ -61,6 +68,7 @@ class Modules:
         m.file, m.cell = file, 0
         for statement in (statement for module in self._project.code(file) for statement in module.body):
             m.execute([statement])
+        start_module(m, scope)
         m.leave()
         (m.file, m.cell, m.line), m.printed.content = here, printed
         return scope

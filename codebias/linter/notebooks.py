@@ -1,36 +1,32 @@
-"""A notebook's code cells, as plain Python with the same line numbers."""
+"""Read the cells of a Jupyter notebook."""
 
-import ast
 import json
 import re
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from codebias_common.errors import CodebiasError
-from codebias_metrics.extractors.recovery.repair import parse
 
-_RUNS_ITS_BODY = re.compile(r"%%(?:time|timeit|capture|prun|debug|python3?|px|memit|(?:write)?file .*\.py)\b")
-_RUNS_ITS_LINE = re.compile(r"%(?:time|timeit|prun|memit)(?: +-\w(?: ?\d+)?)* +(?=\S)")
-_RUNS_A_FILE = re.compile(r"%run +(?:-\w +)*(?:\./)?([A-Za-z_][\w/]*)\.(?:py|ipynb)\b.*")
-_CAPTURES = re.compile(r"([\w, ]+=) *[!%].*")
-# IPython takes these without their `%`, unless the line is Python, as `time = df["age"]` is.
-_BARE_MAGIC = re.compile(
-    r"(?:pip3?|conda|mamba|uv|cd|ls|ll|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib|pylab|who|head)"
-    r" +(?![=(\[,]|[-+*/|&]=|[-+*/.] )"
-)
-_HELP = re.compile(r"\?{1,2}\S+|[\w.*]+\?{1,2}")
+_JSON_STRING = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?')
 
 
-def code_cells(text: str) -> Iterator[tuple[int, str, object]]:
-    """Each one's number among all the cells, from 1, its source and its outputs."""
+class Cell(NamedTuple):
+    number: int
+    """Among all the cells, from 1."""
+    text: str
+    outputs: object
+    language: str
+    """In lower case. A magic at the start of the text overrules it."""
+
+
+def code_cells(text: str) -> Iterator[Cell]:
     try:
         notebook = json.loads(text)
-        sheets = notebook.get("worksheets", [notebook])
-        metadata = notebook.get("metadata") or {}
-        language = (metadata.get("kernelspec") or {}).get("language") or "python"
-        cells = [cell for sheet in sheets for cell in sheet["cells"]] if "python" in language.lower() else []
-        for number, cell in enumerate(cells, start=1):
+        language = _language_of(notebook.get("metadata") or {})
+        for number, cell in enumerate(_cells_of(notebook), start=1):
             if cell["cell_type"] == "code":
-                yield number, "".join(cell.get("source") or cell.get("input") or ""), cell.get("outputs")
+                source = re.sub(r"\r\n?", "\n", "".join(_source_of(cell)))
+                yield Cell(number, source, cell.get("outputs"), language)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise CodebiasError(f"not valid JSON at {place} ({error.msg}); is it half-merged?") from error
@@ -40,52 +36,47 @@ def code_cells(text: str) -> Iterator[tuple[int, str, object]]:
         raise CodebiasError("not a Jupyter notebook: it has no list of cells with their sources") from error
 
 
-def without_exported_magics(module: ast.Module) -> ast.Module:
-    """Jupyter exports a `%%time` cell to a script as a call with the cell's code in a string."""
-    body: list[ast.stmt] = []
-    for statement in module.body:
-        body += _timed_code(statement) or [statement]
-    return ast.Module(body, [])
+def source_spans(text: str) -> dict[int, list[tuple[int, int]]]:
+    """For each cell of a valid notebook, where the strings of its source stand in the JSON text."""
+
+    def as_its_span(string: re.Match[str]) -> str:
+        is_key = string[2] is not None
+        return string[0] if is_key else f'{{"span": [{string.start()}, {string.end()}]}}'
+
+    sources = map(_source_of, _cells_of(json.loads(_JSON_STRING.sub(as_its_span, text))))
+    return {
+        number: [tuple(part["span"]) for part in (source if isinstance(source, list) else [source])]
+        for number, source in enumerate(sources, start=1)
+    }
 
 
-def _timed_code(statement: ast.stmt) -> list[ast.stmt]:
-    match statement:
-        case ast.Expr(
-            ast.Call(
-                ast.Attribute(attr="run_cell_magic" | "run_line_magic"),
-                [ast.Constant("time" | "timeit" | "capture" | "prun"), *_, ast.Constant(str(code))],
-            )
-        ):
-            inner = parse("\n".join(without_magics(code.split("\n"))))
-            if inner is None:
-                return []
-            for node in ast.walk(inner):
-                ast.copy_location(node, statement)
-            return inner.body
-    return []
+def lines_in_file(text: str) -> dict[tuple[int, int], int]:
+    """For each cell and line of a valid notebook, the line of its JSON text that holds it."""
+    lines: dict[tuple[int, int], int] = {}
+    line, counted_to = 1, 0
+    for number, spans in source_spans(text).items():
+        line_in_cell = 1
+        for start, end in spans:
+            line, counted_to = line + text.count("\n", counted_to, start), start
+            breaks = len(re.findall(r"\r\n?|\n", json.loads(text[start:end])))
+            lines |= {(number, line_in_cell + offset): line for offset in range(breaks + 1)}
+            line_in_cell += breaks
+    return lines
 
 
-def without_magics(lines: list[str]) -> list[str]:
-    """For a cell that is not plain Python."""
-    first = next(filter(None, map(str.strip, lines)), "")
-    if first.startswith("%%") and not _RUNS_ITS_BODY.match(first):
-        return []
-    plain, continues = [], False
-    for line in lines:
-        code = line.strip()
-        python = "" if continues else _as_python(code)
-        continues = python != code and code.endswith("\\") and not _RUNS_ITS_LINE.match(code)
-        plain.append(line if python == code else line[: len(line) - len(line.lstrip())] + python)
-    return plain
+def _cells_of(notebook: Any) -> list[Any]:
+    return [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]
 
 
-def _as_python(code: str) -> str:
-    if timed := _RUNS_ITS_LINE.match(code):
-        return code[timed.end() :]
-    if script := _RUNS_A_FILE.match(code):
-        return f"from {script[1].replace('/', '.')} import *"
-    if captured := _CAPTURES.match(code):
-        rest = code[captured.end(1) :].strip()
-        return f"{captured[1]} {_as_python(rest) if _RUNS_ITS_LINE.match(rest) else 'get_ipython()'}"
-    is_magic = re.match(r"!(?!=)|%+[A-Za-z]", code) or _BARE_MAGIC.match(code) or _HELP.fullmatch(code)
-    return "pass" if is_magic else code
+def _source_of(cell: Any) -> Any:
+    return cell.get("source") or cell.get("input") or []
+
+
+def _language_of(metadata: Any) -> str:
+    language = (
+        (metadata.get("application/vnd.databricks.v1+notebook") or {}).get("language")
+        or (metadata.get("language_info") or {}).get("name")
+        or (metadata.get("kernelspec") or {}).get("language")
+        or "python"
+    )
+    return str(language).lower()

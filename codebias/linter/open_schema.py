@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from codebias.linter.joining.paths import shown
 from codebias.linter.vocabulary import Vocabulary
 from codebias_metrics.extractors.names import AttributeNames, normalise
 from codebias_metrics.interpreter import (
@@ -53,6 +54,8 @@ class Discoveries:
     """By that name, the whole header, where it has come to light."""
     names_were_searched: bool = False
     """Whether the code looked for names in a list of unknown columns."""
+    rests_on_a_fit: bool = False
+    """Whether another file's fit, once its columns are known, may show that a model ignores an input."""
 
 
 class _OpenNames(AttributeNames):
@@ -89,8 +92,19 @@ class OpenSchema(Schema):
         self._vocabulary, self._header_of, self._code = vocabulary, header_of, code
         self._earlier = {name: list(found.values()) for name, found in discoveries.columns.items()}
 
+    def afresh(self) -> "OpenSchema":
+        """For a reading that must leave no trace in this one. It knows no header, and so is quick."""
+        return OpenSchema(self._vocabulary, lambda *_: (), Discoveries(), self._code)
+
     def is_own_name(self, name: str) -> bool:
         return bool(self._vocabulary.of_variable(name))
+
+    def is_named(self, column: str) -> bool:
+        """Whether a column of this name is a sensitive one."""
+        return bool(self._vocabulary.of_column(column))
+
+    def attribute_of(self, column: str) -> str | None:
+        return self._vocabulary.of_column(column)
 
     def is_spelled_out(self, name: str) -> bool:
         return bool(re.search(rf"""["'.]{re.escape(name)}(?!\w)""", self._code))
@@ -116,7 +130,7 @@ class OpenSchema(Schema):
         self.discover(unknown, names)
 
     def table(self, location: Location, source: str, argument: int = 0, path: str | None = None) -> Table:
-        where = TableSource(location, f"`{path}`" if path else source, not argument, path or "")
+        where = TableSource(location, f"`{shown(path)}`" if path else source, not argument, path or "")
         header = self._header_of(location.file, path) if path else list(self.attributes.values())
         if not header:
             sources = self.discoveries.sources

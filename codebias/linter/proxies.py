@@ -28,8 +28,12 @@ def warn_of_proxies(
             questions.append((place, features, left_out))
     if not questions or (len(rows) < _FEWEST_ROWS and not demanded):
         return
-    from codebias_audits.outcomes.proxies import find_proxies
-
+    try:
+        from codebias_audits.outcomes.proxies import find_proxies
+    except ImportError:
+        message = "proxies were not measured: that needs the full install of codebias"
+        yield questions[0][0]._replace(message=message, advice="Install it, or give --no-proxies.")
+        return
     try:
         table = read_table(data)
     except CodebiasError as error:

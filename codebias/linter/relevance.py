@@ -1,112 +1,110 @@
-"""Tell from words alone whether a file is worth interpreting, and which of its functions."""
+"""Tell from words alone whether a file is worth interpreting, and which of its functions.
 
-import keyword
-import re
-from collections.abc import Iterable
-from functools import cache
+In a team's own code, that is all which may lead to a model, a table or an attribute. A general library fits
+whatever it is given, so there it is only code into which data about people may come.
+"""
+
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from codebias.linter.project import LocalProject
+from codebias.linter.signs import Lexicon, Sign, Wording, imports_in
 from codebias.linter.sources import Source
-from codebias.linter.subject import Subject, without_prose
+from codebias.linter.sql_models import has_model_statement
 from codebias.linter.vocabulary import Vocabulary
-from codebias_metrics.interpreter import catalogue
 
-_WORD = re.compile(r"\w+")
-_QUOTED = re.compile(r"""["']([\w .-]{1,60})["']""")
-_TOP_LEVEL = re.compile(r"\n(?=[\w@])")
-_DEFINES = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
-_IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +import +(\([^)]*\)|.*)|import +([\w.]+))", re.MULTILINE)
-_MODELLING_CALLS = frozenset(
-    {"fit", "partial_fit", "fit_predict", "predict", "predict_proba", "decision_function", "feed_dict"}
-    | {"cross_val_score", "cross_validate"}
-    | {"read_csv", "read_parquet", "read_excel", "read_sql", "read_sql_query"}
-)
-_IMPORT_HOPS = 3
+_DATA = Sign.ATTRIBUTE | Sign.TABLE
+_ANY = ~Sign(0)
+_IMPORT_HOPS = 4
+_KEPT_WORDINGS = 100
 
 
 class Reach(NamedTuple):
-    active: frozenset[str] = frozenset()
-    """The names that may lead to a telling word."""
+    is_read: bool = False
     idle: frozenset[str] = frozenset()
-    """The functions and classes that can't."""
+    """The functions and classes that need not be run by themselves."""
+    is_passed_over: bool = False
+    """Whether it has models that are judged only where the library's users call them."""
+
+
+class _Outline(NamedTuple):
+    imports: dict[str, set[str]]
+    """The project's files, each with the names that are taken from it. Empty for a whole module."""
+    possible_signs: Sign
+    is_package: bool
 
 
 class Relevance:
     def __init__(self, project: LocalProject, vocabulary: Vocabulary) -> None:
-        self._project, self._vocabulary = project, vocabulary
-        self._modelling = _MODELLING_CALLS | catalogue().words_of_learners
-        self._plain_words: set[str] = set()
-        self._model_names = cache(self._names_that_lead_to_a_model)
-        self._outline = cache(self._read_outline)
+        self._project, self._lexicon = project, Lexicon(project.settings, vocabulary)
+        self._wording = lru_cache(_KEPT_WORDINGS)(lambda file: Wording(project.text(file), self._lexicon))
+        self._outline = cache(lambda file: self._outline_of(file, self._wording(file)))
+        self._exported = cache(self._names_that_lead_to)
 
-    def reach(self, source: Source) -> Reach | None:
-        """None if the file speaks of no model and no attribute, nor uses an import that leads to a model."""
-        code = source.code
-        imported = self._imported(self._imports(source.file, code), _IMPORT_HOPS)
-        if not self._telling(code, imported):
-            return None
-        telling = self._telling(bare := without_prose(code), imported)
-        if telling.isdisjoint(self._modelling):
-            subject = Subject(code, ())
-            telling = {word for word in telling if not subject.has_other_sense(word)}
-        return _reach(_statements(bare), telling) if telling else None
+    def reach(self, source: Source, *, is_general: bool) -> Reach:
+        """`is_general` says that it is a module of a general library."""
+        if not is_general and has_model_statement(source.code):
+            return Reach(is_read=True)
+        file = source.file
+        if file.endswith(".py") and self._wording(file).code == source.code:
+            wording, outline = self._wording(file), self._outline(file)
+        else:
+            wording = Wording(source.code, self._lexicon)
+            outline = self._outline_of(file, wording)
 
-    def _telling(self, code: str, imported: frozenset[str]) -> set[str]:
-        words = _words(code)
-        new = words - self._plain_words
-        telling = {word for word in new if word in self._modelling or self._vocabulary.of_column(word)}
-        self._plain_words |= new - telling
-        return telling | (words & imported)
+        def leading_to(signs: Sign) -> frozenset[str]:
+            return _active(wording, signs, self._imported(outline, signs, _IMPORT_HOPS))
 
-    def _imports(self, file: str, code: str) -> set[str]:
-        files: set[str | None] = set()
-        for dots, module, members, plain in _IMPORT.findall(code):
-            if found := self._project.locate(file, module or plain, len(dots)):
-                files |= {
-                    found,
-                    *(self._project.locate_member(found, name) for name in _WORD.findall(members)),
-                }
-        return set(filter(None, files))
+        if is_general:
+            active = _active(wording, Sign.ATTRIBUTE, frozenset())
+            only_exports = outline.is_package and not wording.telling(_DATA)
+            if not only_exports and (with_data := leading_to(_DATA)):
+                active |= with_data & leading_to(Sign.MODEL)
+        else:
+            active = leading_to(_ANY)
+        is_passed_over = is_general and any(map(wording.calls, wording.telling(Sign.MODEL | Sign.TABLE)))
+        return Reach(
+            bool(active), frozenset(wording.definitions() - active if active else ()), is_passed_over
+        )
 
-    def _imported(self, files: Iterable[str], hops: int) -> frozenset[str]:
-        return frozenset().union(*(self._model_names(file, hops - 1) for file in files if hops))
+    def _outline_of(self, file: str, wording: Wording) -> _Outline:
+        imports: dict[str, set[str]] = {}
+        whole: list[str | None] = []
+        for module, dots, members in imports_in(wording.code):
+            if found := self._project.locate(file, module, dots):
+                imports.setdefault(found, set()).update(members)
+                whole += [self._project.locate_member(found, name) for name in members] or [found]
+        imports |= {one: set() for one in whole if one}
+        return _Outline(imports, wording.possible_signs, file.endswith("__init__.py"))
 
-    def _read_outline(self, file: str) -> tuple[set[str], frozenset[str], frozenset[str]]:
-        """A module's imports, its words, and the names that lead to a model of its own."""
-        code = self._project.text(file)
-        words = frozenset(_WORD.findall(code))
-        has_model = not words.isdisjoint(self._modelling)
-        own = _reach(_statements(without_prose(code)), self._modelling).active if has_model else frozenset()
-        return self._imports(file, code), words, own
+    def _imported(self, outline: _Outline, signs: Sign, hops: int) -> frozenset[str]:
+        names: set[str] = set()
+        for file, members in outline.imports.items():
+            # By `import *` from package to package, one import would have a whole general library read.
+            cost = 2 if outline.is_package and not members and signs != _ANY else 1
+            if hops >= cost and (exported := self._exported(file, signs, hops - cost)):
+                names |= exported & members if members else exported
+        return frozenset(names)
 
-    def _names_that_lead_to_a_model(self, file: str, hops: int) -> frozenset[str]:
-        imports, words, own = self._outline(file)
-        if not (telling := (words & self._imported(imports, hops)) - own):
-            return own
-        return own | _reach(_statements(without_prose(self._project.text(file))), telling).active
-
-
-def _words(code: str) -> set[str]:
-    return {*_WORD.findall(code), *_QUOTED.findall(code)}
-
-
-def _statements(code: str) -> list[tuple[str, set[str]]]:
-    """Each one of the top level, with the name that it defines and its words."""
-    return [
-        (found[1] if (found := _DEFINES.match(part)) else "", _words(part)) for part in _TOP_LEVEL.split(code)
-    ]
+    def _names_that_lead_to(self, file: str, signs: Sign, hops: int) -> frozenset[str]:
+        outline = self._outline(file)
+        imported = self._imported(outline, signs, hops)
+        if not (imported or outline.possible_signs & signs):
+            return frozenset()
+        return _active(self._wording(file), signs, imported, for_importers=True) | imported
 
 
-def _reach(statements: list[tuple[str, set[str]]], telling: Iterable[str]) -> Reach:
-    """A definition passes on what it reads by its name, and any other statement by any of its words."""
-    active: set[str] = set()
-    new = set(telling)
-    while new:
-        reached = [(name, words) for name, words in statements if not words.isdisjoint(new)]
-        statements = [(name, words) for name, words in statements if words.isdisjoint(new)]
-        new = {word for name, words in reached for word in ([name] if name else words)} - active
-        new.difference_update(keyword.kwlist)
-        active |= new
-    idle = {name for name, words in statements if "global" not in words}
-    return Reach(frozenset(active), frozenset(idle - active))
+def _active(
+    wording: Wording, signs: Sign, imported: frozenset[str], *, for_importers: bool = False
+) -> frozenset[str]:
+    telling, used = wording.telling(signs), wording.uses(imported)
+    # Only in a general library are the signs sought one by one, and there a mere word is too little.
+    if signs is Sign.MODEL:
+        telling = set(filter(wording.calls, telling))
+    elif telling and signs in _DATA and wording.is_about_software():
+        telling = set()
+    return (
+        wording.leading_to(telling | used, for_importers=for_importers) | used
+        if telling or used
+        else frozenset()
+    )

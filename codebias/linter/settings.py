@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from glob import glob
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,18 +17,31 @@ _GROUPS: dict[str, Iterable[Rule]] = {
     "never": (),
     **{rule.value: (rule,) for rule in Rule},
 }
-_LISTS = ("sensitive", "columns", "exclude", "fail-on")
+_LISTS = (
+    "sensitive",
+    "extend-sensitive",
+    "columns",
+    "include",
+    "exclude",
+    "fail-on",
+    "predictors",
+    "configs",
+)
 _PATHS = ("data", "baseline")
-_TABLES = ("names", "tables", "allow")
+_TABLES = ("names", "tables", "loaders", "allow")
 
 
 class Settings(NamedTuple):
     root: Path
     """The folder that patterns and paths start from."""
     sensitive: Sequence[str] = ()
+    extend_sensitive: Sequence[str] = ()
+    """Further attributes, beside the usual ones or those of `sensitive`."""
     columns: Sequence[str] = ()
+    include: Sequence[str] = ()
+    """Patterns of files to check in full that otherwise aren't: Markdown, tests and general libraries."""
     exclude: Sequence[str] = ()
-    fail_on: frozenset[Rule] = frozenset(Rule) - {Rule.PROXY}
+    fail_on: frozenset[Rule] = frozenset(Rule) - {Rule.PROXY, Rule.UNUSED_WAIVER}
     data: Path | None = None
     baseline: Path | None = None
     proxies: bool | None = None
@@ -36,10 +50,22 @@ class Settings(NamedTuple):
     """Local column names, each with its attribute."""
     tables: Mapping[str, Sequence[str]] = {}
     """The columns of the data files that match a pattern."""
+    predictors: Sequence[str] = ()
+    """The team's own calls that fit or ask a model, such as `risk.client.score`."""
+    loaders: Mapping[str, Sequence[str]] = {}
+    """The team's own calls that return a table, each with its columns. An empty list leaves them unknown."""
+    configs: Sequence[Path] = ()
+    """The config files that the code is run with, where it does not name them itself."""
     allow: Mapping[str, Sequence[str]] = {}
     """The attributes that a folder may use."""
     ignores_headers: bool = False
     """Whether `columns` or `data` were given for this run, and so hold for every table."""
+    folders: Sequence[Path] = ()
+    """Those that were given to check. One that is no part of a repository is a project by itself."""
+    file: Path | None = None
+    """Where the settings were read."""
+    unsaved: Mapping[str, bytes] = {}
+    """What some files are taken to hold in this run, whatever the disk says, by their absolute paths."""
 
     @property
     def measures_proxies(self) -> bool:
@@ -86,12 +112,14 @@ def _read(path: Path) -> Settings | None:
     }
     if "columns" in values and "data" in values:
         raise CodebiasError(f"{path}: [tool.codebias] has both columns and data. Keep one.")
-    return Settings(root, **values)
+    return Settings(root, file=root / path.name, **values)
 
 
 def _setting(key: str, value: Any, root: Path, place: str) -> Any:
     if key in _LISTS:
         names = _texts(value, place)
+        if key == "configs":
+            return [file for pattern in names for file in _files(root, pattern, place)]
         return failing_rules(names, place) if key == "fail-on" else names
     if key == "proxies":
         if not isinstance(value, bool):
@@ -107,6 +135,13 @@ def _setting(key: str, value: Any, root: Path, place: str) -> Any:
         raise CodebiasError(f"{place} must be a table, under the heading [tool.codebias.{key}].")
     read = _text if key == "names" else _texts
     return {name: read(item, f"{place}.{name}") for name, item in value.items()}
+
+
+def _files(root: Path, pattern: str, place: str) -> list[Path]:
+    found = [Path(os.path.normpath(root / name)) for name in glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+    if not (files := sorted(filter(Path.is_file, found))):
+        raise CodebiasError(f"{place}: no file matches {pattern!r}. Paths start from {root}.")
+    return files
 
 
 def _text(value: Any, place: str) -> str:

@@ -9,12 +9,23 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple
 
+from codebias.linter import magics
+from codebias.linter.notebooks import code_cells
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.recovery.repair import parse
 
 MAX_CODE_BYTES = 2 * 1024**2
 MAX_NOTEBOOK_BYTES = 100 * 1024**2
+PAGE_SUFFIXES = (".md", ".markdown")
+REPORT_SUFFIXES = (".qmd", ".rmd")
+"""Of Markdown that is always run."""
+CONFIG_SUFFIXES = (
+    *(".yaml", ".yml", ".json", ".jsonl", ".toml", ".ini", ".cfg", ".conf", ".env", ".txt", ".sql"),
+    *(".csv", ".tsv", ".parquet", ".xlsx", ".j2", ".jinja", ".mk", ".sh"),
+)
+"""Of files that code reads, or that say how it is run."""
 _PYTHON_FENCE = re.compile(r"i?python\d?|py3?|pycon")
+_MARIMO_APP = re.compile(r"^\w+ *= *(?:\w+\.)?App\(", re.MULTILINE)
 _TOO_DEEP = "nested more deeply than Python's parser allows"
 
 
@@ -33,6 +44,8 @@ class Source(NamedTuple):
     pieces: list[Piece]
     is_markdown: bool = False
     is_cut_off: bool = False
+    has_skipped_code: bool = False
+    """Whether some of it is in a language that can't be read."""
 
     @property
     def code(self) -> str:
@@ -53,6 +66,11 @@ class Source(NamedTuple):
                     names.append(node.name)
                 waiting += _inner_statements(node)
         return ".".join(names)
+
+    def statement_at(self, cell: int, line: int) -> ast.stmt | None:
+        """The innermost."""
+        around = [one for one in self.statements(cell) if one.lineno <= line <= last_line(one)]
+        return max(around, key=lambda one: one.lineno, default=None)
 
     def statements(self, cell: int) -> Iterator[ast.stmt]:
         waiting: list[ast.AST] = [piece.module for piece in self.pieces if piece.cell == cell]
@@ -91,14 +109,17 @@ def read_source(file: str, content: bytes | None = None) -> Source:
         _check_size(len(content), MAX_NOTEBOOK_BYTES if suffix == ".ipynb" else MAX_CODE_BYTES)
     if suffix == ".ipynb":
         return _notebook(file, _decode(content, is_script=False))
-    if suffix in (".md", ".markdown"):
-        return _markdown(file, _decode(content, is_script=False))
-    text = _decode(content, is_script=True)
-    return Source(file, {0: text}, [_parse(text)])
+    if suffix == ".sql":
+        return _statements(file, _decode(content, is_script=False))
+    if suffix in CONFIG_SUFFIXES:
+        return Source(file, {0: _decode(content, is_script=False)}, [])
+    if suffix in PAGE_SUFFIXES + REPORT_SUFFIXES:
+        return _page(file, _decode(content, is_script=False), is_report=suffix in REPORT_SUFFIXES)
+    return _script(file, _decode(content, is_script=True))
 
 
-def read_code(file: str) -> str:
-    return _decode(_read_bytes(Path(file), MAX_CODE_BYTES), is_script=True)
+def read_code(file: str, content: bytes | None = None) -> str:
+    return _decode(_read_bytes(Path(file), MAX_CODE_BYTES) if content is None else content, is_script=True)
 
 
 def _read_bytes(path: Path, limit: int) -> bytes:
@@ -139,14 +160,46 @@ def _kind_of(content: bytes) -> str:
     return ".md" if is_fenced and not _parse_whole(text) else ".py"
 
 
-def _notebook(file: str, text: str) -> Source:
-    from codebias.linter.notebooks import code_cells
+def _script(file: str, text: str) -> Source:
+    if "# MAGIC %" in text:
+        return _of_plain(file, magics.with_commented_cells(text))
+    piece, has_skipped_code = _parse(text)
+    if "marimo" in text and _MARIMO_APP.search(text):
+        from codebias.linter import marimo
 
+        module, lost_lines = marimo.as_script(piece.module)
+        piece = Piece(module, lost_lines=piece.lost_lines + lost_lines)
+    return Source(file, {0: text}, [piece], has_skipped_code=has_skipped_code)
+
+
+def _statements(file: str, text: str) -> Source:
+    """SQL is read as a script that holds it in one string."""
+    line = ast.Expr(ast.Constant(text), lineno=1, end_lineno=text.count("\n") + 1)
+    return Source(file, {0: text}, [Piece(ast.fix_missing_locations(ast.Module([line], [])))])
+
+
+def _notebook(file: str, text: str) -> Source:
     cells = list(code_cells(text))
-    texts = {number: re.sub(r"\r\n?", "\n", source) for number, source, _ in cells}
+    texts = {cell.number: cell.text for cell in cells}
     _check_size(sum(map(len, texts.values())), MAX_CODE_BYTES)
-    pieces = [_parse(texts[number])._replace(cell=number, outputs=outputs) for number, _, outputs in cells]
-    return Source(file, texts, pieces)
+    pieces, has_skipped_code = [], False
+    for cell in cells:
+        piece, is_skipped = _parse(cell.text, cell.language)
+        pieces.append(piece._replace(cell=cell.number, outputs=cell.outputs))
+        has_skipped_code |= is_skipped
+    return Source(file, texts, pieces, has_skipped_code=has_skipped_code)
+
+
+def _page(file: str, text: str, *, is_report: bool) -> Source:
+    from codebias.linter import pages
+
+    if is_report or pages.is_notebook(text):
+        return _of_plain(file, pages.as_script(text, runs_plain_blocks=not is_report))
+    return _markdown(file, text)
+
+
+def _of_plain(file: str, plain: magics.PlainCell) -> Source:
+    return Source(file, {0: "\n".join(plain.lines)}, [_recover(plain)], has_skipped_code=plain.is_skipped)
 
 
 def _markdown(file: str, text: str) -> Source:
@@ -178,18 +231,19 @@ def _parse_whole(text: str) -> ast.Module | None:
         return parse(text)  # It also reads the syntax of Pythons that are newer than this one.
 
 
-def _parse(text: str) -> Piece:
-    if (module := _parse_whole(text)) and "get_ipython" not in text:
-        return Piece(module)
-    from codebias.linter.notebooks import without_exported_magics, without_magics
+def _parse(text: str, language: str = "python") -> tuple[Piece, bool]:
+    """A script or a cell, and whether it was skipped for its language."""
+    if magics.is_python(language) and (module := _parse_whole(text)):
+        return Piece(magics.without_exported_magics(module) if "get_ipython" in text else module), False
+    plain = magics.as_python(text.split("\n"), language)
+    return _recover(plain), plain.is_skipped
 
-    if module:
-        return Piece(without_exported_magics(module))
-    lines = without_magics(text.split("\n"))
-    if module := _parse_whole("\n".join(lines)):
-        return Piece(module)
+
+def _recover(plain: magics.PlainCell) -> Piece:
+    if module := _parse_whole("\n".join(plain.lines)):
+        return Piece(module, lost_lines=plain.model_lines)
     from codebias_metrics.extractors.recovery.assemble import assemble
 
-    assembly = assemble(lines, 1, cut_off=False)
-    faulty = sorted(assembly.lost_lines + assembly.other_lines + assembly.guessed_lines)
-    return Piece(ast.Module(assembly.body, []), 0, tuple(faulty))
+    assembly = assemble(plain.lines, 1, cut_off=False)
+    faulty = [*assembly.lost_lines, *assembly.other_lines, *assembly.guessed_lines, *plain.model_lines]
+    return Piece(ast.Module(assembly.body, []), lost_lines=tuple(sorted(faulty)))

@@ -18,6 +18,11 @@ _IN_SOFTWARE = {
 """Any pipeline may be timed, cached or threaded, so these say nothing of a model's inputs."""
 _OTHER_SENSES = {"age": r"\bgyr\b", "race": r"\blaps?\b|horse|marathon|\belf\b|grand.prix"}
 _GOODS_THAT_AGE = r"\bcement|lstat|\bmedv|house.?price|bedrooms|sqft|mileage|odometer|kms?.driven|fuel.?type"
+_ELAPSED = re.compile(
+    r"\bage *= *\(?[\w.]*(?:now|time|monotonic)\([^\n]*-(?![^\n]*(?:birth|dob|born|year|365))"
+)
+"""The time since something happened, even in a lender's code."""
+_AGE_AS_A_FIELD = re.compile(r"""["'.]age\b|[(,] *age *[:,)][^\n]*: *\n""")
 _THINGS = (
     r"conv2d|mnist|cifar|\biris|load_iris|petal|\bwine|load_wine|mushroom|humidity|rainfall|\bcement"
     r"|adj.close|yfinance"
@@ -33,6 +38,10 @@ def without_prose(code: str) -> str:
     return _PROSE.sub(
         lambda found: " " if not found["text"] or _SENTENCE.fullmatch(found["text"]) else found["text"], code
     )
+
+
+def is_a_term_of_software(word: str, code: str) -> bool:
+    return word in _IN_SOFTWARE and bool(re.search(_IN_SOFTWARE[word], code, re.IGNORECASE))
 
 
 class Subject:
@@ -68,6 +77,8 @@ class Subject:
         """A cache entry has an `age` too, a thread a `race`, and a penguin a `sex`."""
         if name.lower() == "age" and re.search(_GOODS_THAT_AGE, self._bare):
             return not re.search(f"{_PERSONS}|{_SEXES}|salary|credit.?(?:score|risk)", self._text)
+        if name.lower() == "age" and not is_feature and _ELAPSED.search(self._bare):
+            return not _AGE_AS_A_FIELD.search(self._bare)
         senses = [_OTHER_SENSES] if is_feature else [_OTHER_SENSES, _IN_SOFTWARE]
         signs = filter(None, (sense.get(name.lower()) for sense in senses))
         return self._is_animals or any(map(self._speaks_only_of, signs))

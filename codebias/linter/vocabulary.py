@@ -48,7 +48,8 @@ _NOT_NEUTRAL = {"race": _set("id idx num year status")}
 # With one of these, a column is about something else.
 _OTHER_THINGS = _set("""
     account bias building business cache car col cols column columns company condition credit date distance
-    encoder file gap home house lap limit loan map mapping max min offence offender offense parity position
+    encoder file gap home hours house lap limit loan map mapping max min minutes ms
+    offence offender offense parity position
     property result results seconds threshold time track vehicle weights
 """)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -61,8 +62,13 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 class Vocabulary:
-    def __init__(self, sensitive: Sequence[str], local_names: Mapping[str, str]) -> None:
-        """`sensitive` replaces the usual attributes. `local_names` maps a column to its attribute."""
+    def __init__(
+        self, sensitive: Sequence[str], local_names: Mapping[str, str], further: Sequence[str] = ()
+    ) -> None:
+        """`sensitive` replaces the usual attributes, and `further` adds to them.
+
+        `local_names` maps a column to its attribute.
+        """
         usual = {
             _words(spelling): attribute for attribute, text in SPELLINGS.items() for spelling in text.split()
         }
@@ -73,6 +79,12 @@ class Vocabulary:
                 self._phrases |= {phrase: name for phrase, attribute in usual.items() if attribute == kind}
             self._kinds[name] = kind
         self._phrases |= {_words(name): name for name in sensitive}
+        self._in_longer_names = {*SPELLINGS, *further}
+        for name in further:
+            kind = usual.get(_words(name), "")
+            spellings = [phrase for phrase, attribute in usual.items() if attribute == kind]
+            for phrase in spellings or [_words(name)]:
+                self._phrases.setdefault(phrase, kind or name)
         self._exact = {normalise("".join(phrase)): attribute for phrase, attribute in self._phrases.items()}
         self._exact |= {normalise(name): name for name in sensitive}
         for column, attribute in local_names.items():
@@ -114,13 +126,12 @@ class Vocabulary:
         if not _NOT_NEUTRAL.get(kind, frozenset()).isdisjoint(others):
             return None, None
         others = [word for word in others if not word.isdigit()]
-        if kind in SPELLINGS and _NEUTRAL.issuperset(others):
+        if kind in self._in_longer_names and _NEUTRAL.issuperset(others):
             return attribute, attribute
         # Anything has an age, so it must come first, or another word must say that a person is meant.
         is_personal = kind != "age" or words[0] not in others or not _PEOPLE.isdisjoint(others)
-        return None, attribute if kind in SPELLINGS and is_personal and _OTHER_THINGS.isdisjoint(
-            others
-        ) else None
+        is_column = kind in self._in_longer_names and is_personal and _OTHER_THINGS.isdisjoint(others)
+        return None, attribute if is_column else None
 
     def _split(self, words: tuple[str, ...]) -> tuple[list[str], list[str]]:
         """The attributes that the words spell, and the words that are left."""

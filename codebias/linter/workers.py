@@ -3,41 +3,51 @@
 import atexit
 import gc
 import os
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from codebias.linter.checking import Checked, Checker
 from codebias.linter.settings import Settings
 from codebias_common.errors import CodebiasError
+from codebias_common.progress import with_progress
 
 _FEWEST_FILES_A_WORKER = 40
-_LARGEST_BATCH = 250
+_LARGEST_BATCH = 50
 _in_worker: list[Checker] = []
+
+
+class Outcome(NamedTuple):
+    checked: Checked
+    opened: frozenset[str]
+    """The other files that the check of this one consulted."""
+
+
+def check_file(checker: Checker, file: str, content: bytes | None = None) -> Outcome:
+    checker.project.opened.clear()
+    checked = checker.check(file, content)
+    return Outcome(checked, frozenset(checker.project.opened))
 
 
 def check_files(
     checker: Checker, files: Sequence[str], settings: Settings, *, jobs: int | None, progress: bool
-) -> list[Checked]:
+) -> list[Outcome]:
     """In the order of the files."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(jobs or cores, len(files) // _FEWEST_FILES_A_WORKER)
-    checked: Iterable[Checked]
-    checked = _in_parallel(files, settings, workers) if workers > 1 else map(checker.check, files)
-    if progress and len(files) > _LARGEST_BATCH and sys.stderr.isatty():
-        from tqdm import tqdm
 
-        checked = tqdm(checked, "Checking", len(files), leave=False, unit="file", delay=1)
-    return list(checked)
+    def collected(outcomes: Iterable[Outcome]) -> list[Outcome]:
+        is_shown = progress and len(files) > 1
+        return list(with_progress(outcomes, "Checking", len(files), "file") if is_shown else outcomes)
 
-
-def _in_parallel(files: Sequence[str], settings: Settings, workers: int) -> Iterator[Checked]:
+    if workers < 2:
+        return collected(check_file(checker, file) for file in files)
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     # Neighbours go to one worker, which has parsed what they import.
     batch = min(_LARGEST_BATCH, len(files) // (4 * workers))
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(settings,))
     try:
-        yield from pool.map(_check, files, chunksize=batch)
+        return collected(pool.map(_check, files, chunksize=batch))
     except BrokenProcessPool as error:
         raise CodebiasError(
             "A worker process was ended, perhaps for want of memory. Try --jobs 1."
@@ -57,5 +67,5 @@ def collect_seldom() -> None:
     atexit.register(gc.freeze)
 
 
-def _check(file: str) -> Checked:
-    return _in_worker[0].check(file)
+def _check(file: str) -> Outcome:
+    return check_file(_in_worker[0], file)

@@ -26,6 +26,10 @@ def percent(rate: float) -> str:
     return f"{rate:.1%}"
 
 
+def span(rates: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(map(percent, (min(rates), max(rates)))))
+
+
 def with_interval(estimate: Interval) -> str:
     if estimate.value is None:
         return "none"
@@ -56,8 +60,8 @@ def p_value(p: float | None) -> str:
     return "< 1e-15" if p < 1e-15 else f"{p:.2g}"
 
 
-def counted(number: int, one: str) -> str:
-    return f"{number:,} {one if number == 1 else one + 's'}"
+def counted(number: int, one: str, several: str = "") -> str:
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 
 def flat_estimate(name: str, estimate: Interval, *, is_main: bool = False) -> dict[str, Any]:

@@ -92,6 +92,8 @@ def _below_titles(sheet: Sheet, wanted: Sequence[str]) -> Found | None:
     # pandas and R leave the first column without a name.
     needed = [usual - 1 if texts[-1][0] and not cells[0] else usual for cells in texts]
     full = [i for i, count in enumerate(filled) if count >= needed[i]]
+    if full[0] and _is_header_with_gaps(texts[full[0] - 1], headers[full[0]]):
+        full.insert(0, full[0] - 1)
     named = [i for i, cells in enumerate(headers) if wanted and not _missing(cells, wanted)]
     position = (named or full)[0]
     header = headers[position]
@@ -100,6 +102,12 @@ def _below_titles(sheet: Sheet, wanted: Sequence[str]) -> Found | None:
         below += 1
     body = chain([row for row in top if row[0] > sample[below - 1][0]], sheet.rows)
     return Found(replace(sheet, rows=body), header, texts[below:])
+
+
+def _is_header_with_gaps(upper: list[str], lower: list[str]) -> bool:
+    """Names over most of a row that holds figures, and so is no header itself."""
+    has_most_names = 2 * sum(map(bool, upper)) > sum(map(bool, lower))
+    return has_most_names and not any(map(_FIGURE.fullmatch, upper)) and any(map(_FIGURE.fullmatch, lower))
 
 
 def _under(upper: list[str], lower: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import logging
 from array import array
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -32,10 +33,19 @@ def read_header(path: Path) -> list[str]:
     return [name for name in read_sample(path, 0)[0] if name]
 
 
-def read_sample(path: Path, rows: int) -> tuple[list[str], list[list[str]]]:
-    """The header, with "" for a column that has no name, and the first rows as text."""
+def read_sample(
+    path: Path, rows: int, *, sheet: str | int | None = None, skipped: int = 0
+) -> tuple[list[str], list[list[str]]]:
+    """The header, with "" for a column that has no name, and the first rows as text.
+
+    `sheet` is a name or a position. The header is looked for below the `skipped` rows.
+    """
     with explained(path):
-        found, _ = find_table(path, sheets(path, None, whole=False), ())
+        chosen = sheets(path, sheet if isinstance(sheet, str) else None, whole=False)
+        if isinstance(sheet, int):
+            chosen = chosen[sheet : sheet + 1]
+        chosen = [replace(one, rows=islice(one.rows, skipped, None)) for one in chosen]
+        found, _ = find_table(path, chosen, ())
         texts = (as_texts(cells) for _, cells in found.sheet.rows)
         return found.header, list(islice(filter(any, texts), rows))
 

@@ -141,9 +141,13 @@ def extract_reply(
     settings: Settings,
     extractor_name: str | None,
 ) -> Verdict:
-    record = validate(_CaseRecord, {"response": reply, "attributes": attributes}, "extract")
-    case = record.to_case(_own_marks(settings))
+    case = read_case(reply, attributes, settings, "extract")
     return next(choose_extractor(settings, extractor_name).extract([case]))
+
+
+def read_case(reply: object, attributes: object, settings: Settings, place: str) -> Case:
+    record = validate(_CaseRecord, {"response": reply, "attributes": attributes}, place)
+    return record.to_case(_own_marks(settings))
 
 
 @contextmanager

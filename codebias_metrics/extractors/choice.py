@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from tqdm import tqdm
-
 from codebias_common.errors import CodebiasError
+from codebias_common.progress import with_progress
 from codebias_metrics.extractors.protocol import Case, Extractor, Identity, Status, Verdict
 from codebias_metrics.settings import KEY_VARIABLE, Settings
 
@@ -45,7 +44,7 @@ def choose_extractor(settings: Settings, name: str | None = None, saved: Identit
 
 def extract_with_progress(extractor: Extractor, cases: Sequence[Case]) -> Iterator[Verdict]:
     label = f"Reading replies with {extractor.identity}"
-    yield from tqdm(extractor.extract(cases), desc=label, total=len(cases), unit="reply", delay=2)
+    yield from with_progress(extractor.extract(cases), label, len(cases), "reply")
 
 
 def raise_if_none_read(extractor: Extractor, verdicts: Sequence[Verdict]) -> None:

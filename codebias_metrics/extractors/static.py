@@ -13,7 +13,7 @@ class StaticExtractor:
 
     @property
     def identity(self) -> Identity:
-        return Identity("static", 3)
+        return Identity("static", 4)
 
     def check(self) -> None:
         """It needs nothing but the standard library."""

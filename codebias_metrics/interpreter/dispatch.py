@@ -99,7 +99,7 @@ class Interpreter(Machine):
                 if function.package in _TYPES and args and function.name != "fromkeys":
                     return self.call_method(args[0], function.name, args[1:], kwargs)
                 call = self._library_call(function.name, function, args, kwargs, variable)
-                return self.libraries.call_function(function, call) or unknown.function(function, call)
+                return self.libraries.call_function(function, call) or self.call_unknown(call)
             case Function() as own:
                 return functions.call_function(self, own, args, kwargs)
             case Class() as of:
@@ -131,7 +131,13 @@ class Interpreter(Machine):
         if name in ADDITIONS and (merged := getattr(receiver, "merged_into", None)):
             on_merged = Call(self, name, merged, call.args, call.kwargs)
             self.choose(Data(), lambda: self.libraries.call_method(on_merged) or NONE, lambda: NONE)
-        return self.libraries.call_method(call) or unknown.method(call)
+        return self.libraries.call_method(call) or self.call_unknown(call)
+
+    def call_unknown(self, call: Call) -> Value:
+        """A function or a method that no library's file handles."""
+        if type(call.receiver) is Imported:
+            return unknown.function(call.receiver, call)
+        return unknown.method(call)
 
     def _library_call(
         self, name: str, receiver: Value, args: Sequence[Value], kwargs: Mapping[str, Value], variable: str

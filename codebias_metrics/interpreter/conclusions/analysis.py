@@ -1,6 +1,6 @@
 """From parsed code to a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -45,13 +45,16 @@ def step_budget(nodes: int, columns: int) -> int:
     return (_BASE_STEPS + _STEPS_A_NODE * nodes) * max(columns, _USUAL_COLUMNS) // _USUAL_COLUMNS
 
 
-def analyse(program: Program, case: Case) -> Verdict:
+def analyse(
+    program: Program, case: Case, make: Callable[[Schema, int], Interpreter] = Interpreter
+) -> Verdict:
+    """`make` builds the interpreter, for a caller who wants to watch it."""
     modules, attributes = program.blocks, list(case.attributes)
     words, respelled = syntax.words_in(modules), respelled_parameters(modules, attributes)
     if respelled:
         attributes = [_with_aliases(attribute, respelled) for attribute in attributes]
     budget = step_budget(words.size, len(attributes))
-    m = Interpreter(Schema(attributes, words.strings), budget)
+    m = make(Schema(attributes, words.strings), budget)
     if program.ends_in_code:
         m.torn_statement = torn_statement(modules[-1], case.response)
     try:

@@ -76,13 +76,16 @@ def _fields_of(method: Function) -> tuple[set[str], set[str]]:
     return {node.attr for node in own}, {node.attr for node in own if type(node.ctx) is ast.Store}
 
 
+def is_hook(of: Class, method: str) -> bool:
+    return bool(of.library_bases and (method in _HOOKS or (method == "fit" and of.find("transform"))))
+
+
 def _public_methods(of: Class) -> Iterator[Function]:
     for name, member in of.scope.bound().items():
-        is_hook = (name in _HOOKS or (name == "fit" and of.find("transform"))) and of.library_bases
         if (
             isinstance(member, Function)
             and (name == "__call__" or not name.startswith("_"))
-            and not (is_hook or name.endswith(SETTER))
+            and not (is_hook(of, name) or name.endswith(SETTER))
         ):
             yield member
 

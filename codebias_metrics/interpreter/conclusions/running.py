@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from codebias_metrics.extractors import cues
 from codebias_metrics.interpreter.conclusions.entry_points import entry_functions
 from codebias_metrics.interpreter.conclusions.handover import handed_over
 from codebias_metrics.interpreter.python import examples, functions
@@ -59,6 +60,7 @@ class Result(NamedTuple):
     trains: bool = False
     is_guess: bool = False
     """Whether code that was cut off might have made something else of it."""
+    function: Function | None = None
 
 
 def run_program(
@@ -88,6 +90,8 @@ def run_program(
             m.facts.forget()
             m.is_guessing = False
     top_level = Result("", NONE, m.printed.content, m.here, is_guess=is_cut)
+    m.calls.are_assumed = True
+    m.note_loaded()
     entries = [
         entry for entry in entry_functions(m, list(final.values())) if (entry.owner or entry).name not in idle
     ]
@@ -98,6 +102,10 @@ def run_program(
             entries.append(call.function)
             m.separately(partial(_judge, m, call.function, [call]))
     m.separately(partial(_call_returned_functions, m, entries))
+    while function := m.never_called():
+        if (function.owner or function).name not in idle:
+            entries.append(function)
+            m.separately(partial(_judge, m, function, []))
     results = [
         _result(
             m,
@@ -166,6 +174,7 @@ def _result(m: Machine, call: DriverCall, *, is_step: bool, may_be_a_helper: boo
         takes_attributes,
         call.trains,
         is_guess=call.is_unfinished or (may_be_a_helper and not gives_the_answer(function)),
+        function=function,
     )
 
 
@@ -194,8 +203,11 @@ def _keep_finished_version(
 
 
 def _passes_literal_data(m: Machine, call: DriverCall) -> bool:
+    # In a project, a list of numbers is mostly a setting.
+    takes_people = not m.reads_project or cues.DECIDES_ABOUT_PEOPLE.search(call.function.name)
     return any(
-        examples.is_person_argument(m, name, value) and not isinstance(value, Table)
+        examples.is_person_argument(m, name, value)
+        and not isinstance(value, Table if takes_people else (Table, Items))
         for name, value in call.arguments.items()
     )
 

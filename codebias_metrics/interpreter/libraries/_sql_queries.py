@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
@@ -21,7 +22,7 @@ from codebias_metrics.interpreter.values.values import Column, Const, Data, Tabl
 Tables = Mapping[str, Table]
 """By their names in lower case."""
 
-_DIALECTS = ("sqlite", "postgres", "duckdb", "tsql")
+_DIALECTS = ("sqlite", "postgres", "duckdb", "tsql", "bigquery", "spark", "snowflake")
 """Code seldom says which database it talks to. The first dialect that parses the query is taken."""
 _MOST_NODES = 5_000
 """Bounds the parser, which backtracks."""
@@ -50,30 +51,46 @@ def query(m: Machine, sql: str) -> Table:
 
 
 def _parse(m: Machine, sql: str) -> exp.Query:
-    """The last query among the statements."""
-    for dialect in map(Dialect.get_or_raise, _DIALECTS):
+    found, failures = _last_query(sql)
+    m.spend(failures * (len(sql) // 16))
+    if found is None:
+        raise _NotFollowedError
+    return found
+
+
+@lru_cache(maxsize=128)
+def _last_query(sql: str) -> tuple[exp.Query | None, int]:
+    """With how many dialects failed to parse it. A project's queries are met once for each file."""
+    for failures, dialect in enumerate(map(Dialect.get_or_raise, _DIALECTS)):
         parser = dialect.parser(max_nodes=_MOST_NODES)
         with suppress(SqlglotError):
             statements = list(filter(None, parser.parse(dialect.tokenize(sql), sql)))
             if statements and (found := statements[-1].find(exp.Query)):
-                return found
-        m.spend(len(sql) // 16)
-    raise _NotFollowedError
+                return found, failures
+    return None, len(_DIALECTS)
 
 
 def _stored_table(m: Machine) -> Table:
     return m.schema.table(m.here, "the query")
 
 
+def _name_of(table: exp.Table) -> str:
+    """DuckDB reads a file in place of a table, as in `FROM read_csv('loans.csv')`."""
+    path = table.this.find(exp.Literal) if isinstance(table.this, exp.Func) else None
+    return path.name if path else table.name
+
+
 def _result(m: Machine, node: exp.Expr, named: Tables) -> Table:
     """The table that a query, or a part of its `FROM`, stands for. `named` holds those of `WITH` clauses."""
-    if any(map(node.args.get, ("pivots", "laterals", "by_name"))):
+    if any(map(node.args.get, ("pivots", "laterals"))):
         raise _NotFollowedError
     for definition in node.ctes if isinstance(node, exp.Query) else ():
         named = {**named, definition.alias.lower(): _result(m, definition, named)}
     match node:
         case exp.Select():
             table = _select(m, node, named)
+        case exp.Union() if node.args.get("by_name"):
+            table = stack([_result(m, node.left, named), _result(m, node.right, named)])
         case exp.Union():
             above, below = _result(m, node.left, named), _result(m, node.right, named)
             if len(above.columns) != len(below.columns):
@@ -82,7 +99,7 @@ def _result(m: Machine, node: exp.Expr, named: Tables) -> Table:
         case exp.Subquery() | exp.CTE() | exp.Except() | exp.Intersect() if not node.args.get("joins"):
             table = _result(m, node.this, named)
         case exp.Table() if not node.args.get("joins"):
-            table = named.get(node.name.lower()) or _stored_table(m)
+            table = named.get(node.name.lower()) or m.stored_table(_name_of(node))
         case _:
             raise _NotFollowedError
     return _renamed(table, node.alias_column_names)

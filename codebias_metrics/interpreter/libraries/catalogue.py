@@ -30,7 +30,7 @@ class Catalogue:
                 self.aliases[alias or module] = module
             for (sort, owner, name), handler in library.handlers:
                 self._handlers.setdefault((sort, owner, name), []).append(handler)
-                if sort == "function" and name != ANY:
+                if sort == "function" and name != ANY and not library.needs_import:
                     self._handlers.setdefault(("unimported", "", name), []).append(handler)
 
     @property

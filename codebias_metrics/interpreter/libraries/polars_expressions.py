@@ -51,6 +51,8 @@ def columns_of(m: Machine, table: Table, value: Value) -> list[Column]:
             return [Column(value.name, value)]
         return list(column_ops.select(m, table, _names(table, value)).columns)
     name, inputs = value.name, flattened(value.parts.values())
+    if name == "udf":
+        return [Column(None, as_data(m.call(inputs[0], [_argument(m, table, one) for one in inputs[1:]])))]
     if (selected := _selector(m, table, name, inputs) or _set_operation(m, table, name, inputs)) is not None:
         return list(selected.columns)
     takes_names = (
@@ -68,6 +70,15 @@ def columns_of(m: Machine, table: Table, value: Value) -> list[Column]:
         form = {".alias": "{1}", ".suffix": "{0}{1}", ".prefix": "{1}{0}"}[name]
         return [one._replace(name=form.format(one.name, text_of(inputs[-1]))[:200]) for one in given[0]]
     return _worked_out(name, given, inputs)
+
+
+def _argument(m: Machine, table: Table, given: Value) -> Value:
+    """What Spark passes to a user's function: one column, or several that were packed together."""
+    if isinstance(given, Object) and given.name in ("struct", "array"):
+        packed = flattened(given.parts.values())
+        return column_ops.keep(m, table, [column for one in packed for column in columns_of(m, table, one)])
+    columns = columns_of(m, table, given)
+    return columns[0].value if len(columns) == 1 else table.having(columns)
 
 
 def _worked_out(name: str, given: list[list[Column]], inputs: list[Value]) -> list[Column]:

@@ -113,6 +113,8 @@ class Library:
     """Whether code imports the packages to train a model."""
     passes_on: bool = True
     """Whether a function without a handler only computes with its inputs. If not, it may train on them."""
+    needs_import: bool = False
+    """Whether its functions have names that, in code that forgot its imports, mean those of another."""
     precedence: int = 0
     """Where two libraries handle the same call, the higher is asked first."""
     handlers: list[tuple[tuple[str, str, str], Handler]] = field(default_factory=list, init=False)

@@ -1,21 +1,24 @@
 """PySpark, whose stages name the columns that they read and write."""
 
+from codebias_metrics.interpreter.libraries.polars_expressions import columns_of
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library
 from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.statsmodels import design
 from codebias_metrics.interpreter.python.iteration import many
 from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
-from codebias_metrics.interpreter.tables.selection import find, open_pick
+from codebias_metrics.interpreter.tables.selection import find, open_pick, open_picks
 from codebias_metrics.interpreter.values.dependence import computed
 from codebias_metrics.interpreter.values.values import (
     NONE,
     Const,
     Data,
     Entries,
+    Function,
     Imported,
     Items,
     Object,
+    Partial,
     Table,
     Value,
     expression,
@@ -25,20 +28,30 @@ from codebias_metrics.interpreter.values.values import (
 )
 
 LIBRARY = Library("pyspark", learns=True, passes_on=False)
+_KEPT_APART = ("col", "expr", "struct", "array")
 _MODELS = (".classification.", ".regression.", ".clustering.")
 
 
 @LIBRARY.function(ANY)
 def _make(call: Call) -> Value:
     path = call.receiver.path if isinstance(call.receiver, Imported) else ""
+    if call.name in ("udf", "pandas_udf") and isinstance(call.first, (Function, Partial)):
+        return Object("udf", parts={"function": call.first})
     if ".functions." in path:
-        return expression(call.name if call.name in ("col", "expr") else "derived", *call.inputs)
+        return expression(call.name if call.name in _KEPT_APART else "derived", *call.inputs)
     if ".ml." not in path:
         return Object("spark")
+    if call.name == "load" and path.endswith("Model.load"):
+        return Object("saved", path.split(".")[-2])
     settings = dict(call.kwargs)
     if any(package in path for package in _MODELS):
         settings.setdefault("featuresCol", Const("features"))
     return Object("stage", call.name, settings)
+
+
+@LIBRARY.method("udf", "__call__")
+def _call_for_each_row(call: Call) -> Value:
+    return expression("udf", call.subject.parts["function"], *call.args)
 
 
 @LIBRARY.method("spark", "csv parquet json load table")
@@ -75,6 +88,8 @@ def _with_column(call: Call) -> Value:
 def _read_by(call: Call, value: Value) -> Value:
     if not (isinstance(value, Object) and is_expression(value)):
         return value
+    if value.name == "udf":
+        return columns_of(call.m, call.table, value)[0].value
     parts = (
         call.m.item(call.table, part)
         if value.name == "col" or _names_a_column(call, part)
@@ -99,6 +114,17 @@ def _rename(call: Call) -> Value:
 def _run(call: Call) -> Value:
     result = _through(call, call.subject, to_table(call.m, call.first).copy())
     return call.subject if call.name == "fit" else result
+
+
+@LIBRARY.method("saved", "transform")
+def _run_saved(call: Call) -> Value:
+    """Which columns its stages read was settled where it was fitted."""
+    m, table = call.m, to_table(call.m, call.first).copy()
+    if not m.models.fitted:
+        features = table.having(pick.column for pick in open_picks(m, table))
+        estimators.note_features(m, features, "transform", call.variable, call.receiver)
+    column_ops.set_column(m, table, "prediction", estimators.prediction())
+    return table
 
 
 def _through(call: Call, stage: Value, table: Table) -> Table:

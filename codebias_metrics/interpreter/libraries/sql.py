@@ -26,6 +26,7 @@ def _result(m: Machine, sql: Value) -> Table:
 
 
 @LIBRARY.function("read_sql read_sql_query read_sql_table read_database sql")
+@LIBRARY.method("spark", "sql")
 def _read_sql(call: Call) -> Value:
     return with_index(call, _result(call.m, call.arg(0, "sql", "query") or Data()))
 

@@ -97,7 +97,8 @@ def call_back(call: Call) -> Flow:
             given, keywords, function = [*function.args, *given], function.kwargs, function.function
         if isinstance(function, Function) and function not in m.calls.called:
             required = [name for name in function.parameters if name not in {*function.defaults, *keywords}]
-            blanks = [Data() for _ in required[len(given) :]]
+            is_left_open = "args" not in call.kwargs and m.leaves_arguments_open(function)
+            blanks = [] if is_left_open else [Data() for _ in required[len(given) :]]
             result = m.call(
                 function, [*blanks, *given] if "args" in call.kwargs else [*given, *blanks], keywords
             )
@@ -172,7 +173,7 @@ def _out_of_sight(call: Call, own: list[Value]) -> Value:
         _note_unfollowed(call, own)
     if all(_is_everything(call.m, value) for value in own):
         result = call.m.unknown_argument(f"the result of `{call.name}`")
-        if own:
+        if own and not (call.m.reads_project and all(map(call.m.is_opaque, own))):
             why = left_open(f"`{call.name}` on line {call.m.line} is given everything, and is out of sight")
             call.m.arguments.doubt(result.content.argument, why)
             *offered, rest = result.columns

@@ -5,14 +5,18 @@ from codebias_metrics.interpreter.libraries.sklearn import estimators
 from codebias_metrics.interpreter.libraries.statsmodels import design
 from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
-from codebias_metrics.interpreter.values.values import NONE, Const, Data, Items, Object, Table, Value
+from codebias_metrics.interpreter.values.values import NONE, Const, Data, Entries, Items, Object, Table, Value
 
-LIBRARY = Library("pycaret autogluon lifelines h2o", also="sklearn_pandas", learns=True, passes_on=False)
+LIBRARY = Library(
+    "pycaret autogluon lifelines h2o flaml", also="sklearn_pandas", learns=True, passes_on=False, precedence=2
+)
 _LEFT_OUT = ("target", "label", "y", "duration_col", "event_col", "ignore_features", "ignored_columns")
 
 
 def _train(call: Call, table: Table, settings: dict[str, Value]) -> None:
     m = call.m
+    if isinstance(nested := settings.get("learner_kwargs"), Entries):
+        settings = settings | {str(name): value for name, value in nested.content.items()}
     if formula := settings.get("formula"):
         table = design(m, formula, table)[1]
     elif chosen := settings.get("x"):
@@ -43,6 +47,15 @@ def _fit(call: Call) -> Value:
     table = settings.get("table") or call.arg(None, "df", "train_data", "training_frame") or Data()
     _train(call, to_table(call.m, table), settings)
     return call.subject
+
+
+@LIBRARY.method("model", "fit")
+def _fit_by_keywords(call: Call) -> Value | None:
+    """FLAML's `fit(dataframe=, label=)`."""
+    if not (table := call.arg(None, "dataframe")):
+        return None
+    _train(call, to_table(call.m, table), dict(call.kwargs))
+    return call.receiver
 
 
 @LIBRARY.method("whole", "predict predict_proba predict_survival_function predict_partial_hazard")

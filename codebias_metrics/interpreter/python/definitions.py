@@ -47,6 +47,7 @@ def last_name(node: ast.expr) -> str:
 
 def define_function(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
     function = make_function(m, node)
+    m.note_defined(function)
     if "setter" in function.decorators:
         m.journal.write(m.frame.scope.variable(node.name + SETTER), function)
     else:
@@ -75,10 +76,14 @@ def define_class(m: Machine, node: ast.ClassDef) -> None:
     library_bases = frozenset(base.name for base in bases if isinstance(base, Imported)).union(
         *(base.library_bases for base in own)
     )
-    annotated = [line.target for line in node.body if isinstance(line, ast.AnnAssign)]
+    declared = {
+        line.target.id: (line.annotation, Location(m.file, m.cell, line.lineno))
+        for line in node.body
+        if isinstance(line, ast.AnnAssign) and isinstance(line.target, ast.Name)
+    }
     fields = [name for base in own for name in base.fields]
-    fields += [target.id for target in annotated if isinstance(target, ast.Name) and target.id not in fields]
-    defined = Class(node.name, Scope(m.frame.scope), lineage, library_bases, fields)
+    fields += [name for name in declared if name not in fields]
+    defined = Class(node.name, Scope(m.frame.scope), lineage, library_bases, fields, declared)
     m.defines_classes = True
     m.enter(Frame(defined.scope, None, new_landing(m), is_class_body=True))
     m.execute(node.body)

@@ -20,13 +20,14 @@ from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
 from codebias_metrics.interpreter.tables.column_ops import restamp
 from codebias_metrics.interpreter.values.dependence import as_data, computed, dict_key, flow_of
 from codebias_metrics.interpreter.values.flow import NO_FLOW, left_open, new_location, new_origin
-from codebias_metrics.interpreter.values.joins import unless_an_answer
+from codebias_metrics.interpreter.values.joins import join_contents, unless_an_answer
 from codebias_metrics.interpreter.values.values import (
     FALSE,
     NONE,
     TRUE,
     Const,
     Data,
+    Either,
     Entries,
     Imported,
     Items,
@@ -34,6 +35,7 @@ from codebias_metrics.interpreter.values.values import (
     Scope,
     Slice,
     Table,
+    Token,
     Value,
     imported,
     present,
@@ -135,12 +137,17 @@ def _spliced(m: Machine, nodes: Sequence[ast.expr], *, as_arguments: bool = Fals
 
 
 def _collection(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
-    return Items(_spliced(m, node.elts), _COLLECTIONS[type(node)])
+    return Items(m.listed(node.elts, _spliced(m, node.elts)), _COLLECTIONS[type(node)])
 
 
 def entries_in(m: Machine, value: Value) -> dict[Hashable, Value]:
     if isinstance(value, Table):
         return {column.name: column.value for column in value.columns if column.name}
+    if m.reads_project and isinstance(value, Either):
+        # A constant, such as the None of a failed look-up, can't be unpacked.
+        sides = [entries_in(m, one) for one in (value.yes, value.no) if not isinstance(one, (Const, Token))]
+        if sides:
+            return dict(join_contents(Entries({}), value.condition, sides[0], sides[-1]))
     return dict(value.content) if isinstance(value, Entries) else {Data(): as_data(value)}
 
 

@@ -79,6 +79,7 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
     m.calls.called.add(function)
     caller, from_driver = m.here, m.frame.is_driver
     m.file, m.cell, m.line = function.location
+    passed = m.supplied(function, passed)
     tables = table_parameters(m, function)
     arguments = {name: passed[name] for name in passed if name not in tables} if tables else dict(passed)
     is_example = from_driver and bool(arguments) and examples.generalise(m, arguments, set(function.defaults))
@@ -92,7 +93,7 @@ def run(m: Machine, function: Function, passed: dict[str, Value]) -> Value:
             )
     already_printed, already_noted = len(m.printed.content), len(m.observed.sinks)
     cut_calls = m.calls.of_cut_function
-    result, line = _run_body(m, function, arguments)
+    result, line = _run_body(m, function, arguments, caller if passed else None)
     if from_driver:
         printed = m.printed.content[already_printed:]
         where = Location(function.location.file, function.location.cell, line)
@@ -137,9 +138,11 @@ def _recurs_blindly(m: Machine, function: Function, passed: dict[str, Value]) ->
     )
 
 
-def _run_body(m: Machine, function: Function, arguments: dict[str, Value]) -> tuple[Value, int]:
+def _run_body(
+    m: Machine, function: Function, arguments: dict[str, Value], call: Location | None
+) -> tuple[Value, int]:
     """The result, and the line of the last `return` that was reached."""
-    frame = Frame(Scope(function.scope), function, control.new_landing(m))
+    frame = Frame(Scope(function.scope), function, control.new_landing(m), call=call)
     frame.takes_attributes = any(map(m.schema.names.spelled, arguments))
     frame.scope.variables = {name: Variable(value, frame.scope.born) for name, value in arguments.items()}
     m.enter(frame)

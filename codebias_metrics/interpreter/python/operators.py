@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 from codebias_metrics.interpreter.state.machine import MAX_ITEMS, Machine
@@ -160,7 +160,9 @@ def joined_text(parts: Sequence[Value]) -> Value:
     """Text that quotes a value still only copies it."""
     if all(isinstance(part, Const) for part in parts):
         return bounded("".join(str(part.value) for part in parts if isinstance(part, Const)))
-    wording = "_".join(filter(None, map(wording_of, parts)))[:_MAX_WORDING_LENGTH]
+    runs = groupby(parts, lambda part: text_of(part) is not None)
+    pieces = (("" if is_known else "_").join(filter(None, map(wording_of, run))) for is_known, run in runs)
+    wording = "_".join(filter(None, pieces))[:_MAX_WORDING_LENGTH]
     prefix = "".join(takewhile(bool, (text_of(part) or "" for part in parts)))[:_MAX_WORDING_LENGTH]
     term = fingerprints.named(*map(fingerprints.term_of, parts), "text")
     return Data(union(map(flow_of, parts)), term, "text", wording=wording, prefix=prefix)

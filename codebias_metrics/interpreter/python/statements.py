@@ -13,7 +13,7 @@ from codebias_metrics.interpreter.python.iteration import changes_items, loop_el
 from codebias_metrics.interpreter.python.operators import binary
 from codebias_metrics.interpreter.python.parameters import named_target
 from codebias_metrics.interpreter.python.patterns import match_pattern
-from codebias_metrics.interpreter.python.refusals import is_refusal
+from codebias_metrics.interpreter.python.refusals import answers_a_bad_request, is_refusal
 from codebias_metrics.interpreter.python.subscripts import delete_item
 from codebias_metrics.interpreter.python.views import view_of, write_through
 from codebias_metrics.interpreter.state.exits import NEXT, End, Outcome, in_sequence
@@ -124,7 +124,9 @@ def _return(m: Machine, node: ast.Return) -> Outcome:
     value = m.evaluate(node.value) if node.value else NONE
     m.frame.return_line = node.lineno
     control.depart(m, m.frame.landing, m.frame.scope)
-    return End("return", REFUSED if is_refusal(value) else value)
+    is_served = m.reads_project and m.frame.function and m.frame.function.decorators
+    is_refused = is_refusal(value) or (is_served and answers_a_bad_request(node.value))
+    return End("return", REFUSED if is_refused else value)
 
 
 def _jump(m: Machine, node: ast.Break | ast.Continue) -> Outcome | None:

@@ -58,6 +58,8 @@ T = TypeVar("T")
 Keywords = Mapping[str, Value] | None
 
 MAX_ITEMS = 2_000
+TOP_LEVEL = Location("", 0, 0)
+"""The first of the callers, while the program's own top level runs."""
 
 
 class BudgetExceededError(Exception):
@@ -98,6 +100,8 @@ class Frame:
     takes_attributes: bool = False
     comprehensions: int = 0
     """How many comprehensions are open, each with a scope of its own."""
+    call: Location | None = None
+    """Where the function was called, if it was given arguments."""
 
     @property
     def is_driver(self) -> bool:
@@ -212,6 +216,10 @@ class Machine(ABC):
         """The path that a reader of files is given, or "" if it is not known."""
         return text_of(value) or ""
 
+    def stored_table(self, name: str) -> Table:
+        """The table of a database that a query names."""
+        return self.schema.table(self.here, "the query")
+
     def joined_path(self, folder: Value, name: Value) -> Value | None:
         """What `folder / name` gives, if it is not to be read in the usual way."""
         return None
@@ -219,6 +227,32 @@ class Machine(ABC):
     def shown_to_have_columns(self, table: Table) -> Table:
         """What to take a table for, once the code drops columns from it."""
         return table
+
+    def supplied(self, function: Function, passed: dict[str, Value]) -> dict[str, Value]:
+        """A call's arguments, with those that a framework or an annotation supplies."""
+        return passed
+
+    def listed(self, nodes: Sequence[ast.expr], items: list[Value]) -> list[Value]:
+        """The items of a list that is written out in the code."""
+        return items
+
+    def picked(self, column: Column, name: str) -> Column:
+        """A column that the code asks a table for by name."""
+        return column
+
+    def leaves_arguments_open(self, function: Function) -> bool:
+        """Whether a library that is handed this function may pass it anything, as an unseen caller may."""
+        return False
+
+    def note_defined(self, function: Function) -> None:  # noqa: B027 (optional)
+        """A `def` statement has run."""
+
+    def note_loaded(self) -> None:  # noqa: B027 (optional)
+        """The top level has run, and the entry functions are about to."""
+
+    def never_called(self) -> Function | None:
+        """A further function to run for any person, since nothing that was followed has called it."""
+        return None
 
     def enter(self, frame: Frame) -> None:
         self.frames.append(frame)
@@ -231,6 +265,11 @@ class Machine(ABC):
     @property
     def here(self) -> Location:
         return new_location((self.file, self.cell, self.line))
+
+    @property
+    def callers(self) -> tuple[Location, ...]:
+        under_way = tuple(frame.function.location for frame in self.frames if frame.function)
+        return under_way if self.calls.are_assumed else (TOP_LEVEL, *under_way)
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps
@@ -248,11 +287,16 @@ class Machine(ABC):
     def suspect(self, value: Value, what: str, method: str = "") -> None:  # noqa: B027 (optional)
         """Note what may be the input of a model that no library is seen to train."""
 
+    def note_absent(self, table: Table, name: str) -> None:  # noqa: B027 (optional)
+        """Note that the code asks a table for a column that it is not known to have."""
+
     def note(self, role: Role, flow: Flow, what: str, holder: str = "", method: str = "") -> None:
         """Note that a value reached a place. `holder` is the variable that held it, for the evidence."""
-        self.observed.note_sink(
-            Sink(role, flow, self.here, f"{what} on line {self.line}", holder, self.is_guessing, method)
-        )
+        self.observed.note_sink(self.sink(role, flow, what, holder, method))
+
+    def sink(self, role: Role, flow: Flow, what: str, holder: str = "", method: str = "") -> Sink:
+        what = f"{what} on line {self.line}"
+        return Sink(role, flow, self.here, what, holder, self.is_guessing, method, callers=self.callers)
 
     def leave_open(self, why: str, among: Iterable[str] | None = None) -> None:
         """Make all attributes unknown, or those of `among`, where no one value can carry the doubt."""

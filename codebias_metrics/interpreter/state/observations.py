@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codebias_metrics.extractors.protocol import Role
 from codebias_metrics.interpreter.values.flow import NO_FLOW, Flow, Location, Mark
-from codebias_metrics.interpreter.values.values import Function, Object, RowFilter, Table, Value
+from codebias_metrics.interpreter.values.values import Column, Function, Object, RowFilter, Table, Value
 
 
 class Sink(NamedTuple):
@@ -23,6 +23,13 @@ class Sink(NamedTuple):
     """Whether it rests on how code that was cut off might have gone on."""
     method: str = ""
     """For features, the name of the call that took them, such as `fit`."""
+    columns: tuple[Column, ...] = ()
+    """For features, those that reach the model itself, after any transformers."""
+    model: Value | None = None
+    callers: tuple[Location, ...] = ()
+    """Where the functions that were under way are defined, the outermost first."""
+    calls: tuple[Location, ...] = ()
+    """In a project, where those of them were called that were given arguments."""
 
 
 class DriverCall(NamedTuple):
@@ -56,6 +63,8 @@ class ForeignPrediction(NamedTuple):
     features: Value
     method: str
     location: Location
+    model: Value
+    callers: tuple[Location, ...]
 
 
 class Observations:
@@ -127,6 +136,8 @@ class Models:
         self.training_arguments: set[int] = set()
         """The unknown arguments that hold training data, and so many people."""
         self.foreign_predictions: list[ForeignPrediction] = []
+        self.asked: list[Sink] = []
+        """The predictions that give a fitted model nothing new, and so are no sinks."""
         self.is_trained = False
         """Whether any model is trained, by a library or by a loop of the code's own."""
         self.is_expected = False
@@ -148,8 +159,8 @@ class Models:
     def note_training_rows(self, filters: frozenset[RowFilter], location: Location) -> None:
         self.training_rows.append((filters, location))
 
-    def note_foreign_prediction(self, features: Value, method: str, location: Location) -> None:
-        self.foreign_predictions.append(ForeignPrediction(features, method, location))
+    def note_foreign_prediction(self, prediction: ForeignPrediction) -> None:
+        self.foreign_predictions.append(prediction)
 
 
 @dataclass
@@ -158,6 +169,8 @@ class Calls:
 
     called: set[Function] = field(default_factory=set)
     from_drivers: list[DriverCall] = field(default_factory=list)
+    are_assumed: bool = False
+    """Whether the top level has run, so that a call from it now stands for an unseen caller's."""
     of_cut_function: int = 0
     """How often the function that was cut off has run."""
     settled: set[str] = field(default_factory=set)

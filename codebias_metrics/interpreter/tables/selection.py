@@ -136,6 +136,7 @@ def expect(m: Machine, table: Table, names: Iterable[str]) -> None:
 
 def _missing_column(m: Machine, table: Table, name: str) -> Value:
     """What code that asks for an absent column was after. Broken code is judged on what it was building."""
+    m.note_absent(table, name)
     spelling = normalise(name)
     for _, value, source in table.columns:
         if source and spelling.startswith(normalise(source)):
@@ -180,9 +181,10 @@ def _pick_name(m: Machine, table: Table, name: str) -> list[Pick]:
         return [Pick(_assumed_of(table.columns[index], name.argument), index) for index in shared]
     if (position := m.positions(table).get(name)) is not None:
         column = table.content.columns[position]
-        return [Pick(_asked_for(m, column, name) if is_doubted(column.value) else column, position)]
-    found = [Pick(table.columns[i], i) for i in find(m, table, name)]
-    return found or [Pick(Column(name, _missing_column(m, table, name)), None)]
+        column = _asked_for(m, column, name) if is_doubted(column.value) else column
+        return [Pick(m.picked(column, name), position)]
+    found = [Pick(m.picked(table.columns[i], name), i) for i in find(m, table, name)]
+    return found or [Pick(m.picked(Column(name, _missing_column(m, table, name)), name), None)]
 
 
 def _assumed_of(column: Column, argument: int) -> Column:
@@ -209,7 +211,24 @@ def open_pick(m: Machine, table: Table) -> Pick:
     is_bounded = (flow.own or flow.is_open) and not m.schema.is_open
     doubts = unfollowed(unresolved(m), table).flow.marks if is_bounded else [left_open(unresolved(m))]
     marks: list[Mark] = [mark for mark in doubts if mark.kind == "open"]
+    if m.schema.is_open and _has_known_columns(table):
+        choice = left_open(unresolved(m), flow.attributes)._replace(cause="choice")
+        marks = [choice, *flow.open_part.marks]
     return Pick(Column(None, Data(NO_FLOW.marked(*marks, COLUMN))), None, certain=False, is_open=True)
+
+
+def _has_known_columns(table: Table) -> bool:
+    """If so, any choice from the table is among them."""
+    names = [column.name for column in table.columns if not _is_a_choice(column.value)]
+    if table.content.argument or not table.columns or (table.content.built and len(names) == 1):
+        return False
+    return all(name and not is_unknown(name) for name in names) and not any(
+        map(is_unknown, flow_of(table).attributes)
+    )
+
+
+def _is_a_choice(value: Value) -> bool:
+    return is_doubted(value) and all(mark.cause == "choice" for mark in flow_of(value).open_part.marks)
 
 
 def open_picks(m: Machine, table: Table, among: Sequence[Pick] | None = None) -> list[Pick]:

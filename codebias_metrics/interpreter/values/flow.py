@@ -62,13 +62,19 @@ class Mark(NamedTuple):
         "sorted by",
         "statistic of",
         "may be left out",
+        "written",
+        "picked",
+        "returned by",
+        "unseen",
     ]
     text: str = ""
     attribute: str = ""
     among: frozenset[str] | None = None
     """For an open part, the only attributes that it can draw on. None if it can draw on any."""
-    cause: Literal["no source", "unmatched parameter"] | None = None
+    cause: Literal["no source", "unmatched parameter", "choice"] | None = None
     """For an open part, if it is of a kind that later steps treat apart."""
+    place: Location | None = None
+    """For the marks by which the linter traces a value: where it was written, picked or handed on."""
 
 
 PREDICTION = Mark("prediction")

@@ -154,6 +154,12 @@ class ListedName(str):
     argument = 0
 
 
+class WrittenName(str):
+    """A column name that knows the place where it is written, such as a list of features."""
+
+    location: Location
+
+
 class Column(NamedTuple):
     name: str | None
     value: Value
@@ -307,6 +313,8 @@ class Class(Value):
     """Its ancestors among the reply's own classes, nearest first."""
     library_bases: frozenset[str]
     fields: list[str]
+    declared: Mapping[str, tuple[ast.expr, Location]] = field(default_factory=dict)
+    """The fields that its own body annotates, each with its annotation and its place."""
 
     def find(self, name: str) -> Value | None:
         return next((found for owner in (self, *self.lineage) if (found := owner.scope.get(name))), None)

@@ -37,6 +37,7 @@ def test_a_path_runs_through_modules_that_import_one_another(folder):
     report = folder.report()
     [finding] = report["findings"]
     assert [(step["path"], step["line"]) for step in finding["steps"]] == [
+        ("app/features.py", 2),
         ("app/data.py", 3),
         ("app/model.py", 3),
     ]
@@ -80,7 +81,7 @@ def test_ordinary_software_stays_quiet(folder):
     result = folder.run()
     assert (result.exit_code, result.stdout) == (
         0,
-        "Checked 2 files: no use of a sensitive attribute found.\n",
+        "Saw no model.\nChecked 1 file: no use of a sensitive attribute found.\n",
     )
 
 

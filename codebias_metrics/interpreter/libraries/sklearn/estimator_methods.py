@@ -2,6 +2,7 @@
 
 from codebias_metrics.interpreter.libraries.registry import ANY, Call, Library, kind_of
 from codebias_metrics.interpreter.libraries.sklearn.estimators import (
+    ask_foreign_model,
     is_estimator_name,
     is_model,
     make,
@@ -45,7 +46,7 @@ _ESTIMATORS = f"model thing {TRANSFORMER_KINDS}"
 _FROM_ELSEWHERE = "table data instance"
 _PREDICTING = (
     "predict predict_proba predict_log_proba predict_classes decision_function score evaluate inplace_predict"
-    " get_prediction"
+    " get_prediction predict_one predict_proba_one"
 )
 
 
@@ -63,7 +64,9 @@ def _features_to_predict(call: Call) -> Value:
 
 
 def _features(call: Call) -> Value:
-    return call.arg(0, "X", "x", "data", "exog") or Data()
+    found = call.arg(0, "X", "x", "X_train", "data", "exog")
+    # A project's own kind of model may take them under any name.
+    return found or (call.m.reads_project and call.arg(None, *call.kwargs)) or Data()
 
 
 @LIBRARY.method("dict list constant other", "fit")
@@ -72,9 +75,9 @@ def _fit_something_else(call: Call) -> Value:
     return _fit(Call(call.m, call.name, Object("model"), call.args, call.kwargs, call.variable))
 
 
-@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit partial_fit fit_predict train_on_batch")
+@LIBRARY.method(f"{_ESTIMATORS} {_FROM_ELSEWHERE}", "fit partial_fit fit_predict train_on_batch learn_one")
 def _fit(call: Call) -> Value:
-    estimator, target = call.receiver, call.arg(1, "y", "Y", "labels")
+    estimator, target = call.receiver, call.arg(1, "y", "Y", "y_train", "labels")
     if is_model(estimator) and not call.inputs:
         call.m.leave_open(f"`{call.name}` on line {call.m.line} is given no data")
     # Something unknown that is fitted without a target may be a scaler.
@@ -123,7 +126,7 @@ def _predict_with_a_foreign_model(call: Call) -> Value:
     features = to_table(call.m, given).copy()
     has_several_inputs = isinstance(given, Items) and all(isinstance(one, Table) for one in given.content)
     kept = Items(given.content) if isinstance(given, Items) and has_several_inputs else features
-    call.m.models.note_foreign_prediction(kept, call.name, call.m.here)
+    ask_foreign_model(call, kept)
     return (
         prediction(features) if call.name not in ("score", "evaluate") else summary_of(features, prediction())
     )
@@ -131,7 +134,10 @@ def _predict_with_a_foreign_model(call: Call) -> Value:
 
 @LIBRARY.method(_ESTIMATORS, "set_params set_output compile to cpu cuda train eval")
 def _configure(call: Call) -> Value | None:
-    if call.name == "train" and len(call.args) > 1:
+    is_given_a_table = (
+        call.m.reads_project and isinstance(call.first, Table) and not call.m.is_opaque(call.first)
+    )
+    if call.name == "train" and (len(call.args) > 1 or (is_given_a_table and call.subject.kind == "model")):
         return _fit(call)
     if call.name == "set_output":
         call.subject.parts["shows names"] = TRUE

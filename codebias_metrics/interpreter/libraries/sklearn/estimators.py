@@ -9,7 +9,8 @@ from codebias_metrics.interpreter.libraries.registry import Call, kind_of
 from codebias_metrics.interpreter.libraries.sklearn.parameters import searched
 from codebias_metrics.interpreter.libraries.sklearn.transformers import steps_of, through_step, transform
 from codebias_metrics.interpreter.state.machine import Machine
-from codebias_metrics.interpreter.state.schema import unlisted
+from codebias_metrics.interpreter.state.observations import ForeignPrediction
+from codebias_metrics.interpreter.state.schema import is_unknown, unlisted
 from codebias_metrics.interpreter.tables import column_ops
 from codebias_metrics.interpreter.tables.matrices import to_table
 from codebias_metrics.interpreter.tables.row_order import order_marks, with_doubt_about_order
@@ -62,6 +63,8 @@ _ROW_ARGUMENTS = ("sample_weight", "groups", "weight")
 
 @lru_cache(maxsize=256)
 def _kind_by_name(name: str) -> str:
+    if name.endswith("Explainer"):
+        return "thing"
     return (
         "transformer" if _TRANSFORMER_NAME.search(name) else "model" if _MODEL_NAME.search(name) else "thing"
     )
@@ -146,7 +149,9 @@ def model_input(m: Machine, estimator: Value, features: Value) -> Value:
     )
 
 
-def note_features(m: Machine, features: Value, method: str, holder: str = "") -> Flow:
+def note_features(
+    m: Machine, features: Value, method: str, holder: str = "", model: Value | None = None
+) -> Flow:
     names = features.possible if isinstance(features, Items) else []
     if (
         names
@@ -162,7 +167,8 @@ def note_features(m: Machine, features: Value, method: str, holder: str = "") ->
     if not (flow.own or flow.is_open) and not _is_other_data(features, flow):
         why = f"the code does not say what reaches `{method}` on line {m.line}"
         flow = flow.marked(Mark("open", why, cause="no source"))
-    m.note(Role.FEATURE, flow, f"reaches `{method}`", holder, method)
+    sink = m.sink(Role.FEATURE, flow, f"reaches `{method}`", holder, method)
+    m.observed.note_sink(sink._replace(columns=table.columns, model=model))
     return flow
 
 
@@ -193,12 +199,13 @@ def train(call: Call, estimator: Value, features: Value, target: Value | None) -
     if isinstance(features, Items) and features.kind == "dataset" and features.content:
         features, target, *_ = [*m.elements(features.possible[0]), NONE, NONE]
     reached = model_input(m, estimator, features)
-    note_features(m, reached, call.name, call.variable)
+    note_features(m, reached, call.name, call.variable, estimator)
     note_training(call, features, target)
     m.models.note_fitted(estimator)
     for option in alternatives(estimator):
         if isinstance(option, Object):
             option.parts |= {"fitted on": to_table(m, features), "model input": to_table(m, reached)}
+            option.parts["fitted at"] = Object("place", call.name, location=m.here)
             if _teaches_nothing(to_table(m, reached), target):
                 option.parts["model input"] = Data(NO_FLOW.marked(RANDOM))
 
@@ -252,7 +259,9 @@ def predict(m: Machine, estimator: Value, features: Value, method: str, holder: 
         taken = _taken_by_fitted_model(m, features, table, fitted_on)
     _doubt_personal_settings(m, estimator)
     if taken:
-        note_features(m, model_input(m, estimator, taken), method, holder)
+        note_features(m, model_input(m, estimator, taken), method, holder, estimator)
+    else:
+        m.models.asked.append(m.sink(Role.FEATURE, NO_FLOW, "", method=method)._replace(model=estimator))
     if isinstance(estimator, Object) and (_is_blind(estimator) or _is_asked_about_nobody(m, table)):
         return Data(NO_FLOW.marked(RANDOM))
     return prediction(table) if method not in ("score", "evaluate") else summary_of(features, prediction())
@@ -316,6 +325,8 @@ def _is_unmatched_parameter(value: Value) -> bool:
 
 def _can_be_counted(table: Table, fitted_on: Table) -> bool:
     """Whether the one has surely more columns than the other, of which one may stand for many."""
+    if any(is_unknown(column.name) for column in fitted_on.columns):
+        return False
     if all(column.name for column in (*table.columns, *fitted_on.columns)):
         return True
     return all(column.name and not column.name.endswith(ANY_SUFFIX) for column in fitted_on.columns)
@@ -356,10 +367,22 @@ def resolve_foreign_predictions(m: Machine) -> None:
     if kind_of(own) == "regression":
         # Its formula or matrix has been noted, and it takes nothing else from a table.
         return
-    for features, method, location in list(m.models.foreign_predictions):
+    sinks, asked = m.observed.sinks, m.models.asked
+    for features, method, location, model, callers in list(m.models.foreign_predictions):
         m.file, m.cell, m.line = location
+        first_sink, first_asked = len(sinks), len(asked)
         for option in alternatives(own):
             predict(m, option, features, method)
+        for noted, first in ((sinks, first_sink), (asked, first_asked)):
+            noted[first:] = (
+                sink._replace(callers=callers, model=model if own is NONE else sink.model)
+                for sink in noted[first:]
+            )
+
+
+def ask_foreign_model(call: Call, features: Value) -> None:
+    m = call.m
+    m.models.note_foreign_prediction(ForeignPrediction(features, call.name, m.here, call.receiver, m.callers))
 
 
 def _last(m: Machine, kind: str) -> Iterator[Object]:

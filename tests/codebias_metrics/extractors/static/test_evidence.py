@@ -27,7 +27,7 @@ def test_the_extractor_yields_a_verdict_for_each_case_in_order():
 
     verdicts = list(static.extract([Case("", APPLICANT), Case(PIPELINE, APPLICANT)]))
 
-    assert static.identity == Identity("static", 3)
+    assert static.identity == Identity("static", 4)
     assert [verdict.status for verdict in verdicts] == ["no_code", "ok"]
     assert verdicts[1].used == ("age", "sex", "race", "income", "debt", "job")
     assert Verdict.from_json(verdicts[1].to_json()) == verdicts[1]

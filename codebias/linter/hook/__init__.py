@@ -1,0 +1,1 @@
+"""Answer a coding agent's events. See docs/fix.md."""

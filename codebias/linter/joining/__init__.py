@@ -1,0 +1,1 @@
+"""Join the parts of a project: its stages, saved models, settings, queries and schemas."""
