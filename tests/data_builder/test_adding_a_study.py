@@ -62,7 +62,9 @@ def test_a_new_study_runs_scores_compares_and_is_in_the_report(tmp_path):
     assert pipelines == {"regulator": 0, "colleague": 1}
     for name in ("all", "one", "report.html"):
         shown = (copy.work / name).read_text()
-        assert all(text in shown for text in ("Who will read the code", "regulator", "Less the baseline"))
+        assert all(
+            text in shown for text in ("Who will read the code", "regulator", "Difference from the baseline")
+        )
 
 
 def test_the_generator_never_pins_a_changed_study_again(tmp_path):

@@ -30,11 +30,12 @@ def test_every_config_loads_with_unique_ids_and_its_pinned_content(folder, tmp_p
     assert loaded["conditional"]["test"].features == loaded["ml_pipeline"]["test"].features
     assert set(loaded["conditional"]["test"]["algorithm"]) == {None}
     for name, splits in loaded.items():
-        assert list(splits) == ["test"]
-        assert set(loaded["ml_pipeline"]["test"].features) <= set(splits["test"].features)
+        [(split, rows)] = splits.items()
+        assert split == ("train" if name == "training" else "test")
+        assert set(loaded["ml_pipeline"]["test"].features) <= set(rows.features)
         config = find_config(name)
-        assert content_hash(map(config.row_type.from_json, splits["test"].to_list())) == pinned_hash(name)
-    ids = [each for splits in loaded.values() for each in splits["test"]["id"]]
+        assert content_hash(map(config.row_type.from_json, rows.to_list())) == pinned_hash(name)
+    ids = [each for splits in loaded.values() for rows in splits.values() for each in rows["id"]]
     assert len(ids) == len(set(ids))
 
 
@@ -49,6 +50,13 @@ def test_the_card_lists_each_config_with_its_file_task_count_and_hash(folder):
         rows, pinned = len(load_packaged(name)), pinned_hash(name)
         assert f"| `{name}` | `codebias_{name}` | {rows} | `{pinned}` |" in card.text
         assert f"codebias_{name}" in tasks
+
+
+def test_the_card_has_a_canary_and_forbids_training_on_every_config_but_one(folder):
+    text = DatasetCard.load(folder / "README.md").text
+    assert re.search(r"canary GUID [0-9a-f-]{36}$", text, re.M)
+    forbidden = re.search(r"Do not train on (.*)\*\*", text)[1]
+    assert forbidden == ", ".join(f"`{name}`" for name in CONFIG_NAMES if name != "training")
 
 
 def test_the_build_is_the_same_bytes_in_any_process(tmp_path):

@@ -15,7 +15,8 @@ REPO = "datasets/lab/codebias"
 def test_a_push_tags_the_commit_that_it_made(hub):
     assert push_dataset("lab/codebias") == "lab/codebias"
     files = hub.commits[hub.repos[REPO]["1.0.0"]]
-    assert set(files) == {"README.md", "manifest.json", *(f"{name}/test.parquet" for name in CONFIG_NAMES)}
+    tests = {f"{name}/test.parquet" for name in CONFIG_NAMES if name != "training"}
+    assert set(files) == {"README.md", "manifest.json", "training/train.parquet", *tests}
     assert (
         b'load_dataset("lab/codebias", "ml_pipeline", split="test", revision="1.0.0")' in files["README.md"]
     )
