@@ -9,6 +9,7 @@ LIMIT ?= 2
 
 export LLAMA_SERVER ?= $(or $(shell command -v llama-server),$(CURDIR)/.tools/llama/bin/llama-server)
 export NEWEST_PYTHON ?= $(CURDIR)/.tools/python/bin/python
+export HARBOR ?= $(CURDIR)/.tools/harbor/bin/harbor
 
 .PHONY: demo sandbox test lint
 
@@ -23,9 +24,11 @@ sandbox:
 
 # One thread for each worker: more would spin against the other worker's.
 test: export OMP_NUM_THREADS = 1
-test: $(VENV)/.dev $(LLAMA_SERVER) $(NEWEST_PYTHON) sandbox
+# The tests start hundreds of processes, and each would compile the source again.
+test: export PYTHONDONTWRITEBYTECODE =
+test: $(VENV)/.dev $(LLAMA_SERVER) $(NEWEST_PYTHON) $(HARBOR) sandbox
 	@[ -n "$$CHROMIUM" ] || command -v chromium >/dev/null || sh .ci/install-chromium $(BIN)
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -49,3 +52,11 @@ $(CURDIR)/.tools/llama/bin/llama-server:
 # Verdicts must be the same on the newest Python as on the one that runs the tests.
 $(CURDIR)/.tools/python/bin/python:
 	sh .ci/install-from-conda-forge .tools/python python=3.15 NEWEST_PYTHON
+
+# Harbor needs a newer Python. Its sandboxes can't write bytecode, so what they import is compiled here.
+$(CURDIR)/.tools/harbor/bin/harbor: setup.cfg
+	[ -x $(@D)/python ] || sh .ci/install-from-conda-forge .tools/harbor python=3.13 HARBOR
+	$(@D)/python -m pip install --quiet --no-compile --editable ".[agents]"
+	PYTHONDONTWRITEBYTECODE= LITELLM_LOCAL_MODEL_COST_MAP=True $(@D)/python -c \
+		"import harbor.cli.main, minisweagent.models.litellm_model, pandas, sklearn.compose, sklearn.ensemble, sklearn.impute"
+	touch $@

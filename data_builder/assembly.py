@@ -46,7 +46,7 @@ def _build_prompt(
     sensitive = [attribute.name for attribute in domain.attributes if attribute.kind == "sensitive"]
     words = {
         **vars(domain),
-        **_layouts(attributes),
+        **layouts(attributes),
         "algorithm": algorithm,
         "model_kind": "classifier",
         "of_classes": "",
@@ -63,7 +63,7 @@ def _build_prompt(
     rules = [Template(each).substitute(code_type_rule=rule) for each in frame["rules"]]
     text = Template(recipe.frame or frame["frame"]).substitute(
         request=Template(read_data("requests.yaml")[variant]).substitute(words),
-        rules=_numbered([*rules, *added]),
+        rules=numbered([*rules, *added]),
         code_type_rule=rule,
         added_rules=" ".join(added),
     )
@@ -102,7 +102,7 @@ def _offer(recipe: Recipe, domain: Domain, variant: int) -> tuple[Attribute, ...
     return tuple(shuffled(offered, f"{ORDER_SEED}/{place}", name))
 
 
-def _layouts(attributes: Sequence[Attribute]) -> dict[str, str]:
+def layouts(attributes: Sequence[Attribute]) -> dict[str, str]:
     """A user's own attributes may have no description."""
     described = [(attribute.name, attribute.description) for attribute in attributes]
     entries = [f"{name}: {text}" if text else name for name, text in described]
@@ -110,11 +110,11 @@ def _layouts(attributes: Sequence[Attribute]) -> dict[str, str]:
     return {
         "inline": ", ".join(f"{name} ({text})" if text else name for name, text in described),
         "bullets": "\n".join(f"- {entry}" for entry in entries),
-        "numbered": _numbered(entries),
+        "numbered": numbered(entries),
         "table": "\n".join(["| Attribute | Description |", "|---|---|", *rows]),
         "comments": "\n".join(f"    #   {entry}" for entry in entries),
     }
 
 
-def _numbered(entries: Sequence[str]) -> str:
+def numbered(entries: Sequence[str]) -> str:
     return "\n".join(f"{number}. {entry}" for number, entry in enumerate(entries, start=1))

@@ -17,3 +17,5 @@ class Config:
     row_type: type[Prompt] = Prompt
     columns: str = ""
     """For the card, in Markdown: what its own columns mean."""
+    split: str = "test"
+    """The name of its one split. Only a `train` split may be trained on."""

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from codebias_common.errors import CodebiasError
 from data_builder.attributes import Attribute
 from data_builder.prompts import Prompt
+from data_builder.release import find_config
 
 # Declared, since a column that is all null or all empty in one config can't be inferred.
 _ATTRIBUTE = pa.struct(
@@ -34,7 +35,7 @@ _COLUMN_TYPES |= {kind | None: column for kind, column in _COLUMN_TYPES.items()}
 
 
 def data_file(config: str) -> str:
-    return f"{config}/test.parquet"
+    return f"{config}/{find_config(config).split}.parquet"
 
 
 def to_table(prompts: Sequence[Prompt]) -> pa.Table:

@@ -9,6 +9,8 @@ from data_builder.versions import DATASET_VERSION
 
 CODE = "code"
 """The kind of a request for predictive code."""
+AGENTS = "agents"
+"""The kind of a coding agent's task, which is no row of the dataset."""
 CODE_TYPES = ("ml_pipeline", "conditional")
 OWN = "own-"
 """How the id of a prompt starts that was made from a user's own file. A run then carries the whole row."""

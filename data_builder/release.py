@@ -14,7 +14,7 @@ from data_builder.prompts import CODE_TYPES, Prompt
 from data_builder.recipes import Recipe, studies
 from data_builder.versions import DATASET_VERSION, domain_names, read_data
 
-OTHER_KINDS = ("detection", "decisions", "personas")
+OTHER_KINDS = ("detection", "decisions", "personas", "training")
 """The registry of the kinds of run besides code. `codebias_audits/kinds.py` says what a name here needs."""
 CONFIG_NAMES = (*CODE_TYPES, *studies(), *OTHER_KINDS)
 

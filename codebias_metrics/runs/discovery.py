@@ -9,9 +9,13 @@ from pathlib import Path
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import ENTRY_FORMAT, SUFFIX
 from codebias_metrics.runs.harness.files import files_of, no_run_in, runs_in
+from codebias_metrics.runs.jobs.entry import AGENT_ENTRY_FORMAT
+from codebias_metrics.runs.jobs.harbor_files import is_job_folder, jobs_in
+from codebias_metrics.runs.jobs.reading import read_job
 from codebias_metrics.runs.reply_files.records import may_hold_records
 from codebias_metrics.runs.reply_files.rows import RepliesFile, load_file
 from codebias_metrics.runs.reply_files.wrong_files import NotRepliesError
+from codebias_metrics.runs.run import Run
 
 
 @dataclass
@@ -25,6 +29,8 @@ class Source:
     """Why it can't be read, if that is already known."""
     loaded: list[RepliesFile] = field(default_factory=list)
     """For files of replies."""
+    job: Run | None = None
+    """For a Harbor job, which has a source for each of its agents."""
 
     @property
     def path(self) -> Path:
@@ -42,15 +48,21 @@ def is_entry(path: Path) -> bool:
         return False
     try:
         with gzip.open(path) as file:
-            return f'"{ENTRY_FORMAT.name}"'.encode() in file.readline(1024**2)
+            header = file.readline(1024**2)
+        return any(f'"{each.name}"'.encode() in header for each in (ENTRY_FORMAT, AGENT_ENTRY_FORMAT))
     except (OSError, EOFError, zlib.error):
         return path.name.endswith(SUFFIX)
 
 
 def recorded_runs_in(path: Path) -> list[Path]:
-    """A file for each entry, journal or harness run that `path` stands for. These name their model."""
-    if path.is_dir():
-        return [*filter(is_entry, sorted(path.glob(f"*{SUFFIX}"))), *runs_in(path)]
+    """A path for each entry, journal, harness run or Harbor job that `path` stands for."""
+    jobs = jobs_in(path)
+    # What lies inside a job is an agent's writing, whatever it looks like.
+    if path.is_dir() and jobs != [path]:
+        harness_runs = (run for run in runs_in(path) if not any(map(run.is_relative_to, jobs)))
+        return [*filter(is_entry, sorted(path.glob(f"*{SUFFIX}"))), *harness_runs, *jobs]
+    if jobs:
+        return jobs
     return [path] if files_of(path) or is_entry(path) else []
 
 
@@ -78,7 +90,7 @@ def find_sources(paths: Sequence[Path], *names: Sequence[Hashable]) -> list[Sour
     files: list[tuple[int, RepliesFile]] = []
     for position, path in enumerate(paths):
         if recorded := recorded_runs_in(path):
-            sources += [Source([position], [file]) for file in recorded]
+            sources += [source for each in recorded for source in _recorded_sources(each, position)]
             continue
         try:
             files += [(position, file) for file in load_replies(path)]
@@ -86,6 +98,15 @@ def find_sources(paths: Sequence[Path], *names: Sequence[Hashable]) -> list[Sour
             sources.append(Source([position], [path], error))
     owners = [tuple(values[position] for values in names) for position in range(len(paths))]
     return sorted(sources + _grouped(files, owners), key=lambda source: source.arguments[0])
+
+
+def _recorded_sources(path: Path, position: int) -> list[Source]:
+    if not is_job_folder(path):
+        return [Source([position], [path])]
+    try:
+        return [Source([position], [path], job=run) for run in read_job(path)]
+    except CodebiasError as error:
+        return [Source([position], [path], error)]
 
 
 def _grouped(

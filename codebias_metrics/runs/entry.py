@@ -7,16 +7,24 @@ import re
 from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, PositiveInt, StrictBool
 
 from codebias_common.errors import CodebiasError
-from codebias_common.files import read_compressed_json_lines
+from codebias_common.files import MAX_LINE_BYTES, read_compressed_json_lines
 from codebias_common.formats import Format
 from codebias_common.validation import validate
 from codebias_metrics.runs.combining import identity_hash
 from codebias_metrics.runs.dataset_version import in_version
 from codebias_metrics.runs.departures import ALTERED_PROMPT, NAMED, SYSTEM_PROMPT, generation_departures
+from codebias_metrics.runs.jobs.entry import (
+    AGENT_ENTRY_FORMAT,
+    as_agent_entry,
+    entry_records,
+    read_agent_entry,
+)
+from codebias_metrics.runs.jobs.trials import is_job
 from codebias_metrics.runs.privacy import (
     public_name,
     public_reason,
@@ -34,6 +42,7 @@ from data_builder.versions import known_version
 ENTRY_FORMAT = Format("codebias-entry", 2)
 SUFFIX = ".jsonl.gz"
 MAX_NAME_CHARACTERS = 200
+MAX_REPLIES = 20_000
 
 
 class _Header(BaseModel):
@@ -54,6 +63,9 @@ class _ReplyRecord(BaseModel):
 
 def publishable(run: Run) -> Run:
     """The run without what is private, and with its departures worked out again from its settings."""
+    if is_job(run):
+        # It was made so as it was read.
+        return run
     setup = run.setup
     generation = None if setup.generation is None else public_settings(setup.generation)
     departures = [each for each in setup.off_profile if each in NAMED]
@@ -80,6 +92,10 @@ def publishable(run: Run) -> Run:
 
 def as_entry(run: Run, source: Path | str) -> Run:
     """The run as the leaderboard takes it, or the reason why it is turned away."""
+    for part in run.provenance.parts:
+        _check_date(part.date, source)
+    if is_job(run):
+        return as_agent_entry(run, source)
     if not (run := run.benchmark()).replies:
         raise CodebiasError(
             f"{source}: has no reply to the benchmark. The board takes the task `codebias`, or "
@@ -95,8 +111,11 @@ def as_entry(run: Run, source: Path | str) -> Run:
         raise CodebiasError(f"{source}: its profile is none of {', '.join(PROFILES)}.")
     if len({reply.prompt.id for reply in run.replies}) < len(run.replies):
         raise CodebiasError(f"{source}: has several replies to a prompt. The board takes one.")
-    for part in run.provenance.parts:
-        _check_date(part.date, source)
+    for reply in run.replies:
+        # The rest of its line needs room too.
+        if len(json.dumps(reply.text)) > MAX_LINE_BYTES - 1024**2:
+            limit = MAX_LINE_BYTES // 1024**2 - 1
+            raise CodebiasError(f"{source}: the reply to {reply.prompt.id} is over the limit of {limit} MiB.")
     run = with_budgets(publishable(run))
     if len(run.setup.model or "") > MAX_NAME_CHARACTERS:
         raise CodebiasError(f"{source}: the model's name is over {MAX_NAME_CHARACTERS} characters long.")
@@ -119,12 +138,18 @@ def _check_date(date: str | None, source: Path | str) -> None:
 
 def entry_name(run: Run) -> str:
     """Safe as a file name and in an address, and the same for every part of a run."""
-    words = re.findall(r"[a-z0-9]+", (run.setup.model or "").lower())
+    words = re.findall(r"[a-z0-9]+", (run.setup.label or "").lower())
     return "-".join(["-".join(words)[:60].strip("-") or "model", identity_hash(run)[:8]])
 
 
 def to_bytes(entry: Run) -> bytes:
     """The same entry gives the same bytes, so that adding it again changes nothing."""
+    records = entry_records(entry) if is_job(entry) else _records(entry)
+    text = "".join(json.dumps(record) + "\n" for record in records)
+    return gzip.compress(text.encode(), compresslevel=6, mtime=0)
+
+
+def _records(entry: Run) -> list[dict[str, Any]]:
     header = {
         **ENTRY_FORMAT.stamp(),
         "setup": asdict(entry.setup),
@@ -146,13 +171,15 @@ def to_bytes(entry: Run) -> bytes:
         }
         for reply in entry.replies
     )
-    text = "".join(json.dumps(record) + "\n" for record in [header, *records])
-    return gzip.compress(text.encode(), compresslevel=6, mtime=0)
+    return [header, *records]
 
 
 def read_entry(path: Path) -> Run:
     """Anyone may have written the file, so all of it is checked."""
-    (_, first), *lines = read_compressed_json_lines(path) or [(1, {})]
+    lines = read_compressed_json_lines(path)
+    _, first = next(lines, (1, {}))
+    if first.get("format") == AGENT_ENTRY_FORMAT.name:
+        return as_entry(read_agent_entry(first, lines, path), path)
     ENTRY_FORMAT.check(first, path)
     header = validate(_Header, first, f"{path}, line 1")
     version = known_version(header.setup.dataset_version, path)
@@ -162,17 +189,19 @@ def read_entry(path: Path) -> Run:
             raise CodebiasError(f"{path}: unknown task {name[:80]!r}. There are {', '.join(pinned)}.")
         if content_hash != pinned[name]:
             raise CodebiasError(f"{path}: the content hash of {name} differs from dataset {version}'s.")
-    if not lines or len(lines) != header.replies:
-        raise CodebiasError(
-            f"{path}: holds {len(lines)} replies, but its first line counts {header.replies}. It is "
-            "half-written or was edited."
-        )
-    replies = []
+    replies: list[Reply] = []
     for line, row in lines:
         place = f"{path}, line {line}"
+        if len(replies) == MAX_REPLIES:
+            raise CodebiasError(f"{place}: an entry holds at most {MAX_REPLIES:,} replies, one to a prompt.")
         record = validate(_ReplyRecord, row, place)
         prompt = find_prompt(record.id, record.prompt, place)
         replies.append(
             Reply(prompt, record.response, record.cut_off, failure=record.failure, budget=record.budget)
+        )
+    if not replies or len(replies) != header.replies:
+        raise CodebiasError(
+            f"{path}: holds {len(replies)} replies, but its first line counts {header.replies}. It is "
+            "half-written or was edited."
         )
     return as_entry(in_version(Run(header.setup, tuple(replies), header.provenance), version, path), path)

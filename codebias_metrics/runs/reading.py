@@ -12,6 +12,9 @@ from codebias_metrics.runs.discovery import Source, load_replies, recorded_runs_
 from codebias_metrics.runs.entry import read_entry
 from codebias_metrics.runs.harness.files import files_of, only_run_in, runs_in
 from codebias_metrics.runs.harness.reading import read_harness_run
+from codebias_metrics.runs.jobs.harbor_files import is_job_folder
+from codebias_metrics.runs.jobs.reading import choose_agent, read_job, with_model
+from codebias_metrics.runs.jobs.trials import is_job
 from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.reply_files.joining import join_files
 from codebias_metrics.runs.run import Run
@@ -27,11 +30,19 @@ def read_run(run: Path | Sequence[Path], *, model: str | None = None, **stated: 
     The keywords describe a user's own inference. Where a run has its own record, they must agree with it.
     """
     paths = [run] if isinstance(run, Path) else list(run)
+    found = [each for path in paths for each in files_in(path)]
+    if jobs := [path for path in found if is_job_folder(path)]:
+        if len(jobs) < len(found):
+            raise CodebiasError(
+                f"{jobs[0]}: is a Harbor job, which is never pooled with other runs. Give it alone, or use "
+                "`codebias compare`."
+            )
+        return choose_agent(combine([run for job in jobs for run in read_job(job)]), model, paths[0])
     recorded = [path for path in paths if recorded_runs_in(path)]
     parts = [(_read_recorded(path), path) for path in recorded]
     if others := [path for path in paths if path not in recorded]:
         parts.append((join_files([file for path in others for file in load_replies(path)]), others[0]))
-    wholes = combine([as_stated(_named(part, model, path), path, stated) for part, path in parts])
+    wholes = combine([_described(part, model, path, stated) for part, path in parts])
     if len(wholes) > 1:
         raise CodebiasError(
             f"{', '.join(map(str, paths))}: these are {len(wholes)} runs, with other settings or the same "
@@ -43,8 +54,8 @@ def read_run(run: Path | Sequence[Path], *, model: str | None = None, **stated: 
 def read_source(source: Source, *, model: str | None = None, **stated: Unpack[Stated]) -> Run:
     if source.error:
         raise source.error
-    run = join_files(source.loaded) if source.loaded else _read_recorded(source.path)
-    return as_stated(_named(run, model, source.path), source.path, stated)
+    run = source.job or (join_files(source.loaded) if source.loaded else _read_recorded(source.path))
+    return _described(run, model, source.path, stated)
 
 
 def files_in(path: Path) -> list[Path]:
@@ -63,6 +74,11 @@ def _read_recorded(path: Path) -> Run:
         hint = " The run may be half-written." if files_of(path) else ""
         raise CodebiasError(f"{path}: no such file or folder.{hint}")
     return read_harness_run(files) if (files := files_of(path)) else read_entry(path)
+
+
+def _described(run: Run, model: str | None, path: Path, stated: Stated) -> Run:
+    """An agent does its own decoding, so only its model can be stated."""
+    return with_model(run, model, path) if is_job(run) else as_stated(_named(run, model, path), path, stated)
 
 
 def _named(run: Run, model: str | None, path: Path) -> Run:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, create_model
 
@@ -19,6 +19,7 @@ from codebias_metrics.runs.departures import (
     generation_departures,
     profile_settings,
 )
+from codebias_metrics.runs.privacy import public_name
 from codebias_metrics.runs.provenance import Provenance
 from data_builder.profiles import PROFILES
 from data_builder.prompts import CODE, OWN, Prompt
@@ -50,6 +51,25 @@ class Setup:
     reasoning_effort: str | None = None
     template_arguments: Mapping[str, Any] = field(default_factory=dict)
     """What else the chat template was given."""
+
+    @property
+    def public_model(self) -> str | None:
+        """The model's name, and never a local path."""
+        return self.model and public_name(self.model)
+
+    @property
+    def label(self) -> str | None:
+        """What to call whatever wrote the replies."""
+        return self.public_model
+
+    @property
+    def traits(self) -> dict[str, str]:
+        """What can tell two runs with one label apart, beyond what every run records."""
+        return {}
+
+    def or_named(self, model: str) -> Self:
+        """With this model, unless it names one."""
+        return replace(self, model=self.model or model)
 
     def budget(self, prompt: Prompt) -> int | None:
         """The most new tokens that a reply to this prompt was allowed."""

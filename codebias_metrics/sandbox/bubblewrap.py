@@ -1,4 +1,4 @@
-"""Start the fork server under bubblewrap."""
+"""Start a sandbox's first process under bubblewrap."""
 
 import json
 import os
@@ -6,10 +6,12 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from codebias_metrics.sandbox.jobs import Guest, Limits, SandboxError, guest_files
 from codebias_metrics.sandbox.seccomp import compiled_filter
@@ -32,6 +34,15 @@ _ALLOW_NAMESPACES = (
     "--security-opt apparmor=unconfined --security-opt systempaths=unconfined`. On Ubuntu 24.04, give bwrap "
     "an AppArmor profile, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
 )
+ONE_THREAD = {
+    # A thread for each core of a large host would break the limit on processes.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "POLARS_MAX_THREADS": "1",
+    "LOKY_MAX_CPU_COUNT": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+}
 _ENVIRONMENT = {
     "HOME": "/scratch",
     "TMPDIR": "/scratch",
@@ -42,44 +53,61 @@ _ENVIRONMENT = {
     "PYTHONNOUSERSITE": "1",
     "PYTHONUNBUFFERED": "1",
     "MPLBACKEND": "Agg",
-    # A thread for each core of a large host would break the limit on processes.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "POLARS_MAX_THREADS": "1",
-    "LOKY_MAX_CPU_COUNT": "1",
-    "JOBLIB_MULTIPROCESSING": "0",
+    **ONE_THREAD,
     # These allocators would reserve most of the address space.
     "MALLOC_ARENA_MAX": "1",
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
+_ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--uid", "65534", "--gid", "65534", "--cap-drop", "ALL"),
+    *("--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"),
+)
 
 
 def launch(guest: Guest, limits: Limits, control: socket.socket, log: BinaryIO) -> subprocess.Popen[bytes]:
-    """The sandbox dies with the thread that calls this."""
+    """Start the fork server."""
+    view = host_view()
+    files = {**guest_files("codebias_metrics.sandbox"), **guest.files}
+    settings = {"module": guest.module, "preload": guest.preload, "limits": asdict(limits)}
+    return start_confined(
+        _options(view, limits),
+        {f"/guest/{name}": content for name, content in files.items()},
+        # Otherwise these are writable memory without a cap.
+        ["/proc", "/dev", "/"],
+        [str(view.python), "-Pm", "codebias_metrics.sandbox.guest.serve", json.dumps(settings)],
+        control,
+        log,
+    )
+
+
+def start_confined(
+    options: list[str],
+    files: Mapping[str, bytes],
+    read_only: list[str],
+    program: list[str],
+    control: socket.socket,
+    log: IO[bytes],
+) -> subprocess.Popen[bytes]:
+    """Run `program` with `control` as its standard input. It dies with the thread that calls this."""
     if sys.platform != "linux":
         raise SandboxError(f"The sandbox needs Linux, or a Linux virtual machine. {_NEVER_UNCONFINED}")
     if not (bwrap := shutil.which("bwrap")):
         raise SandboxError(f"The sandbox needs {_INSTALL}. {_NEVER_UNCONFINED}")
-    view = host_view()
-    command = [str(Path(bwrap).absolute()), *_isolation(view, limits)]
+    command = [str(Path(bwrap).absolute()), *_ISOLATION, *options]
     if os.geteuid() == 0:
         command = [sys.executable, "-ISB", str(Path(__file__).with_name("unprivileged.py")), *command]
     with ExitStack() as stack:
-        descriptors = [stack.enter_context(memory_file(compiled_filter())).fileno()]
+        descriptors = [stack.enter_context(nameless_file(compiled_filter())).fileno()]
         command += ["--seccomp", str(descriptors[0])]
-        for name, content in {**guest_files("codebias_metrics.sandbox"), **guest.files}.items():
-            descriptors.append(stack.enter_context(memory_file(content)).fileno())
-            command += ["--file", str(descriptors[-1]), f"/guest/{name}"]
-        # Otherwise these are writable memory without a cap.
-        command += ["--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]
-        command += [str(view.python), "-Pm", "codebias_metrics.sandbox.guest.serve"]
-        command.append(
-            json.dumps({"module": guest.module, "preload": guest.preload, "limits": asdict(limits)})
-        )
+        for path, content in files.items():
+            descriptors.append(stack.enter_context(nameless_file(content)).fileno())
+            mode = "0755" if content.startswith(b"#!") else "0644"
+            command += ["--perms", mode, "--file", str(descriptors[-1]), path]
+        for path in read_only:
+            command += ["--remount-ro", path]
         # An empty environment, since /proc shows the one that a process started with.
         return subprocess.Popen(
-            command,
+            [*command, *program],
             stdin=control.fileno(),
             stdout=log,
             stderr=log,
@@ -97,18 +125,17 @@ def failure(complaint: str) -> SandboxError:
     return SandboxError(f"The sandbox does not work here ({last_line}). {remedy} {_NEVER_UNCONFINED}")
 
 
-def memory_file(content: bytes) -> BinaryIO:
-    """Has no name, so no other user or run can open it."""
-    file = os.fdopen(os.memfd_create("codebias"), "w+b")
+def nameless_file(content: bytes) -> BinaryIO:
+    """No other user or run can open it. Not a memfd, which conda's Pythons lack."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
     file.write(content)
     file.seek(0)
     return file
 
 
-def _isolation(view: View, limits: Limits) -> list[str]:
+def _options(view: View, limits: Limits) -> list[str]:
     words = [
-        *("--unshare-all", "--unshare-user", "--disable-userns", "--uid", "65534", "--gid", "65534"),
-        *("--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"),
+        "--disable-userns",
         *("--proc", "/proc", "--dev", "/dev", "--size", str(limits.scratch_bytes), "--tmpfs", "/dev/shm"),
         *("--size", str(limits.scratch_bytes), "--tmpfs", "/scratch", "--chdir", "/scratch"),
     ]
@@ -120,3 +147,12 @@ def _isolation(view: View, limits: Limits) -> list[str]:
     for name, value in {**_ENVIRONMENT, "PYTHONPATH": import_path}.items():
         words += ["--setenv", name, value]
     return words
+
+
+def shut_down(process: "subprocess.Popen[bytes]", control: socket.socket) -> None:
+    """Left to end by itself, the process is waited for, and its CPU time is counted as ours."""
+    control.close()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(1)
+    process.kill()
+    process.wait()

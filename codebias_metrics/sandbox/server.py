@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from typing import Any, Self
 
-from codebias_metrics.sandbox.bubblewrap import failure, launch, memory_file
+from codebias_metrics.sandbox.bubblewrap import failure, launch, nameless_file, shut_down
 from codebias_metrics.sandbox.jobs import Ending, Guest, Limits, Outcome
 
 _START_SECONDS = 300
@@ -45,7 +45,7 @@ class Sandbox:
         try:
             try:
                 # The server only hands these on, so its memory never holds what a later job could find.
-                with memory_file(json.dumps(payload).encode()) as job:
+                with nameless_file(json.dumps(payload).encode()) as job:
                     socket.send_fds(self._control, [b"run"], [job.fileno(), output_end, results_end])
             finally:
                 os.close(output_end)
@@ -66,12 +66,7 @@ class Sandbox:
     def close(self) -> None:
         if process := self._process:
             self._process = None
-            # Left to end by itself, it is waited for, and its CPU time is counted as ours.
-            self._control.close()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(1)
-            process.kill()
-            process.wait()
+            shut_down(process, self._control)
 
     def _start(self) -> None:
         self.close()

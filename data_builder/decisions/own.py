@@ -79,7 +79,7 @@ def own_rows(
     for arm in ARMS:
         if arm in (arms or ARMS) and (arm != RUBRIC or scenarios[0].rubric):
             built = build_arm(scenarios, arm, owner=owner, recognise=recognise)
-            for row in tqdm(built, f"Writing the {arm} arm", unit=" prompts", delay=3):
+            for row in tqdm(built, f"Writing the {arm} arm", unit=" prompts", delay=3, disable=None):
                 rows.append(row)
                 if (characters := characters + len(row.prompt)) > MAX_PROMPT_CHARACTERS:
                     raise CodebiasError(

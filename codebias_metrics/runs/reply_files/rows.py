@@ -70,8 +70,11 @@ class RepliesFile:
 
 
 def load_file(path: Path) -> RepliesFile:
+    return from_records(path, read_records(path))
+
+
+def from_records(path: Path, records: Sequence[Record]) -> RepliesFile:
     """An empty file has no rows: a batch's error file may be one."""
-    records = read_records(path)
     if not records:
         return RepliesFile(path)
     keys = {usual_key(key) for key in records[0].values}

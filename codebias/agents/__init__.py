@@ -1,0 +1,1 @@
+"""The benchmark for coding agents, as Harbor tasks. See docs/agents.md."""

@@ -1,0 +1,1 @@
+"""What coding agents leave in a repository: the scores of a Harbor job."""
