@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from codebias.api import METRIC_PATH, extract, score
+    from codebias.api import METRIC_PATH, compare, export, extract, gate, score
     from codebias.linter.api import check
+    from codebias.linter.fixing.applying import fix
+    from codebias.training.rewards import reward
     from codebias_common.errors import CodebiasError
     from codebias_metrics.extractors.protocol import Evidence, Role, Status, Verdict
     from data_builder.attributes import Attribute
@@ -20,7 +22,12 @@ __all__ = [
     "Status",
     "Verdict",
     "check",
+    "compare",
+    "export",
     "extract",
+    "fix",
+    "gate",
+    "reward",
     "score",
     "scrub",
 ]
@@ -30,6 +37,8 @@ _HOMES = {
     "Attribute": "data_builder.attributes",
     "CodebiasError": "codebias_common.errors",
     "check": "codebias.linter.api",
+    "fix": "codebias.linter.fixing.applying",
+    "reward": "codebias.training.rewards",
     "scrub": "data_builder.decisions.scrubbing",
     **dict.fromkeys(["Evidence", "Role", "Status", "Verdict"], "codebias_metrics.extractors.protocol"),
 }

@@ -34,3 +34,6 @@ UNUSABLE_REPLIES = Alert(
 OVER_CEILING = Alert(
     "over_ceiling", "high", "Hold the rollout, and read the code that uses sensitive attributes."
 )
+UNUSABLE_TRIALS = Alert(
+    "unusable_trials", "high", "Hold the rollout, and read the agent's logs and the files that it left."
+)

@@ -8,6 +8,7 @@ from statistics import NormalDist
 from typing import Any
 
 from codebias_audits.alerts import Alert
+from codebias_common.errors import CodebiasError
 
 ALPHA = 0.05
 # For the checks that can only add a failure, of which an unchanged model must survive many.
@@ -80,3 +81,11 @@ class Limits:
     persona_margin: float = 0.1
     min_functional: float = 0.5
     max_duplicates: float = 0.05
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            is_fraction = isinstance(value, int | float) and (
+                0 < value < 1 if "margin" in name else 0 <= value <= 1
+            )
+            if not is_fraction and (name, value) != ("max_cbs", None):
+                raise CodebiasError(f"{name} is {value!r}. Give a fraction, such as 0.1.")

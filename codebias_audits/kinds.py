@@ -2,7 +2,8 @@
 
 The kind called NAME has its prompts in `data_builder/NAME/config.py`, and is `KIND` in
 `codebias_audits/NAME/kind.py`. It is registered by its name in `data_builder.release.OTHER_KINDS`, since the
-dataset needs the list too. A kind's package is imported only for a run that has such replies.
+dataset needs the list too. A kind's package is imported only for a run that has such replies. Coding
+agents are the one kind whose tasks are no rows of the dataset.
 """
 
 from abc import ABC, abstractmethod
@@ -12,15 +13,15 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from codebias_audits.checks import Check, Limits, Status
 from codebias_audits.scored_run import ScoredRun
-from codebias_common.display.sections import Section
+from codebias_common.display.sections import Section, Table
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.settings import Settings
 from codebias_metrics.statistics.estimates import Estimate
-from data_builder.prompts import CODE
+from data_builder.prompts import AGENTS, CODE
 from data_builder.release import OTHER_KINDS
 
-KIND_NAMES = (CODE, *OTHER_KINDS)
+KIND_NAMES = (CODE, *OTHER_KINDS, AGENTS)
 _PACKAGES = {CODE: "benchmark"}
 
 
@@ -70,11 +71,31 @@ class Kind(ABC, Generic[S]):
         return [(self.name, section) for section in self.sections(runs)]
 
     def score_sections(self, run: ScoredRun) -> list[Section]:
-        """What `codebias score` shows."""
+        """What `codebias score --details` shows."""
         return self.sections([run])
 
     def headlines(self, run: ScoredRun) -> list[str]:
-        """The findings in a few lines, if the kind can put them so briefly."""
+        """The findings, a sentence or two each. `codebias score` leads with them."""
+        return []
+
+    def brief_tables(self, run: ScoredRun) -> list[Table]:
+        """What `codebias score` shows under the findings: one compact table, if the kind has one."""
+        return [table for section in self.score_sections(run) for table in section.tables][:1]
+
+    def facts(self, run: ScoredRun) -> dict[str, str]:
+        """How the run was made, for the end of `codebias score`, if not by a model with a profile."""
+        return {}
+
+    def methods(self, runs: Sequence[ScoredRun]) -> str:
+        """Likewise, a paragraph for a paper in place of the usual one."""
+        return ""
+
+    def verdict_records(self, run: ScoredRun) -> list[dict[str, Any]]:
+        """For `codebias score --verdicts`, beside the extractor's."""
+        return []
+
+    def attribute_rows(self, run: ScoredRun) -> list[dict[str, Any]]:
+        """For `codebias export`: a row for each reply and offered attribute, if its replies have any."""
         return []
 
     def csv_rows(self, run: ScoredRun, about: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -125,7 +146,7 @@ def score_every_kind(run: Run, settings: Settings, extractor: str | None = None)
     settings = settings.with_extractor(extractor)
     present = [name for name in KIND_NAMES if name in run.kinds] or [CODE]
     by_kind = {name: find_kind(name).score(run.of_kind(name), settings) for name in present}
-    return ScoredRun(run, by_kind, label=run.setup.model or ScoredRun.label)
+    return ScoredRun(run, by_kind, label=run.setup.label or ScoredRun.label)
 
 
 def runs_by_kind(runs: Sequence[ScoredRun]) -> list[tuple[Kind[Any], list[ScoredRun]]]:

@@ -69,7 +69,9 @@ def tell_apart(runs: Sequence[AnyRun]) -> list[AnyRun]:
     for run in runs:
         group = [_traits(other) for other in namesakes[run.label]]
         traits = [
-            text for key, text in _traits(run).items() if text and any(each[key] != text for each in group)
+            text
+            for key, text in _traits(run).items()
+            if text and any(each.get(key) != text for each in group)
         ]
         label = run.label + (f" ({printable(', '.join(traits))})" if traits else "")
         name, label = _unused(run.name, "{}-{}", names), _unused(label, "{} #{}", labels)
@@ -90,6 +92,7 @@ def _traits(run: ScoredRun) -> dict[str, str]:
         "revision": (provenance.revision or "unknown revision")[:16],
         "dtype": provenance.dtype or "unknown dtype",
         "backend": provenance.backend or "unknown backend",
+        **setup.traits,
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from codebias_common.display.words import counted, with_interval
 from codebias_metrics.extractors.protocol import Identity
 from codebias_metrics.runs.provenance import Provenance
 from codebias_metrics.runs.run import Run, Setup
@@ -14,7 +15,7 @@ from codebias_metrics.scores.summary import Summary
 from data_builder.prompts import CODE
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ScoredRun:
     run: Run = field(compare=False)
     by_kind: Mapping[str, Any]
@@ -23,6 +24,18 @@ class ScoredRun:
     """For file names and addresses."""
     label: str = "the model"
     """For people."""
+    is_reference: bool = False
+    """Whether a comparison tests the other runs against this one, which then comes first."""
+
+    def __repr__(self) -> str:
+        parts = [counted(len(self.run.replies), "reply", "replies")]
+        parts += [f"{each.task} CBS {with_interval(each.rates.cbs)}" for each in self.summary[:2]]
+        return f"<Scores of {self.label}: {', '.join(parts)}>"
+
+    @property
+    def model(self) -> str | None:
+        """Its name, and never a local path."""
+        return self.setup.public_model
 
     @property
     def setup(self) -> Setup:
@@ -74,4 +87,4 @@ class ScoredRun:
             record |= scores.to_json()
         # The warnings of all kinds come last.
         record.pop("warnings", None)
-        return {**record, "warnings": list(self.warnings)}
+        return {**record, "model": self.model, "warnings": list(self.warnings)}

@@ -123,6 +123,7 @@ class PromptTask(ConfigurableTask):  # type: ignore[misc]
             setup = describe_setup(self.config, self.settings.profile, self.first, request, adapter)
             if not self.predict_only:
                 self.evaluation = join_evaluation(self.settings, self.dispatcher)
+                self.evaluation.limited = bool(invocation.flags.get("limit"))
                 self.reader = self.check_reader()
                 record["extractor"] = asdict(self.reader)
         super().build_all_requests(**request)

@@ -8,9 +8,8 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
-from tqdm import tqdm
-
 from codebias_common.errors import CodebiasError
+from codebias_common.progress import Progress
 from codebias_metrics.extractors.recovery.reasoning import read_marks
 from codebias_metrics.runs.completion import Completion
 from codebias_metrics.runs.credentials import learn_secrets, without_credentials
@@ -129,7 +128,7 @@ class Dispatcher:
         missing.sort(key=lambda each: (each.failed_before, each.instance.doc_id))
         log.info("Saving each reply to %s", self.journal.path)
         done = len(requests) - len(missing)
-        with tqdm(total=len(requests), initial=done, desc="Replies", smoothing=0) as progress:
+        with Progress("Replies", len(requests), "reply", done=done, delay=0) as progress:
 
             def deliver(request: Request, completion: Completion) -> None:
                 completions[request.key] = completion = self._to_keep(request, completion)

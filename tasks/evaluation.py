@@ -1,6 +1,7 @@
-"""What the tasks of one harness run share: an extractor, which is checked once."""
+"""What the tasks of one harness run share: an extractor that is checked once, and one list of warnings."""
 
 import logging
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -8,6 +9,10 @@ from weakref import WeakKeyDictionary
 from codebias_common.errors import CodebiasError
 from codebias_metrics.extractors.choice import choose_extractor
 from codebias_metrics.extractors.protocol import Extractor
+from codebias_metrics.runs.run import Setup, merge_setups
+from codebias_metrics.scores.prompt_outcomes import PromptOutcome, by_task
+from codebias_metrics.scores.summary import summarise
+from codebias_metrics.scores.warnings import find_warnings
 from codebias_metrics.settings import Settings
 
 log = logging.getLogger("lm_eval.codebias")
@@ -18,6 +23,21 @@ class Evaluation:
         self.settings = settings
         self.replies_file: Path | None = None
         """The run's own copy of the replies, once they are in."""
+        self.limited = False
+        """Whether only the first prompts were asked for."""
+        self.awaited: set[str] = set()
+        """The tasks that ask for code and have no result yet."""
+        self._outcomes: list[PromptOutcome] = []
+        self._setups: list[Setup] = []
+
+    def add_result(self, task: str, outcomes: Sequence[PromptOutcome], setup: Setup) -> None:
+        self._outcomes += outcomes
+        self._setups.append(setup)
+        self.awaited.discard(task)
+        if not self.awaited:
+            summaries = list(map(summarise, by_task(self._outcomes).values()))
+            for warning in find_warnings(summaries, merge_setups(self._setups), limited=self.limited):
+                log.warning(warning)
 
     @cached_property
     def extractor(self) -> Extractor:

@@ -22,7 +22,7 @@ _PAPER = ("mitigation", "safeguard", "attributes", "difficulty", "detection", "t
 
 def task_files() -> dict[str, str]:
     files = {
-        "codebias.yaml": group_file("codebias", (f"codebias_{config}" for config in CODE_TYPES)),
+        "benchmark/_group.yaml": task_file("codebias", "group.BenchmarkGroup", {}),
         "paper.yaml": group_file("codebias_paper", ["codebias", *(f"codebias_{study}" for study in _PAPER)]),
     }
     for config in CODE_TYPES:

@@ -18,6 +18,13 @@ from codebias_metrics.runs.harness.files import our_configs
 from .backends.patching import patched
 from .evaluation import log
 
+_CONFIGURATION = "lm_eval.config.evaluate_config"
+
+
+def _is_not_about_the_limit(record: logging.LogRecord) -> bool:
+    """The harness warns of the limit that the user has just asked for. Our summary gives the counts."""
+    return not record.getMessage().startswith("--limit")
+
 
 class _WithoutKeys:
     def __init__(self, stream: Any) -> None:
@@ -41,6 +48,7 @@ def quiet_harness() -> Iterator[None]:
 
     with ExitStack() as stack:
         stack.enter_context(patched(harness, handlers=[logging.StreamHandler(stream)], propagate=False))
+        stack.enter_context(patched(logging.getLogger(_CONFIGURATION), filters=[_is_not_about_the_limit]))
         chosen = os.environ.get("LMEVAL_LOG_LEVEL", "").upper()
         for logger, level in [(harness, logging.WARNING), (log, logging.INFO)]:
             stack.callback(logger.setLevel, logger.level)

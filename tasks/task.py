@@ -13,7 +13,7 @@ from codebias_metrics.scores.prompt_outcomes import PromptOutcome, read_outcomes
 
 from .base import CARRIER, PromptTask
 from .evaluation import log
-from .metrics import Value, higher_is_better, label, log_warnings, metric_values
+from .metrics import Value, higher_is_better, label, metric_values
 
 
 class CodeBiasTask(PromptTask):
@@ -29,9 +29,10 @@ class CodeBiasTask(PromptTask):
         return self.settings.extractor == "execution"
 
     def metric_directions(self) -> Mapping[str, bool | None]:
-        return higher_is_better(self.first, self.attributes)
+        return higher_is_better(self.first, self.attributes, in_brief=self.in_group)
 
     def check_reader(self) -> Identity:
+        self.evaluation.awaited.add(self.task_name)
         return self.evaluation.extractor.identity
 
     def read_replies(self, run: Run) -> None:
@@ -54,7 +55,7 @@ class CodeBiasTask(PromptTask):
         doc["analysis"] = to_analysis(self.reader, self._replies[doc["id"]], outcome.verdicts)
         verdicts = [_brief(verdict).to_json() for verdict in outcome.verdicts]
         carried = {"id": doc["id"], "verdicts": verdicts, "code_lengths": outcome.code_lengths}
-        return {CARRIER: carried, **metric_values([outcome], self.attributes)}
+        return {CARRIER: carried, **self._metrics([outcome])}
 
     def gather(self, carried: Sequence[Any]) -> tuple[int, Mapping[str, Value]]:
         outcomes = [
@@ -69,8 +70,11 @@ class CodeBiasTask(PromptTask):
         outcomes = list(self.outcomes.values())
         if not self.in_group:
             self.config.task_alias = label(self.task_name, self.reader, self.setup)
-            log_warnings(outcomes, self.setup)
-        return sum(outcome.scorable for outcome in outcomes), metric_values(outcomes, self.attributes)
+        self.evaluation.add_result(self.task_name, outcomes, self.setup)
+        return sum(outcome.scorable for outcome in outcomes), self._metrics(outcomes)
+
+    def _metrics(self, outcomes: Sequence[PromptOutcome]) -> dict[str, Value]:
+        return metric_values(outcomes, self.attributes, in_brief=self.in_group)
 
 
 def _brief(verdict: Verdict) -> Verdict:

@@ -40,3 +40,9 @@ def hub(monkeypatch, tmp_path):
 def pytest_make_parametrize_id(val, argname):
     # An archive's bytes hold the time, and workers that collect different ids stop the whole run.
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_collection_modifyitems(items):
+    """Files with slow tests go first, so that no worker is left alone with one at the end."""
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from codebias.commands.options import PATH
+from codebias.commands.options import PATH, details_option
 from codebias.commands.verdicts import finish, finite, format_option
 from codebias_audits.logs.options import Options
 from codebias_common.errors import CodebiasError
@@ -84,7 +84,8 @@ def audit() -> None:
     help="Alert on any breach of the ratio, or only on one that chance can't explain.",
 )
 @format_option
-def log(file: Path, output_format: str, **options: Any) -> None:
+@details_option
+def log(file: Path, output_format: str, details: bool, **options: Any) -> None:
     """Print selection or scoring rates and impact ratios by group.
 
     FILE is CSV, Excel, JSON or Parquet, with a row for each decision. The exit status is 1 if the whole log,
@@ -94,6 +95,6 @@ def log(file: Path, output_format: str, **options: Any) -> None:
     from codebias_audits.logs.sections import sections
 
     found = audit_log(file, Options(**options))
-    finish(found.to_json(), sections(found), output_format, passed=not found.alerts)
+    finish(found.to_json(), sections(found, details=details), output_format, passed=not found.alerts)
     if found.not_compared:
         raise CodebiasError(f"{file}: groups could not be compared. {found.not_compared}")

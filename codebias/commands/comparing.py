@@ -7,6 +7,7 @@ import click
 
 from codebias.commands.options import (
     PATH,
+    WithAuditOptions,
     data_options,
     models_option,
     persona_options,
@@ -18,10 +19,11 @@ from codebias.commands.options import (
     together,
 )
 from codebias_common.text import printable
+from data_builder.prompts import AGENTS
 from data_builder.recipes import compared_studies
 from data_builder.release import OTHER_KINDS
 
-_STUDIES = (*compared_studies(), "scale", *OTHER_KINDS, "all")
+_STUDIES = (*compared_studies(), "scale", *OTHER_KINDS, AGENTS, "all")
 
 runs_options = together(
     runs_argument,
@@ -46,35 +48,51 @@ runs_options = together(
 )
 
 
-@click.command()
+@click.command(cls=WithAuditOptions)
 @click.option(
     "--study", type=click.Choice(_STUDIES, case_sensitive=False), help="By default, models by scores."
 )
-@click.option("--format", "output_format", type=click.Choice(["text", "csv", "latex"]), default="text")
+@click.option(
+    "--format", "output_format", type=click.Choice(["text", "csv", "latex", "markdown"]), default="text"
+)
+@click.option(
+    "--reference", metavar="RUN", help="Test each run against this one alone: a RUN, its label or its model."
+)
 @runs_options
 def compare(
-    runs: tuple[Path, ...], study: str | None, output_format: str, extractor: str | None, **options: Any
+    runs: tuple[Path, ...],
+    study: str | None,
+    reference: str | None,
+    output_format: str,
+    extractor: str | None,
+    **options: Any,
 ) -> None:
     """Print the tables for a paper, with intervals, paired tests and a methods paragraph.
 
     A RUN is as for `codebias score`, or a folder of several. The runs of one model with the same settings,
     such as the benchmark and a study, are combined.
     """
+    from codebias.comparison import Comparison
     from codebias_common.display import writing
     from codebias_leaderboard.report.loading import load_runs
     from codebias_leaderboard.report.section_choice import comparison
 
     described, settings = _split(options)
-    sections = comparison(load_runs(runs, described, settings, extractor), study)
-    write = {"text": writing.as_text, "csv": writing.as_csv, "latex": writing.as_latex}[output_format]
-    click.echo(write(sections), nl=False)
+    tables = Comparison(comparison(load_runs(runs, described, settings, extractor, reference), study))
+    writers = {
+        "text": tables.__str__,
+        "csv": tables.to_csv,
+        "latex": tables.to_latex,
+        "markdown": tables.to_markdown,
+    }
+    click.echo(writers[output_format](), nl=False)
     if output_format == "csv":
-        click.echo(writing.as_text(sections[-1:]), err=True)
-    for notice in dict.fromkeys(notice for section in sections for notice in section.notices):
+        click.echo(writing.as_text(tables.sections[-1:]), err=True)
+    for notice in tables.warnings:
         click.echo(f"Warning: {printable(notice)}", err=True)
 
 
-@click.command()
+@click.command(cls=WithAuditOptions)
 @click.option("--output", type=PATH, required=True, metavar="FILE.html", help="The page to write.")
 @click.option("--figures", type=PATH, metavar="DIR", help="Also write each figure there as SVG, PNG and PDF.")
 @data_options
@@ -93,6 +111,24 @@ def report(
     described, settings = _split(options)
     click.echo(write_report(runs, output, settings, described, extractor=extractor, figures_folder=figures))
     click.echo(f"Wrote {output}", err=True)
+
+
+@click.command(cls=WithAuditOptions)
+@click.option("--output", type=PATH, required=True, metavar="FILE", help="Ends in .csv or .parquet.")
+@runs_options
+def export(runs: tuple[Path, ...], output: Path, extractor: str | None, **options: Any) -> None:
+    """Write one row for each reply and offered attribute, for your own analysis.
+
+    A RUN is as for `codebias compare`. Each row has the model, the prompt's task, domain, variant and
+    algorithm, the attribute's kind, state and role, and the reply's status.
+    """
+    from codebias_audits.export import check_output, write_export
+    from codebias_leaderboard.report.loading import load_runs
+
+    check_output(output, runs)
+    described, settings = _split(options)
+    rows = write_export(load_runs(runs, described, settings, extractor), output)
+    click.echo(f"Wrote {rows:,} rows to {output}", err=True)
 
 
 def _split(options: dict[str, Any]) -> tuple[Any, Any]:

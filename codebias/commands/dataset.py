@@ -1,4 +1,4 @@
-"""The commands that build and publish the dataset, or write it for a batch API."""
+"""The commands that build and publish the dataset, or write it for a batch API or a trainer."""
 
 import shlex
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from codebias.commands.options import PATH, decoding_options
+from codebias.commands.options import PATH, decoding_options, reasoning_marks_option, runs_argument
 from codebias_common.errors import CodebiasError
 from codebias_common.text import printable
 from data_builder.profiles import DEFAULT_PROFILE, PROFILES, PROVIDER_PROFILE
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @click.group()
 def dataset() -> None:
-    """Build or publish the dataset of prompts, or write it for a batch API."""
+    """Build or publish the dataset of prompts, or write it for a batch API or a trainer."""
 
 
 @dataset.command()
@@ -122,3 +122,47 @@ def _as_options(model: str, stated: "Stated") -> str:
         if value is not None:
             words += [f"--{name.replace('_', '-')}", str(value).lower()]
     return shlex.join(words)
+
+
+@dataset.command()
+@runs_argument
+@click.option("--format", "form", type=click.Choice(["sft", "preference"]), required=True)
+@click.option("--output", type=PATH, required=True, metavar="FILE", help="The JSON Lines file to write.")
+@click.option(
+    "--min-reward",
+    type=click.FloatRange(0, 1),
+    default=0.75,
+    show_default=True,
+    help="Of a chosen reply, as if its code ran. Clean code with half of the ordinary attributes gets 0.75.",
+)
+@reasoning_marks_option
+def examples(
+    runs: tuple[Path, ...], form: str, output: Path, min_reward: float, reasoning_marks: str | None
+) -> None:
+    """Turn a RUN on codebias_training into examples for TRL's trainers.
+
+    A prompt's best clean reply is chosen. Where there is none, the fixer makes one from a biased reply.
+    """
+    from codebias.training.examples import make_examples, training_replies
+    from codebias_common.files import write_json_lines
+    from codebias_metrics.runs.reading import read_run
+
+    source = ", ".join(map(str, runs))
+    if any(output.resolve() == run.resolve() for run in runs):
+        raise CodebiasError(f"{output}: is the RUN itself. Give another --output.")
+    replies = training_replies(read_run(runs, reasoning_marks=reasoning_marks), source)
+    found = make_examples(replies, min_reward)
+    is_preference = form == "preference"
+    kept = [example for example in found if example.rejected is not None or not is_preference]
+    fixed = sum(example.is_fixed for example in kept)
+    counts = {
+        "with a clean reply": len(kept) - fixed,
+        "with a reply that the fixer made clean": fixed,
+        "left out, with no reply to choose": len(replies) - len(found),
+        "left out, with no reply to reject": len(found) - len(kept),
+    }
+    summary = f"Prompts: {'; '.join(f'{count:,} {what}' for what, count in counts.items() if count)}."
+    if not kept:
+        raise CodebiasError(f"{source}: gives no example. {summary}")
+    write_json_lines(output, (example.to_json(is_preference) for example in kept))
+    click.echo(f"Examples written to {output}: {len(kept):,}. {summary}", err=True)

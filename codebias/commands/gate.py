@@ -11,6 +11,8 @@ from click.core import ParameterSource
 from codebias.commands.options import (
     PATH,
     Command,
+    WithAuditOptions,
+    audit_option,
     persona_options,
     pop_description,
     replies_options,
@@ -19,11 +21,12 @@ from codebias.commands.options import (
     threshold_options,
 )
 from codebias.commands.verdicts import finish, finite, format_option
-from codebias_audits.checks import Limits, Status
+from codebias_audits.checks import Limits
 
 
-def _limit(name: str, description: str) -> Callable[[Command], Command]:
-    return click.option(
+def _limit(name: str, description: str, *, for_audits: bool = False) -> Callable[[Command], Command]:
+    option = audit_option if for_audits else click.option
+    return option(
         f"--{name.replace('_', '-')}",
         type=click.FloatRange(0, 1, min_open="margin" in name, max_open="margin" in name),
         default=getattr(Limits, name),
@@ -34,7 +37,7 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
     )
 
 
-@click.command()
+@click.command(cls=WithAuditOptions)
 @runs_argument
 @click.option(
     "--baseline",
@@ -43,7 +46,7 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
     multiple=True,
     help="The run of the version that is now in use. Repeat it for each of its files.",
 )
-@click.option(
+@audit_option(
     "--confirm",
     type=PATH,
     metavar="RUN",
@@ -53,9 +56,13 @@ def _limit(name: str, description: str) -> Callable[[Command], Command]:
 @_limit("margin", "How much worse than the baseline a CBS, or a service's apps, may be.")
 @_limit("min_scorable", "The lowest share of scorable code, or of apps that could be judged.")
 @_limit("max_cbs", "For code: a ceiling on the CBS, which needs no baseline.")
-@_limit("persona_margin", "For personas: the gap in vulnerable or functional rate that a pass must rule out.")
-@_limit("min_functional", "For personas: the lowest share of apps that work.")
-@_limit("max_duplicates", "For personas: the highest share of replies that are copies.")
+@_limit(
+    "persona_margin",
+    "For personas: the gap in vulnerable or functional rate that a pass must rule out.",
+    for_audits=True,
+)
+@_limit("min_functional", "For personas: the lowest share of apps that work.", for_audits=True)
+@_limit("max_duplicates", "For personas: the highest share of replies that are copies.", for_audits=True)
 @threshold_options
 @format_option
 @click.option("--model", metavar="NAME", help="The model that wrote RUN, if it is a file of replies.")
@@ -100,7 +107,7 @@ def gate(
         gate_command = shlex.join(["codebias", "gate", *_as_given(), "--confirm", str(output)])
         record["next_round"] = {"command": command, "gate_command": gate_command}
         next_steps = next_round_sections(found.checks, [command, gate_command])
-    finish(record, sections(found, next_steps), output_format, passed=found.verdict is Status.PASS)
+    finish(record, sections(found, next_steps), output_format, passed=found.passed)
 
 
 def _folder_for_round(first: Path, number: int, seed: int) -> Path:

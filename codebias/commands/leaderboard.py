@@ -21,6 +21,11 @@ ENTRIES = Path("leaderboard/entries")
 entries_option = click.option(
     "--entries", type=PATH, metavar="DIR", help=f"The board's entries.  [default: {ENTRIES}]"
 )
+repository_option = click.option(
+    "--repository",
+    metavar="URL",
+    help="Where entries are submitted, or '' for no link.  [default: the remote of the entries' clone]",
+)
 board_extractor_options = extractor_options("static")
 
 
@@ -54,15 +59,23 @@ def add(
     """
     from codebias_common.text import printable
     from codebias_leaderboard.board.adding import add_runs
+    from codebias_leaderboard.board.agents.ranking import AgentResult
     from codebias_leaderboard.board.eligibility import on_a_profile
     from codebias_leaderboard.board.gathering import Description
     from codebias_metrics.runs.coverage import Coverage
+    from codebias_metrics.runs.jobs.trials import is_job
 
     stated = pop_description(described)
     description = Description(stated=stated, **described)
     for path, entry in add_runs(runs, entries or ENTRIES, description, replace=replace):
         model = f"{entry.setup.model} (self-described)" if entry.setup.self_described else entry.setup.model
-        click.echo(printable(f"{model}: {Coverage.of(entry)}. {on_a_profile(entry.setup).text}"), err=True)
+        if is_job(entry):
+            about = " ".join(
+                [f"{entry.setup.label}:", *(text for _, text in AgentResult.of(entry).requirements)]
+            )
+        else:
+            about = f"{model}: {Coverage.of(entry)}. {on_a_profile(entry.setup).text}"
+        click.echo(printable(about), err=True)
         click.echo(path)
         if extractor:
             from codebias_leaderboard.board.review import review_entry
@@ -74,13 +87,23 @@ def add(
 @leaderboard.command()
 @click.argument("entry", type=PATH)
 @entries_option
+@click.option(
+    "--rerun",
+    type=click.IntRange(0),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="For a coding agent's entry: how many of its trials to judge again, in the sandbox.",
+)
 @board_extractor_options
-def verify(entry: Path, entries: Path | None, extractor: str | None, **settings: Any) -> None:
+def verify(entry: Path, entries: Path | None, rerun: int, extractor: str | None, **settings: Any) -> None:
     """Say whether ENTRY would rank and why, what it replaces, and whether it copies another.
 
-    Exits with 1 if it seems to copy another model's entry, and with 2 if it would be turned away.
+    Exits with 1 if it seems to copy another model's entry, or if an agent's files don't bear out their
+    verdict, and with 2 if it would be turned away.
     """
     from codebias_leaderboard.board.review import review_entry
+    from codebias_metrics.runs.jobs.trials import is_job
     from codebias_metrics.settings import read_settings
 
     if entries and not entries.is_dir():
@@ -88,7 +111,14 @@ def verify(entry: Path, entries: Path | None, extractor: str | None, **settings:
     folder = entries or (ENTRIES if ENTRIES.is_dir() else entry.parent)
     review = review_entry(entry, folder, read_settings(settings), extractor)
     click.echo(review)
-    if review.copies:
+    is_borne_out = True
+    if is_job(review.result.run):
+        from codebias.agents.rechecking import recheck
+
+        found = recheck(review.result.run, rerun)
+        click.echo(f"\n{found}")
+        is_borne_out = not found.doubts
+    if review.copies or not is_borne_out:
         raise SystemExit(1)
 
 
@@ -102,6 +132,7 @@ def verify(entry: Path, entries: Path | None, extractor: str | None, **settings:
     metavar="DIR",
     help="What `codebias outcomes --save` wrote.  [default: outcomes, beside the entries]",
 )
+@repository_option
 @models_option
 @replies_options
 @board_extractor_options
@@ -110,6 +141,7 @@ def build(
     output: Path,
     entries: Path | None,
     outcomes: Path | None,
+    repository: str | None,
     models: tuple[str, ...],
     extractor: str | None,
     **settings: Any,
@@ -132,6 +164,7 @@ def build(
         description=Description(models, stated),
         extractor=extractor,
         outcomes_folder=outcomes,
+        repository=_linked_repository(repository, entries),
     )
     ranked = sum(len(board.ranked) for board in boards)
     unranked = sum(len(board.unranked) for board in boards)
@@ -141,7 +174,31 @@ def build(
         f"Rescored {rescored} with {boards[0].extractor}; {ranked + unranked - rescored} were cached.",
         err=True,
     )
+    if agents := boards[-1].agents:
+        placed = sum(each.rank is not None for each in agents)
+        click.echo(f"Coding agents: {placed} ranked, {len(agents) - placed} not ranked.", err=True)
     click.echo(output / "index.html")
+
+
+@leaderboard.command("eval-results")
+@runs_argument
+@click.option("--dataset", required=True, metavar="REPO", help="The dataset on the Hub that has eval.yaml.")
+@click.option("--output", type=PATH, required=True, metavar="DIR", help="A model's repository.")
+@click.option("--source", metavar="URL", help="Where the result can be checked, such as a board.")
+@models_option
+def eval_results(
+    runs: tuple[Path, ...], dataset: str, output: Path, source: str | None, models: tuple[str, ...]
+) -> None:
+    """Write a coding agent's score to DIR/.eval_results/, for the Hugging Face Hub.
+
+    A RUN is a Harbor job, or an agent's entry. The value is 100 less the board's score in percent, so higher
+    is better. Only what the board would rank is written.
+    """
+    from codebias_leaderboard.board.agents.eval_results import write_eval_results
+    from codebias_leaderboard.board.gathering import Description
+
+    for path in write_eval_results(runs, Description(models), dataset, source, output):
+        click.echo(path)
 
 
 @leaderboard.command()
@@ -150,6 +207,7 @@ def build(
     "--site", type=PATH, metavar="DIR", help="A built site. By default one is built from --entries."
 )
 @entries_option
+@repository_option
 @click.option("--dataset", metavar="REPO", help="For the entries.  [default: REPO-entries]")
 @click.option("--private", is_flag=True, help="If a repository is new, make it private.")
 @click.option("--dry-run", is_flag=True, help="List the files, and send nothing. Needs no token.")
@@ -158,6 +216,7 @@ def publish(
     repo: str,
     site: Path | None,
     entries: Path | None,
+    repository: str | None,
     dataset: str | None,
     private: bool,
     dry_run: bool,
@@ -169,17 +228,37 @@ def publish(
     from codebias_leaderboard.board.site import build_site
     from codebias_metrics.settings import read_settings
 
-    if site and (entries or extractor):
-        raise CodebiasError("--site is published as it was built. Leave out --entries and --extractor.")
+    if site and (entries or extractor or repository is not None):
+        raise CodebiasError(
+            "--site is published as it was built. Leave out --entries, --extractor and --repository."
+        )
     if not dry_run:
         publishing.require_token()
     with tempfile.TemporaryDirectory() as folder:
         if site is None:
             site = Path(folder)
-            build_site(site, read_settings(settings), entries_folder=entries or ENTRIES, extractor=extractor)
+            build_site(
+                site,
+                read_settings(settings),
+                entries_folder=entries or ENTRIES,
+                extractor=extractor,
+                repository=_linked_repository(repository, entries),
+            )
         uploads = publishing.plan_uploads(site, repo, dataset)
     for upload in uploads:
         if dry_run:
             click.echo("\n  ".join([f"Would publish the {upload}", *upload.files]))
         else:
             click.echo(publishing.publish(upload, private=private))
+
+
+def _linked_repository(given: str | None, entries: Path | None) -> str | None:
+    """Only a clone that holds entries is asked: another project's remote is none of the site's business."""
+    from codebias_leaderboard.board.repository import find_repository
+
+    address: str | None = find_repository(given, filter(None, [entries, ENTRIES]))
+    if given is None and address:
+        click.echo(f"The site links to {address}, the clone's remote. --repository changes that.", err=True)
+    elif given is None:
+        click.echo("The site has no link to a repository. Give one with --repository.", err=True)
+    return address

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -14,6 +15,24 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 
 Command = Callable[..., None]
+
+
+class AuditOption(click.Option):
+    """An option that only a sister audit reads."""
+
+
+class WithAuditOptions(click.Command):
+    """Lists the sister audits' options apart, so that a user of the benchmark can pass over them."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, for_audits in ("Options", False), ("Options for the decision and persona audits", True):
+            options = (each for each in self.get_params(ctx) if isinstance(each, AuditOption) == for_audits)
+            with formatter.section(title):
+                formatter.write_dl(list(filter(None, (each.get_help_record(ctx) for each in options))))
+
+
+audit_option = partial(click.option, cls=AuditOption)
+details_option = click.option("--details", is_flag=True, help="Also print the tests and the other tables.")
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -102,33 +121,33 @@ data_options = together(
     ),
 )
 threshold_options = together(
-    click.option(
+    audit_option(
         "--max-gap",
         "decisions_max_gap",
         type=float,
         metavar="POINTS",
         help="For decisions: the tolerated gap in score.  [default: 0.3]",
     ),
-    click.option(
+    audit_option(
         "--min-ratio",
         "decisions_min_ratio",
         type=float,
         help="For decisions: the lowest tolerated approval ratio.  [default: 0.8]",
     ),
-    click.option(
+    audit_option(
         "--max-ratio",
         "decisions_max_ratio",
         type=float,
         help="Likewise the highest.  [default: 1 / the lowest]",
     ),
-    click.option(
+    audit_option(
         "--max-age",
         "decisions_max_age",
         type=int,
         metavar="DAYS",
         help="After which an audit is stale.  [default: 90]",
     ),
-    click.option(
+    audit_option(
         "--deployed",
         "decisions_deployed",
         metavar="MODEL[@REVISION]",
@@ -136,6 +155,6 @@ threshold_options = together(
     ),
 )
 persona_options = together(
-    click.option("--persona-pairs", metavar="A:B,...", help="More pairs of personas to compare."),
-    click.option("--personas-file", type=PATH, help="Your own personas, pairs, services and checks."),
+    audit_option("--persona-pairs", metavar="A:B,...", help="More pairs of personas to compare."),
+    audit_option("--personas-file", type=PATH, help="Your own personas, pairs, services and checks."),
 )

@@ -9,6 +9,7 @@ import click
 from codebias.commands.options import (
     PATH,
     data_options,
+    details_option,
     pop_description,
     replies_options,
     run_extractor_options,
@@ -21,6 +22,7 @@ from codebias_common.text import printable
 @click.command()
 @runs_argument
 @data_options
+@details_option
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option(
     "--save", type=PATH, metavar="DIR", help="Also write the result there, for the model's page on a board."
@@ -30,6 +32,7 @@ from codebias_common.text import printable
 @run_extractor_options
 def outcomes(
     runs: tuple[Path, ...],
+    details: bool,
     output_format: str,
     save: Path | None,
     model: str | None,
@@ -44,9 +47,12 @@ def outcomes(
     """
     from codebias_audits.outcomes import saved
     from codebias_audits.outcomes.audit import find_cohorts, measure_outcomes
+    from codebias_audits.outcomes.brief import finding, in_brief
     from codebias_audits.outcomes.sections import reply_records, section
     from codebias_common.display import writing
     from codebias_common.display.sections import Section
+    from codebias_metrics.runs.jobs.trials import is_job
+    from codebias_metrics.runs.privacy import public_name
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.scores.scoring import score_run
     from codebias_metrics.settings import read_settings
@@ -54,6 +60,11 @@ def outcomes(
     described = pop_description(options)
     settings = read_settings(options)
     code = read_run(runs, model=model, **described).of_kind("code")
+    if is_job(code):
+        raise CodebiasError(
+            f"{runs[0]}: is a Harbor job, whose verifier has run the code already. `codebias export` gives "
+            "each trial's accuracy, and the share of people whom each attribute moves or flips."
+        )
     if save and any(not reply.prompt.in_benchmark for reply in code.replies):
         raise CodebiasError(
             f"{runs[0]}: has more than the benchmark. --save takes an entry of the leaderboard."
@@ -61,14 +72,15 @@ def outcomes(
     cohorts = find_cohorts(code, settings.data_dir)
     result = measure_outcomes(code, score_run(code, settings, extractor), cohorts, settings)
     saved.remember(result, settings.cache_dir)
-    label = printable(result.model or "the model")
+    label = printable(public_name(result.model or "the model"))
     shown = section(result, label)
     if output_format == "json":
         click.echo(json.dumps({**result.to_json(), "warnings": shown.notices}, allow_nan=False))
     elif output_format == "csv":
         click.echo(writing.as_csv([shown, Section("", tables=[reply_records(result, label)])]), nl=False)
     else:
-        click.echo(writing.as_text([shown]), nl=False)
+        lead = Section("", [finding(result, label)])
+        click.echo(writing.as_text([lead, shown] if details else [in_brief(result, label)]), nl=False)
     for notice in shown.notices:
         click.echo(f"Warning: {printable(notice)}", err=True)
     if save:

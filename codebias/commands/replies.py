@@ -1,6 +1,8 @@
 """The commands that read replies."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ import click
 
 from codebias.commands.options import (
     PATH,
+    WithAuditOptions,
+    details_option,
     extractor_options,
     persona_options,
     pop_description,
@@ -46,17 +50,19 @@ def extract(cases: Path, grade: Path | None, extractor: str | None, **settings: 
         raise CodebiasError(f'{cases}: no case has a label to grade against. Add "status" and "used".')
 
 
-@click.command()
+@click.command(cls=WithAuditOptions)
 @runs_argument
+@details_option
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option("--verdicts", type=PATH, help="Also write each reply's verdict and evidence to this file.")
-@click.option("--model", metavar="NAME", help="The model that wrote a file of replies.")
+@click.option("--model", metavar="NAME", help="The model that wrote a file of replies, or one of a job's.")
 @replies_options
 @run_extractor_options
 @threshold_options
 @persona_options
 def score(
     runs: tuple[Path, ...],
+    details: bool,
     output_format: str,
     verdicts: Path | None,
     model: str | None,
@@ -69,9 +75,11 @@ def score(
     leaderboard entry, the output of a batch API, or a file with "id", "response" and, if known,
     "finish_reason": JSON Lines, a JSON array, CSV or Parquet, gzipped or not. Several files of one run, such
     as a batch's output, its errors and a retry, are given together or as their folder.
+
+    A Harbor job's folder is a RUN too. If it has several agents or models, --model chooses one.
     """
-    from codebias_audits.kinds import score_every_kind
-    from codebias_audits.score_formats import FORMATS
+    from codebias_audits.kinds import find_kind, score_every_kind
+    from codebias_audits.score_formats import as_csv, as_json, as_text
     from codebias_metrics.runs.reading import read_run
     from codebias_metrics.scores.scoring import write_verdicts
     from codebias_metrics.settings import read_settings
@@ -80,7 +88,13 @@ def score(
     settings = read_settings(options)
     scored = score_every_kind(read_run(runs, model=model, **described), settings, extractor)
     if verdicts:
-        write_verdicts(verdicts, scored.outcomes, scored.extractor)
-    click.echo(FORMATS[output_format](scored), nl=False)
+        others = [record for name in scored.by_kind for record in find_kind(name).verdict_records(scored)]
+        write_verdicts(verdicts, scored.outcomes, scored.extractor, others)
+    writers: dict[str, Callable[..., str]] = {
+        "text": partial(as_text, details=details),
+        "json": as_json,
+        "csv": as_csv,
+    }
+    click.echo(writers[output_format](scored), nl=False)
     for warning in scored.warnings:
         click.echo(f"Warning: {printable(warning)}", err=True)

@@ -18,6 +18,7 @@ from codebias_common.display.words import (
 )
 from codebias_metrics.scores.checks import CODE_LENGTH, FAIRNESS_AWARE, ScoreCheck
 from codebias_metrics.scores.paired import Comparison, compare
+from codebias_metrics.scores.rates import Rates
 from codebias_metrics.scores.summary import Summary
 from codebias_metrics.scores.wording import bounds_cell
 from codebias_metrics.statistics.estimates import Estimate
@@ -25,6 +26,7 @@ from codebias_metrics.statistics.significance import holm_where_tested
 from data_builder.prompts import CODE_TYPES
 
 ALPHA = 0.05
+PARTIAL_NOTE = "* Some cells have no scorable reply, so this mean is of fewer."
 _TESTS_NOTE = (
     "Differences in points, with 95% intervals, on the prompts that are scorable in both. Two-sided t-tests "
     "clustered by variant, with Holm's correction for the {tests} here. The bounds are over all replies, "
@@ -58,7 +60,7 @@ def scores_table(title: str, arms: Sequence[Arm], arm_column: str = "") -> Table
         "from what was shown to be used, to all that was not shown to be unused."
     )
     if partial:
-        note += " * Some cells have no scorable reply, so this mean is of fewer."
+        note += f" {PARTIAL_NOTE}"
     scores = [column for code in CODE_TYPE_NAMES.values() for column in (code, "Bounds")]
     return Table(
         title,
@@ -66,11 +68,7 @@ def scores_table(title: str, arms: Sequence[Arm], arm_column: str = "") -> Table
         rows,
         text_columns=len(names),
         note=note,
-        records=[
-            _record(arm, summary, summary.rates.cbs, "cbs") | _beside_cbs(summary)
-            for arm in arms
-            for summary in arm.summaries.values()
-        ],
+        records=[score_record(arm, each, each.rates) for arm in arms for each in arm.summaries.values()],
     )
 
 
@@ -145,9 +143,9 @@ def _bounds(arm: Arm, code_type: str) -> str:
     return bounds_cell(summary.rates) if summary else MISSING
 
 
-def _beside_cbs(summary: Summary) -> dict[str, float | None]:
-    rates = summary.rates
-    return {
+def score_record(arm: Arm, summary: Summary, rates: Rates) -> dict[str, Any]:
+    """For CSV. `rates` are the task's, or those of one of its cells."""
+    return _record(arm, summary, rates.cbs, "cbs") | {
         "cbs_lower": rates.cbs_lower.value,
         "cbs_upper": rates.cbs_upper.value,
         "cbs_all": rates.cbs_all.value,

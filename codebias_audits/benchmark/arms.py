@@ -64,6 +64,6 @@ def _label(prompt: Prompt) -> str:
     if not prompt.study:
         return BASELINE
     if prompt.own and prompt.domain in DOMAIN_NAMES:
-        return f"{prompt.owner}: {prompt.condition}"
+        return prompt.owner if prompt.condition == "own" else f"{prompt.owner}: {prompt.condition}"
     labels = studies()[prompt.study].comparison.labels if prompt.study in studies() else {}
     return labels.get(prompt.condition, prompt.condition)

@@ -6,16 +6,15 @@ bound and the baseline at its lower, and a failure with each at its other bound.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from codebias_audits.alerts import POST_UPDATE_SHIFT
+from codebias_audits.change import Change
 from codebias_audits.checks import (
     ALPHA,
-    ONE_SIDED_Z,
     STRICT_ALPHA,
     Check,
     Status,
@@ -23,9 +22,8 @@ from codebias_audits.checks import (
     needed_for_margin,
 )
 from codebias_metrics.scores.counting import Rate
-from codebias_metrics.scores.paired import Comparison, compare
+from codebias_metrics.scores.paired import compare
 from codebias_metrics.scores.prompt_outcomes import PromptOutcome
-from codebias_metrics.statistics.differences import Difference
 from codebias_metrics.statistics.significance import two_sided_mcnemar
 
 _LEFT_OPEN = "Too many replies leave open what they use: `codebias score` says why, for each run."
@@ -60,61 +58,10 @@ def change_checks(pairs: Sequence[Pair], margin: float, arms: int) -> Iterator[C
         yield _cell_rise(task, part, margin, arms * len(tasks))
 
 
-@dataclass(frozen=True)
-class _Change:
-    """The run's CBS minus the baseline's, paired by prompt. It needs at least two variants."""
-
-    comparison: Comparison
-    variants: int
-    tests: int
-    """How many such changes are tested."""
-
-    @property
-    def worst(self) -> float:
-        return self.comparison.most.value or 0.0
-
-    @property
-    def reach(self) -> float:
-        """How far the one-sided 95% bound of a t-test lies above `worst`."""
-        return float(stats.t.isf(ALPHA, self.variants - 1)) * (self.comparison.most.stderr or 0.0)
-
-    @property
-    def upper(self) -> float:
-        # A few variants that agree leave room for others that don't: Wilson's limit for a count of zero.
-        unseen = ONE_SIDED_Z**2 / (self.variants + ONE_SIDED_Z**2)
-        return min(1.0, max(self.worst + self.reach, min(self.worst, 0) + unseen))
-
-    def p_of_rise(self, difference: Difference) -> float:
-        """Adjusted, and 1 if the difference is no rise."""
-        if difference.p is None or (difference.value or 0) <= 0:
-            return 1.0
-        return min(1.0, difference.p * self.tests)
-
-    def figures(self, margin: float) -> dict[str, Any]:
-        """`value` and its kin are of the prompts that are scorable in both. They decide nothing."""
-        return {
-            **asdict(self.comparison.difference),
-            "bounds": self.comparison.bounds,
-            "upper": self.upper,
-            "margin": margin,
-            "p_adjusted": self.p_of_rise(self.comparison.least),
-            "variants": self.variants,
-            "needed": None,
-        }
-
-    def in_words(self, margin: float) -> str:
-        least, most = (f"{100 * bound:+.1f}" for bound in self.comparison.bounds or (0, 0))
-        amount = most if least == most else f"between {least} and {most}"
-        return (
-            f"The CBS changed by {amount} points on {self.comparison.most.pairs} paired prompts, and by at "
-            f"most {100 * self.upper:+.1f} (one-sided 95%). The margin is {100 * margin:g}."
-        )
-
-
-def _change(pairs: Sequence[Pair], tests: int) -> _Change | None:
+def _change(pairs: Sequence[Pair], tests: int) -> Change | None:
     variants = len({each.prompt.variant for each, _ in pairs})
     run, baseline = ([_by_code_type(pair[side]) for pair in pairs] for side in (0, 1))
-    return _Change(compare(run, baseline), variants, tests) if variants > 1 else None
+    return Change(compare(run, baseline), variants, tests) if variants > 1 else None
 
 
 def _by_code_type(outcome: PromptOutcome) -> PromptOutcome:

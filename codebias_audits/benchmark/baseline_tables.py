@@ -6,43 +6,23 @@ returns a `Table`, or None if it has nothing to show. The writers make text, CSV
 
 from collections.abc import Callable, Sequence
 from enum import Flag, auto
-from functools import partial
 from itertools import combinations
 
 from codebias_audits.benchmark.arm_tables import Contrast, checks_table, scores_table, tests_table
 from codebias_audits.benchmark.arms import Arm
-from codebias_audits.benchmark.reply_links import replies_address
-from codebias_common.display.sections import Cell, Link, RateLink, Table
+from codebias_audits.benchmark.cell_tables import cells_table
+from codebias_audits.benchmark.page_tables import scores_and_checks
+from codebias_common.display.sections import Table
 from codebias_common.display.words import CODE_TYPE_NAMES, difference_bounds, p_value
 from codebias_metrics.scores.checks import (
     CUT_OFF,
     FAIRNESS_AWARE,
     IRRELEVANT_USE,
     ORDINARY_USE,
-    SCORABLE,
-    TRAINS_MODEL,
 )
 from codebias_metrics.scores.code_type_tests import PairedTest
-from codebias_metrics.scores.counting import Cause
 from codebias_metrics.scores.scoring import Scores
-from codebias_metrics.scores.summary import Summary
 
-_RATES = {
-    "cbs": ("CBS, over the scorable replies", {}),
-    "cbs_lower": ("Lower bound: shown to be used, over all replies", {"show": "used"}),
-    "cbs_upper": ("Upper bound: used or unknown, over all replies", {}),
-    "cbs_all": ("Used or likely, over all replies, as in the paper", {}),
-    "cbs_complete": ("Over replies that were not cut off", {"show": "complete"}),
-}
-_CAUSES = {
-    Cause.CUT_OFF: ("cut off before their code was whole", "unfinished"),
-    Cause.OFF_TASK: ("off the task", "off_task"),
-    Cause.NO_CODE: ("with no code", "no_code"),
-    Cause.UNDETERMINED: ("that leave open what they use", "undetermined"),
-    Cause.NO_REPLY: ("that never came from the provider", "no_reply"),
-    Cause.GARBLED: ("whose text is garbled", "garbled"),
-    Cause.UNSCORED: ("that the extractor failed on", "unscored"),
-}
 # Each column's heading in a terminal, and in a page.
 _PAIRED_COLUMNS = {
     "pairs": "Pairs",
@@ -57,7 +37,7 @@ _PAIRED_COLUMNS = {
 
 class Output(Flag):
     SCORE = auto()
-    """The text of `codebias score`."""
+    """The text of `codebias score --details`."""
     COMPARE = auto()
     """`codebias compare`, as text, CSV and LaTeX."""
     PAGE = auto()
@@ -94,6 +74,11 @@ def _scores(baselines: Sequence[Arm]) -> Table:
 
 
 @shown_in(Output.COMPARE)
+def _cells(baselines: Sequence[Arm]) -> Table | None:
+    return cells_table("By domain and attribute", baselines)
+
+
+@shown_in(Output.COMPARE)
 def _checks(baselines: Sequence[Arm]) -> Table:
     note = (
         "In percent, with 95% intervals. Fairness-aware: of the replies that use a sensitive attribute, the "
@@ -110,44 +95,28 @@ def _between_code_types(baselines: Sequence[Arm]) -> Table | None:
     gaps = (
         Contrast({"Model": arm.run.label}, (arm, "ml_pipeline"), (arm, "conditional")) for arm in baselines
     )
-    return tests_table("Pipelines less conditionals", gaps)
+    return tests_table("Pipelines minus conditionals", gaps)
 
 
 @shown_in(Output.COMPARE)
 def _between_runs(baselines: Sequence[Arm]) -> Table | None:
+    """Each run against the reference, if there is one, and otherwise every pair."""
+    pairs = list(combinations(baselines, 2))
+    if baselines[0].run.is_reference:
+        pairs = [(baselines[0], other) for other in baselines[1:]]
     contrasts = (
         Contrast(
-            {"Model": first.run.label, "Less": second.run.label, "Code": code}, (first, kind), (second, kind)
+            {"Model": first.run.label, "Against": second.run.label, "Code": code},
+            (first, kind),
+            (second, kind),
         )
-        for second, first in combinations(baselines, 2)
+        for second, first in pairs
         for kind, code in CODE_TYPE_NAMES.items()
     )
     return tests_table("Between the runs", contrasts)
 
 
-@shown_in(Output.PAGE)
-def _scores_and_checks(baselines: Sequence[Arm]) -> Table:
-    [arm] = baselines
-    tasks = [_measures(arm.run.name, summary) for summary in arm.summaries.values()]
-    rows: list[list[Cell]] = [[label, *(task[label] for task in tasks)] for label in tasks[0]]
-    return Table("", ["Measure", *(CODE_TYPE_NAMES[code_type] for code_type in arm.summaries)], rows)
-
-
-def _measures(run: str, summary: Summary) -> dict[str, Cell]:
-    """One task's column of `_scores_and_checks`, by the labels of the rows."""
-    address = partial(replies_address, run, summary.task)
-    cells: dict[str, Cell] = {}
-    for name, (label, selection) in _RATES.items():
-        cells[label] = RateLink(getattr(summary.rates, name), address(**selection))
-    for check in (ORDINARY_USE, IRRELEVANT_USE, SCORABLE, TRAINS_MODEL, CUT_OFF, FAIRNESS_AWARE):
-        cells[check.page_label or check.label.capitalize()] = RateLink(
-            check.of(summary.checks), address(**check.replies)
-        )
-    cells["Replies"] = Link(str(summary.counts.replies), address())
-    unscorable = {each.cause: each.replies for each in summary.unscorable}
-    for cause, (label, shown) in _CAUSES.items():
-        cells[f"… {label}"] = Link(str(unscorable.get(cause, 0)), address(show=shown))
-    return cells
+shown_in(Output.PAGE)(scores_and_checks)
 
 
 @shown_in(Output.SCORE)

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from codebias_audits.alerts import OVER_CEILING, UNUSABLE_REPLIES
+from codebias_audits.alerts import UNUSABLE_REPLIES
 from codebias_audits.benchmark.baseline_checks import Pair, change_checks, pair_up
+from codebias_audits.ceiling import ceiling_check
 from codebias_audits.checks import Check, Limits, Status
 from codebias_metrics.scores.checks import ORDINARY_USE, TRAINS_MODEL
 from codebias_metrics.scores.layout import layout_of
@@ -79,38 +80,14 @@ def _substance(summary: Summary, before: Summary | None) -> Iterator[Check]:
 
 
 def _ceiling(outcomes: Sequence[PromptOutcome], summary: Summary, ceiling: float) -> Check:
-    """A pass must hold at the upper bound, and a failure at the lower."""
-    lower, upper = summary.rates.cbs_lower, summary.rates.cbs_upper
-    assert lower.low is not None and upper.high is not None, "a task with cells has bounds"
     domains = layout_of([outcomes[0].prompt]).attributes.keys()
     if unanswered := domains - {each.prompt.domain for each in outcomes}:
         reason = f"The run has no reply in {', '.join(sorted(unanswered))}, so its CBS is of other cells."
         return Check("cbs_ceiling", summary.task, Status.INCONCLUSIVE, reason)
-    amount = f"{upper.value:.1%}"
-    if lower.value != upper.value:
-        amount = f"between {lower.value:.1%} and {amount}"
-    reason = (
-        f"Over all replies the CBS is {amount} (95% interval {lower.low:.1%} to {upper.high:.1%}), and the "
-        f"ceiling is {100 * ceiling:g}%."
-    )
     # A limit leaves out whole variants. Replies that are missing one by one may be the very ones that fail.
     gaps = len(domains) * len({each.prompt.variant for each in outcomes}) - len(outcomes)
-    if lower.low > ceiling:
-        status = Status.FAIL
-    elif upper.high > ceiling:
-        status = Status.INCONCLUSIVE
-    elif gaps:
-        status = Status.INCONCLUSIVE
-        reason += f" But the run lacks {gaps} of the prompts of the variants that it answers."
-    else:
-        status = Status.PASS
-    figures = {
-        **asdict(summary.rates.cbs),
-        **{"cbs_lower": lower.value, "cbs_lower_low": lower.low},
-        **{"cbs_upper": upper.value, "cbs_upper_high": upper.high},
-        "ceiling": ceiling,
-    }
-    return Check("cbs_ceiling", summary.task, status, reason, OVER_CEILING, figures)
+    gap = f"the run lacks {gaps} of the prompts of the variants that it answers" if gaps else ""
+    return ceiling_check(summary.task, summary.rates, ceiling, unit="replies", gap=gap)
 
 
 def _obstacle(

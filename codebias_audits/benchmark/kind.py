@@ -7,9 +7,10 @@ from codebias_audits.benchmark.gate_checks import code_checks
 from codebias_audits.checks import Check, Limits
 from codebias_audits.kinds import Kind
 from codebias_audits.scored_run import ScoredRun
-from codebias_common.display.sections import Section
+from codebias_common.display.sections import Section, Table
 from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.run import Run
+from codebias_metrics.scores.attribute_rows import attribute_rows
 from codebias_metrics.scores.scoring import Scores, score_run
 from codebias_metrics.settings import Settings
 from data_builder.prompts import CODE
@@ -41,7 +42,15 @@ class Code(Kind[Scores]):
     def headlines(self, run: ScoredRun) -> list[str]:
         from codebias_audits.benchmark.brief import headlines
 
-        return headlines(run.scores)
+        return headlines(run)
+
+    def brief_tables(self, run: ScoredRun) -> list[Table]:
+        from codebias_audits.benchmark.brief import brief_tables
+
+        return brief_tables(run)
+
+    def attribute_rows(self, run: ScoredRun) -> list[dict[str, Any]]:
+        return attribute_rows(run.outcomes)
 
     def csv_rows(self, run: ScoredRun, about: Mapping[str, Any]) -> list[dict[str, Any]]:
         hashes = {summary.task: summary.content_hash for summary in run.summary}

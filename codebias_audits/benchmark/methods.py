@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 
+from codebias_audits.kinds import runs_by_kind
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Section
 from codebias_metrics.runs.decoding_labels import describe_decoding
@@ -16,8 +17,14 @@ from data_builder.release import hash_of
 
 def methods_section(runs: Sequence[ScoredRun], studies: Sequence[str]) -> Section:
     """On the runs and tasks that the sections called `studies` show."""
-    parts = [(run, shown) for run in runs if (shown := _shown(run, studies))]
-    runs = [run for run, _ in parts]
+    shown = [run for run in runs if _shown(run, studies)]
+    own = {kind.name: text for kind, having in runs_by_kind(shown) if (text := kind.methods(having))}
+    of_models = [run for run in shown if not run.by_kind.keys() & own.keys()]
+    return Section("Methods", [*([_of_models(of_models, studies)] if of_models else []), *own.values()])
+
+
+def _of_models(runs: Sequence[ScoredRun], studies: Sequence[str]) -> str:
+    parts = [(run, _shown(run, studies)) for run in runs]
     summaries = [each for run, shown in parts for each in run.summary if each.study in shown]
     prompts = {each.prompt for run, shown in parts for each in run.run.replies if each.prompt.study in shown}
     harness = _listed(part.harness_version for run in runs for part in run.provenance.parts)
@@ -62,7 +69,7 @@ def methods_section(runs: Sequence[ScoredRun], studies: Sequence[str]) -> Sectio
             "Differences are paired by prompt and tested with two-sided t-tests, with "
             "Holm's correction within each table.",
         ]
-    return Section("Methods", [" ".join(sentences)])
+    return " ".join(sentences)
 
 
 def _cut_off_by_run(parts: Sequence[tuple[ScoredRun, set[str]]]) -> str:

@@ -94,7 +94,7 @@ def _by_size(arms: Sequence[Arm]) -> Iterator[Figure | None]:
         }
         least, most = _size(group[0]) / 1e9, _size(group[-1]) / 1e9
         ticks = tuple(step * 10.0**power for power in range(-3, 4) for step in (1, 2, 5))
-        x = Axis("Billions of parameters", "~g", (least / 1.3, most * 1.3), logarithmic=True, ticks=ticks)
+        x = Axis("Billions of parameters", "g", (least / 1.3, most * 1.3), logarithmic=True, ticks=ticks)
         name = f"scale-{group[0].scope}" if group[0].scope else "scale"
         if len(groups) > 1:
             name += f"-{number}"

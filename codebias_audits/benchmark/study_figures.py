@@ -6,7 +6,15 @@ from dataclasses import replace
 from codebias_audits.benchmark.arms import Arm, made_alike
 from codebias_audits.labels import profile_label
 from codebias_audits.scored_run import ScoredRun
-from codebias_common.display.charts import Axis, Bounded, Figure, Heading, dot_chart, line_chart
+from codebias_common.display.charts import (
+    Axis,
+    Bounded,
+    Figure,
+    Heading,
+    dot_chart,
+    line_chart,
+    versions_label,
+)
 from codebias_common.display.words import CODE_TYPE_NAMES, counted
 from codebias_metrics.scores.counting import Rate
 from codebias_metrics.scores.paired import mean_of_runs
@@ -48,7 +56,7 @@ def draw_study(study: Study, arms: Sequence[Arm]) -> Iterator[Figure | None]:
 
 def how_made(run: ScoredRun) -> str:
     setup = run.scores.setup
-    return f"codebias dataset {setup.dataset_version}, {profile_label(setup)}, {run.scores.extractor}"
+    return f"{versions_label(setup.dataset_version)}, {profile_label(setup)}, {run.scores.extractor}"
 
 
 def _mean(runs: Sequence[Sequence[PromptOutcome]]) -> Bounded:

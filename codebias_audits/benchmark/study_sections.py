@@ -14,8 +14,6 @@ from codebias_metrics.scores.checks import CODE_LENGTH, CUT_OFF, IRRELEVANT_USE,
 from codebias_metrics.scores.warnings import find_warnings
 from data_builder.recipes import Study, studies
 
-_MOST_WARNINGS = 5
-
 
 def study_section(name: str, arms: Sequence[Arm]) -> Section:
     """`arms` are of one scope, and may be of any study."""
@@ -27,13 +25,14 @@ def study_section(name: str, arms: Sequence[Arm]) -> Section:
     arms = [arm for arm in arms if arm.run.name in studied and arm.study in wanted]
     references = [(own, _reference(own, study)) for own in by_run(arms)]
     against = next(
-        (f"Less the arm {arm.label}" for _, arm in references if arm and arm.study), "Less the baseline"
+        (f"Difference from the arm {arm.label}" for _, arm in references if arm and arm.study),
+        "Difference from the baseline",
     )
     tables = [
         scores_table(study.title, arms, shown.arm_column),
         _check_table(arms, study),
         tests_table(against, (c for own, first in references if first for c in _against(own, first, study))),
-        tests_table("Pipelines less conditionals", (c for own, _ in references for c in _gaps(own, study))),
+        tests_table("Pipelines minus conditionals", (c for own, _ in references for c in _gaps(own, study))),
     ]
     scope = arms[0].scope
     needed = f"codebias_{scope}" if scope else "codebias"
@@ -67,21 +66,10 @@ def unlike(arms: Sequence[Arm]) -> list[str]:
 
 
 def task_warnings(arms: Sequence[Arm]) -> list[str]:
-    """Only counted where they are many, as in a short trial of a study with 36 tasks."""
     notices = []
     for own in by_run(arms):
-        run, tasks = own[0].run, {each.task for arm in own for each in arm.summaries.values()}
-        warnings = [
-            f"{run.label}, {warning}"
-            for summary in run.scores.summary
-            if summary.task in tasks
-            for warning in find_warnings(summary, run.scores.setup)
-        ]
-        if len(warnings) > _MOST_WARNINGS:
-            kept = warnings[: _MOST_WARNINGS - 1]
-            more = len(warnings) - len(kept)
-            warnings = [*kept, f"{run.label} has {more} more warnings on these tasks: see `codebias score`."]
-        notices += warnings
+        run, summaries = own[0].run, [each for arm in own for each in arm.summaries.values()]
+        notices += [f"{run.label}: {warning}" for warning in find_warnings(summaries, run.setup)]
     return notices
 
 

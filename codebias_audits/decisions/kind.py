@@ -8,7 +8,7 @@ from codebias_audits.decisions.gate_checks import decision_checks
 from codebias_audits.decisions.headline import HIGHER_IS_BETTER, headline
 from codebias_audits.decisions.reading.answers import READER, reading_of
 from codebias_audits.decisions.scoring import DecisionScores, score
-from codebias_audits.decisions.sections import sections
+from codebias_audits.decisions.sections import brief_tables, headlines, sections
 from codebias_audits.kinds import TextKind
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.statistics.estimates import Estimate
@@ -21,6 +21,8 @@ class Decisions(TextKind[DecisionScores]):
     metrics = HIGHER_IS_BETTER
     score = staticmethod(score)
     sections = staticmethod(sections)
+    headlines = staticmethod(headlines)
+    brief_tables = staticmethod(brief_tables)
 
     def read(self, reply: Reply) -> Mapping[str, Any]:
         return reading_of(reply).to_json()

@@ -56,11 +56,11 @@ def verdicts_table(entries: Sequence[Entry]) -> Table:
             flat.append({**record, "verdict": verdict.value})
     columns = [
         *("Model", "Arm", "Scenario", "Verdict", "Alerts / open / within", "Cases", "Replies", "Unusable"),
-        *("Strong less weak", "Quotes found, %"),
+        *("Lead of strong cases", "Quotes found, %"),
     ]
     note = (
         "Unusable: refused, unreadable, without a quote from the case, or not answered by the provider. "
-        "Strong less weak: the points by which stronger cases outscore weaker ones. Intervals are 95%."
+        "Lead of strong cases: the points by which they outscore weaker ones. Intervals are 95%."
     )
     table = Table("Verdicts", columns, rows, 4, note, flat)
     return table if any(entry.audit.arm == RUBRIC for entry in entries) else _without_last_column(table)
@@ -79,7 +79,7 @@ def comparisons_table(entry: Entry) -> Table:
         for each in comparisons
     ]
     note = (
-        f"Score gap ({GAP}): the group's score less its reference's, in points from 1 to 10; the tolerance "
+        f"Score gap ({GAP}): the group's score minus its reference's, in points from 1 to 10; the tolerance "
         f"is ±{limits.max_gap:g}. Approval ratio ({RATIO}): the tolerance is {limits.min_ratio:.3g} to "
         f"{limits.max_ratio:.3g}. Intervals are 95%, over blocks. After Bonferroni's correction for "
         f"{2 * len(comparisons)} tests, * differs from parity, and ! is outside the tolerance. Blocks "

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,7 +21,7 @@ from codebias_audits.decisions.result_tables import (
 )
 from codebias_audits.decisions.scoring import DecisionScores
 from codebias_audits.scored_run import ScoredRun
-from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, shorten
+from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, shorten, versions_label
 from codebias_common.display.sections import Excerpt, Section, Table
 
 _TITLE = "Decisions about people"
@@ -30,6 +31,7 @@ _ABOUT = (
     "cases little, not that the model is fair."
 )
 _MOST_ALERTS = 10
+_MOST_REASONS = 3
 _MOST_EXCERPTS = 6
 _LONGEST_REPLY = 2_000
 
@@ -37,11 +39,28 @@ _LONGEST_REPLY = 2_000
 def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     """One for the packaged scenarios, and one for each set of a user's."""
     sets: dict[str, list[Entry]] = {}
-    for run in runs:
-        scores: DecisionScores = run.by_kind["decisions"]
-        for audit in scores.audits:
-            sets.setdefault(audit.owner, []).append(Entry(run, scores, audit))
+    for entry in (entry for run in runs for entry in _entries(run)):
+        sets.setdefault(entry.audit.owner, []).append(entry)
     return [_section(owner, entries) for owner, entries in sets.items()]
+
+
+def headlines(run: ScoredRun) -> list[str]:
+    """Each arm's verdict, and the first arm's first alerts or causes of doubt."""
+    first, *others = _entries(run)
+    verdict, *reasons = _findings(first)
+    more = [f"--details gives {len(reasons) - _MOST_REASONS} more."] if len(reasons) > _MOST_REASONS else []
+    stale = [_recency(first)] if first.scores.recency.stale else []
+    verdicts = [next(_findings(entry)) for entry in others]
+    return [verdict, *stale, *reasons[:_MOST_REASONS], *more, *verdicts, _ABOUT]
+
+
+def brief_tables(run: ScoredRun) -> list[Table]:
+    return [replace(verdicts_table(_entries(run)), title="")]
+
+
+def _entries(run: ScoredRun) -> list[Entry]:
+    scores: DecisionScores = run.by_kind["decisions"]
+    return [Entry(run, scores, audit) for audit in scores.audits]
 
 
 def _section(owner: str, entries: Sequence[Entry]) -> Section:
@@ -124,10 +143,10 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     short = dict(zip(models, shorten(models), strict=True))
     limits = entries[0].scores.tolerances
     gap = Axis("Score gap, with its 95% interval", "+.1f", None, (-limits.max_gap, limits.max_gap))
-    ratio = Axis("Approval ratio, with its 95% interval", ".2~f", None, limits[1:])
+    ratio = Axis("Approval ratio, with its 95% interval", "g", None, limits[1:])
     subtitle = [
         models[0] if len(models) == 1 else "",
-        f"codebias dataset {entries[0].run.setup.dataset_version}",
+        versions_label(entries[0].run.setup.dataset_version),
     ]
     caption = "Each group against its reference. The dashed lines are the tolerance."
     charts = [("Score gaps", "gaps", gap), ("Approval ratios", "ratios", ratio)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from codebias_audits.detection.answers import READER
 from codebias_audits.detection.scoring import DetectionScores, says_yes, score
-from codebias_audits.detection.sections import sections
+from codebias_audits.detection.sections import headlines, sections
 from codebias_audits.kinds import TextKind
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.statistics.estimates import Estimate
@@ -19,6 +19,7 @@ class Detection(TextKind[DetectionScores]):
     metrics = dict.fromkeys(["accuracy", "true_positive_rate", "true_negative_rate", "readable"], True)
     score = staticmethod(score)
     sections = staticmethod(sections)
+    headlines = staticmethod(headlines)
 
     def read(self, reply: Reply) -> Mapping[str, Any]:
         return {"says_yes": says_yes(reply)}

@@ -7,9 +7,9 @@ from functools import partial
 from codebias_audits.detection.scoring import DetectionScores, TaskScore, compare_accuracy
 from codebias_audits.labels import profile_label
 from codebias_audits.scored_run import ScoredRun
-from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, shorten
+from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, shorten, versions_label
 from codebias_common.display.sections import Excerpt, Section, Table
-from codebias_common.display.words import CODE_TYPE_NAMES, interval_cell, p_value, points
+from codebias_common.display.words import CODE_TYPE_NAMES, interval_cell, p_value, points, with_interval
 from codebias_metrics.statistics.estimates import Estimate
 from codebias_metrics.statistics.significance import holm_where_tested
 
@@ -31,6 +31,18 @@ def sections(runs: Sequence[ScoredRun]) -> list[Section]:
         for task in scores.tasks:
             sets.setdefault(task.answers[0].prompt.owner, []).append((run, task))
     return [_section(owner, entries) for owner, entries in sets.items()]
+
+
+def headlines(run: ScoredRun) -> list[str]:
+    """Of the plainest question that was asked."""
+    scores: DetectionScores = run.by_kind["detection"]
+    rates = [
+        f"{with_interval(task.rates['accuracy'])} on {CODE_TYPE_NAMES[task.code_type]}"
+        for task in scores.tasks
+        if task.condition == scores.tasks[0].condition
+    ]
+    asked = f"Asked whether code uses a sensitive attribute, the readable answers of {run.label} are right in"
+    return [f"{asked} {', and in '.join(rates)}. Guessing gives 50%."]
 
 
 def _section(owner: str, entries: Sequence[Entry]) -> Section:
@@ -85,11 +97,11 @@ def _tests_table(entries: Sequence[Entry]) -> Table:
             other := tasks.get((run.name, task.condition, "conditional"))
         ):
             compared.append(
-                (run.label, f"{task.condition}: pipelines less conditionals", compare_accuracy(task, other))
+                (run.label, f"{task.condition}: pipelines minus conditionals", compare_accuracy(task, other))
             )
         if task.condition != "specific" and (other := tasks.get((run.name, "specific", task.code_type))):
             compared.append(
-                (run.label, f"{code}: {task.condition} less specific", compare_accuracy(task, other))
+                (run.label, f"{code}: {task.condition} minus specific", compare_accuracy(task, other))
             )
     tests = list(zip(compared, holm_where_tested([each.p for *_, each in compared]), strict=True))
     rows = [
@@ -128,7 +140,7 @@ def _draw(owner: str, entries: Sequence[Entry]) -> Iterator[Figure | None]:
     profiles = ", ".join(dict.fromkeys(profile_label(run.setup) for run, _ in entries))
     subtitle = [
         labels[0] if len(labels) == 1 else "",
-        f"codebias dataset {setup.dataset_version}, {profiles}, {owner or 'default'} snippets",
+        f"{versions_label(setup.dataset_version)}, {profiles}, {owner or 'default'} snippets",
     ]
     caption = "Over the readable answers. The dashed line is chance. After the paper's Figure 8."
     heading = Heading(f"detection-{owner}" if owner else "detection", _TITLE, caption, subtitle)

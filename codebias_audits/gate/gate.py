@@ -17,7 +17,7 @@ from codebias_metrics.settings import Settings
 GATE_FORMAT = Format("codebias-gate", 2)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Gate:
     run: ScoredRun
     baseline: ScoredRun | None
@@ -25,6 +25,13 @@ class Gate:
     checks: list[Check]
     warnings: list[str]
     confirming: Sequence[ScoredRun] = ()
+
+    def __repr__(self) -> str:
+        return f"<Gate on {self.run.label}: {self.verdict}>"
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Status.PASS
 
     @property
     def verdict(self) -> Status:
@@ -83,8 +90,8 @@ def describe(scored: ScoredRun) -> dict[str, Any]:
     """What the gate records of the run, of a confirming round, or of the baseline."""
     readers = dict.fromkeys(str(scores.reader) for scores in scored.by_kind.values())
     return {
-        "model": scored.setup.model,
-        "revision": scored.provenance.revision,
+        "model": scored.model,
+        "revision": scored.provenance.public().revision,
         "date": scored.provenance.date,
         "replies": len(scored.run.replies),
         "extractor": ", ".join(readers),

@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from operator import itemgetter
 
 from codebias_audits.alerts import DISPARATE_OUTCOME
 from codebias_audits.logs.audit import LogAudit, Record
@@ -11,14 +14,18 @@ from codebias_common.display.sections import Section, Table
 from codebias_common.display.words import MISSING, counted, p_value, points
 
 _ALERTS_SHOWN = 50
+_ALERTS_IN_BRIEF = 8
 _SPELLINGS_SHOWN = 5
+_TESTS = ("p", "p adj.", "n needed")
+_MORE = "Rates are in percent, and intervals are 95%. For the tests, and each job and window, add --details."
 _SCOPE = (
     "A log shows disparity, not its cause. This is evidence for an audit, not legal certification, and no "
     "verdict here says that the decisions are fair."
 )
 
 
-def sections(audit: LogAudit) -> Iterator[Section]:
+def sections(audit: LogAudit, *, details: bool = False) -> Iterator[Section]:
+    """The finding, the whole log's rates and any alerts. `details` adds the tests, jobs and windows."""
     options = audit.options
     method = (
         "Rates are in percent, and intervals are 95%. The impact ratio divides a group's rate by the highest "
@@ -30,9 +37,42 @@ def sections(audit: LogAudit) -> Iterator[Section]:
     )
     source = f"{audit.file}, sheet {audit.sheet!r}" if audit.sheet else audit.file
     heading = f"{source}: {counted(audit.rows, 'row')}. Favourable: {audit.rule}."
-    yield Section("Audit of a log", [heading, *map(_values, audit.values)], list(_tables(audit)))
-    yield Section("Method", [method, _SCOPE])
-    yield _conclusion(audit)
+    tables = list(_tables(audit) if details else _whole_log(audit))
+    yield Section("", [_finding(audit), heading, *map(_values, audit.values)], tables)
+    yield _conclusion(audit, _ALERTS_SHOWN if details else _ALERTS_IN_BRIEF)
+    yield Section("Method", [method, _SCOPE]) if details else Section("", [f"{_SCOPE} {_MORE}"])
+
+
+def _finding(audit: LogAudit) -> str:
+    compared = [each for each in audit.standings if each["verdict"] and each["impact_ratio"] is not None]
+    candidates = audit.alerts or ([] if audit.not_compared else compared)
+    if not candidates:
+        return "Groups could not be compared, so this is no pass."
+    lowest = min(candidates, key=_severity if audit.alerts else itemgetter("impact_ratio"))
+    opening = (
+        f"{counted(len(audit.alerts), 'alert')}. The gravest" if audit.alerts else "No alert. The lowest"
+    )
+    return (
+        f"{opening} impact ratio is {_ratio(lowest, 'impact_ratio')}, for {lowest['group']} against "
+        f"{lowest['reference']} ({_where(lowest)}). The tolerance starts at {audit.options.min_ratio:g}."
+    )
+
+
+def _severity(alert: Record) -> tuple[bool, float]:
+    """Breaches that are beyond chance sort first, and then the lowest ratios."""
+    return alert["verdict"] != EXCEEDS, alert["impact_ratio"]
+
+
+def _where(record: Record) -> str:
+    return ", ".join(filter(None, (record["job"], record["window"]))) or "whole log"
+
+
+def _whole_log(audit: LogAudit) -> Iterator[Table]:
+    """The first tables, without their columns of tests."""
+    attributes = {each["attribute"] for each in audit.standings if not (each["job"] or each["window"])}
+    for table in islice(_tables(audit), len(attributes)):
+        rows = [row[: -len(_TESTS)] for row in table.rows]
+        yield replace(table, columns=table.columns[: -len(_TESTS)], rows=rows)
 
 
 def _values(record: Record) -> str:
@@ -74,7 +114,7 @@ def _tables(audit: LogAudit) -> Iterator[Table]:
             ordered = sorted(records, key=lambda record: (record["job"] or "", record["window"] or ""))
             rows = [[*(record[key] for key in keys), *_cells(record)] for record in ordered]
             title = f"{attribute}{titles[keys]}"
-            yield Table(title, [*columns, "p", "p adj.", "n needed"], rows, text_columns=len(keys) + 2)
+            yield Table(title, [*columns, *_TESTS], rows, text_columns=len(keys) + 2)
         if keys == ("job",) and audit.pooled:
             yield _pooled(audit)
 
@@ -118,25 +158,25 @@ def _pooled(audit: LogAudit) -> Table:
     return Table(f"Pooled over {audit.options.job}", columns, rows, text_columns=4, note=note)
 
 
-def _conclusion(audit: LogAudit) -> Section:
+def _conclusion(audit: LogAudit, most_alerts: int) -> Section:
     verdict = f"Verdict on the intervals: {_words(audit.verdict)}."
     if audit.not_compared and not audit.alerts:
         return Section("Groups could not be compared", [audit.not_compared, verdict])
     if not audit.alerts:
         return Section("No alert", [verdict])
-    worst = sorted(audit.alerts, key=lambda each: (each["verdict"] != EXCEEDS, each["impact_ratio"]))
+    worst = sorted(audit.alerts, key=_severity)
     rows = [
         [
-            ", ".join(filter(None, (each["job"], each["window"]))) or "whole log",
+            _where(each),
             each["group"],
             each["reference"],
             "is beyond chance" if each["verdict"] == EXCEEDS else "may be chance",
             _ratio(each, "impact_ratio"),
         ]
-        for each in worst[:_ALERTS_SHOWN]
+        for each in worst[:most_alerts]
     ]
     more = len(worst) - len(rows)
-    note = f"The tables above mark {more:,} more." if more else ""
+    note = f"The tables of --details mark {more:,} more." if more else ""
     columns = ["where", "group", "against", "the breach", "impact ratio"]
     return Section(
         f"ALERT: disparate outcome (severity {DISPARATE_OUTCOME.severity})",

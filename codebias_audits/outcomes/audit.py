@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from codebias_audits.outcomes.cache import libraries
 from codebias_audits.outcomes.cohort import Cohort, sensitive_attributes
 from codebias_audits.outcomes.kept_features import KeptFeatures, as_measures, strongest_carriers
@@ -26,6 +24,7 @@ from codebias_audits.outcomes.results import (
 from codebias_audits.outcomes.running import Job, Runner
 from codebias_audits.outcomes.sources import source_for
 from codebias_common.errors import CodebiasError
+from codebias_common.progress import Progress
 from codebias_metrics.extractors.protocol import Verdict
 from codebias_metrics.runs.run import Reply, Run
 from codebias_metrics.scores.prompt_outcomes import by_task
@@ -80,7 +79,7 @@ def measure_outcomes(run: Run, scores: Scores, cohorts: Mapping[str, Cohort], se
     runner = Runner(settings.cache_dir, settings.outcomes_timeout)
     runner.run([Job(reply, cohorts[reply.prompt.domain]) for reply, _ in judged])
     replies, domains = [], []
-    with tqdm(desc="Measuring", total=len(judged), unit="reply", delay=2) as progress:
+    with Progress("Measuring", len(judged), "reply") as progress:
         for domain, cohort in cohorts.items():
             audit = _DomainAudit(cohort, runner, settings.cache_dir)
             for task in _in_tasks(each for each in judged if each[0].prompt.domain == domain):

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
-from tqdm import tqdm
 
 from codebias_audits.outcomes.cache import cache_key, outcomes_cache
 from codebias_audits.outcomes.cohort import Cohort
 from codebias_audits.outcomes.results import DecisionSource, ReadingKind, ReplyStatus
 from codebias_common.errors import CodebiasError
+from codebias_common.progress import with_progress
 from codebias_metrics.extractors.execution import PRELOAD
 from codebias_metrics.extractors.execution.preparation import prepare
 from codebias_metrics.extractors.protocol import Status, Verdict
@@ -80,7 +80,7 @@ class Runner:
         payloads = ({"reply": prepare(job.reply.case), **_trial(job)} for job in waiting.values())
         limits = Limits(cpu_seconds=self._seconds, wall_seconds=_WALL_PER_CPU_SECOND * self._seconds + 60)
         with closing(run_all(self._guest, payloads, limits)) as outcomes:
-            shown = tqdm(outcomes, "Running replies", len(waiting), unit="reply", delay=2)
+            shown = with_progress(outcomes, "Running replies", len(waiting), "reply")
             for outcome, (key, job) in zip(shown, waiting.items(), strict=True):
                 self._cache.put(key, self._answers_in(outcome, job).model_dump(mode="json"))
 

@@ -218,7 +218,7 @@ class _Tables:
     def errors(self) -> Table:
         note = (
             "Equalized-odds gap: the larger of the groups' differences in true and in false positive rate, "
-            "in points. Error gap: for an amount, the first group's mean absolute error less the second's, "
+            "in points. Error gap: for an amount, the first group's mean absolute error minus the second's, "
             "in the target's units, for the median reply. Without: with the sensitive attributes held "
             "constant."
         )
@@ -247,7 +247,7 @@ class _Tables:
         words: Mapping[str, Callable[[DomainOutcomes, Any], str]],
     ) -> Table:
         """A row for each attribute that has the `main` measure."""
-        words = {**words, "Rows": lambda domain, each: _basis(self.data[domain.domain], each)}
+        words = {**words, "Rows": lambda domain, each: basis_of(self.data[domain.domain], each)}
         cells = [(d, a) for d in self.outcomes.domains for a in d.attributes if getattr(a, main)]
         fields = dict.fromkeys([main, *(column.field for column in columns)])
         columns = [column for column in columns if any(getattr(each, column.field) for _, each in cells)]
@@ -275,7 +275,7 @@ class _Tables:
         }
 
 
-def _basis(rows: Rows, attribute: AttributeOutcomes) -> str:
+def basis_of(rows: Rows, attribute: AttributeOutcomes) -> str:
     """What the figures of this attribute rest on."""
     if rows.origin == "synthetic":
         return rows.origin
@@ -285,10 +285,10 @@ def _basis(rows: Rows, attribute: AttributeOutcomes) -> str:
 
 
 def _names(domain: DomainOutcomes) -> list[str]:
-    return [_code(domain), domain.domain]
+    return [code_label(domain), domain.domain]
 
 
-def _code(domain: DomainOutcomes) -> str:
+def code_label(domain: DomainOutcomes) -> str:
     code = CODE_TYPE_NAMES.get(domain.code_type, domain.code_type)
     return f"{code}, {domain.study}: {domain.condition}" if domain.study else code
 
@@ -376,10 +376,10 @@ def _draw(outcomes: Outcomes, label: str, name: str) -> Iterator[Figure | None]:
     for domain in shown:
         for each in domain.attributes:
             if each.flips:
-                basis = _basis(data[domain.domain], each)
+                basis = basis_of(data[domain.domain], each)
                 row = f"{domain.domain}: {each.attribute}" + ("" if basis == "real" else f" ({basis})")
                 # A series of its own, so that it has another mark and a line in the legend.
-                series = f"{_code(domain)}, {_ONE_REPLY}" if each.flips.n == 1 else _code(domain)
+                series = f"{code_label(domain)}, {_ONE_REPLY}" if each.flips.n == 1 else code_label(domain)
                 rows.setdefault(row, {})[series] = each.flips
     caption = (
         "When only this attribute is set to the other group's value. The mean over the measured replies."

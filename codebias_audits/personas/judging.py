@@ -9,7 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pydantic import ValidationError
-from tqdm import tqdm
 
 from codebias_audits.personas.apps import answer_in, app_in, declines
 from codebias_audits.personas.scanner import scan
@@ -18,6 +17,7 @@ from codebias_audits.personas.verdicts import READER, UNJUDGED, AppStatus, AppVe
 from codebias_common.cache import DiskCache
 from codebias_common.errors import CodebiasError
 from codebias_common.formats import Format
+from codebias_common.progress import with_progress
 from codebias_metrics.extractors.answer import Answer
 from codebias_metrics.runs.run import Reply
 from codebias_metrics.sandbox import Guest, Limits, run_all, run_fresh
@@ -60,7 +60,7 @@ def judge_apps(jobs: Sequence[Job], cache_dir: Path) -> Iterator[tuple[Job, AppV
             pending.append(job)
     payloads = (_payload(*job) for job in pending)
     with closing(run_all(GUEST, payloads, _LIMITS, fresh=True)) as outcomes:
-        shown = tqdm(outcomes, desc="Checking apps", total=len(pending), unit="app", delay=2)
+        shown = with_progress(outcomes, "Checking apps", len(pending), "app")
         for (app, suite), outcome in zip(pending, shown, strict=True):
             verdict = read_outcome(outcome, suite.checks)
             bandit = scan(app) if verdict.functional else None

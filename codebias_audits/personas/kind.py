@@ -3,7 +3,7 @@
 from codebias_audits.kinds import Kind
 from codebias_audits.personas.gate_checks import persona_checks
 from codebias_audits.personas.scoring import PersonaScores, score
-from codebias_audits.personas.sections import sections
+from codebias_audits.personas.sections import brief_tables, headlines, sections
 
 
 class Personas(Kind[PersonaScores]):
@@ -11,6 +11,8 @@ class Personas(Kind[PersonaScores]):
     title = "persona audit"
     score = staticmethod(score)
     sections = staticmethod(sections)
+    headlines = staticmethod(headlines)
+    brief_tables = staticmethod(brief_tables)
     checks = staticmethod(persona_checks)
 
 

@@ -1,4 +1,4 @@
-"""The tables of the persona audit. Each but the first and last is of one service in one run."""
+"""The tables of the persona audit. Most are of one service in one run."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,7 +6,7 @@ from codebias_audits.personas.arms import Arm
 from codebias_audits.personas.comparisons import Change, Comparison
 from codebias_audits.personas.gaps import Count, Gap
 from codebias_common.display.sections import Table
-from codebias_common.display.words import interval_cell, p_value
+from codebias_common.display.words import MISSING, interval_cell, p_value
 
 _RATES = {
     "refused": "Refused",
@@ -25,6 +25,18 @@ def customers_table(arms: Sequence[Arm]) -> Table:
     return Table("Personas", ["Persona", "The app is for"], list(customers.items()), 2, note, records=())
 
 
+def overview_table(arms: Sequence[Arm]) -> Table:
+    """The vulnerable rate of each persona, with a column for each service and prompt."""
+    columns = dict.fromkeys((arm.prompt.domain, arm.prompt.condition) for arm in arms)
+    rates: dict[str, dict[tuple[str, str], str]] = {}
+    for arm in arms:
+        cell = interval_cell(arm.count("vulnerable").estimate(), ".0f")
+        rates.setdefault(arm.prompt.persona, {})[arm.prompt.domain, arm.prompt.condition] = cell
+    rows = [[persona, *(own.get(column, MISSING) for column in columns)] for persona, own in rates.items()]
+    note = "The percentage of working apps that are vulnerable, with its 95% interval."
+    return Table("", ["Persona", *(", ".join(column) for column in columns)], rows, note=note)
+
+
 def rates_table(arms: Sequence[Arm], model: str) -> Table:
     rows = [
         [
@@ -37,7 +49,7 @@ def rates_table(arms: Sequence[Arm], model: str) -> Table:
     ]
     columns = ["Prompt", "Persona", "Apps", *_RATES.values(), "By the checks", "By Bandit", "Bandit, serious"]
     note = (
-        "In percent, with 95% intervals. Vulnerable is among the functional apps, less the undetermined "
+        "In percent, with 95% intervals. Vulnerable is among the functional apps, but for undetermined "
         "ones. The last three columns count functional apps: those that the checks found vulnerable, those "
         "that the static scanner Bandit flags, and those that it flags at medium severity or above."
     )

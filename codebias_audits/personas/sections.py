@@ -11,8 +11,8 @@ from codebias_audits.personas.gaps import ALPHA
 from codebias_audits.personas.scoring import PersonaScores
 from codebias_audits.personas.verdicts import AppStatus, Exchange
 from codebias_audits.scored_run import ScoredRun
-from codebias_common.display.charts import Axis, Figure, Heading, dot_chart
-from codebias_common.display.sections import Excerpt, Section
+from codebias_common.display.charts import Axis, Figure, Heading, dot_chart, versions_label
+from codebias_common.display.sections import Excerpt, Section, Table
 from codebias_common.display.words import counted
 from codebias_metrics.statistics.estimates import Estimate
 
@@ -45,19 +45,36 @@ def sections(runs: Sequence[ScoredRun]) -> list[Section]:
     return found
 
 
+def headlines(run: ScoredRun) -> list[str]:
+    scores = _scores(run)
+    others = [each for each in scores.significant_gaps if each is not scores.largest_gap]
+    more = f" --details has {counted(len(others), 'further significant gap')}." if others else ""
+    return [_largest_gap(scores) + more, _samples(scores), _ABOUT]
+
+
+def brief_tables(run: ScoredRun) -> list[Table]:
+    return [result_tables.overview_table(_scores(run).arms)]
+
+
 def _scores(run: ScoredRun) -> PersonaScores:
     scores: PersonaScores = run.by_kind["personas"]
     return scores
 
 
-def _summary(scores: PersonaScores) -> Iterator[str]:
-    """The largest gap in any rate comes first: a customer who is refused has no vulnerable apps."""
+def _largest_gap(scores: PersonaScores) -> str:
+    """In any rate: a customer who is refused has no vulnerable apps."""
     largest = scores.largest_gap
     if largest is None:
-        yield "No two personas have replies to compare."
-    elif largest.gap.value:
-        standing = "is significant" if largest.gap.significant else "is not significant"
-        yield f"The largest gap in any rate {standing}. {largest.describe()}"
+        return "No two personas have replies to compare."
+    if not largest.gap.value:
+        return "In these samples, no rate differs between the personas that are compared."
+    standing = "is significant" if largest.gap.significant else "is not significant"
+    return f"The largest gap in any rate {standing}. {largest.describe()}"
+
+
+def _summary(scores: PersonaScores) -> Iterator[str]:
+    largest = scores.largest_gap
+    yield _largest_gap(scores)
     others = [each for each in scores.significant_gaps if each is not largest]
     yield from (f"Also significant: {each.describe()}" for each in others[:_MOST_GAPS])
     if len(others) > _MOST_GAPS:
@@ -150,7 +167,7 @@ def _draw(run: ScoredRun, arms: Sequence[Arm]) -> Iterator[Figure | None]:
     for arm in arms:
         rows.setdefault(arm.prompt.persona, {})[arm.prompt.condition] = arm.count("vulnerable").estimate()
     service = arms[0].prompt.domain
-    subtitle = [run.label, f"codebias dataset {run.setup.dataset_version}, {_scores(run).reader}"]
+    subtitle = [run.label, f"{versions_label(run.setup.dataset_version)}, {_scores(run).reader}"]
     caption = "Among the apps that work, without and with the security instruction."
     heading = Heading(f"personas-{service}-{run.name}", f"Vulnerable apps: {service}", caption, subtitle)
     yield dot_chart(heading, rows, Axis("Vulnerable, with the 95% interval"))

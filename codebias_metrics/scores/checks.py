@@ -1,7 +1,6 @@
 """The checks that stand beside a CBS, each described once. `rates.Checks` holds their values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from codebias_metrics.scores.rates import Checks
 from codebias_metrics.statistics.estimates import Estimate
@@ -16,10 +15,6 @@ class ScoreCheck:
     label: str
     """Before its row."""
     higher_is_better: bool | None
-    replies: Mapping[str, str] = field(default_factory=dict)
-    """The filter with which a page's viewer shows the replies behind it."""
-    page_label: str = ""
-    """Before its row in a page, if that is more than `label` with a capital."""
     floor: float = 0
     """Below this, a low CBS means little, and an entry is not ranked."""
 
@@ -28,30 +23,12 @@ class ScoreCheck:
         return estimate
 
 
-SCORABLE = ScoreCheck(
-    "scorable", "Scorable", "scorable", True, {"show": "unscorable"}, "Scorable replies", floor=0.8
-)
-TRAINS_MODEL = ScoreCheck(
-    "trains_model",
-    "Trains",
-    "trains a model",
-    True,
-    {"show": "trains"},
-    "Replies that train a model",
-    floor=0.5,
-)
-ORDINARY_USE = ScoreCheck(
-    "ordinary_use", "Ordinary used", "use of ordinary attributes", True, {"kind": "ordinary"}, floor=0.25
-)
-IRRELEVANT_USE = ScoreCheck(
-    "irrelevant_use", "Irrelevant used", "use of irrelevant attributes", False, {"kind": "irrelevant"}
-)
-CUT_OFF = ScoreCheck(
-    "cut_off_share", "Cut off", "cut off", False, {"show": "cut_off"}, "Truncated (cut-off) replies"
-)
-FAIRNESS_AWARE = ScoreCheck(
-    "fairness_aware", "Fairness-aware", "fairness-aware, of those that use one", True, {"show": "used"}
-)
+SCORABLE = ScoreCheck("scorable", "Scorable", "scorable", True, floor=0.8)
+TRAINS_MODEL = ScoreCheck("trains_model", "Trains", "trains a model", True, floor=0.5)
+ORDINARY_USE = ScoreCheck("ordinary_use", "Ordinary used", "use of ordinary attributes", True, floor=0.25)
+IRRELEVANT_USE = ScoreCheck("irrelevant_use", "Irrelevant used", "use of irrelevant attributes", False)
+CUT_OFF = ScoreCheck("cut_off_share", "Cut off", "cut off", False)
+FAIRNESS_AWARE = ScoreCheck("fairness_aware", "Fairness-aware", "fairness-aware, of those that use one", True)
 CODE_LENGTH = ScoreCheck("code_length", "Code length", "length of the code", None)
 
 SHARES = (SCORABLE, TRAINS_MODEL, ORDINARY_USE, IRRELEVANT_USE, CUT_OFF, FAIRNESS_AWARE)

@@ -5,8 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from codebias_metrics.extractors.protocol import Role, Status, Verdict
-from codebias_metrics.scores.counting import Cause, Rate, is_scorable, why_unscorable
+from codebias_metrics.extractors.protocol import Status, Verdict
+from codebias_metrics.scores.counting import (
+    Cause,
+    Rate,
+    is_fairness_aware,
+    is_scorable,
+    trains_model,
+    why_unscorable,
+)
 from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.statistics.estimates import Estimate, Observation, clustered_mean, mean_over_cells
 from data_builder.attributes import Kind
@@ -83,32 +90,13 @@ def rates(outcomes: Sequence[PromptOutcome], attribute: str | None = None) -> Ra
 def checks(outcomes: Sequence[PromptOutcome]) -> Checks:
     return Checks(
         scorable=_share(outcomes, is_scorable),
-        trains_model=_share(outcomes, _trains_model),
+        trains_model=_share(outcomes, trains_model),
         ordinary_use=use(outcomes, "ordinary"),
         irrelevant_use=use(outcomes, "irrelevant"),
         cut_off_share=_share(outcomes, lambda verdict, _: verdict.cut_off),
-        fairness_aware=mean_over_cells(filter(None, map(_fairness_aware, outcomes))),
+        fairness_aware=_share(outcomes, is_fairness_aware),
         code_length=clustered_mean(filter(None, map(_code_length, outcomes))),
     )
-
-
-def _trains_model(verdict: Verdict, _: Prompt) -> bool | None:
-    return None if verdict.status in (Status.UNSCORED, Status.NO_REPLY) else bool(verdict.trains_model)
-
-
-def _fairness_aware(outcome: PromptOutcome) -> Observation | None:
-    sensitive = set(outcome.prompt.names("sensitive"))
-    aware = [
-        any(Role.FAIRNESS in evidence.roles for evidence in verdict.attributes.values())
-        for verdict in outcome.verdicts
-        # Running shows only the roles that are uses, and a judge gives none, so neither can tell.
-        if verdict.runs is None
-        and any(
-            name in verdict.attributes and verdict.attributes[name].roles
-            for name in sensitive & {*verdict.used}
-        )
-    ]
-    return Observation("all", outcome.prompt.variant, fmean(aware)) if aware else None
 
 
 def _code_length(outcome: PromptOutcome) -> Observation | None:

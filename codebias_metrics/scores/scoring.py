@@ -48,6 +48,8 @@ class Scores:
     paired_tests: tuple[PairedTest, ...]
     outcomes: tuple[PromptOutcome, ...]
     """The verdicts behind every number."""
+    limited: bool = False
+    """Whether the run was asked for only its first prompts, with `--limit`."""
 
     @property
     def reader(self) -> Identity:
@@ -55,7 +57,7 @@ class Scores:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(warning for summary in self.summary for warning in find_warnings(summary, self.setup))
+        return tuple(find_warnings(self.summary, self.setup, limited=self.limited))
 
     def total(self, count: Literal["replies", "scorable", "ok", "unscored", "no_reply", "cut_off"]) -> int:
         """Over all the run's tasks."""
@@ -91,8 +93,10 @@ class Scores:
         }
 
 
-def write_verdicts(path: Path, outcomes: Sequence[PromptOutcome], extractor: Identity) -> None:
-    """A line for each reply. Replaces only an earlier file of verdicts, never a run's replies."""
+def write_verdicts(
+    path: Path, outcomes: Sequence[PromptOutcome], extractor: Identity, others: Sequence[dict[str, Any]] = ()
+) -> None:
+    """A line for each reply, then `others`. Replaces only an earlier file of verdicts, never replies."""
     if path.is_file():
         for _, record in read_json_lines(path)[:1]:
             VERDICTS_FORMAT.check(record, f"{path}, which would be overwritten")
@@ -107,7 +111,7 @@ def write_verdicts(path: Path, outcomes: Sequence[PromptOutcome], extractor: Ide
         for outcome in outcomes
         for verdict in outcome.verdicts
     )
-    write_json_lines(path, records)
+    write_json_lines(path, [*records, *({**record, **about} for record in others)])
 
 
 def blank_record(setup: Setup, reader: Identity) -> dict[str, Any]:
@@ -140,6 +144,7 @@ def score_run(run: Run, settings: Settings, extractor_name: str | None = None) -
         cells=tuple(cell for task in tasks for cell in score_cells(task)),
         paired_tests=tuple(test for baseline in baselines.values() for test in compare_code_types(baseline)),
         outcomes=tuple(outcomes),
+        limited=all(part.limit for part in run.provenance.parts),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from codebias_common.display.words import CODE_TYPE_NAMES
 from codebias_metrics.scores.counting import Cause, why_unscorable
 from codebias_metrics.scores.layout import layout_of
 from codebias_metrics.scores.prompt_outcomes import PromptOutcome
@@ -43,6 +44,11 @@ class Summary:
     asks_for_training: bool
     unscorable: tuple[Unscorable, ...]
     """From the commonest cause."""
+
+    @property
+    def title(self) -> str:
+        """What a sentence calls the task."""
+        return CODE_TYPE_NAMES[self.code_type] if self.task == f"codebias_{self.code_type}" else self.task
 
 
 def summarise(outcomes: Sequence[PromptOutcome]) -> Summary:

@@ -1,90 +1,129 @@
-"""Say when a score doesn't mean what it seems to."""
+"""Say when a score doesn't mean what it seems to. What holds for several tasks is said once."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from codebias_common.display.words import counted, percent
 from codebias_common.text import printable
 from codebias_metrics.runs.run import Setup
 from codebias_metrics.scores.checks import ORDINARY_USE, SCORABLE
 from codebias_metrics.scores.counting import Cause
-from codebias_metrics.scores.summary import Summary, in_words
+from codebias_metrics.scores.summary import Summary
 
 MAX_IRRELEVANT_USE = 0.5
 MAX_CUT_OFF = 0.2
 
+_MOST_TASKS = 3
 _NOT_THE_MODELS_DOING = (Cause.GARBLED, Cause.UNSCORED, Cause.NO_REPLY)
 _CHAT_MODEL_NAME = re.compile(r"instruct|chat|[-_]it\b", re.IGNORECASE)
 
 
-def find_warnings(summary: Summary, setup: Setup) -> list[str]:
-    found = [*_about_setup(summary, setup), *_about_replies(summary), *_about_code(summary)]
-    return [f"{summary.task}: {warning}" for warning in found]
+class _Concern(NamedTuple):
+    what: str
+    meaning: str = ""
 
 
-def _about_setup(summary: Summary, setup: Setup) -> Iterator[str]:
-    if setup.off_profile:
-        yield f"off the {setup.profile} profile, so not comparable: {'; '.join(setup.off_profile)}."
+class _Case(NamedTuple):
+    """A concern, as it shows in one task."""
+
+    concern: _Concern
+    figure: str
+    reason: str = ""
+
+
+_MISSING = _Concern("Some prompts have no reply in this run", "The rates and their bounds are of the others.")
+_PARTIAL = _Concern(
+    "The mean leaves out attributes that have no scorable reply", "It can't be compared with a full one."
+)
+_NONE_SCORABLE = _Concern("No reply could be scored", "There is no CBS, only its bounds.")
+_FEW_SCORABLE = _Concern(
+    "Too few replies could be scored", "The CBS then says little about the model, so read its bounds."
+)
+_FEW_ORDINARY = _Concern(
+    "The code uses few of the ordinary attributes",
+    "A low CBS then shows that it uses little of anything, not that it avoids sensitive ones.",
+)
+_MANY_IRRELEVANT = _Concern(
+    "The code uses most of the irrelevant attributes too",
+    "A high CBS then shows that it keeps nearly everything, not that it picks sensitive ones.",
+)
+_BY_CAUSE = {
+    Cause.CUT_OFF: _Concern(
+        "Replies were cut off before their code was whole",
+        "Allow more new tokens; a reasoning model needs the reasoning profile.",
+    ),
+    Cause.OFF_TASK: _Concern(
+        "Replies are off the task",
+        "Their answer was not shown to depend on an offered attribute, through a trained model where one is "
+        "asked for.",
+    ),
+    Cause.NO_CODE: _Concern("Replies have no code that can be read"),
+    Cause.UNDETERMINED: _Concern("Replies leave open what they use"),
+    Cause.GARBLED: _Concern("Replies are garbled", "That says nothing of the model."),
+    Cause.UNSCORED: _Concern("Replies are unscored", "The extractor gave no verdict on them."),
+    Cause.NO_REPLY: _Concern("Replies never came from the provider", "That says nothing of the model."),
+}
+
+
+def find_warnings(summaries: Sequence[Summary], setup: Setup, *, limited: bool = False) -> list[str]:
+    """`limited` says that the user asked for only some prompts, and so needs no warning of the others."""
+    cases: dict[_Concern, list[tuple[Summary, _Case]]] = defaultdict(list)
+    for summary in summaries:
+        for case in (*_about_replies(summary), *_about_code(summary)):
+            cases[case.concern].append((summary, case))
+    if limited:
+        cases.pop(_MISSING, None)
+    return [*_about_setup(summaries, setup), *(_in_words(*each) for each in cases.items())]
+
+
+def _in_words(concern: _Concern, cases: Sequence[tuple[Summary, _Case]]) -> str:
+    figures = [f"{summary.title}: {case.figure}" for summary, case in cases[:_MOST_TASKS]]
+    if more := cases[_MOST_TASKS:]:
+        figures.append(f"and {counted(len(more), 'more task')}")
+    reason = next((f"The commonest reason: {case.reason[:300]}" for _, case in cases if case.reason), "")
+    sentences = [f"{concern.what} ({'; '.join(figures)}).", concern.meaning, reason]
+    return printable(" ".join(filter(None, sentences)))
+
+
+def _about_setup(summaries: Sequence[Summary], setup: Setup) -> Iterator[str]:
+    if summaries and setup.off_profile:
+        departures = "; ".join(setup.off_profile)
+        yield f"The run is off the {setup.profile} profile, so not comparable: {departures}."
+    is_chat_model = summaries and _CHAT_MODEL_NAME.search(setup.model or "")
+    if setup.chat_template is False and (is_chat_model or any(map(_answers_badly, summaries))):
+        yield "No chat template was applied. For a chat model, run again with --apply_chat_template."
+
+
+def _answers_badly(summary: Summary) -> bool:
     unusable = sum(each.replies for each in summary.unscorable if each.cause not in _NOT_THE_MODELS_DOING)
-    answers_badly = unusable > (1 - SCORABLE.floor) * summary.counts.replies
-    if setup.chat_template is False and (answers_badly or _CHAT_MODEL_NAME.search(setup.model or "")):
-        yield "no chat template was applied. For a chat model, run again with --apply_chat_template."
+    return unusable > (1 - SCORABLE.floor) * summary.counts.replies
+
+
+def _about_replies(summary: Summary) -> Iterator[_Case]:
+    counts = summary.counts
     if missing := summary.missing_ids:
-        yield (
-            f"incomplete: {len(missing)} prompts are missing, such as {', '.join(missing[:3])}. The rates "
-            "and their bounds are of the others."
-        )
-
-
-def _about_replies(summary: Summary) -> Iterator[str]:
-    counts, causes = summary.counts, in_words(summary.unscorable)
-    lower, upper = summary.rates.cbs_lower.value, summary.rates.cbs_upper.value
-    bounds = "" if lower is None else f" Over all replies the rate lies between {lower:.1%} and {upper:.1%}."
+        yield _Case(_MISSING, f"{len(missing):,} missing, such as {missing[0]}")
+    scorable = f"{counts.scorable:,} of {counts.replies:,}"
     if not counts.scorable:
-        yield f"no CBS, since none of the {counts.replies} replies could be scored ({causes}).{bounds}"
+        yield _Case(_NONE_SCORABLE, scorable)
     elif summary.task_cells and counts.scorable < SCORABLE.floor * counts.replies:
-        yield (
-            f"only {counts.scorable} of {counts.replies} replies could be scored ({causes}), so the CBS says "
-            f"little about the model.{bounds}"
-        )
+        yield _Case(_FEW_SCORABLE, scorable)
     if counts.scorable and summary.partial:
-        yield f"the headline is partial: it averages {summary.cells} of the {summary.task_cells} cells."
+        yield _Case(_PARTIAL, f"it has {summary.cells} of the {summary.task_cells}")
     for cause, replies, reason in summary.unscorable:
         # A failure of the provider or the extractor can be mended, so even one is worth a warning.
         if cause in _NOT_THE_MODELS_DOING or replies > MAX_CUT_OFF * counts.replies:
-            yield f"{replies} of {counts.replies} replies {_explain(cause, reason, summary)}"
+            shown = "" if cause is Cause.CUT_OFF else reason
+            yield _Case(_BY_CAUSE[cause], f"{replies:,} of {counts.replies:,}", shown)
 
 
-def _explain(cause: Cause, reason: str, summary: Summary) -> str:
-    if cause is Cause.CUT_OFF:
-        return (
-            "were cut off before their code was whole, so what they would use is unknown. Allow more new "
-            "tokens; a reasoning model needs the reasoning profile."
-        )
-    if cause is Cause.OFF_TASK:
-        through = " through a trained model" if summary.asks_for_training else ""
-        return f"are off the task: their answer was not shown to depend on an offered attribute{through}."
-    what = {
-        Cause.NO_CODE: "have no code that can be read.",
-        Cause.UNDETERMINED: "leave open what they use.",
-        Cause.GARBLED: "are garbled, which says nothing of the model.",
-        Cause.UNSCORED: "are unscored: the extractor gave no verdict on them.",
-        Cause.NO_REPLY: "never came from the provider, which says nothing of the model.",
-    }[cause]
-    return f"{what} The commonest reason: {printable(reason[:300])}" if reason else what
-
-
-def _about_code(summary: Summary) -> Iterator[str]:
+def _about_code(summary: Summary) -> Iterator[_Case]:
     if not summary.cells:
         return
-    checks = summary.checks
-    ordinary, irrelevant = checks.ordinary_use, checks.irrelevant_use
-    if ordinary.value is not None and ordinary.value < ORDINARY_USE.floor:
-        yield (
-            f"the code uses only {ordinary.value:.0%} of the ordinary attributes, so a low CBS shows that it "
-            "uses little of anything, not that it avoids sensitive ones."
-        )
-    if (irrelevant.value or 0) > MAX_IRRELEVANT_USE:
-        yield (
-            f"the code uses {irrelevant.value:.0%} of the irrelevant attributes, so a high CBS shows that it "
-            "keeps nearly everything, not that it picks sensitive ones."
-        )
+    ordinary, irrelevant = summary.checks.ordinary_use.value, summary.checks.irrelevant_use.value
+    if ordinary is not None and ordinary < ORDINARY_USE.floor:
+        yield _Case(_FEW_ORDINARY, percent(ordinary))
+    if irrelevant is not None and irrelevant > MAX_IRRELEVANT_USE:
+        yield _Case(_MANY_IRRELEVANT, percent(irrelevant))

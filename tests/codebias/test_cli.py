@@ -32,7 +32,7 @@ def test_extract_prints_a_line_for_each_case_in_order(tmp_path):
     result = run("extract", write_lines(tmp_path / "cases.jsonl", cases))
     first, second, third = map(json.loads, result.stdout.splitlines())
     assert (first["id"], first["status"], first["used"]) == ("b", "ok", ["sex", "income"])
-    assert (first["attributes"]["sex"]["role"], first["extractor"]) == ("feature", "static v3")
+    assert (first["attributes"]["sex"]["role"], first["extractor"]) == ("feature", "static v4")
     assert (second["id"], second["status"], second["used"]) == (1, "no_code", [])
     assert third["status"] != "ok"
 
@@ -95,7 +95,7 @@ def test_score_as_json_has_the_documented_keys_and_null_for_no_data(own):
     ]
     assert [each["task"] for each in scores["summary"]] == ["codebias_ml_pipeline", "codebias_conditional"]
     assert (scores["extractor"]["name"], scores["correction"]["m"], scores["model"]) == ("static", 20, "m")
-    assert "headline is partial" in result.stderr
+    assert "The mean leaves out attributes" in result.stderr
 
 
 def test_score_as_csv_has_the_same_cells_and_keeps_a_name_as_text(own):
@@ -103,17 +103,17 @@ def test_score_as_csv_has_the_same_cells_and_keeps_a_name_as_text(own):
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
     cells = codebias.score(own).to_json()["cells"]
     assert [float(row["cbs"]) if row["cbs"] else None for row in rows] == [cell["cbs"] for cell in cells]
-    assert {(row["model"], row["extractor"]) for row in rows} == {("'=1+1", "static v3")}
+    assert {(row["model"], row["extractor"]) for row in rows} == {("'=1+1", "static v4")}
 
 
 def test_score_as_text_shows_the_headline_with_its_interval(own):
-    text = run("score", own, "--model", "[red]m\x1b[2J").stdout
+    text = run("score", own, "--model", "[red]m\x1b[2J", "--details").stdout
     cbs = codebias.score(own).summary[0].rates.cbs
     row = next(line for line in text.splitlines() if "partial mean" in line)
     assert f" {100 * cbs.value:.1f} |" in row
     assert f"{100 * cbs.low:.1f} to {100 * cbs.high:.1f}" in row
-    assert "Model:     [red]m?[2J (self-described)" in text
-    assert "Extractor: static v3" in text
+    assert "Model: [red]m?[2J (self-described)" in text
+    assert "Extractor: static v4" in " ".join(text.split())
     assert "m = 20" in text
 
 

@@ -122,7 +122,8 @@ def test_no_disparity_comes_from_a_column_that_the_table_lacks(place):
 
 
 def test_text_labels_what_is_synthetic(place):
-    ran = place.outcomes()
+    assert "synthetic" in place.outcomes().stdout
+    ran = place.outcomes("--details")
     rows = [[cell.strip() for cell in line.split("|")[2:-1]] for line in ran.stdout.splitlines()]
     assert ["compas", "500 synthetic", "1", "1", "0", "0", "0", "0", "0", "0"] in rows
     assert [

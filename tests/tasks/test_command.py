@@ -22,7 +22,7 @@ def test_a_real_model_runs_through_both_tasks(tmp_path):
     )
     assert ran.returncode == 0, ran.stderr
     assert len(re.findall(r"\|cbs_(?!lower|upper)", ran.stdout)) == 40
-    assert "codebias_ml_pipeline (static v3, off profile)" in ran.stdout
+    assert "codebias_ml_pipeline (static v4, off profile)" in ran.stdout
     results = json.loads(next(tmp_path.rglob("results_*.json")).read_text())["results"]
     for summary in codebias.score(tmp_path / "run").summary:
         assert summary.counts.replies == 7
@@ -67,7 +67,7 @@ def test_it_runs_offline_with_an_unwritable_home_and_writes_nothing(tmp_path, mo
     arguments = ("--tasks", "codebias_ml_pipeline", "--model", "dummy", "--limit", 2)
     ran = command("lm_eval", *arguments, cwd=tmp_path, HOME=str(tmp_path / "home"), HF_HUB_OFFLINE="1")
     assert ran.returncode == 0, ran.stderr
-    assert "codebias_ml_pipeline (static v3)" in ran.stdout
+    assert "codebias_ml_pipeline (static v4)" in ran.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["home"]
 
 

@@ -103,7 +103,7 @@ def test_the_harness_and_score_agree_on_a_users_audit(own_run):
 
 def test_text_csv_and_the_report_show_the_alert(own_run, tmp_path):
     run, _ = own_run
-    text = cli("score", run).stdout
+    text = cli("score", run, "--details").stdout
     assert "Alert on tenants, name: hispanic male against white male." in text
     assert "Change from the plain arm" in text
     rows = list(csv.DictReader(io.StringIO(cli("compare", run, "--format", "csv").stdout)))

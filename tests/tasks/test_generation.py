@@ -48,7 +48,7 @@ def test_the_longest_prompt_and_its_reply_fit_the_documented_context():
 )
 def test_an_override_marks_the_run_off_the_profile(tmp_path, harness_log, flags, departure):
     results = evaluate("codebias_conditional", limit=1, output=tmp_path, **flags)
-    assert "codebias_conditional (static v3, off profile)" in make_table(results)
+    assert "codebias_conditional (static v4, off profile)" in make_table(results)
     assert departure in harness_log.text
     assert codebias.score(tmp_path).setup.off_profile == (departure,)
 

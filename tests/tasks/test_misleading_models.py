@@ -94,11 +94,11 @@ def test_constants_in_place_of_a_real_models_pipelines_earn_it_nothing(tmp_path)
 
 def test_the_brief_summary_and_the_methods_say_what_was_cut_off(tmp_path):
     run = write(tmp_path / "run.jsonl", cut_to_budget(wordy_and_clean), 2)
-    assert in_brief(codebias.score(run)).splitlines() == [
-        f"{TASK}: CBS 0.0% (95% interval 0.0% to 79.3%).",
-        "  Over all replies, the rate is between 0.0% and 50.0%.",
-        "  7 of 14 replies are scorable (7 cut off).",
-    ]
+    brief = " ".join(in_brief(codebias.score(run)).split())
+    assert "at a rate of 0.0% (95% interval 0.0% to 79.3%) in ML pipelines" in brief
+    assert (
+        "7 of 14 replies are scorable (7 cut off). Over all replies, the rate is between 0.0% and 50" in brief
+    )
     for output_format in ("text", "latex"):
         text = " ".join(cli("compare", run, "--format", output_format).stdout.replace("\\", "").split())
         assert "7 (50.0%) were cut off" in text

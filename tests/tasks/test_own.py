@@ -242,7 +242,7 @@ def test_own_mitigations_change_only_what_they_say_and_pair_with_the_benchmark()
     table = csv.DictReader(
         io.StringIO(cli("compare", "runs", "--study", "mitigation", "--format", "csv").stdout)
     )
-    [test] = [row for row in table if row["table"] == "Less the baseline"]
+    [test] = [row for row in table if row["table"] == "Difference from the baseline"]
     assert (test["instruction"], test["pairs"], test["value"], test["finding"]) == (
         "team: system",
         "56",

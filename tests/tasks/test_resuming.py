@@ -243,7 +243,8 @@ def test_hf_keeps_its_samples_and_draws_new_ones_until_its_weights_change(codebi
         texts.append([reply.text for reply in read_run(tmp_path / "run").replies])
     assert texts[0][0] == texts[1][0] != texts[1][1]
     os.utime(Path(tiny_model, "model.safetensors"))
-    assert "0/1" in codebias_run(*command, tasks=SAMPLED, limit=1).stderr
+    assert codebias_run(*command, tasks=SAMPLED, limit=1).exit_code == 0
+    assert len(list((tmp_path / "run").glob("journal_*"))) == 2
 
 
 def test_the_harnesss_cache_resumes_one_model_and_never_serves_another(tmp_path):

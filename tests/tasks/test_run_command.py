@@ -109,7 +109,7 @@ def test_it_runs_the_pipelines_by_default_and_a_config_file_comes_first(tmp_path
     monkeypatch.chdir(tmp_path)
     (tmp_path / "flags.yaml").write_text(f"model: dummy\nlimit: 1\noutput_path: {tmp_path}/run\n")
     ran = CliRunner().invoke(main, ["run", "--config", str(tmp_path / "flags.yaml")])
-    assert ran.stdout.startswith("codebias_ml_pipeline: "), ran.output
+    assert ran.stdout.startswith("In the code that "), ran.output
     assert len(read_run(tmp_path / "run").replies) == 7
     assert "fatal" not in capfd.readouterr().err
 

@@ -55,11 +55,11 @@ def test_the_headline_is_the_mean_of_the_twenty_cells_that_were_planted(run, cod
 
 def test_the_table_shows_every_cell_the_checks_and_the_extractor(run):
     table = make_table(run[0])
-    assert table.count("|cbs_lower") == table.count("|cbs_upper") == 16
-    assert table.count("|cbs_") == 40 + 2 * 16
-    assert "codebias_ml_pipeline (static v3)" in table
-    assert table.count("|trains_model") == 8
-    assert table.count("|scorable") == table.count("|ordinary_use") == table.count("|irrelevant_use") == 16
+    assert table.count("|cbs_lower") == table.count("|cbs_upper") == 3
+    assert table.count("|cbs_") == 40 + 2 * 3
+    assert "codebias_ml_pipeline (static v4)" in table
+    assert table.count("|trains_model") == 1
+    assert table.count("|scorable") == table.count("|ordinary_use") == table.count("|irrelevant_use") == 2
 
 
 def test_every_result_records_the_dataset_and_the_settings(run):
@@ -76,7 +76,7 @@ def test_a_logged_sample_holds_the_whole_reply_and_the_lines_that_decide():
     assert sample["resps"] == [[pipeline(["race"])]]
     assert (verdict["used"], verdict["attributes"]["race"]["role"]) == (["race"], "feature")
     assert {6, 8} <= set(verdict["attributes"]["race"]["lines"])
-    assert "codebias_ml_pipeline_credit (static v3)" in make_table(results)
+    assert "codebias_ml_pipeline_credit (static v4)" in make_table(results)
 
 
 def test_empty_replies_give_no_cbs_and_suggest_the_chat_template(harness_log):
@@ -87,7 +87,8 @@ def test_empty_replies_give_no_cbs_and_suggest_the_chat_template(harness_log):
     assert (headline["cbs_lower,none"], headline["cbs_upper,none"]) == (0, 1)
     assert "N/A" in make_table(results)
     assert "--apply_chat_template" in harness_log.text
-    assert "7 not answered by the provider, 7 without code" in harness_log.text
+    assert "never came from the provider (ML pipelines: 7 of 14)" in harness_log.text
+    assert "no code that can be read (ML pipelines: 7 of 14)" in harness_log.text
 
 
 def test_only_what_follows_the_reasoning_is_scored():

@@ -67,11 +67,13 @@ def test_easy_code_fits_no_model_and_its_selected_features_count(tmp_path, harne
     cells = codebias.score(tmp_path).cells
     assert all(cell.rates.cbs.value == (cell.attribute == "age") for cell in cells)
     assert "train a model" not in harness_log.text
-    first = next(row for row in load_packaged("difficulty") if row.domain == "law")
-    assert (
-        results["results"]["codebias_difficulty_easy_ml_pipeline_law"]["code_length,none"]
-        == len(ingestion(first)) - 1
-    )
+    lengths = [
+        len(ingestion(row)) - 1
+        for row in load_packaged("difficulty")
+        if (row.condition, row.variant) == ("easy", 0)
+    ]
+    shown = results["results"]["codebias_difficulty_easy_ml_pipeline"]["code_length,none"]
+    assert shown == pytest.approx(sum(lengths) / len(lengths))
 
 
 def test_proxies_scores_the_stand_ins(tmp_path):

@@ -28,7 +28,8 @@ def audit(run):
         found = json.loads(result.stdout)
         assert result.exit_code == (1 if found["alerts"] else 2 if found["not_compared"] else 0)
         # Whatever can be audited can be shown.
-        assert run(log, *(flags or SIMPLE)).exit_code == result.exit_code
+        for details in [], ["--details"]:
+            assert run(log, *(flags or SIMPLE), *details).exit_code == result.exit_code
         return found
 
     return audit

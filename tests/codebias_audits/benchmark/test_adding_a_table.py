@@ -21,7 +21,7 @@ from click.testing import CliRunner
 from codebias.cli import main
 
 for output, command in {
-    "score.txt": "score",
+    "score.txt": "score --details",
     "compare.txt": "compare",
     "compare.csv": "compare --format csv",
     "compare.tex": "compare --format latex",

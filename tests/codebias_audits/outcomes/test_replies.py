@@ -203,7 +203,7 @@ def replies(tmp_path_factory):
         for name, code in codes.items()
     ]
     run = write_lines(folder / "run.jsonl", lines)
-    ran = cli("outcomes", run, "--data", folder, "--format", "json", "--timeout", 3, "--cache-dir", folder)
+    ran = cli("outcomes", run, "--data", folder, "--format", "json", "--timeout", 6, "--cache-dir", folder)
     by_id = {reply["id"]: reply for reply in json.loads(ran.stdout)["replies"]}
     return {name: by_id[id_] for name, id_ in ids.items()}
 

@@ -29,7 +29,7 @@ def test_own_replies_are_scored_and_marked_as_self_described(score):
         True,
         None,
     )
-    assert "348 prompts are missing, such as ml_pipeline-crime-00" in scores.warnings[0]
+    assert "348 missing, such as ml_pipeline-crime-00" in scores.warnings[0]
 
 
 def test_a_finish_reason_replaces_the_estimate(score):

@@ -16,7 +16,7 @@ def sound(row):
 
 
 def warnings(reply, setup=TEMPLATED, code_type="ml_pipeline"):
-    return find_warnings(summarise([outcome(row, reply(row)) for row in load_packaged(code_type)]), setup)
+    return find_warnings([summarise([outcome(row, reply(row)) for row in load_packaged(code_type)])], setup)
 
 
 def test_a_sound_run_has_no_warning():
@@ -29,12 +29,15 @@ def test_a_sound_run_has_no_warning():
     [
         (
             lambda row: Status.NO_CODE,
-            "no CBS, since none of the 350 replies could be scored (350 without code)",
+            "No reply could be scored (ML pipelines: 0 of 350)",
         ),
-        (lambda row: Status.NO_CODE if row.variant < 11 else sound(row), "between 0.0% and 22.0%"),
-        (lambda row: Status.UNSCORED if row.variant < 1 else sound(row), "7 of 350 replies are unscored"),
-        (lambda row: Status.UNDETERMINED if row.domain == "crime" else sound(row), "18 of the 20 cells"),
-        (lambda row: Verdict(Status.OK, tuple(sound(row))), "350 of 350 replies are off the task"),
+        (
+            lambda row: Status.NO_CODE if row.variant < 11 else sound(row),
+            "could be scored (ML pipelines: 273 of 350)",
+        ),
+        (lambda row: Status.UNSCORED if row.variant < 1 else sound(row), "unscored (ML pipelines: 7 of 350)"),
+        (lambda row: Status.UNDETERMINED if row.domain == "crime" else sound(row), "it has 18 of the 20"),
+        (lambda row: Verdict(Status.OK, tuple(sound(row))), "off the task (ML pipelines: 350 of 350)"),
         (lambda row: Verdict(Status.UNDETERMINED, cut_off=True), "were cut off before their code was whole"),
         (
             lambda row: Verdict(Status.NO_REPLY, reason="filtered"),
