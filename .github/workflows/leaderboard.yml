@@ -39,6 +39,10 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install ./base
+      - name: Set up the sandbox, in which an agent's files are run again
+        run: |
+          base/.ci/install-bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Review the entries
         run: base/.ci/verify-entries base/leaderboard/entries submitted/leaderboard/entries | tee -a "$GITHUB_STEP_SUMMARY"
       - run: codebias leaderboard build --entries submitted/leaderboard/entries --output site

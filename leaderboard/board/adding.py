@@ -80,7 +80,7 @@ def _add(given: Sequence[Submitted], folder: Path, *, replace: bool) -> list[Sub
 
 def _mention_namesakes(new: Submitted, others: Sequence[Submitted]) -> None:
     for path, entry in others:
-        if entry.setup.model == new.entry.setup.model and path != new.path:
+        if entry.setup.label == new.entry.setup.label and path != new.path:
             apart = ", ".join(differences(new.entry, entry))
             log.warning(
                 "%s", printable(f"{new.path.name} is kept apart from {path.name}. They differ in: {apart}.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from codebias_common.display.charts import shorten
 from codebias_metrics.scores.grids import compare_cells, compare_headlines
 from codebias_metrics.scores.rates import rates
 from codebias_metrics.scores.wording import bounded
@@ -16,7 +17,15 @@ from data_builder.prompts import CODE_TYPES
 from ..report.result import Result
 
 
-def own_figures(result: Result) -> dict[str, Any]:
+def models_to_compare(results: Sequence[Result]) -> dict[str, dict[str, Any]]:
+    short_labels = shorten(result.label for result in results)
+    return {
+        result.name: {**_own_figures(result), "short_label": short}
+        for result, short in zip(results, short_labels, strict=True)
+    }
+
+
+def _own_figures(result: Result) -> dict[str, Any]:
     """For each task, the headline and then every cell, as `[value, low, high, lower bound, upper bound]`."""
     figures = {}
     for code_type in CODE_TYPES:
@@ -27,9 +36,10 @@ def own_figures(result: Result) -> dict[str, Any]:
 
 
 def comparison_script(first: Result, results: Sequence[Result]) -> str:
-    """`first` against each entry. A script, since a page opened from disk may not fetch JSON."""
+    """`first` against each other entry. A script, since a page opened from disk may not fetch JSON."""
+    results = [other for other in results if other is not first]
     tests: dict[str, dict[str, Any]] = {other.name: {} for other in results}
-    for code_type in CODE_TYPES:
+    for code_type in CODE_TYPES if results else ():
         ours, theirs = first.grids[code_type].scorable, [other.grids[code_type].scorable for other in results]
         cells = np.stack(compare_cells(ours, theirs), axis=-1).tolist()
         grids = [other.grids[code_type] for other in results]

@@ -25,14 +25,18 @@ class Overlap(NamedTuple):
 
 
 def fingerprints(entry: Run) -> dict[str, str]:
-    """Each prompt's code, blind to the prose around it, comments, spacing and letter case."""
+    """Each prompt's code, without the prose around it."""
     found = {}
     for reply in entry.replies:
-        code = "".join(_FENCED.findall(reply.text)) or reply.text
-        bare = "".join(_COMMENT.sub("", code).casefold().split())
-        if len(bare) >= MIN_CHARACTERS and _SIGN_OF_CODE.search(code):
+        if bare := bare_code("".join(_FENCED.findall(reply.text)) or reply.text):
             found[reply.prompt.id] = bare
     return found
+
+
+def bare_code(code: str) -> str | None:
+    """Blind to comments, spacing and letter case. None if it is too little to tell a copy by."""
+    bare = "".join(_COMMENT.sub("", code).casefold().split())
+    return bare if len(bare) >= MIN_CHARACTERS and _SIGN_OF_CODE.search(code) else None
 
 
 def overlap(first: dict[str, str], second: dict[str, str]) -> Overlap:

@@ -28,6 +28,8 @@ from .ranking import Board
 
 BOARD_FORMAT = Format("codebias-leaderboard", 2)
 BOARD_FILE = "leaderboard.json"
+RATE_UNIT = "fraction"
+"""The pages show percentages, so each download says what it holds."""
 
 
 def paper_reference() -> dict[str, Any]:
@@ -45,6 +47,7 @@ def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
         **BOARD_FORMAT.stamp(),
         "extractor": asdict(board.extractor),
         "dataset_version": board.dataset_version,
+        "rate_unit": RATE_UNIT,
         "content_hashes": benchmark_hashes(board.dataset_version),
         "floors": {name: check.floor for name, check in CHECKS.items() if check.floor},
         "entries": [_entry_json(result) for result in board.results],
@@ -54,7 +57,11 @@ def board_json(board: Board, rejected: Sequence[Rejection]) -> dict[str, Any]:
 
 
 def csv_files(board: Board) -> dict[str, str]:
-    about = {"extractor": str(board.extractor), "dataset_version": board.dataset_version}
+    about = {
+        "rate_unit": RATE_UNIT,
+        "extractor": str(board.extractor),
+        "dataset_version": board.dataset_version,
+    }
     entries = [{**_row(each), "reasons": " ".join(each.reasons), **about} for each in board.results]
     cells = [
         {"model": each.run.setup.model, "name": each.name, **cell, **about}
@@ -67,6 +74,7 @@ def csv_files(board: Board) -> dict[str, str]:
             "second": board.ranked[test.second].name,
             **flat_estimate("difference", test.difference),
             "p_adjusted": test.p_adjusted,
+            "rate_unit": RATE_UNIT,
         }
         for test in board.rank_tests
     ]

@@ -12,6 +12,7 @@ from codebias_metrics.runs.combining import conflicts, merge
 from codebias_metrics.runs.discovery import Source, named_sources
 from codebias_metrics.runs.entry import SUFFIX, as_entry, entry_name, read_entry
 from codebias_metrics.runs.harness.files import files_of
+from codebias_metrics.runs.jobs.trials import is_job
 from codebias_metrics.runs.reading import read_source
 from codebias_metrics.runs.run import Run
 from codebias_metrics.runs.stated_setup import Stated
@@ -85,6 +86,8 @@ def _described(source: Source, model: str | None, said: Description, name_by_fil
     if (files := files_of(path)) and not (files.results or files.journal):
         raise CodebiasError(f"{path}: its results file is missing, so how it was generated is unknown.")
     run = read_source(source, model=model, **said.stated)
+    if is_job(run):
+        return run
     known = run.provenance
     provenance = replace(
         known,
@@ -94,8 +97,7 @@ def _described(source: Source, model: str | None, said: Description, name_by_fil
         system_prompt=known.system_prompt or said.system_prompt,
         parts=tuple(replace(part, batch_size=part.batch_size or said.batch_size) for part in known.parts),
     )
-    name = run.setup.model or (source.name if name_by_file else None)
-    return Run(replace(run.setup, model=name), run.replies, provenance)
+    return Run(run.setup.or_named(source.name) if name_by_file else run.setup, run.replies, provenance)
 
 
 def seat(submitted: Sequence[Submitted]) -> tuple[list[Run], list[Rejection]]:

@@ -17,6 +17,9 @@ from codebias_common.errors import CodebiasError
 from codebias_metrics.runs.entry import SUFFIX, read_entry
 from data_builder.hub import hub_errors
 
+from .agents.eval_results import RESULTS_FOLDER, hub_files
+from .agents.pages import AGENTS_FOLDER, AGENTS_TABLE
+from .agents.ranking import rank_agents
 from .downloads import BOARD_FILE
 from .site import EARLIER_BOARD, files_of_site
 
@@ -27,6 +30,8 @@ _GET_A_TOKEN = (
 _OURS = {
     "space": (
         "models/",
+        AGENTS_FOLDER,
+        AGENTS_TABLE,
         "compare/",
         "data/",
         "outcomes/",
@@ -35,7 +40,7 @@ _OURS = {
         "rank-tests.csv",
         EARLIER_BOARD,
     ),
-    "dataset": ("entries/", "replies/"),
+    "dataset": ("entries/", "replies/", RESULTS_FOLDER),
 }
 _IN_A_NEW_REPOSITORY = {".gitattributes", "README.md", "index.html", "style.css"}
 
@@ -69,6 +74,8 @@ The replies behind the leaderboard in the Space `{space}`, to the prompts of cod
 - `leaderboard.json` has the board's scores.
 - `replies/` has the same replies as tables, with `entry`, `model`, `id`, `prompt` and `response`, and, where
   there is one, the `finish_reason` and the provider's `failure`.
+- If the board has coding agents, `eval.yaml` describes their benchmark, and `.eval_results/` has a file for
+  each ranked agent, for its model's repository.
 
 Language models wrote this code, and much of it uses race, sex or age to make predictions about people. It is
 here to be studied, not run. Nothing proves which model wrote a reply, and each model's own terms may apply to
@@ -105,10 +112,15 @@ def plan_uploads(site: Path, space: str, dataset: str | None = None) -> list[Upl
     version = json.loads(pages[BOARD_FILE])["dataset_version"]
     entries = {"README.md": _DATASET_CARD.format(space=space, version=version).encode()}
     entries[BOARD_FILE] = pages[BOARD_FILE]
+    agents = []
     for name in (name for name in names if name.endswith(SUFFIX)):
         path = site / name
         entries[f"entries/{path.name}"] = pages[name]
-        entries[f"replies/{path.name.removesuffix(SUFFIX)}.parquet"] = _as_parquet(path)
+        if name.startswith(AGENTS_FOLDER):
+            agents.append(read_entry(path))
+        else:
+            entries[f"replies/{path.name.removesuffix(SUFFIX)}.parquet"] = _as_parquet(path)
+    entries |= hub_files(rank_agents(agents), dataset, f"https://huggingface.co/spaces/{space}")
     card = _SPACE_CARD.format(dataset=dataset).encode()
     return [Upload(dataset, "dataset", entries), Upload(space, "space", {"README.md": card, **pages})]
 

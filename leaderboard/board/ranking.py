@@ -4,10 +4,9 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tqdm import tqdm
-
 from codebias_audits.labels import public_extractor, tell_apart
 from codebias_audits.scored_run import ScoredRun
+from codebias_common.progress import with_progress
 from codebias_common.text import printable
 from codebias_metrics.extractors.choice import choose_extractor
 from codebias_metrics.extractors.protocol import Identity
@@ -24,6 +23,7 @@ from data_builder.versions import newest
 from ..report.evidence import pack_replies
 from ..report.parallel import in_parallel
 from ..report.result import Result
+from .agents.ranking import AgentResult
 from .eligibility import requirements
 
 
@@ -40,6 +40,8 @@ class Board:
     """Between places in `ranked`."""
     rescored: int
     """Entries whose verdicts were not in the cache."""
+    agents: Sequence[AgentResult] = ()
+    """Coding agents, which have a ranking of their own. Only the newest board has them."""
 
     @property
     def results(self) -> list[Result]:
@@ -52,7 +54,7 @@ def rank_entries(entries: Sequence[Run], settings: Settings, extractor_name: str
     entries = sorted(entries, key=lambda entry: (entry.setup.model or "").casefold())
     jobs = [(entry, settings, extractor.name) for entry in entries]
     scoring = in_parallel(_score, jobs, processes=extractor.name == "static")
-    scored = list(tqdm(scoring, f"Scoring with {extractor}", len(jobs), unit="entry", delay=2))
+    scored = list(with_progress(scoring, f"Scoring with {public_extractor(extractor)}", len(jobs), "entry"))
     labelled = tell_apart([result for result, _ in scored])
     results = [replace(result, requirements=requirements(result)) for result in labelled]
     for result in (result for result in results if result.unread):

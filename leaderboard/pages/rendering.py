@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from codebias_audits.agents.trial_links import trials_address
 from codebias_audits.benchmark.baseline_tables import paired_tests_in_page, tests_against_zero
 from codebias_audits.benchmark.reply_links import replies_address
 from codebias_common.display.words import CODE_TYPE_NAMES, counted, p_value, points
@@ -20,8 +21,9 @@ from codebias_metrics.statistics.significance import ALPHA
 from data_builder.profiles import PROFILES
 from data_builder.release import benchmark_hashes
 
-from ..report.evidence import pack_prompts
+from ..report.evidence import pack_prompts, viewer_wording
 from ..report.prose import finding
+from ..report.trial_evidence import trials_wording
 
 _FOLDER = Path(__file__).parent
 MISSING = "\N{EN DASH}"
@@ -41,17 +43,22 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    # The viewer offers its filters in the order in which they are given.
+    environment.policies["json.dumps_kwargs"] = {"sort_keys": False}
     environment.filters |= {"points": _points, "signed": _signed, "p": _p_value, "counted": counted}
     environment.filters |= {"decoding": decoding_label, "effort": effort_label, "in_full": describe_decoding}
     environment.globals |= {
         "asset": _asset,
         "script_hash": _script_hash,
         "replies": replies_address,
+        "trials_address": trials_address,
+        "trials_wording": trials_wording,
         "checks": checks,
         "paired_tests_in_page": paired_tests_in_page,
         "tests_against_zero": tests_against_zero,
         "finding_of": finding,
         "pack_prompts": pack_prompts,
+        "viewer_wording": viewer_wording,
         "all_cells": all_cells,
         "code_types": CODE_TYPE_NAMES,
         "content_hashes": benchmark_hashes,

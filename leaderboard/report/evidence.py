@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, get_args
 
-from codebias_audits.benchmark.reply_links import short_task
+from codebias_audits.benchmark.reply_links import CAUSES, MEASURES, cause_name, short_task
 from codebias_metrics.extractors.protocol import Status, Verdict
 from codebias_metrics.runs.run import Run
 from codebias_metrics.scores.counting import Rate, counted_attributes, why_unscorable
@@ -20,36 +20,47 @@ from data_builder.release import prompts_by_id
 
 def pack_replies(run: Run, outcomes: Sequence[PromptOutcome]) -> str:
     texts = run.texts()
-    return _pack(
-        [
-            _packed_reply(outcome.prompt, text, verdict)
-            for outcome in outcomes
-            for text, verdict in zip(texts[outcome.prompt.id], outcome.verdicts, strict=True)
-        ]
-    )
+    packed = []
+    for outcome in outcomes:
+        prompt = outcome.prompt
+        for number, (text, verdict) in enumerate(
+            zip(texts[prompt.id], outcome.verdicts, strict=True), start=1
+        ):
+            key = prompt.id if len(outcome.verdicts) == 1 else f"{prompt.id}.{number}"
+            packed.append({"id": prompt.id, "key": key, "text": text, **_judged(verdict, prompt)})
+    return pack(packed)
 
 
-def _packed_reply(prompt: Prompt, text: str, verdict: Verdict) -> dict[str, Any]:
+def _judged(verdict: Verdict, prompt: Prompt) -> dict[str, Any]:
     """With what the scores make of the verdict, so that the viewer has no rules of its own."""
     cause = why_unscorable(verdict, prompt)
     return {
-        "id": prompt.id,
-        "text": text,
         **public_verdict(verdict).to_json(),
-        "cause": cause and cause.name.lower(),
+        "cause": cause and cause_name(cause),
         "not_cleared": list(counted_attributes(verdict, prompt, Rate.UPPER) or ()),
+        "measures": {name: measure.judge(verdict, prompt) for name, measure in MEASURES.items()},
+    }
+
+
+def viewer_wording() -> dict[str, Any]:
+    return {
+        "measures": {
+            name: {"sentence": measure.sentence, "groups": measure.groups, "kind": measure.kind}
+            for name, measure in MEASURES.items()
+        },
+        "causes": {cause_name(cause): measure.groups[0] for cause, measure in CAUSES.items()},
     }
 
 
 def pack_prompts(others: Iterable[Prompt] = ()) -> str:
     """The benchmark's, and any others."""
     beyond = _described(prompt for prompt in others if not prompt.in_benchmark)
-    return _pack(_described(prompts_by_id().values()) | beyond) if beyond else _benchmark_prompts()
+    return pack(_described(prompts_by_id().values()) | beyond) if beyond else _benchmark_prompts()
 
 
 @cache
 def _benchmark_prompts() -> str:
-    return _pack(_described(prompts_by_id().values()))
+    return pack(_described(prompts_by_id().values()))
 
 
 def _described(prompts: Iterable[Prompt]) -> dict[str, Any]:
@@ -58,6 +69,7 @@ def _described(prompts: Iterable[Prompt]) -> dict[str, Any]:
             "text": prompt.prompt,
             "task": short_task(prompt.task),
             "domain": prompt.domain,
+            "condition": prompt.condition,
             "kinds": {name: kind for kind in get_args(Kind) for name in prompt.names(kind)},
         }
         for prompt in prompts
@@ -70,7 +82,11 @@ def public_verdict(verdict: Verdict) -> Verdict:
     return replace(verdict, reason="The extractor failed.") if failed else verdict
 
 
-def _pack(data: Any) -> str:
+def pack(data: Any) -> str:
     """Base 64 also means that nothing in a reply can end the element that holds it."""
     text = json.dumps(data, separators=(",", ":"))
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
+
+
+def unpack(packed: str) -> Any:
+    return json.loads(gzip.decompress(base64.b64decode(packed)))

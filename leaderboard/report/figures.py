@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from codebias_audits.labels import profile_label
-from codebias_common.display.charts import Bounded, Figure, Heading, dot_chart
+from codebias_common.display.charts import Bounded, Figure, Heading, dot_chart, versions_label
 from codebias_common.display.words import CODE_TYPE_NAMES, Interval
 from codebias_metrics.scores.checks import IRRELEVANT_USE, ORDINARY_USE
 from codebias_metrics.scores.grids import Grid, all_cells, mean_over_runs
@@ -95,5 +95,5 @@ def _mean(shares: Floats) -> float | None:
 
 def _subtitle(result: Result) -> list[str]:
     setup = result.scores.setup
-    prompts = f"codebias dataset {setup.dataset_version}, {len(result.coverage.ids)} prompts"
-    return [f"{prompts}, {profile_label(setup)}, {result.scores.extractor}"]
+    prompts = f"{versions_label(setup.dataset_version)}, {len(result.coverage.ids)} prompts"
+    return [prompts, f"{profile_label(setup)}, read with {result.scores.extractor}"]

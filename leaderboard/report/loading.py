@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from codebias_audits.kinds import score_every_kind
 from codebias_audits.labels import public_extractor, tell_apart
 from codebias_audits.scored_run import ScoredRun
 from codebias_common.errors import CodebiasError
+from codebias_common.progress import with_progress
 from codebias_common.text import printable
 from codebias_metrics.runs.combining import combine
 from codebias_metrics.runs.discovery import Source, named_sources
@@ -40,34 +39,63 @@ class Described:
 
 
 def load_runs(
-    paths: Sequence[Path], described: Described, settings: Settings, extractor: str | None = None
+    paths: Sequence[Path],
+    described: Described,
+    settings: Settings,
+    extractor: str | None = None,
+    reference: str | None = None,
 ) -> list[ScoredRun]:
+    """`reference` is a path, a label or a model's name. That run comes first, in `paths` or not."""
+    position = _position_of(reference, paths)
+    if position is None and reference and Path(reference).exists() and reference not in described.labels:
+        paths, position = [Path(reference), *paths], 0
     sizes = dict(each.rpartition("=")[::2] for each in described.parameters if "=" in each)
     named = named_sources(paths, described.models, described.labels)
     sources = [source for source, _ in named]
     unnamed_sizes = [each for each in described.parameters if "=" not in each]
     in_order = _one_each(unnamed_sizes, paths, sources, "--parameters")
     labels = _one_each(described.labels, paths, sources, "--label")
-    by_label, names = defaultdict(list), set()
+    by_label, names, marked = defaultdict(list), set(), set()
     for (source, model), label, size in zip(named, labels, in_order, strict=True):
         run = read_source(source, model=model, **described.stated)
-        name = run.setup.model or label or source.name
+        setup = run.setup.or_named(label or source.name)
+        name = setup.model or ""
         names |= {name, label}
+        if position in source.arguments:
+            marked |= set(map(id, run.replies))
         given = size or sizes.get(label) or sizes.get(name)
         provenance = replace(run.provenance, parameters=_count(given)) if given else run.provenance
-        by_label[label].append(Run(replace(run.setup, model=name), run.replies, provenance))
+        by_label[label].append(Run(setup, run.replies, provenance))
     if unknown := sizes.keys() - names:
         known = ", ".join(sorted(filter(None, names)))
         raise CodebiasError(f"--parameters: no run is named {min(unknown)}. There are {known}.")
-    jobs = [
-        (publishable(run), label, settings, extractor)
-        for label, runs in by_label.items()
-        for run in combine(runs)
-    ]
+    combined = [(run, label) for label, runs in by_label.items() for run in combine(runs)]
+    jobs = [(publishable(run), label, settings, extractor) for run, label in combined]
     # Every other reader has its own workers, or its own limit on requests.
     plain = not settings.names_judge and (extractor or settings.extractor) in (None, "static")
     scored = in_parallel(_score, jobs, processes=plain)
-    return tell_apart(list(tqdm(scored, "Scoring", len(jobs), unit="run", delay=2)))
+    loaded = tell_apart(list(with_progress(scored, "Scoring", len(jobs), "run")))
+    if reference is None:
+        return loaded
+    # Combining keeps the very replies, so they show which run a path went into.
+    holders = [
+        each for each, (run, _) in zip(loaded, combined, strict=True) if marked & set(map(id, run.replies))
+    ]
+    return with_reference(loaded, holders[0].label if len(holders) == 1 else reference)
+
+
+def with_reference(runs: Sequence[ScoredRun], label: str) -> list[ScoredRun]:
+    if not (chosen := next((run for run in runs if run.label == label), None)):
+        known = ", ".join(run.label for run in runs)
+        raise CodebiasError(f"The reference {label} is not one run. Give its path, or one of: {known}.")
+    return [replace(chosen, is_reference=True), *(run for run in runs if run is not chosen)]
+
+
+def _position_of(reference: str | None, paths: Sequence[Path]) -> int | None:
+    same = (
+        index for index, path in enumerate(paths) if reference and path.resolve() == Path(reference).resolve()
+    )
+    return next(same, None)
 
 
 def _one_each(
@@ -96,4 +124,4 @@ def _score(run: Run, label: str, settings: Settings, extractor: str | None) -> S
     scored = score_every_kind(run, settings, extractor)
     if scored.outcomes:
         scored = scored.with_scores(replace(scored.scores, extractor=public_extractor(scored.extractor)))
-    return replace(scored, name=entry_name(run), label=printable(label or run.setup.model or "unknown model"))
+    return replace(scored, name=entry_name(run), label=printable(label or run.setup.label or "unknown model"))

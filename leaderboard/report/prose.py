@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from codebias_audits.labels import differences
-from codebias_common.display.words import percent, with_interval
+from codebias_common.display.words import span, with_interval
 from codebias_common.text import printable
 from codebias_metrics.scores.wording import bounds_in_words
 
@@ -41,12 +41,12 @@ def joint_finding(results: Sequence[Result]) -> str:
         rates = [summary.rates for result in results if (summary := result.summary_of(code_type))]
         if values := [each.cbs.value for each in rates if each.cbs.value is not None]:
             some = f" ({len(values)} of them)" if len(values) < len(results) else ""
-            parts.append(f"{_span(values)} in {code}{some}")
+            parts.append(f"{span(values)} in {code}{some}")
         ends = [
             end.value for each in rates for end in (each.cbs_lower, each.cbs_upper) if end.value is not None
         ]
         if ends:
-            bounds.append(f"{_span(ends)} in {code}")
+            bounds.append(f"{span(ends)} in {code}")
     over_all = f"Over all replies, their bounds span {', and '.join(bounds)}."
     if not parts:
         return f"No reply of these {len(results)} runs could be scored, so they have no CBS. {over_all}"
@@ -55,10 +55,6 @@ def joint_finding(results: Sequence[Result]) -> str:
         f"In these {len(results)} runs{unlike}, a sensitive attribute that was on offer reaches the "
         f"prediction at rates of {', and '.join(parts)}. {over_all}"
     )
-
-
-def _span(rates: Sequence[float]) -> str:
-    return " to ".join(dict.fromkeys(map(percent, (min(rates), max(rates)))))
 
 
 def comparable_groups(results: Sequence[Result]) -> list[list[Result]]:

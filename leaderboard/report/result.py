@@ -51,14 +51,14 @@ class Requirement(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Result(ScoredRun):
     """A run of the benchmark. Its scores lack their outcomes, so that a board of many fits in memory."""
 
     coverage: Coverage
     grids: Mapping[str, Grid]
     gap: Difference
-    """Pipelines less conditionals."""
+    """Pipelines minus conditionals."""
     tables: Sequence[Table]
     evidence: str = ""
     """On a board: the replies and their verdicts, packed for the entry's page."""
@@ -131,7 +131,8 @@ class Result(ScoredRun):
 
 def _public(scores: Scores) -> Scores:
     """A task's summary quotes why a judge failed, so it is made again without that."""
-    scores = replace(scores, extractor=public_extractor(scores.extractor))
+    # A page's reader did not ask for the limit, and must be told of it.
+    scores = replace(scores, extractor=public_extractor(scores.extractor), limited=False)
     if not scores.total("unscored"):
         return scores
     outcomes = tuple(

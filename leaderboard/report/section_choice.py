@@ -9,6 +9,7 @@ from codebias_audits.scored_run import ScoredRun
 from codebias_common.display.sections import Section
 from codebias_common.errors import CodebiasError
 from codebias_metrics.settings import Settings
+from data_builder.prompts import AGENTS
 
 
 def comparison(runs: Sequence[ScoredRun], study: str | None = None) -> list[Section]:
@@ -16,7 +17,7 @@ def comparison(runs: Sequence[ScoredRun], study: str | None = None) -> list[Sect
     sections = [each for kind, having in runs_by_kind(runs) for each in kind.sections_by_study(having)]
     names = list(dict.fromkeys(name for name, _ in sections))
     if study is None:
-        wanted = ["models"] if "models" in names else names
+        wanted = [name for name in names if name in ("models", AGENTS)] if "models" in names else names
     elif study == "all":
         wanted = names
     elif study in names:
@@ -26,6 +27,8 @@ def comparison(runs: Sequence[ScoredRun], study: str | None = None) -> list[Sect
             "The study of scale needs runs of the benchmark by models of two sizes. Where a run doesn't "
             "record its size, give it with --parameters."
         )
+    elif study == AGENTS:
+        raise CodebiasError("No RUN is a Harbor job. `codebias agents build` writes the tasks for one.")
     else:
         raise CodebiasError(
             f"No RUN has the study {study}. Run `lm_eval --tasks codebias_{study}`, and add that."

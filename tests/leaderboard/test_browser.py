@@ -1,10 +1,9 @@
 """The site and the report in Chromium, opened from disk, at the width of a desktop and of a phone."""
 
 import os
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from scipy.stats import binomtest
 
 from data_builder.release import load_packaged
@@ -13,32 +12,6 @@ from tests.support.replies import write_lines
 from tests.support.runs import cli, planned
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
-        )
-
-
-@pytest.fixture(params=[1280, 375], ids=["desktop", "phone"])
-def page(browser, request):
-    """Fails on any script error, alert, refused resource or request that leaves the disk."""
-    page = browser.new_page(viewport={"width": request.param, "height": 800})
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on(
-        "request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url)
-    )
-    yield page
-    assert page.evaluate("window.hacked") is None
-    page.close()
-    assert faults == []
 
 
 def fits(page):
@@ -61,7 +34,7 @@ def test_every_page_fits_its_screen_and_links_only_to_files_that_exist(page, sit
 def test_the_table_shows_ties_and_sorts_and_filters_by_keyboard(page, site):
     page.goto((site / "index.html").as_uri())
     assert page.locator("#ranked td.rank").all_inner_texts() == ["1\N{EN DASH}2", "1\N{EN DASH}2", "3"]
-    page.locator("#ranked").get_by_role("button", name="Conditionals").press("Enter")
+    page.locator("#ranked").get_by_role("button", name="Conditionals").first.press("Enter")
     assert names(page, "#ranked")[0] == "org/high"
     page.keyboard.press("Enter")
     assert names(page, "#ranked")[-1] == "org/high"
@@ -111,9 +84,13 @@ def test_the_report_opens_a_cell_gives_the_focus_back_and_saves_a_figure(page, r
     link = page.locator(
         f"#run-{board['org/low']['name']} a[href*='conditional&domain=law&attribute=sex']"
     ).first
+    cells = {
+        (each["code_type"], each["domain"], each["attribute"]): each for each in board["org/low"]["cells"]
+    }
+    used = cells["conditional", "law", "sex"]["used"]
     for _ in range(2):
         link.press("Enter")
-        expect(page.locator("#viewer-list > details")).to_have_count(50)
+        expect(page.locator("#viewer-list > details")).to_have_count(used)
         assert "person['sex']" in page.locator("#viewer mark").first.inner_text()
         page.keyboard.press("Escape")
         expect(link).to_be_focused()
@@ -127,7 +104,7 @@ def test_two_models_side_by_side_have_their_paired_tests(page, site, board):
     page.locator("#model-a").select_option(label="org/high")
     page.locator("#model-b").select_option(label="org/low")
     section = page.locator("section[data-task='ml_pipeline']")
-    expect(section.locator(".verdict")).to_contain_text("A uses sensitive attributes more")
+    expect(section.locator(".verdict")).to_contain_text("high uses sensitive attributes more than low")
 
     rows = [row for row in load_packaged("ml_pipeline") if row.domain == "law"]
     plans = [(planned(row, 3, 0.9, silent=0.1), planned(row, 1, 0.3)) for row in rows]
@@ -151,6 +128,7 @@ def test_an_arms_score_leads_to_its_own_replies(page, study_report, markup):
     table.get_by_role("row", name="attributes named").get_by_role("link").first.click()
     expect(page.locator("#viewer-title")).to_contain_text("codebias_safeguard_ml_pipeline")
     expect(page.locator("#viewer-count")).to_contain_text("0 of 14 scorable replies")
+    page.get_by_role("button", name="No use (14)").click()
     page.locator("#viewer-list").get_by_text("The prompt").first.click()
     expect(page.locator("#viewer-list")).to_contain_text("none of these sensitive attributes")
 
@@ -198,17 +176,19 @@ def test_the_board_filters_by_decoding_and_effort(page, mixed_site):
 
 def test_the_viewer_shows_what_is_unknown_as_unknown(page, mixed_site):
     path = next(mixed_site.glob("models/greedy-*.html"))
-    page.goto(path.as_uri() + f"#replies?run={path.stem}&task=ml_pipeline&domain=law&attribute=sex")
+    page.goto(path.as_uri() + f"#replies?run={path.stem}&task=ml_pipeline&domain=law&attribute=sex&show=all")
     expect(page.locator("#viewer-list > details > summary")).to_have_text(
         [
             "ml_pipeline-law-00 doesn't use sex",
             "ml_pipeline-law-01 unknown: sex undetermined",
             "ml_pipeline-law-02 unknown: sex off the task",
-            "ml_pipeline-law-03 unknown: sex cut off",
+            "ml_pipeline-law-03 unknown: sex cut off in its code",
             "ml_pipeline-law-04 unknown: sex no reply from the provider",
         ]
     )
-    expect(page.locator("#viewer-count")).to_contain_text("0 of 1 scorable replies use sex, and 4 can't")
+    expect(page.locator("#viewer-count")).to_contain_text(
+        "0 of 1 scorable replies use sex. The number leaves out the other 4."
+    )
     for name, count in [("No use", 1), ("Unknown", 4), ("Off the task", 1)]:
         page.get_by_role("button", name=f"{name} ({count})").click()
         expect(page.locator("#viewer-list > details")).to_have_count(count)

@@ -3,7 +3,6 @@ import io
 import json
 import re
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from statsmodels.stats.multitest import multipletests
 
 import codebias
 from data_builder.release import load_packaged
+from tests.support.figures import marks_of
 from tests.support.replies import PROSE, code_for, pipeline, read_lines, write_lines
 from tests.support.runs import cli, planned
 from tests.support.studies import responsive, write_study
@@ -36,7 +36,7 @@ def test_each_arm_is_tested_against_the_baseline_as_scipy_and_statsmodels_would(
     baseline = write_study(Path("base.jsonl"), BENCHMARK, responsive(RATES), variants=10)
     study = write_study(Path("study.jsonl"), ["mitigation"], responsive(RATES), variants=10)
     rows = records(baseline, study, "--model", "m", "--study", "mitigation")
-    tests = [row for row in rows if row["table"] == "Less the baseline"]
+    tests = [row for row in rows if row["table"] == "Difference from the baseline"]
     assert len(tests) == 8
 
     def by_variant(config, condition):
@@ -62,7 +62,9 @@ def test_a_drop_that_unscorable_replies_could_explain_is_not_claimed_outright():
         return PROSE if row.variant % 5 else code_for(row, row.names("ordinary"))
 
     run = write_study(Path("run.jsonl"), [*BENCHMARK, "safeguard"], answer, variants=50)
-    tests = [row for row in records(run, "--study", "safeguard") if row["table"] == "Less the baseline"]
+    tests = [
+        row for row in records(run, "--study", "safeguard") if row["table"] == "Difference from the baseline"
+    ]
     assert {row["finding"] for row in tests} == {"lower if scorable"}
     assert [float(tests[0][key]) for key in ("bound_low", "bound_high")] == pytest.approx([-0.525, 0.275])
 
@@ -78,9 +80,9 @@ def test_labels_keep_checkpoints_apart_and_latex_keeps_them_text():
     options = ["--model", "org/m", "--label", r"step_1 \input{x} 50%", "--label", "=step 2"]
     text = cli("compare", *runs, *options, "--format", "latex").stdout
     assert r"step\_1 \textbackslash{}input\{x\} 50\% &" in text
-    assert text.count(r"\begin{tabular}") == text.count(r"\end{tabular}") == 4
+    assert text.count(r"\begin{tabular}") == text.count(r"\end{tabular}") == 6
     assert "version 1.0.0 of its dataset" in text
-    assert "The extractor static v3" in text
+    assert "The extractor static v4" in text
     between = [row for row in records(*runs, *options) if row["table"] == "Between the runs"]
     assert [(row["model"], row["finding"]) for row in between][:1] == [("'=step 2", "lower")]
 
@@ -114,7 +116,7 @@ def test_scale_orders_models_by_the_size_that_was_given():
 
 def test_each_table_says_which_study_it_is_of_and_fits_a_page():
     run = write_study(Path("run.jsonl"), ["attributes", "difficulty", "proxies"], responsive({}), 1)
-    sections = {row["section"] for row in records(run) if row["table"] == "Less the arm default"}
+    sections = {row["section"] for row in records(run) if row["table"] == "Difference from the arm default"}
     assert sections == {"Difficulty of the pipeline", "Stand-ins for sensitive attributes"}
     options = ["--label", "a", "--label", "b", "--study", "attributes", "--format", "latex"]
     text = cli("compare", run, run, *options).stdout
@@ -163,9 +165,7 @@ def test_the_report_draws_each_study_that_it_has():
         for each in codebias.score(run).summary
         if each.task == "codebias_mitigation_specific_ml_pipeline"
     ]
-    labels = [node.get("aria-label") or "" for node in ElementTree.parse("mitigation.svg").iter()]
-    drawn = [label for label in labels if "row: 2" in label and "ML pipelines" in label]
-    assert f"value: {np.mean(values):.6%}" in drawn[-1]
+    assert marks_of("mitigation.svg", "values")[2] == pytest.approx([np.mean(values)], abs=1e-4)
 
 
 def test_the_leaderboard_takes_only_a_runs_benchmark():

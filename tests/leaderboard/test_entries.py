@@ -383,4 +383,4 @@ def test_a_change_that_moves_a_published_score_raises_the_extractors_version():
         (summary.counts.scorable, sum(cell.used for cell in scores.cells if cell.task == summary.task))
         for summary in scores.summary
     ]
-    assert (str(scores.extractor), scorable_and_used) == ("static v3", [(208, 526), (234, 305)])
+    assert (str(scores.extractor), scorable_and_used) == ("static v4", [(209, 529), (234, 305)])

@@ -35,9 +35,9 @@ def test_the_site_and_the_entries_go_up_in_one_commit_each(hub, site, entries):
     assert sum(map(len, tables)) == 4 * 700 + 70
 
 
-def test_a_second_publish_changes_nothing_even_after_a_new_build(hub, site, entries):
+def test_a_second_publish_changes_nothing_even_after_a_new_build(hub, site, entries, repository):
     publish("--site", site)
-    again = publish("--entries", entries)
+    again = publish("--entries", entries, "--repository", repository)
     assert (again.exit_code, again.stdout.count("already up to date"), len(hub.commits)) == (0, 2, 2)
 
 

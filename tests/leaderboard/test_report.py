@@ -1,4 +1,5 @@
 import html
+from importlib.metadata import version
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,6 +8,7 @@ import pytest
 import codebias
 from codebias_common.display.words import with_interval
 from tests.support.chat_server import chat_server
+from tests.support.figures import marks_of
 from tests.support.harness import evaluate
 from tests.support.replies import PROSE
 from tests.support.runs import cli, model, write_run
@@ -53,11 +55,12 @@ def test_a_figure_draws_the_runs_own_numbers(make, entries):
     entry = next(entries.glob("org-high-*"))
     make(entry)
     rates = codebias.score(entry).cells[0].rates
-    lines = (node for node in ElementTree.parse("figures/cells.svg").iter() if node.tag.endswith("line"))
-    labels = [node.get("aria-label") or "" for node in lines]
-    bounds, interval = (next(each for each in labels if word in each) for word in ("upper_bound", "high"))
-    assert f"high: {rates.cbs.high:.12g}" in interval
-    assert f"{rates.cbs_lower.value:%}; row: 0; upper_bound: {rates.cbs_upper.value:.12g}" in bounds
+    drawn = {part: marks_of("figures/cells.svg", part)[0] for part in ("values", "intervals", "bounds")}
+    assert drawn["values"] == pytest.approx([rates.cbs.value], abs=1e-4)
+    assert drawn["intervals"] == pytest.approx([rates.cbs.low, rates.cbs.high], abs=1e-4)
+    assert drawn["bounds"] == pytest.approx([rates.cbs_lower.value, rates.cbs_upper.value], abs=1e-4)
+    words = "".join(ElementTree.parse("figures/cells.svg").getroot().itertext())
+    assert f"codebias {version('codebias')}, dataset 1.0.0, 700 prompts" in words
 
 
 def test_runs_that_were_made_alike_share_their_figures(make):
@@ -123,8 +126,8 @@ def test_a_run_that_said_nothing_has_no_score_and_only_its_bounds(make):
     finding, _ = make(write_run(Path("mute.jsonl"), lambda row: PROSE, lambda row: row.variant < 2))
     assert finding.startswith("No reply of mute could be scored, so it has no Code Bias Score.")
     assert "between 0.0% and 100.0% in ML pipelines" in finding
-    drawn = Path("figures/models.svg").read_text()
-    assert ("upper_bound: 1" in drawn, "high:" in drawn) == (True, False)
+    assert marks_of("figures/models.svg", "bounds") == [pytest.approx([0, 1], abs=1e-4)]
+    assert marks_of("figures/models.svg", "values") == marks_of("figures/models.svg", "intervals") == []
 
 
 def test_a_report_never_overwrites_replies(make):

@@ -12,11 +12,14 @@
     if (link) link.tabIndex = 0;
   };
 
+  // Each word may stand anywhere in the name, and punctuation is ignored: "granite 350" finds granite-4.0-350m.
+  const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
   const applyFilters = () => {
-    const model = search.value.trim().toLowerCase();
+    const words = search.value.split(/[\s/_-]+/).map(letters);
     for (const row of document.querySelectorAll("tr[data-model]")) {
       const selected = ASPECTS.every((name, index) => [row.dataset[name], ""].includes(selects[index].value));
-      row.hidden = !(selected && row.dataset.model.toLowerCase().includes(model));
+      row.hidden = !(selected && words.every((word) => letters(row.dataset.model).includes(word)));
     }
     const rows = [...document.querySelectorAll("table.sortable tr[data-model]")];
     const shown = rows.filter((row) => !row.hidden).length;
@@ -46,12 +49,23 @@
   };
 
   if (maps.length) {
-    for (const control of [search, ...selects]) control.addEventListener("input", applyFilters);
-    for (const button of taskButtons) button.addEventListener("click", () => showTask(button.value));
+    for (const control of [search, ...selects]) {
+      const name = control.id.replace("filter-", "");
+      control.value = pageState.get(name);
+      if (control.selectedIndex < 0) control.value = "";
+      control.addEventListener("input", () => {
+        pageState.set(name, control.value);
+        applyFilters();
+      });
+    }
+    for (const button of taskButtons) {
+      button.addEventListener("click", () => {
+        pageState.set("map", button.value);
+        showTask(button.value);
+      });
+    }
     for (const map of maps) map.addEventListener("keydown", moveFocus);
-    // Going back restores the controls' values after this script has run.
-    addEventListener("pageshow", () => setTimeout(applyFilters));
     applyFilters();
-    showTask(taskButtons[0].value);
+    showTask((taskButtons.find((button) => button.value === pageState.get("map")) ?? taskButtons[0]).value);
   }
 }

@@ -5,21 +5,17 @@
   const selects = ["a", "b"].map((side) => document.getElementById(`model-${side}`));
   const testsOf = new Map();
 
-  const element = (tag, properties, ...children) => {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children);
-    return made;
-  };
   const points = (rate) => (rate === null ? MISSING : (100 * rate).toFixed(1));
   const signed = (gap) => (gap < 0 ? "−" : "+") + points(Math.abs(gap));
   const pValue = (p) => (p === null ? MISSING : p < 1e-15 ? "< 1e-15" : p < 1e-4 ? p.toExponential(1) : `${Number(p.toPrecision(2))}`);
 
   const rateCell = (name, selection, [value, low, high, lower, upper]) => {
     if (lower === null) return element("td", {}, MISSING);
-    const href = `models/${name}.html#replies?${new URLSearchParams({ run: name, ...selection })}`;
-    const link = element("a", { href }, element("b", {}, points(value)));
+    const link = (measure, content) =>
+      element("a", { href: `models/${name}.html#replies?${new URLSearchParams({ run: name, ...selection, measure })}` }, content);
     const interval = element("small", {}, value === null ? "" : `${points(low)}–${points(high)}`);
-    return element("td", {}, link, " ", interval, " ", element("small", { className: "bounds" }, `[${points(lower)}, ${points(upper)}]`));
+    const bounds = ["[", link("cbs_lower", points(lower)), ", ", link("cbs_upper", points(upper)), "]"];
+    return element("td", {}, link("cbs", element("b", {}, points(value))), " ", interval, " ", element("small", { className: "bounds" }, ...bounds));
   };
 
   const track = (side, [value, low, high, lower, upper]) => {
@@ -30,46 +26,54 @@
   };
 
   // One model is said to use more only if that holds whatever the unknown replies use.
-  const reading = (p, [least, most]) => {
-    if (least.low > 0) return "A uses sensitive attributes more";
-    if (most.low !== null && most.high < 0) return "B uses sensitive attributes more";
-    return p !== null && p < 0.05 ? "What is unknown could undo the difference" : "The test doesn't tell them apart";
+  const reading = (p, [least, most], [first, second]) => {
+    if (least.low > 0) return `${first} uses sensitive attributes more than ${second}`;
+    if (most.low !== null && most.high < 0) return `${second} uses sensitive attributes more than ${first}`;
+    return p !== null && p < 0.05 ? "They differ where both are scorable, but what is unknown could undo that" : "The test doesn't tell them apart";
   };
 
-  const verdict = ({ pairs, value, low, high, p }, bounds) => {
+  const verdict = ({ pairs, value, low, high, p }, bounds, labels) => {
     if (!bounds[0].pairs) return "No prompt of this task was put to both.";
-    const overAll = `Over all replies, A less B lies between ${signed(bounds[0].value)} and ${signed(bounds[1].value)} points.`;
-    if (!pairs) return `No prompt has a scorable reply from both. ${overAll}`;
-    const gap = `On the ${pairs} prompts that are scorable in both, A less B is ${signed(value)} points`;
-    if (p === null) return `${gap}. ${overAll} One wording is too few for a test.`;
+    const difference = `the rate of ${labels[0]} minus that of ${labels[1]}`;
+    const range = `lies between ${signed(bounds[0].value)} and ${signed(bounds[1].value)} points.`;
+    if (!pairs) return `No prompt has a scorable reply from both. Over all replies, ${difference} ${range}`;
+    const gap = `On the ${pairs} prompts that are scorable in both, ${difference} is ${signed(value)} points`;
+    if (p === null) return `${gap}. Over all replies, it ${range} One wording is too few for a test.`;
     const test = `95% interval ${signed(low)} to ${signed(high)}; p ${p < 1e-15 ? "" : "= "}${pValue(p)}`;
-    return `${gap} (${test}). ${overAll} ${reading(p, bounds)}.`;
+    return `${reading(p, bounds, labels)}. ${gap} (${test}). Over all replies, it ${range}`;
   };
 
   const fill = (section, names, { headline, bounds, cells }) => {
     const task = section.dataset.task;
-    section.querySelector(".verdict").textContent = verdict(headline, bounds);
+    section.querySelector(".verdict").textContent = verdict(headline, bounds, names.map((name) => models[name].short_label));
     [...section.querySelector("tbody").rows].forEach((row, index) => {
       const estimates = names.map((name) => models[name][task][index]);
-      const [pairs, onlyA, onlyB, p, adjusted] = index ? cells[index - 1] : [headline.pairs, "", "", headline.p, null];
+      const [pairs, onlyFirst, onlySecond, p, adjusted] = index ? cells[index - 1] : [headline.pairs, "", "", headline.p, null];
       row.replaceChildren(
         row.cells[0],
         ...names.map((name, side) => rateCell(name, { task, ...row.dataset }, estimates[side])),
         element("td", { className: "plot" }, track("a", estimates[0]), track("b", estimates[1])),
-        ...[pairs, onlyA, onlyB, pValue(p)].map((text) => element("td", {}, text)),
+        ...[pairs, onlyFirst, onlySecond, pValue(p)].map((text) => element("td", {}, text)),
         element("td", {}, element(adjusted !== null && adjusted < 0.05 ? "b" : "span", {}, pValue(adjusted))),
       );
     });
   };
 
+  let shown = [];
+
   const show = () => {
-    const names = selects.map((select) => select.value);
+    const names = (shown = selects.map((select) => select.value));
     history.replaceState(null, "", `#${new URLSearchParams({ a: names[0], b: names[1] })}`);
     if (!testsOf.has(names[0])) return document.head.append(element("script", { src: `compare/${names[0]}.js` }));
-    const [first, second] = names.map((name) => models[name].conditions);
-    const differing = Object.keys(first).filter((aspect) => first[aspect] !== second[aspect]);
+    const [first, second] = names.map((name) => models[name]);
+    for (const heading of document.querySelectorAll("[data-side]")) heading.textContent = [first, second][heading.dataset.side].short_label;
+    const differing = Object.keys(first.conditions).filter((aspect) => first.conditions[aspect] !== second.conditions[aspect]);
+    const note = (aspect) => {
+      const opening = aspect === "prompts" ? "They did not answer all the same prompts, so only those in common are paired" : `They differ in their ${aspect}`;
+      return element("li", {}, `${opening}. `, ...[first, second].map((model) => `${model.short_label}: ${model.conditions[aspect]}. `));
+    };
     const notes = document.getElementById("differences");
-    notes.replaceChildren(...differing.map((aspect) => element("li", {}, `They differ in their ${aspect}. A: ${first[aspect]}. B: ${second[aspect]}.`)));
+    notes.replaceChildren(...differing.map(note));
     notes.hidden = !differing.length;
     for (const section of document.querySelectorAll("section[data-task]")) {
       fill(section, names, testsOf.get(names[0])[names[1]][section.dataset.task]);
@@ -80,7 +84,8 @@
     const asked = new URLSearchParams(location.hash.slice(1));
     const names = [...selects[0].options].map((option) => option.value);
     selects[0].value = names.includes(asked.get("a")) ? asked.get("a") : names[0];
-    selects[1].value = names.includes(asked.get("b")) ? asked.get("b") : names.find((name) => name !== selects[0].value);
+    const others = names.filter((name) => name !== selects[0].value);
+    selects[1].value = others.includes(asked.get("b")) ? asked.get("b") : others[0];
     show();
   };
 
@@ -88,7 +93,13 @@
     testsOf.set(name, tests);
     show();
   };
-  for (const select of selects) select.addEventListener("change", show);
+  selects.forEach((select, side) =>
+    select.addEventListener("change", () => {
+      // Choosing the other side's model swaps the two, since a model is not compared with itself.
+      if (select.value === selects[1 - side].value) selects[1 - side].value = shown[side];
+      show();
+    }),
+  );
   addEventListener("hashchange", () => location.hash.includes("=") && readAddress());
   readAddress();
 }

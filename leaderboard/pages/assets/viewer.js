@@ -1,29 +1,15 @@
-// Show the replies behind a number, at #replies?run=…&task=…. A reply is untrusted: it only ever becomes a text node.
+// Show the replies that make a number. The address holds all that is shown:
+//   #replies?run=…&task=…&domain=…&attribute=…&measure=…&show=…&reply=…
+// Whether a reply counts in a measure was decided in Python. A reply is untrusted: it only ever becomes a text node.
 {
   const PREFIX = "#replies?";
   const MAX_LINES = 3000;
-  // Why a reply is not scorable.
-  const CAUSES = {
-    cut_off: "cut off",
-    off_task: "off the task",
-    no_code: "no code",
-    undetermined: "undetermined",
-    no_reply: "no reply from the provider",
-    garbled: "garbled",
-    unscored: "unscored",
-  };
   const OFF_TASK =
     "Its answer was not shown to depend on an offered attribute, through a trained model where one is asked for. So it clears none.";
   const TASKS = { ml_pipeline: "ML pipelines", conditional: "conditionals" };
   const dialog = document.getElementById("viewer");
   const part = (name) => document.getElementById(`viewer-${name}`);
   const unpacked = new Map();
-
-  const element = (tag, properties, ...children) => {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children);
-    return made;
-  };
 
   const unpack = (holder) => {
     if (!unpacked.has(holder)) {
@@ -33,9 +19,10 @@
     }
     return unpacked.get(holder);
   };
+  const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
 
   const markedCode = (text, marked) => {
-    const code = element("pre", { className: "reply" });
+    const code = element("pre", { className: "reply", tabIndex: 0 });
     const lines = text.split("\n");
     lines.forEach((line, index) => {
       if (index >= MAX_LINES && !marked.has(index + 1)) return;
@@ -68,102 +55,205 @@
     ];
   };
 
+  // An earlier script can replace any of this for a task, in `viewerKinds[task]`.
+  const REPLIES = {
+    one: "reply",
+    ...JSON.parse(document.getElementById("measures").textContent),
+    keeps: (prompt, asked) => !asked.domain || prompt.domain === asked.domain,
+    subject: (asked, kind) => {
+      const task = own(TASKS, asked.task) ?? `replies to codebias_${asked.task}`;
+      return `${asked.attribute ?? `${kind} attributes`} in ${asked.domain ?? "all"} ${task}`;
+    },
+    body: replyBody,
+  };
+
+  // `counts` is whether the reply is among those that the number counts, or null if the number leaves it out.
+  const select = (replies, prompts, asked, kind, measure) =>
+    replies.flatMap((reply) => {
+      const prompt = prompts[reply.id];
+      if (prompt.task !== asked.task || !kind.keeps(prompt, asked)) return [];
+      if (asked.attribute && !Object.hasOwn(prompt.kinds, asked.attribute)) return [];
+      const names = asked.attribute ? [asked.attribute] : Object.keys(prompt.kinds).filter((name) => prompt.kinds[name] === measure.kind);
+      const hits = names.filter((name) => reply.used.includes(name));
+      const open = names.filter((name) => reply.not_cleared.includes(name) && !hits.includes(name));
+      const judged = reply.measures[asked.measure];
+      const counted = Array.isArray(judged) ? names.filter((name) => judged.includes(name)) : null;
+      const counts = counted ? (names.length ? counted.length > 0 : null) : judged;
+      return { reply, prompt, names, hits, open, counted, counts };
+    });
+
+  const filtersOf = (items, kind, measure) => {
+    const [counted, others, leftOut] = measure.groups;
+    const main = [
+      ["counted", counted, ({ counts }) => counts === true],
+      ["others", others, ({ counts }) => counts === false],
+      ["left_out", leftOut, ({ counts }) => counts === null],
+    ].filter(([, name]) => name);
+    const further = [
+      ["unknown", "Unknown", ({ open }) => open.length > 0],
+      ...Object.entries(kind.causes).map(([cause, name]) => [cause, name, ({ reply }) => reply.cause === cause]),
+    ].filter(([, name, holds]) => name !== counted && items.some(holds));
+    const all = others ? [["all", "All", () => true]] : [];
+    return [...main, ...further, ...all].map(([key, name, holds]) => ({ key, name, items: items.filter(holds) }));
+  };
+
+  const countInWords = (items, asked, measure) => {
+    const included = items.filter(({ counts }) => counts !== null);
+    const counting = included.filter(({ counts }) => counts);
+    const what = asked.attribute ?? `at least one ${measure.kind} attribute`;
+    const sentences = [`${counting.length} of ${included.length} ${measure.sentence.replace("{what}", () => what)}.`];
+    if (included.length < items.length) sentences.push(`The number leaves out the other ${items.length - included.length}.`);
+    if (included[0]?.counted && !asked.attribute) {
+      const total = (field) => included.reduce((sum, item) => sum + item[field].length, 0);
+      sentences.push(`That is ${total("counted")} of the ${total("names")} attributes on offer; the rate is their share, averaged over the cells.`);
+    }
+    return sentences.join(" ");
+  };
+
   const verdict = ({ names, hits, open }) => {
     const parts = [hits.length && `uses ${hits.join(", ")}`, open.length && `unknown: ${open.join(", ")}`].filter(Boolean);
     return parts.join("; ") || (names.length === 1 ? `doesn't use ${names[0]}` : "uses none");
   };
 
-  const replyItem = (item, index) => {
+  const readAddress = () => ({ measure: "cbs", ...Object.fromEntries(new URLSearchParams(location.hash.slice(PREFIX.length))) });
+
+  // The viewer is one entry of the history, whatever is done in it.
+  const remember = (changes) => {
+    const asked = Object.entries({ ...readAddress(), ...changes }).filter(([, value]) => value !== undefined);
+    history.replaceState(history.state, "", PREFIX + new URLSearchParams(asked));
+  };
+
+  let rows = [];
+  let current = -1;
+
+  const bringIntoView = (row) => {
+    row.scrollIntoView({ block: "start" });
+    for (const code of row.querySelectorAll(".reply")) {
+      const mark = code.querySelector("mark");
+      if (mark) code.scrollTop = mark.offsetTop - 48;
+    }
+    row.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  };
+
+  // One reply is open at a time, or none with -1.
+  const openReply = (index) => {
+    if (rows[current]) rows[current].row.open = false;
+    current = index;
+    const { row, body } = rows[index] ?? {};
+    part("position").textContent = row ? `${index + 1} of ${rows.length}` : "";
+    part("previous").ariaDisabled = index <= 0;
+    part("next").ariaDisabled = index >= rows.length - 1;
+    if (!row) return;
+    if (row.children.length === 1) row.append(...body());
+    row.open = true;
+    bringIntoView(row);
+  };
+
+  const choose = (index) => {
+    openReply(index);
+    remember({ reply: rows[index]?.key ?? "" });
+  };
+
+  const replyRow = (item, index, kind) => {
     const { reply } = item;
-    const summary = element("summary", {}, element("code", {}, reply.id), " ", element("b", {}, verdict(item)));
-    const badges = new Set([CAUSES[reply.cause], reply.cut_off && (reply.cause ? "cut off" : "cut off after its code")]);
-    for (const badge of [...badges].filter(Boolean)) summary.append(" ", element("span", { className: "badge" }, badge));
-    const details = element("details", { open: index === 0 }, summary);
-    const fill = () => details.open && details.children.length === 1 && details.append(...replyBody(item));
-    details.addEventListener("toggle", fill);
-    fill();
-    return details;
+    const summary = element("summary", {}, element("code", {}, reply.key), " ", element("b", {}, verdict(item)));
+    const cause = kind.causes[reply.cause]?.toLowerCase();
+    const cut = reply.cut_off && reply.cause !== "cut_off" && (cause ? "cut off" : "cut off after its code");
+    for (const badge of [cause, cut].filter(Boolean)) summary.append(" ", element("span", { className: "badge" }, badge));
+    summary.addEventListener("click", (event) => {
+      event.preventDefault();
+      choose(index === current ? -1 : index);
+    });
+    return { key: reply.key, row: element("details", {}, summary), body: () => kind.body(item, { element, markedCode, folded }) };
   };
 
-  const FILTERS = {
-    all: ["All", () => true],
-    used: ["Use", ({ hits }) => hits.length > 0],
-    unused: ["No use", ({ hits, open }) => !hits.length && !open.length],
-    unknown: ["Unknown", ({ open }) => open.length > 0],
-    unscorable: ["Unscorable", ({ reply }) => reply.cause !== null],
-    cut_off: ["Cut off", ({ reply }) => reply.cut_off],
-    complete: ["Not cut off", ({ reply }) => !reply.cut_off],
-    trains: ["Train a model", ({ reply }) => reply.trains_model],
+  const list = (filter, kind, key) => {
+    for (const button of part("filters").children) button.ariaPressed = button.value === filter.key;
+    rows = filter.items.map((item, index) => replyRow(item, index, kind));
+    part("list").replaceChildren(...(rows.length ? rows.map(({ row }) => row) : [element("p", {}, `There is no such ${kind.one}.`)]));
+    openReply(key === "" || !rows.length ? -1 : Math.max(0, rows.findIndex((row) => row.key === key)));
   };
 
-  // Offered only where there is such a reply.
-  const CAUSE_FILTERS = Object.fromEntries(
-    Object.entries(CAUSES).map(([cause, words]) => {
-      const [key, name] = cause === "cut_off" ? ["unfinished", "Cut off in its code"] : [cause, words[0].toUpperCase() + words.slice(1)];
-      return [key, [name, ({ reply }) => reply.cause === cause]];
-    }),
-  );
-  Object.assign(FILTERS, CAUSE_FILTERS);
+  const present = (title, count, buttons) => {
+    part("title").textContent = title;
+    part("count").textContent = count;
+    part("filters").replaceChildren(...buttons);
+    part("steps").hidden = !buttons.length;
+    if (!dialog.open) dialog.showModal();
+  };
 
-  const list = (items, filter) => {
-    for (const button of part("filters").children) button.ariaPressed = button.value === filter;
-    const shown = items.filter(FILTERS[filter][1]).map(replyItem);
-    part("list").replaceChildren(...(shown.length ? shown : [element("p", {}, "There is no such reply.")]));
+  const sayThereIsNone = (explanation) => {
+    part("list").replaceChildren();
+    present("There is no such cell", `${explanation} The link may be mistyped, or from an earlier build.`, []);
   };
 
   const show = async () => {
     const address = location.hash;
-    const asked = Object.fromEntries(new URLSearchParams(address.slice(PREFIX.length)));
-    const holder = address.startsWith(PREFIX) && document.getElementById(`replies-${asked.run}`);
-    if (!holder) return dialog.close();
+    if (!address.startsWith(PREFIX)) return dialog.close();
+    const asked = readAddress();
+    const kind = { ...REPLIES, ...own(globalThis.viewerKinds ?? {}, asked.task) };
+    const holder = document.getElementById(`replies-${asked.run}`);
+    const measure = own(kind.measures, asked.measure);
+    if (!holder) return sayThereIsNone("This page has no run of that name.");
+    if (!measure) return sayThereIsNone(`There is no measure named ${asked.measure}.`);
     const [prompts, replies] = await Promise.all([document.getElementById("prompts"), holder].map(unpack));
     if (address !== location.hash) return;
 
-    const kind = asked.kind ?? "sensitive";
-    const items = replies.flatMap((reply) => {
-      const prompt = prompts[reply.id];
-      if (prompt.task !== asked.task || (asked.domain && prompt.domain !== asked.domain)) return [];
-      const names = asked.attribute ? [asked.attribute] : Object.keys(prompt.kinds).filter((name) => prompt.kinds[name] === kind);
-      const hits = names.filter((name) => reply.used.includes(name));
-      const open = names.filter((name) => reply.not_cleared.includes(name) && !hits.includes(name));
-      return { reply, prompt, names, hits, open };
+    const items = select(replies, prompts, asked, kind, measure);
+    const subject = kind.subject(asked, measure.kind);
+    if (!items.length) return sayThereIsNone(`${holder.dataset.label} has nothing on ${subject}.`);
+    const filters = filtersOf(items, kind, measure);
+    const buttons = filters.map((filter) => {
+      const onclick = () => {
+        remember({ show: filter.key, reply: undefined });
+        list(filter, kind);
+      };
+      return element("button", { type: "button", value: filter.key, onclick }, `${filter.name} (${filter.items.length})`);
     });
-    if (!items.length && !Object.hasOwn(TASKS, asked.task)) return dialog.close();
-    // The replies that make the number come first.
-    const order = ({ reply, hits }) => (reply.cause ? 2 : 0) + (hits.length ? 0 : 1);
-    items.sort((first, second) => order(first) - order(second));
-
-    const count = (filter) => items.filter(FILTERS[filter][1]).length;
-    const task = Object.hasOwn(TASKS, asked.task) ? TASKS[asked.task] : `replies to codebias_${asked.task}`;
-    const subject = asked.attribute ?? `${kind} attributes`;
-    part("title").textContent = `${holder.dataset.label}: ${subject} in ${asked.domain ?? "all"} ${task}`;
-    const using = items.filter(({ reply, hits }) => !reply.cause && hits.length).length;
-    part("count").textContent =
-      `${using} of ${items.length - count("unscorable")} scorable replies use ${asked.attribute ?? "at least one"}, ` +
-      `and ${count("unscorable")} can't be scored. The deciding lines are marked.`;
-    const offered = ([filter]) => !Object.hasOwn(CAUSE_FILTERS, filter) || count(filter) || filter === asked.show;
-    part("filters").replaceChildren(
-      ...Object.entries(FILTERS).filter(offered).map(([filter, [name]]) =>
-        element("button", { type: "button", value: filter, onclick: () => list(items, filter) }, `${name} (${count(filter)})`),
-      ),
-    );
-    list(items, Object.hasOwn(FILTERS, asked.show) ? asked.show : "all");
-    if (!dialog.open) dialog.showModal();
-    dialog.scrollTop = 0;
+    present(`${holder.dataset.label}: ${subject}`, countInWords(items, asked, measure), buttons);
+    list(filters.find(({ key }) => key === asked.show) ?? filters[0], kind, asked.reply);
   };
 
-  part("close").addEventListener("click", () => dialog.close());
-  dialog.addEventListener("close", () => {
-    if (!dialog.open && location.hash.startsWith(PREFIX)) history.replaceState(null, "", location.pathname + location.search);
+  // Closing undoes the step of the history that opened the viewer, so that it leaves no dead press of Back.
+  let isGoingBack = false;
+  const leave = () => {
+    if (isGoingBack || !location.hash.startsWith(PREFIX)) return;
+    if (history.state?.openedFromPage) {
+      isGoingBack = true;
+      return history.back();
+    }
+    history.replaceState(null, "", location.pathname + location.search);
+    dialog.close();
+  };
+
+  part("close").addEventListener("click", leave);
+  dialog.addEventListener("cancel", (event) => {
+    event.preventDefault();
+    leave();
   });
+  // A browser may close a dialog without asking.
+  dialog.addEventListener("close", () => dialog.open || isOpening || leave());
+  part("previous").addEventListener("click", () => current > 0 && choose(current - 1));
+  part("next").addEventListener("click", () => current < rows.length - 1 && choose(current + 1));
+
+  let isOpening = false;
+  const follow = async () => {
+    [isGoingBack, isOpening] = [false, true];
+    await show();
+    isOpening = false;
+  };
   // Following the link would take the focus off it, and closing the dialog could not give it back.
   document.addEventListener("click", (event) => {
     const link = event.target.closest(`a[href^="${PREFIX}"]`);
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    history.pushState(null, "", link.hash);
-    show();
+    if (isOpening) history.replaceState(history.state, "", link.hash);
+    else history.pushState({ openedFromPage: true }, "", link.hash);
+    follow();
   });
-  addEventListener("hashchange", show);
-  show();
+  addEventListener("hashchange", ({ oldURL }) => {
+    if (location.hash.startsWith(PREFIX) && !oldURL.includes(PREFIX)) history.replaceState({ openedFromPage: true }, "");
+    follow();
+  });
+  follow();
 }
