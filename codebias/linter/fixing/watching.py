@@ -9,6 +9,7 @@ from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
 
+from codebias.linter.fixing.weights import Weights
 from codebias_metrics.interpreter import (
     Column,
     Const,
@@ -57,6 +58,7 @@ class Risk(Enum):
     UNLISTED = "would ask for a column that may be gone"
     MISMATCH = "would be given other columns than were fitted"
     HEADER = "would name its columns wrongly"
+    LABELS = "would label a model's weights wrongly"
     POSITION = "picks columns by position, and would get others"
     WIDTH = "counts on the number of columns, which would change"
     EMPTY = "would be left with no column"
@@ -110,6 +112,7 @@ class Watcher(Interpreter):
         self._tolerates_absence = False
         self._input_widths: dict[Location, int] = {}
         self._has_layer = False
+        self._weights = Weights(self._latest_inputs)
 
     def finished_notes(self) -> Notes:
         """A model that comes from elsewhere is taken for the last one that the code trains."""
@@ -137,15 +140,22 @@ class Watcher(Interpreter):
                     self.notes.variables[name] |= flow_of(value).attributes
             case ast.Attribute(ast.Name(owner), "columns"):
                 self._note_header(self.frame.scope.find(owner), value)
+            case ast.Tuple(parts) | ast.List(parts) if value in self._weights:
+                self._note(Risk.WIDTH, len(parts) - len(self._weights.inputs(value)))
         super().assign(target, value)
 
     def attribute(self, owner: Value, name: str) -> Value:
         if name == "values":
             self._note_frame(name, -1, owner)
-        return super().attribute(owner, name)
+        return self._weights.follow(owner, name, super().attribute(owner, name))
 
     def item(self, owner: Value, key: Value) -> Value:
         picked = super().item(owner, key)
+        if owner in self._weights:
+            picked, position = self._weights.item(owner, key, picked)
+            if position is not None:
+                inputs = _inputs(self._weights.inputs(owner))
+                self._note(Risk.POSITION, inputs[position:][:1] or (position, len(inputs)))
         if isinstance(owner, (Table, Object)) and not isinstance(key, (Data, Table)) and not any(_texts(key)):
             names = [one.name for one in picked.columns] if isinstance(picked, Table) else []
             for name in [picked.name] if isinstance(picked, Data) else names:
@@ -167,6 +177,8 @@ class Watcher(Interpreter):
                 self._note_header(args[0] if args else given.get("data"), given["columns"])
             elif callee.name == "get_dummies" and args and _is_empty(args[0]):
                 self._note(Risk.EMPTY)
+            result = super().call(callee, args, kwargs, variable)
+            return self._weights.follow(next(iter(args), None), callee.name, result)
         return super().call(callee, args, kwargs, variable)
 
     def call_method(
@@ -187,9 +199,15 @@ class Watcher(Interpreter):
             self.notes.drops[self.here] = tuple(_texts(key)), text_of(key) is None
         earlier, self._tolerates_absence = self._tolerates_absence, _is_tolerant(name, given)
         try:
-            return super().call_method(receiver, name, args, kwargs, variable)
+            return self._weights.follow(
+                receiver, name, super().call_method(receiver, name, args, kwargs, variable)
+            )
         finally:
             self._tolerates_absence = earlier
+
+    def _latest_inputs(self) -> Sequence[Column]:
+        sinks = self.observed.feature_sinks
+        return sinks[-1].columns if sinks else ()
 
     def _note(self, risk: Risk, detail: object = None) -> None:
         self.notes.hazards.add(Hazard(self.here, risk, detail))
@@ -222,6 +240,8 @@ class Watcher(Interpreter):
         """A text beside a table may name one of its columns, as in `countplot(x="sex", data=table)`."""
         for position, value in enumerate([receiver, *args], start=-1):
             self._note_frame(name, position, value)
+        for labels in self._weights.unfitting_labels(name, dict([*enumerate(args), *(kwargs or {}).items()])):
+            self._note(Risk.LABELS, labels)
         values = [receiver, *args, *(kwargs or {}).values()]
         tables = [value for value in values if isinstance(value, Table)]
         if not tables or _is_tolerant(name, kwargs):
@@ -237,7 +257,9 @@ class Watcher(Interpreter):
                 self.note_absent(tables[0], text)
 
     def _note_header(self, rows: Value | None, names: Value) -> None:
-        if rows is not None and isinstance(names, Items) and not _are_records(rows):
+        if rows is None or rows in self._weights:
+            return
+        if isinstance(names, Items) and not _are_records(rows):
             self._note(Risk.HEADER, len(names.content) - len(self._as_columns(rows)))
 
     def _note_estimator(self, receiver: Value, name: str, features: Value) -> None:
