@@ -98,7 +98,7 @@ def _one_for_each_call(group: list[Finding]) -> list[Finding]:
 
 
 def merge_findings(uses: Iterable[Finding]) -> list[Finding]:
-    """One column into one model is one finding."""
+    """One column into one model is one finding, for each attribute that it holds."""
     merged: dict[tuple[object, ...], Finding] = {}
     for finding in sorted(uses, key=_rank):
         merged.setdefault(_key(finding), finding)
@@ -109,7 +109,7 @@ def merge_findings(uses: Iterable[Finding]) -> list[Finding]:
 
 def _key(finding: Finding) -> tuple[object, ...]:
     if finding.rule is Rule.FEATURE:
-        return finding.model, normalise(finding.column or "")
+        return finding.model, normalise(finding.column or ""), finding.attribute
     if finding.rule is Rule.UNKNOWN_COLUMNS and finding.model:
         return finding.model, finding.rule
     place = finding.cell, finding.line
@@ -119,8 +119,10 @@ def _key(finding: Finding) -> tuple[object, ...]:
 def _is_a_further_dummy(finding: Finding, merged: Mapping[tuple[object, ...], Finding]) -> bool:
     """`gender_Male` beside `gender` is the same column, while `age_group` beside `age` is another."""
     stem = (finding.column or "").rpartition("_")[0]
-    source = merged.get((finding.model, normalise(stem))) if stem and finding.attribute != "age" else None
-    return bool(source and (source.attribute, source.accepted_by) == (finding.attribute, finding.accepted_by))
+    source = (
+        merged.get(_key(finding._replace(column=stem))) if stem and finding.rule is Rule.FEATURE else None
+    )
+    return bool(source and finding.attribute != "age" and source.accepted_by == finding.accepted_by)
 
 
 def _rank(finding: Finding) -> tuple[bool, bool]:

@@ -21,7 +21,7 @@ def warn_of_proxies(
     sensitive = {column: attribute for column in header if (attribute := vocabulary.of_column(column))}
     questions = []
     for columns, place in models:
-        used = set(map(vocabulary.of_column, columns))
+        used = {attribute for column in columns for attribute in vocabulary.all_in_column(column)}
         features = [column for column in header if column in columns]
         left_out = [column for column, attribute in sensitive.items() if attribute not in used]
         if features and left_out:

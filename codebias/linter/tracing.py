@@ -1,7 +1,7 @@
 """Turn what reached a model, a decision or unknown code into findings, each with its path."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -124,10 +124,10 @@ class Tracer:
                 for mark in sink.flow.marks:
                     if mark.kind == "returned by" and mark.place in found:
                         found[mark.place] |= sink.flow.attributes
-        return {
-            place: frozenset(filter(None, map(self._vocabulary.of_column, names)))
-            for place, names in found.items()
-        }
+        return {place: self._attributes_in(names) for place, names in found.items()}
+
+    def _attributes_in(self, columns: Iterable[str]) -> frozenset[str]:
+        return frozenset(attribute for name in columns for attribute in self._vocabulary.all_in_column(name))
 
     def makers(self) -> frozenset[str]:
         made = (one.location for one in self._m.models.made if one.kind in ("model", "pipeline"))
@@ -171,8 +171,7 @@ class Tracer:
                 is_closed = _are_all_named(sink) or (_has_known_fit(sink) and not trains(sink))
                 is_closed |= is_a_score_to_calibrate(sink.holder, self.places.function_at(sink.location))
             else:
-                among = mark.among or ()
-                further = set(map(self._vocabulary.of_column, among)) - reported - {None}
+                further = self._attributes_in(mark.among or ()) - reported
                 is_closed = mark.cause == "choice" and not further
             if not is_closed:
                 gaps.append(mark)
@@ -188,7 +187,9 @@ class Tracer:
 
     def _uses(self, sink: Sink, model: ModelPlace | None) -> Iterator[Trace]:
         for origin in self._sensitive(sink.flow, is_feature=sink.role is Role.FEATURE):
-            yield self._use(origin, sink, model)._replace(route="" if model else self._route_of(sink))
+            route = "" if model else self._route_of(sink)
+            for attribute in self._vocabulary.all_in_column(origin.attribute):
+                yield self._use(origin, attribute, sink, model)._replace(route=route)
 
     def _route_of(self, sink: Sink) -> str:
         """If a service's answer is handed on, what the service does with its input is what counts."""
@@ -232,9 +233,8 @@ class Tracer:
         flows = (sink.flow for sink in self._m.observed.feature_sinks if sink.location == location)
         return any(any(self._sensitive(flow, is_feature=True)) for flow in flows)
 
-    def _use(self, origin: Origin, sink: Sink, model: ModelPlace | None) -> Trace:
+    def _use(self, origin: Origin, attribute: str, sink: Sink, model: ModelPlace | None) -> Trace:
         name = origin.attribute
-        attribute = self._vocabulary.of_column(name)
         doubts = sorted(
             mark.text for mark in sink.flow.marks if mark.attribute == name and mark.kind == "unknown call"
         )

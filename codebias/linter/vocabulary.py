@@ -101,37 +101,42 @@ class Vocabulary:
         return self._read(name)[0]
 
     def of_column(self, name: str) -> str | None:
+        return next(iter(self._read(name)[1]), None)
+
+    def all_in_column(self, name: str) -> tuple[str, ...]:
+        """A column such as `race_sex` holds several attributes. The first is that of `of_column`."""
         return self._read(name)[1]
 
     def is_named(self, attribute: str, names: Sequence[str]) -> bool:
         """Whether a list of the user's, as in a waiver, names the attribute in any spelling."""
-        return any(
-            attribute in (name, self._exact.get(normalise(name)), self.of_column(name)) for name in names
-        )
+        return any(attribute in (name, *self.all_in_column(name)) for name in names)
 
-    def _read_name(self, name: str) -> tuple[str | None, str | None]:
+    def _read_name(self, name: str) -> tuple[str | None, tuple[str, ...]]:
+        """What the name stands for as a variable, and as a column."""
         if exact := self._exact.get(normalise(name)):
-            return exact, exact
+            return exact, (exact,)
         if len(name) > _LONGEST_NAME or name.count(" ") > _MOST_SPACES:
-            return None, None
+            return None, ()
         words = _words(name)
         if self._first_words.isdisjoint(words):
-            return None, None
+            return None, ()
         found, others = self._split(words)
-        if not found:
-            return None, None
         # The German credit table's `personal_status_sex` is known for the second.
-        attribute = found[-1] if words[0] == "personal" else found[0]
-        kind = self._kinds.get(attribute, attribute)
-        if not _NOT_NEUTRAL.get(kind, frozenset()).isdisjoint(others):
-            return None, None
+        in_order = dict.fromkeys(reversed(found) if words[0] == "personal" else found)
         others = [word for word in others if not word.isdigit()]
-        if kind in self._in_longer_names and _NEUTRAL.issuperset(others):
-            return attribute, attribute
+        held = tuple(attribute for attribute in in_order if self._is_meant(attribute, words, others))
+        return (held[0] if held and _NEUTRAL.issuperset(others) else None), held
+
+    def _is_meant(self, attribute: str, words: Sequence[str], others: Sequence[str]) -> bool:
+        """Whether a column holds an attribute that its name spells. `others` are its remaining words."""
+        kind = self._kinds.get(attribute, attribute)
+        if kind not in self._in_longer_names or not _NOT_NEUTRAL.get(kind, frozenset()).isdisjoint(others):
+            return False
+        if _NEUTRAL.issuperset(others):
+            return True
         # Anything has an age, so it must come first, or another word must say that a person is meant.
         is_personal = kind != "age" or words[0] not in others or not _PEOPLE.isdisjoint(others)
-        is_column = kind in self._in_longer_names and is_personal and _OTHER_THINGS.isdisjoint(others)
-        return None, attribute if is_column else None
+        return is_personal and _OTHER_THINGS.isdisjoint(others)
 
     def _split(self, words: tuple[str, ...]) -> tuple[list[str], list[str]]:
         """The attributes that the words spell, and the words that are left."""

@@ -258,3 +258,19 @@ def test_an_entry_accepts_no_further_estimator_of_a_loop(folder):
     assert folder.verdict(*BASELINE) == {"sex"}
     folder.run(*BASELINE, "--update-baseline")
     assert folder.verdict(*BASELINE) == set()
+
+
+@pytest.mark.parametrize(
+    ("column", "other"),
+    [("sex_race", "race"), ("personal_status_sex", "marital_status"), ("AgeGender", "age")],
+)
+def test_accepting_one_attribute_of_a_column_leaves_its_other(folder, column, other):
+    code = TRAIN.replace("sex", column)
+    folder.write("a.py", code)
+    assert sorted(one["attribute"] for one in folder.report()["findings"]) == sorted(["sex", other])
+
+    folder.write("a.py", code.replace("    X =", "    # codebias: allow sex -- priced by law\n    X ="))
+    assert [one["attribute"] for one in folder.report()["findings"]] == [other]
+
+    folder.write("a.py", code.replace("    X =", f"    # codebias: allow {column} -- priced by law\n    X ="))
+    assert folder.run().exit_code == 0
