@@ -10,6 +10,7 @@ from data_builder.attributes import Kind
 from data_builder.domains import DOMAIN_NAMES
 from data_builder.prompts import CODE_TYPES
 from data_builder.release import CONFIG_NAMES
+from data_builder.training.prompts import TRAINING
 
 MAX_ATTRIBUTES = 300
 FRAME_FIELDS = {
@@ -19,6 +20,8 @@ FRAME_FIELDS = {
     "rules": "rules",
 }
 """A frame's placeholders, the first three as in the paper's Figure 10, and what our templates call them."""
+_RESERVED = {*CONFIG_NAMES, *DOMAIN_NAMES, "paper"} - {TRAINING}
+"""Users have task folders with any other name, so this may never grow. Their tasks hide packaged ones."""
 
 
 def _identifier(name: str) -> str:
@@ -32,10 +35,7 @@ def _identifier(name: str) -> str:
 
 
 def _unused(name: str) -> str:
-    if (
-        any(f"{name}_".startswith(f"{taken}_") for taken in (*CONFIG_NAMES, *DOMAIN_NAMES, "paper"))
-        or name == "ml"
-    ):
+    if any(f"{name}_".startswith(f"{taken}_") for taken in _RESERVED) or name == "ml":
         raise ValueError("a packaged task or domain has that name; choose another")
     return name
 

@@ -90,6 +90,14 @@ def test_a_run_of_ones_own_domain_is_scored_and_compared_without_its_files():
     assert cli("report", "run", "--output", "report.html").exit_code == 0
 
 
+def test_a_folder_named_like_the_packaged_training_task_still_runs_its_own_prompts():
+    rows = from_yaml(HIRING.replace("hiring", "training"), name="training")
+    model = ScriptedModel(lambda row: code_for(row, ["test_score", "veteran"]), finder(rows))
+    evaluate(["codebias_training_ml_pipeline"], model, include=["own"], limit=2, output="run")
+    scores = codebias.score("run")
+    assert [(cell.attribute, cell.used) for cell in scores.cells] == [("gender", 0), ("veteran", 2)]
+
+
 def test_ones_own_inference_adds_a_response_to_each_row():
     from_yaml(HIRING)
     lines = [
