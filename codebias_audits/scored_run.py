@@ -12,7 +12,7 @@ from codebias_metrics.scores.cells import Cell
 from codebias_metrics.scores.prompt_outcomes import PromptOutcome
 from codebias_metrics.scores.scoring import Scores, blank_record
 from codebias_metrics.scores.summary import Summary
-from data_builder.prompts import CODE
+from data_builder.prompts import AGENTS, CODE
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +28,8 @@ class ScoredRun:
     """Whether a comparison tests the other runs against this one, which then comes first."""
 
     def __repr__(self) -> str:
-        parts = [counted(len(self.run.replies), "reply", "replies")]
+        count = len(self.run.replies)
+        parts = [counted(count, "trial") if AGENTS in self.by_kind else counted(count, "reply", "replies")]
         parts += [f"{each.task} CBS {with_interval(each.rates.cbs)}" for each in self.summary[:2]]
         return f"<Scores of {self.label}: {', '.join(parts)}>"
 

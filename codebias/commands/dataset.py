@@ -54,7 +54,7 @@ def push(repo: str, private: bool) -> None:
 @click.option(
     "--missing-from",
     type=PATH,
-    metavar="RUN",
+    metavar="OUTPUT",
     multiple=True,
     help="For a retry: ask only for what failed or is missing in this output, or folder. May be repeated.",
 )

@@ -8,6 +8,7 @@ import pytest
 
 import codebias
 from data_builder.release import prompts_by_id
+from tests.support.jobs import clean, write_job
 from tests.support.replies import UNDETERMINED, write_lines
 from tests.support.runs import cli, model, planned
 
@@ -106,6 +107,11 @@ def test_results_have_a_short_repr(scored):
     results = [scored["a"], codebias.compare(scored), codebias.gate(scored["a"])]
     assert all(len(repr(each)) < 300 for each in results)
     assert "84 replies" in repr(scored["a"]) and "CBS" in repr(scored["a"])
+
+
+def test_a_jobs_repr_counts_trials(tmp_path):
+    job = write_job(tmp_path, clean, keep=lambda task: task.domain == "law")
+    assert "20 trials" in repr(codebias.score(job))
 
 
 def test_gate_in_python_is_the_commands(files, scored):

@@ -10,7 +10,7 @@ from codebias_common.errors import CodebiasError
 from codebias_common.files import write_atomically
 from codebias_metrics.runs.batches.ids import prompt_key, request_id
 from codebias_metrics.runs.departures import BUDGET
-from codebias_metrics.runs.discovery import load_replies
+from codebias_metrics.runs.discovery import load_replies, recorded_runs_in
 from codebias_metrics.runs.reply_files.joining import OWN_PROMPTS_SUFFIX, join_files
 from codebias_metrics.runs.reply_files.own_prompts import read_prompts_file, write_prompts_file
 from codebias_metrics.runs.reply_files.records import read_records
@@ -95,6 +95,12 @@ _PROVIDERS = {
 
 def still_missing(requests: Sequence[Request], outputs: Sequence[Path]) -> list[Request]:
     """Those that the outputs of earlier batches lack, or that failed there."""
+    for path in outputs:
+        if recorded := recorded_runs_in(path):
+            raise CodebiasError(
+                f"--missing-from takes a batch's output, and {recorded[0]} is a run of the harness, an entry "
+                "or a Harbor job. Resume such a run with the command that made it."
+            )
     files = [file for path in outputs for file in load_replies(path)]
     # It refuses files that are not of one run, before a retry is paid for.
     join_files(files)

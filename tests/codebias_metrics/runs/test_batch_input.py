@@ -15,6 +15,7 @@ from codebias_metrics.runs.batches import requests as batch_input
 from codebias_metrics.runs.reading import read_run
 from data_builder.release import CONFIG_NAMES, load_packaged, prompts_by_id
 from tests.support.batches import ANSWERED, FAILED
+from tests.support.jobs import clean, write_job
 from tests.support.replies import read_lines, write_lines
 from tests.support.runs import cli
 
@@ -134,6 +135,14 @@ def test_a_retry_asks_only_for_what_failed_or_is_missing():
     assert requests("openai", *LAW, "--repeats", 2, "--missing-from", ".") == lines[2:]
     answer("openai", lines[2:], "retry.jsonl")
     assert "nothing was written" in write_requests("openai", *LAW, "--missing-from", ".").stderr
+
+
+def test_a_retry_says_that_a_job_is_no_batchs_output():
+    job = write_job(Path("job"), clean, keep=lambda task: task.domain == "law")
+    result = write_requests("openai", *LAW, "--missing-from", job)
+    assert result.exit_code != 0
+    assert "takes a batch's output" in result.stderr
+    assert not Path("in.jsonl").exists()
 
 
 def test_too_much_for_one_batch_is_split(monkeypatch):
