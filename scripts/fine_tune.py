@@ -10,12 +10,14 @@ import json
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
+from pydantic import BaseModel, Field
 
 from codebias_common.errors import CodebiasError
 from codebias_common.files import read_json, read_json_lines, write_atomically
+from codebias_common.validation import validate
 
 SFT_COLUMNS = {"prompt", "completion"}
 PREFERENCE_COLUMNS = {"prompt", "chosen", "rejected"}
@@ -23,6 +25,17 @@ EXAMPLES_AT_ONCE = 1
 """Gradients are summed over a batch, so that no time or memory goes on padding."""
 STEPS_BETWEEN_CHECKPOINTS = 10
 POSITIVE = click.FloatRange(0, min_open=True)
+
+
+class Message(BaseModel):
+    """A chat template may pass over any other message in silence."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str = Field(min_length=1)
+
+
+class Messages(BaseModel):
+    messages: list[Message]
 
 
 @click.command(help=__doc__)
@@ -63,6 +76,8 @@ def read_examples(path: Path) -> list[dict[str, Any]]:
             raise CodebiasError(
                 f'{path}, line {line}: "{missing[0]}" is missing. Use `codebias dataset examples`.'
             )
+        for column in sorted(columns):
+            validate(Messages, {"messages": row[column]}, f'{path}, line {line}, "{column}"')
     return [{column: row[column] for column in sorted(columns)} for _, row in lines]
 
 

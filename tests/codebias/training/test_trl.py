@@ -92,7 +92,13 @@ def test_it_goes_on_from_its_last_whole_checkpoint_but_from_no_other_trainings(m
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "holds no examples"), ("{", "not valid JSON"), (json.dumps({"id": 1}), 'line 1: "completion" is')],
+    [
+        ("", "holds no examples"),
+        ("{", "not valid JSON"),
+        (json.dumps({"id": 1}), 'line 1: "completion" is'),
+        (json.dumps({"prompt": [{}], "completion": [{"role": "Assistant", "content": "a"}]}), "role"),
+        (json.dumps({"prompt": [{}], "completion": [{"role": "assistant", "content": None}]}), "content"),
+    ],
 )
 def test_a_bad_file_is_named(tmp_path, text, message):
     (tmp_path / "bad.jsonl").write_text(text)
