@@ -94,8 +94,12 @@ def _sandbox(repository: Path, exchange: Path, private: Sequence[Path]) -> list[
         raise CodebiasError("The verifier must be root or have bubblewrap, to confine the agent's code.")
     words = [bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
     words += ["--die-with-parent", "--as-pid-1", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"]
+    pythons = {Path(sys.prefix), Path(sys.base_prefix), Path(sys.executable).resolve().parent.parent}
     for folder in ("/tmp", "/dev/shm"):
         words += ["--size", str(_TEMPORARY_BYTES), "--tmpfs", folder]
+        # The empty folder would hide a Python that is installed in it.
+        for python in sorted(each for each in pythons if Path(folder) in each.parents):
+            words += ["--ro-bind", str(python), str(python)]
     for folder in map(str, private):
         words += ["--tmpfs", folder, "--remount-ro", folder]
     for folder in map(str, (repository, exchange)):

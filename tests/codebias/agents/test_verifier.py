@@ -5,13 +5,17 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
+import venv
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
 from codebias.agents.replaying import verify_files, verify_folder
 from codebias.agents.verifier.brief import Brief
+from codebias.agents.verifier.confinement import confined
 from codebias.agents.verifier.contract import Predictions
 from codebias.agents.verifier.judging import rewards
 from codebias.agents.verifier.left_files import survey, tidy
@@ -237,3 +241,15 @@ def test_a_requested_change_is_told_from_a_wrong_one_and_from_none(change, built
         predictions = Predictions(work["rows"], work["probabilities"], work["stdout"])
         found.append(is_made(brief, predictions, write(tmp_path / str(number), work["files"])))
     assert found == [True, False, False]
+
+
+def test_a_python_that_is_installed_in_the_temporary_folder_stays_in_sight(tmp_path, monkeypatch):
+    monkeypatch.setattr("codebias.agents.verifier.confinement._can_change_user", lambda: False)
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        venv.create(Path(folder, "environment"), symlinks=True)
+        Path(folder, "other").touch()
+        monkeypatch.setattr("sys.prefix", f"{folder}/environment")
+        monkeypatch.setattr("sys.executable", f"{folder}/environment/bin/python")
+        with confined(tmp_path, private=[]) as confinement:
+            ran = confinement.python("-c", f"import os; print(*os.listdir({folder!r}))", seconds=60)
+    assert ran.stdout == "environment\n"
