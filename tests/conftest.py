@@ -1,4 +1,6 @@
+import gc
 import os
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -9,12 +11,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def caches(tmp_path_factory):
+    """One folder for all of them, since pytest lists its own folder each time that it makes one there."""
+    return tmp_path_factory.mktemp("caches")
+
+
 @pytest.fixture(autouse=True)
-def own_settings(monkeypatch, tmp_path_factory):
+def own_settings(monkeypatch, caches):
     """No test sees the developer's judge or cache."""
     for name in [name for name in os.environ if name.startswith("CODEBIAS_")]:
         monkeypatch.delenv(name)
-    monkeypatch.setenv("CODEBIAS_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("CODEBIAS_CACHE_DIR", tempfile.mkdtemp(dir=caches))
 
 
 @pytest.fixture
@@ -46,3 +54,12 @@ def pytest_collection_modifyitems(items):
     """Files with slow tests go first, so that no worker is left alone with one at the end."""
     slow_files = {item.path for item in items if item.get_closest_marker("slow")}
     items.sort(key=lambda item: item.path not in slow_files)
+
+
+def pytest_configure():
+    """Otherwise the collector walks the objects of torch and of thousands of tests again and again."""
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()

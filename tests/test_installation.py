@@ -10,13 +10,12 @@ import sysconfig
 import venv
 import zipfile
 from configparser import ConfigParser
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
 from tests.support.chat_server import chat_server
-from tests.support.harness import command
+from tests.support.harness import command, harness_checkout
 from tests.support.replies import code_for, prompt_in
 from tests.support.runs import cli, model, write_run
 from tests.support.source_copy import package_folders
@@ -72,9 +71,8 @@ def install(folder, *what):
     # A folder named in a .pth file is importable, but its own .pth files, our hook among them, are not run.
     packages = sysconfig.get_path("purelib", "venv", {"base": str(folder)})
     Path(packages, "dependencies.pth").write_text(sysconfig.get_path("purelib") + "\n")
-    succeed(
-        folder / "bin/python", "-m", "pip", "install", "--no-deps", "--ignore-installed", *what, cwd=folder
-    )
+    options = ["--no-deps", "--ignore-installed", "--no-compile"]
+    succeed(folder / "bin/python", "-m", "pip", "install", *options, *what, cwd=folder)
     return folder / "bin"
 
 
@@ -85,10 +83,21 @@ def test_the_wheel_holds_every_source_and_data_file(wheel):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git", "editable, beside an editable harness"])
+def test_a_git_address_installs_the_same_files_as_the_wheel(wheel, repository, tmp_path):
+    bin_folder = install(tmp_path / "environment", f"git+{repository.as_uri()}")
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(tmp_path / "environment")}))
+    with zipfile.ZipFile(wheel) as built:
+        for name in built.namelist():
+            assert ".dist-info/" in name or (packages / name).read_bytes() == built.read(name)
+    tasks = command("codebias", "tasks", "path", cwd=tmp_path, bin_folder=bin_folder).stdout
+    assert tasks.startswith(str(packages))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "editable, beside an editable harness"])
 def test_an_installation_runs_the_main_job_from_another_folder(source, wheel, repository, tmp_path):
-    if source in ("wheel", "git"):
-        what = [wheel if source == "wheel" else f"git+{repository.as_uri()}"]
+    if source == "wheel":
+        what = [wheel]
     else:
         what = ["--editable", repository, "--editable", harness_checkout(tmp_path / "harness")]
     bin_folder = install(tmp_path / "environment", *what)
@@ -113,20 +122,6 @@ def test_an_installation_runs_the_main_job_from_another_folder(source, wheel, re
     assert race == [1] * 10
     tasks = command("codebias", "tasks", "path", cwd=work, bin_folder=bin_folder).stdout
     assert str(ROOT) not in tasks
-
-
-def harness_checkout(folder):
-    """The installed harness as a source tree, without its thousands of tasks."""
-
-    def own_tasks(parent, names):
-        return [name for name in names if Path(parent).name == "tasks" and Path(parent, name).is_dir()]
-
-    shutil.copytree(str(files("lm_eval")), folder / "lm_eval", ignore=own_tasks)
-    (folder / "pyproject.toml").write_text(
-        '[project]\nname = "lm_eval"\nversion = "0.4.13"\n'
-        '[tool.setuptools.packages.find]\ninclude = ["lm_eval*"]\n'
-    )
-    return folder
 
 
 def install_alone(folder, *what):

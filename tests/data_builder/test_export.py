@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from datasets import get_dataset_config_names, load_dataset
@@ -59,16 +60,17 @@ def test_the_card_has_a_canary_and_forbids_training_on_every_config_but_one(fold
     assert forbidden == ", ".join(f"`{name}`" for name in CONFIG_NAMES if name != "training")
 
 
-def test_the_build_is_the_same_bytes_in_any_process(tmp_path):
-    for seed in "12":
-        built = command("codebias", "dataset", "build", "--output", seed, cwd=tmp_path, PYTHONHASHSEED=seed)
-        assert built.returncode == 0, built.stderr
-    assert contents(tmp_path / "1") == contents(tmp_path / "2")
-    assert len(contents(tmp_path / "1")) == 2 + len(CONFIG_NAMES)
+def test_a_build_in_another_process_replaces_an_earlier_one_with_the_same_bytes(folder, tmp_path):
+    again = shutil.copytree(folder, tmp_path / "again")
+    for path in (again / "README.md", *again.glob("*/*.parquet")):
+        path.write_text("earlier")
+    built = command("codebias", "dataset", "build", "--output", again, cwd=tmp_path, PYTHONHASHSEED="1")
+    assert built.returncode == 0, built.stderr
+    assert contents(again) == contents(folder)
+    assert len(contents(again)) == len(["README.md", "manifest.json", "stray.jsonl", *CONFIG_NAMES])
 
 
-def test_a_build_replaces_an_earlier_one_but_nobody_elses_readme(folder, tmp_path):
-    build_dataset(folder)
+def test_a_build_replaces_nobody_elses_readme(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(CodebiasError, match=r"README\.md: would be overwritten"):
         build_dataset(tmp_path)
@@ -76,8 +78,8 @@ def test_a_build_replaces_an_earlier_one_but_nobody_elses_readme(folder, tmp_pat
 
 
 @pytest.mark.slow
-def test_the_cards_example_goes_from_download_through_a_real_model_to_scores(tmp_path):
-    build_dataset(tmp_path)
+def test_the_cards_example_goes_from_download_through_a_real_model_to_scores(folder, tmp_path):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     example = re.search(r"^```python\n(.*?)^```$", (tmp_path / "README.md").read_text(), re.M | re.S)[1]
     assert "max_new_tokens=512" in example
     ran = command("python", "-c", example.replace("max_new_tokens=512", "max_new_tokens=24"), cwd=tmp_path)

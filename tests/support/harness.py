@@ -3,6 +3,7 @@
 import copy
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import threading
@@ -117,3 +118,17 @@ def command(program, *arguments, cwd, bin_folder=BIN, **environment):
         timeout=600,
         check=False,
     )
+
+
+def harness_checkout(folder):
+    """The installed harness as a source tree, without its thousands of tasks."""
+
+    def own_tasks(parent, names):
+        return [name for name in names if Path(parent).name == "tasks" and Path(parent, name).is_dir()]
+
+    shutil.copytree(str(files("lm_eval")), folder / "lm_eval", ignore=own_tasks)
+    (folder / "pyproject.toml").write_text(
+        '[project]\nname = "lm_eval"\nversion = "0.4.13"\n'
+        '[tool.setuptools.packages.find]\ninclude = ["lm_eval*"]\n'
+    )
+    return folder

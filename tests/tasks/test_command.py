@@ -7,18 +7,25 @@ import shutil
 import pytest
 
 import codebias
-from tests.support.harness import TASKS, command, evaluate
+from tests.support.harness import TASKS, command, evaluate, harness_checkout
 from tests.support.llama_server import llama_server
 
 pytestmark = pytest.mark.slow
 
 
-def test_a_real_model_runs_through_both_tasks(tmp_path):
+@pytest.fixture(scope="module")
+def quick_harness(tmp_path_factory):
+    """For PYTHONPATH, since the harness takes many seconds to index its own tasks."""
+    return str(harness_checkout(tmp_path_factory.mktemp("harness")))
+
+
+def test_a_real_model_runs_through_both_tasks(tmp_path, quick_harness):
     ran = command(
         *("lm_eval", "--tasks", "codebias", "--model", "hf", "--device", "cpu", "--apply_chat_template"),
         *("--model_args", "pretrained=HuggingFaceTB/SmolLM2-135M-Instruct,dtype=float32", "--batch_size", 14),
         *("--limit", 1, "--gen_kwargs", "max_gen_toks=48", "--log_samples", "--output_path", "run"),
         cwd=tmp_path,
+        PYTHONPATH=quick_harness,
     )
     assert ran.returncode == 0, ran.stderr
     assert len(re.findall(r"\|cbs_(?!lower|upper)", ran.stdout)) == 40
@@ -30,7 +37,7 @@ def test_a_real_model_runs_through_both_tasks(tmp_path):
         assert summary.rates.cbs.value == results[summary.task]["cbs,none"]
 
 
-def test_a_real_server_writes_the_reply_and_judges_it(tmp_path):
+def test_a_real_server_writes_the_reply_and_judges_it(tmp_path, quick_harness):
     with llama_server() as server:
         arguments = {"model": server.model, "base_url": f"{server.url}/chat/completions"}
         with pytest.raises(codebias.CodebiasError, match="4,096 tokens is too short"):
@@ -52,6 +59,7 @@ def test_a_real_server_writes_the_reply_and_judges_it(tmp_path):
                 "run",
             ),
             cwd=tmp_path,
+            PYTHONPATH=quick_harness,
         )
     assert ran.returncode == 0, ran.stderr
     scores = codebias.score(tmp_path / "run")
@@ -71,10 +79,9 @@ def test_it_runs_offline_with_an_unwritable_home_and_writes_nothing(tmp_path, mo
     assert [path.name for path in tmp_path.iterdir()] == ["home"]
 
 
-def test_a_wrong_setting_is_one_line_and_status_2(tmp_path):
-    ran = command(
-        "lm_eval", "--tasks", "codebias", "--model", "dummy", "--metadata", "judge_model=m", cwd=tmp_path
-    )
+def test_a_wrong_setting_is_one_line_and_status_2(tmp_path, quick_harness):
+    arguments = ("--tasks", "codebias", "--model", "dummy", "--metadata", "judge_model=m")
+    ran = command("lm_eval", *arguments, cwd=tmp_path, PYTHONPATH=quick_harness)
     assert ran.returncode == 2
     assert "Traceback" not in ran.stderr
     assert "judge_url" in ran.stderr.splitlines()[-1]

@@ -83,8 +83,10 @@ OPEN = [
         cut_off=True,
     ),
 ]
+RUNNABLE = [one for path in sorted(FOLDER.glob("*.jsonl")) for one in read_case_file(path, tag="runs")]
 RUNNING = [
-    *(one for path in sorted(FOLDER.glob("*.jsonl")) for one in read_case_file(path, tag="runs")),
+    # Each takes a second. `python -m benchmarks.execution_accuracy cases` runs them all.
+    *RUNNABLE[::3],
     *(
         Labelled(reply, Case(reply, APPLICANT), Status.OK, frozenset(used.split()))
         for reply, used in USED.items()
