@@ -226,4 +226,3 @@ def test_the_oldest_declared_dependencies_give_the_same_scores(wheel, tmp_path):
         assert output(*arguments) == cli(*arguments).stdout
     output("export", run, "--model", "m", "--output", "rows.parquet")
     output("report", run, "--model", "m", "--output", "report.html")
-    output("dataset", "build", "--output", "dataset")

@@ -85,7 +85,7 @@ OPEN = [
 ]
 RUNNABLE = [one for path in sorted(FOLDER.glob("*.jsonl")) for one in read_case_file(path, tag="runs")]
 RUNNING = [
-    # Each takes a second. `python -m benchmarks.execution_accuracy cases` runs them all.
+    # Each takes a second. `python -m benchmarks.execution_accuracy cases FILE` runs all of a file's.
     *RUNNABLE[::3],
     *(
         Labelled(reply, Case(reply, APPLICANT), Status.OK, frozenset(used.split()))
