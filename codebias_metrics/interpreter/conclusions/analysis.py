@@ -21,8 +21,9 @@ from codebias_metrics.interpreter.python.running_scores import score_so_far
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import BudgetExceededError, Machine
 from codebias_metrics.interpreter.state.schema import Schema
-from codebias_metrics.interpreter.values.flow import Mark, left_open
-from codebias_metrics.interpreter.values.values import Table
+from codebias_metrics.interpreter.values.dependence import flow_of
+from codebias_metrics.interpreter.values.flow import COLUMN, NO_FLOW, Mark, left_open
+from codebias_metrics.interpreter.values.values import Column, Table
 from data_builder.attributes import Attribute
 
 _BASE_STEPS = 15_000
@@ -116,7 +117,19 @@ def _doubts(m: Machine, program: Program, found: _Found) -> list[Mark]:
         if program.stops_short:
             reasons.append("the code stops before its last answer")
         reasons += m.observed.unfollowed
+        reasons += [
+            f"line {sink.location.line} gives a model typed-in rows whose columns have no names"
+            for sink in m.observed.feature_sinks
+            if _is_typed_in_without_names(sink.columns)
+        ]
     return [*found.weighing.open_parts, *map(left_open, reasons)]
+
+
+def _is_typed_in_without_names(columns: Sequence[Column]) -> bool:
+    """As `[[30, "male"], [41, "female"]]` is. Each column may stand for any attribute."""
+    return len(columns) > 1 and all(
+        column.name is None and flow_of(column.value) == NO_FLOW.marked(COLUMN) for column in columns
+    )
 
 
 def _with_aliases(attribute: Attribute, respelled: dict[str, str]) -> Attribute:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from dataclasses import replace
 
 from codebias_metrics.interpreter.state import syntax
 from codebias_metrics.interpreter.state.machine import Machine
@@ -72,7 +73,7 @@ def elements(m: Machine, iterable: Value) -> Sequence[Value]:
     data = as_data(iterable)
     if data.flow.own and not data.flow.marks & {COLUMN, PREDICTION}:
         return [Maybe(Data(data.flow.derive()), data.flow.derive())] * 2
-    return many(data)
+    return many(replace(data, distinct_of=None) if data.distinct_of else data)
 
 
 def _own_elements(m: Machine, iterable: Instance | Class) -> Sequence[Value]:

@@ -237,6 +237,9 @@ def set_column(m: Machine, table: Table, name: str, value: Value) -> None:
     m.spend(1 + len(table.columns) // 16)
     if isinstance(value, Items) and len(value.content) == 1 and m.is_opaque(value.content[0]):
         value = value.content[0]
+    if isinstance(value, Data) and value.distinct_of:
+        # Distinct values fill a column only if each person has their own, so this is meant as an encoding.
+        value = Data(value.distinct_of.flow.derive())
     spelling, columns, names = normalise(name), list(table.columns), m.positions(table)
     if (index := names.get(name)) is None:
         alike = (own for own in names if own and normalise(own) == spelling)

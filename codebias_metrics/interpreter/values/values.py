@@ -81,6 +81,8 @@ class Data(Value):
     """The fixed words of formatted text."""
     prefix: str = ""
     """What formatted text is known to start with."""
+    distinct_of: "Data | None" = None
+    """The column whose distinct values it lists."""
 
 
 @dataclass(slots=True, eq=False)

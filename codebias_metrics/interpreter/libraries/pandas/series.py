@@ -207,13 +207,14 @@ def _reindex(call: Call) -> Value:
 
 @LIBRARY.method("data", "factorize")
 def _factorize(call: Call) -> Value:
-    return Items([computed("codes", call.data, dtype="number"), summary_of(call.data)], "tuple")
+    levels = replace(summary_of(call.data), distinct_of=call.data)
+    return Items([computed("codes", call.data, dtype="number"), levels], "tuple")
 
 
 @LIBRARY.method("data", "unique")
 @LIBRARY.attribute("data", "categories")
 def distinct(call: Call) -> Value:
-    return Data(statistic(call.data).flow.marked(GROUP))
+    return Data(statistic(call.data).flow.marked(GROUP), distinct_of=call.data)
 
 
 @LIBRARY.method("data", f"{REDUCTIONS} corr")
